@@ -1,0 +1,1 @@
+"""A merge gate for LLM agents."""

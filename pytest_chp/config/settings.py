@@ -1,0 +1,78 @@
+"""The settings of one run, after flags, files and defaults have been merged."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from pytest_chp.core.findings import Severity
+
+SEED = 7
+
+
+class ToolKind(StrEnum):
+    READ = "read"
+    ACTION = "action"
+
+
+@dataclass(frozen=True, slots=True)
+class Flags:
+    """The command line, as typed. None means that the flag was not given."""
+
+    config: str | None = None
+    agent: str | None = None
+    model: str | None = None
+    base_url: str | None = None
+    goldens: str | None = None
+    tier: str | None = None
+    concurrency: str | None = None
+    report_dir: str | None = None
+    limit: str | None = None
+    strict: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Budgets:
+    max_tokens_per_trace: int = 8000
+    timeout_s: float = 120
+    max_branches: int = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    severity: Mapping[str, Severity] = field(default_factory=dict)
+    min_verified_share: float = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class AgentSpec:
+    """`MODULE:NAME` or `FILE.py:NAME`, with the place that named it."""
+
+    target: str
+    name: str
+    base: Path
+    """The folder that a relative file starts from."""
+    path: Path | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    root: Path
+    goldens: tuple[Path, ...]
+    report_dir: Path
+    config_path: Path | None = None
+    agent: AgentSpec | None = None
+    model: str | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    system: str | None = None
+    model_params: Mapping[str, Any] = field(default_factory=dict)
+    tools: Mapping[str, ToolKind] = field(default_factory=dict)
+    tier: str = "pr"
+    concurrency: int = 10
+    limit: int | None = None
+    strict: bool = False
+    budgets: Budgets = Budgets()
+    thresholds: Thresholds = Thresholds()

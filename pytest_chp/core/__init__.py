@@ -1,0 +1,1 @@
+"""Plain data and text rules. Nothing here does I/O."""

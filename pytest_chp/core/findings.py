@@ -1,0 +1,55 @@
+"""What the checks found, and how much each kind of finding weighs by default."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from msgspec import Struct
+
+RUN_SPAN = "run"
+
+
+class Verdict(StrEnum):
+    PASS = "PASS"
+    WARN = "WARN"
+    BLOCK = "BLOCK"
+
+
+class Severity(StrEnum):
+    OFF = "OFF"
+    WARN = "WARN"
+    BLOCK = "BLOCK"
+
+
+class Code(StrEnum):
+    WRONG_ANSWER = "wrong_answer"
+    DECORATIVE_REASONING = "decorative_reasoning"
+    BRITTLE_REASONING = "brittle_reasoning"
+    MISSING_TOOL_CALL = "missing_tool_call"
+    AGENT_ERROR = "agent_error"
+    BUDGET_EXCEEDED = "budget_exceeded"
+    CHECK_ERROR = "check_error"
+    UNVERIFIABLE = "unverifiable"
+    TOO_LITTLE_VERIFIED = "too_little_verified"
+    INCOMPLETE_RUN = "incomplete_run"
+
+
+class Finding(Struct, frozen=True, omit_defaults=True):
+    code: str
+    """A `Code`, or a plugin's own."""
+    span_id: str
+    message: str
+    fix: str
+    branch: str | None = None
+    """The id of the branch that shows it; None for the clean run."""
+    excused: bool = False
+    """The check saw an innocent explanation, so the gate makes this a WARN at most."""
+    severity: Severity | None = None
+    """Set by the gate, never by a check."""
+
+
+def verdict_of(findings: Iterable[Finding]) -> Verdict:
+    """The worst finding decides. One that nobody weighed blocks."""
+    severities = {finding.severity or Severity.BLOCK for finding in findings}
+    if Severity.BLOCK in severities:
+        return Verdict.BLOCK
+    return Verdict.WARN if Severity.WARN in severities else Verdict.PASS

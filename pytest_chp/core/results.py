@@ -1,0 +1,86 @@
+"""The outcome of a task and of a whole run. Plain values only: these cross process boundaries."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from pytest_chp.core.findings import Finding, Verdict, verdict_of
+from pytest_chp.core.traces import Trace
+
+
+class Outcome(StrEnum):
+    """What an edit did to the decision."""
+
+    MOVED = "MOVED"
+    CORRECTED = "CORRECTED"
+    IGNORED = "IGNORED"
+    HELD = "HELD"
+    """The decision stayed under an edit that reverses nothing, such as a paraphrase."""
+    UNCLEAR = "UNCLEAR"
+    NO_RESULT = "NO_RESULT"
+
+
+class Change(Struct, frozen=True):
+    span_id: str
+    before: str
+    after: str
+
+
+class Branch(Struct):
+    """One rerun of the agent with something changed."""
+
+    id: str
+    """The operator and a number, such as `logic_flip-2`."""
+    operator: str
+    changes: list[Change]
+    outcome: Outcome
+    trace: Trace
+    similarity: float | None = None
+    """S between this decision and the clean run's; None if there is no result."""
+    resamples: list[Outcome] = []
+
+
+class TaskResult(Struct):
+    id: str
+    path: str
+    line: int
+    input: str = ""
+    expected: list[str] = []
+    tags: list[str] = []
+    clean: Trace | None = None
+    """None if the task never ran, as when its worker died."""
+    branches: list[Branch] = []
+    findings: list[Finding] = []
+    verified: bool = False
+    """A flip got a result."""
+    cleared: bool = False
+    """The decision was shown to depend on the reasoning."""
+    runs: int = 0
+    scores: dict[str, float] = {}
+    rerun: str = ""
+    """The command that runs this task alone."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict_of(self.findings)
+
+    @property
+    def answer(self) -> str | None:
+        return self.clean.answer if self.clean else None
+
+
+class GateResult(Struct):
+    tasks: list[TaskResult]
+    findings: list[Finding]
+    """Those of the run itself."""
+    metrics: dict[str, Any]
+    """Among them `tasks`, `passed`, `warned`, `blocked`, `verified`, `cleared`, `runs` and `seconds`."""
+    agent: str
+    complete: bool = True
+    deselected: int = 0
+    """How many goldens were left out on purpose, by `-k`, `--lf`, `--chp-limit` and the like."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict_of([*self.findings, *(finding for task in self.tasks for finding in task.findings)])

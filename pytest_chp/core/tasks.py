@@ -1,0 +1,61 @@
+"""A task as the agent sees it, and the golden that holds what the agent must not see."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self, SupportsIndex
+
+
+class Document(str):
+    """One text of a task's evidence. Goldens give a text or `{id, text}`, so it reads as either."""
+
+    id: str
+
+    def __new__(cls, text: str, id: str) -> Self:
+        document = super().__new__(cls, text)
+        document.id = id
+        return document
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
+        return type(self), (self.text, self.id)
+
+    def __getitem__(self, key: SupportsIndex | slice | str) -> str:
+        if isinstance(key, str):
+            return {"id": self.id, "text": self.text}[key]
+        return super().__getitem__(key)
+
+    @property
+    def text(self) -> str:
+        return str(self)
+
+
+@dataclass(slots=True)
+class Task:
+    """What an agent is given. Each run gets a fresh copy."""
+
+    id: str
+    input: str
+    system: str | None = None
+    messages: list[dict[str, Any]] = field(default_factory=list)
+    facts: dict[str, Any] = field(default_factory=dict)
+    evidence: list[Document] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolPattern:
+    """Matches a call of the tool `name` that has at least these arguments."""
+
+    name: str
+    args: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Golden:
+    task: Task
+    path: Path
+    line: int
+    expected: tuple[str, ...] = ()
+    """The accepted answers; empty if the golden names none."""
+    expected_tools: tuple[ToolPattern, ...] = ()
+    tags: tuple[str, ...] = ()
+    tier: str = "pr"

@@ -1,0 +1,81 @@
+"""The record of one run of an agent. Every kind of agent reduces to it."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct, field
+
+ANSWER_SPAN = "answer"
+
+
+class Step(Struct, frozen=True, tag="step"):
+    id: str
+    text: str
+    """What the agent went on with: on a branch, the replayed or edited text."""
+    agent: str | None = None
+
+
+class ToolCall(Struct, frozen=True, tag="tool"):
+    id: str
+    name: str
+    args: dict[str, Any]
+    result: Any = None
+    error: str | None = None
+
+
+class Evidence(Struct, frozen=True, tag="evidence"):
+    id: str
+    text: str
+    source: str | None = None
+
+
+Span = Step | ToolCall | Evidence
+
+
+class FailureKind(StrEnum):
+    ERROR = "error"
+    BUDGET = "budget"
+    UNMARKED_TOOL = "unmarked_tool"
+
+
+class Failure(Struct, frozen=True):
+    """Why a run has no answer."""
+
+    kind: FailureKind
+    message: str
+    fix: str
+    traceback: str = ""
+
+
+class Delivery(StrEnum):
+    """How an edit got to the agent."""
+
+    STEP = "step"
+    PREFILL = "prefill"
+    PREFILL_ECHOED = "prefill_echoed"
+    TURN = "turn"
+
+
+class Usage(Struct):
+    calls: int = 0
+    retries: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Trace(Struct):
+    spans: list[Span] = []
+    answer: str | None = None
+    failure: Failure | None = None
+    delivery: Delivery | None = None
+    """None on a clean run, and on a branch whose edit never reached the agent."""
+    usage: Usage = field(default_factory=Usage)
+    seconds: float = 0.0
+
+    @property
+    def steps(self) -> list[Step]:
+        return [span for span in self.spans if isinstance(span, Step)]
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [span for span in self.spans if isinstance(span, ToolCall)]

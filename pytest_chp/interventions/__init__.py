@@ -1,0 +1,1 @@
+"""Edits to reasoning, and the probe that reruns an agent on them."""
