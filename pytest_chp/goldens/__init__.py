@@ -1,0 +1,1 @@
+"""Golden tasks, read from JSONL, JSON, YAML and CSV files."""
