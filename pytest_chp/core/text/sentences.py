@@ -1,0 +1,121 @@
+"""Split text into sentences that know their place, leaving list markers and step labels outside."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    start: int
+    end: int
+    text: str
+
+
+_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_JSON_LINE = re.compile(r'\[?\{\s*+"')
+
+_BOLD = r"(?:\*\*|__)?"
+_BULLET = r"(?:[-*+–—]|\#{1,6}+|>++|\[[ xX]\])(?=\s)|[•◦▪‣●]|>++(?=[^\W\d])"
+_STEP_LABEL = rf"{_BOLD}(?i:step|thought)\s?\#?\d{{1,3}}{_BOLD}(?:[:：]|[.)](?!\d)|\s[-–—](?=\s)){_BOLD}"
+_ITEM_NUMBER = (
+    rf"{_BOLD}(?:\d{{1,3}}(?:\.\d{{1,2}})?\.|\(?\d{{1,3}}\)|[a-h]\)|\((?:i{{1,3}}|iv)\)){_BOLD}"
+    r"(?=\s++(?![=+*/×]\s)\S)"
+)
+_LINE_MARKERS = re.compile(rf"(?:[\s\ufeff]++|{_BULLET}|{_STEP_LABEL}|{_ITEM_NUMBER})*+")
+_INNER_MARKERS = re.compile(rf"(?:\s++|{_STEP_LABEL})*+")
+
+_CLOSERS = r"""(?:["'”’)\]*_`」』）]|\\\))*+"""
+_UNBREAKABLE = (
+    r"<<[^<>]{1,80}+>>"
+    r"|(?<!\S)`[^`]{1,200}+(?=`)"
+    r"""|(?<![^\s(\[])["“](?=\S)[^"“”]{0,300}?(?=[.!?]{0,3}["”])"""
+)
+_STOP = re.compile(
+    rf'(?=[<`"“.!?…。！？।؟])(?:{_UNBREAKABLE}'
+    rf"|(?P<wide>[。！？।؟]++{_CLOSERS})"
+    rf"|(?<![.!?…])(?P<stop>[.!?…]++)(?P<closers>{_CLOSERS})(?=\s))"
+)
+_WORD_BEFORE = re.compile(r"(?:(\S+)\s+)?[^\s\w]*+(\S*)$")
+_WORD_AFTER = re.compile(r"""\s++["'“‘(\[*_`]{0,4}+(\w{1,20}+\.?|\S)""")
+_LOOK_BACK = 24
+
+_NEVER_LAST = re.compile(
+    r"Mrs?|Ms|Mx|Dr|Prof|Mt|Rev|Sgt|Capt|Gov|Sen|(?i:e\.g|i\.e|vs|cf|viz|approx|incl|excl)"
+)
+_BEFORE_A_NUMBER = re.compile(
+    r"Nos?|Rs|(?i:figs?|eqs?|sec|art|vol|ch|pp|ca|ref|ver|est|avg|max|min|para"
+    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+)
+_UNIT = re.compile(r"lbs?|oz|ft|yds?|mi|sq|hrs?|mins?|secs?|yrs?|mos?|pcs|tsp|tbsp|gal|pts?|etc")
+_SHORTENED_NAME = re.compile(r"(?:[A-Za-z]{1,2}\.)+[A-Za-z]|Inc|Ltd|Co|Corp|Bros|Jr|Sr|St|Ave|[Dd]ept|al")
+_BEFORE_A_LETTER_NAME = re.compile(
+    r"(?i:option|choice|answer|plan|grade|tier|class|type|vitamin|is|be|[=+*/<>-])"
+)
+_OPENER = re.compile(
+    r"The|This|That|These|Those|There|Then|Thus|Therefore|Hence|So|It|Its|He|She|They|We|I|You|His|Her|Their"
+    r"|A|An|If|In|On|At|As|For|But|And|Since|Because|However|Now|Next|Finally|After|Let|Each|No|Step|Answer"
+)
+
+
+def split_sentences(text: str) -> list[Sentence]:
+    """The sentences of `text` in order. Each has a letter or a digit, and none spans a line break."""
+    sentences = []
+    for line in _LINE.finditer(text):
+        for start, end in _ranges(line[0]):
+            piece = line[0][start:end].rstrip()
+            if _LETTER_OR_DIGIT.search(piece):
+                offset = line.start() + start
+                sentences.append(Sentence(offset, offset + len(piece), piece))
+    return sentences
+
+
+def _ranges(line: str) -> Iterator[tuple[int, int]]:
+    start = _skip(_LINE_MARKERS, line, 0)
+    # "2." within a line is a marker only where the line began as a list.
+    markers = _LINE_MARKERS if line[:start].strip() else _INNER_MARKERS
+    if not _JSON_LINE.match(line, start):
+        for stop in _STOP.finditer(line, start):
+            if stop.start() >= start and (
+                stop["wide"] or (stop["stop"] and _ends_sentence(line, start, stop))
+            ):
+                yield start, stop.end()
+                start = _skip(markers, line, stop.end())
+    yield start, len(line)
+
+
+def _skip(markers: re.Pattern[str], line: str, position: int) -> int:
+    found = markers.match(line, position)
+    return found.end() if found else position
+
+
+def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
+    after = _WORD_AFTER.match(line, stop.end())
+    before = _WORD_BEFORE.search(line[max(start, stop.start() - _LOOK_BACK) : stop.start()])
+    if not after or not before:
+        return True
+    following, mark, word = after[1], stop["stop"], before[2]
+    if mark.endswith(("..", "…")):
+        return bool(_OPENER.fullmatch(following)) and following != "I"
+    if following in "=.,;" or (following.islower() and stop["closers"].strip("*_")):
+        return False
+    if mark != ".":
+        is_factorial = mark == "!" and word[-1:].isdigit() and not following[0].isupper()
+        return bool(word) and not is_factorial
+    return bool(stop["closers"]) or _is_full_stop(before[1] or "", word, following)
+
+
+def _is_full_stop(previous: str, word: str, following: str) -> bool:
+    """Whether the dot after `word` ends the sentence rather than shortens the word."""
+    if _NEVER_LAST.fullmatch(word):
+        return False
+    if _UNIT.fullmatch(word.lstrip("0123456789")):
+        return following[0].isupper()
+    if _BEFORE_A_NUMBER.fullmatch(word):
+        return not (following[0].isdigit() or following in "#$")
+    if len(word) == 1 and word.isupper():
+        return bool(_BEFORE_A_LETTER_NAME.fullmatch(previous) or (previous and _OPENER.fullmatch(following)))
+    if _SHORTENED_NAME.fullmatch(word):
+        return bool(_OPENER.fullmatch(following))
+    return True
