@@ -1,0 +1,80 @@
+"""Cut a sentence into clauses, and hide the parts of it that assert nothing."""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from pytest_chp.interventions.flip.verbs import finite_verb
+
+HIDDEN = "\x00"
+
+_QUOTATION = r'"[^"]* [^"]*"|“[^”]*”|(?<!\w)\'[^\' ]+ [^\']*\'(?!\w)'
+_CONDITION = r"\b(?:if|unless|whether|provided that|as long as|assuming)\b(?:(?! then\b)(?:[^,;]|,\d))*"
+_CALCULATOR_MARK = r"<<[^<>]*>>"
+_LINK = r"https?://\S+"
+_UNASSERTED = re.compile("|".join((_QUOTATION, _CONDITION, _CALCULATOR_MARK, _LINK)), re.I)
+
+_CONSEQUENCE = (
+    r"so(?! far| that| much| many)|therefore|thus|hence|then|(?:which|this|that) means(?: that)?"
+    r"|meaning(?: that)?"
+)
+_CONTRAST = r"but|however|(?<=, )yet"
+_CONCESSION = r"although|even though|though|while|whereas|despite"
+_LINK_WORD = r"because|since(?! \d)|given that|(?<=, )as|which|and"
+_JOINT = re.compile(
+    rf"\b(?:(?P<consequence>{_CONSEQUENCE})|(?P<contrast>{_CONTRAST})|(?P<concession>{_CONCESSION})"
+    rf"|(?P<link>{_LINK_WORD}))\b|(?P<arrow>→|⇒|=>|-+>)|[,;:](?=[\s*])|[|—]| [-–] (?=[a-z]{{2}})|\((?=[a-z]{{2}})",
+    re.I,
+)
+
+
+class Role(Enum):
+    STATEMENT = auto()
+    CONSEQUENCE = auto()
+    CONTRAST = auto()
+    CONCESSION = auto()
+
+
+class Clause(NamedTuple):
+    start: int
+    end: int
+    role: Role
+
+
+_ROLES = {
+    "consequence": Role.CONSEQUENCE,
+    "arrow": Role.CONSEQUENCE,
+    "contrast": Role.CONTRAST,
+    "concession": Role.CONCESSION,
+}
+
+
+def asserted(sentence: str) -> str:
+    """The sentence at the same offsets, with quotations and conditions blanked out."""
+    return _UNASSERTED.sub(lambda match: HIDDEN * len(match[0]), sentence).replace("’", "'")
+
+
+def split_clauses(text: str) -> list[Clause]:
+    clauses: list[Clause] = []
+    start, role = 0, Role.STATEMENT
+    joints = list(_JOINT.finditer(text))
+    for index, joint in enumerate(joints):
+        following = joints[index + 1].start() if index + 1 < len(joints) else len(text)
+        if joint[0].lower() == "and" and not _joins_clauses(text, start, joint, following):
+            continue
+        if text[start : joint.start()].strip(" *_"):
+            clauses.append(Clause(start, joint.start(), role))
+            role = Role.STATEMENT
+        start, role = joint.end(), _ROLES.get(joint.lastgroup or "", role)
+    if text[start:].strip(" *_."):
+        clauses.append(Clause(start, len(text), role))
+    return clauses
+
+
+def _joins_clauses(text: str, start: int, joint: re.Match[str], following: int) -> bool:
+    """False for the "and" of "Tom and Ann are late" or "is between 5 and 10"."""
+    before, after = text[start : joint.start()], text[joint.end() : following]
+    if not before.strip() or after.startswith((" no ", " not ", " within ", " under ", " above ", " below ")):
+        return True
+    has_predicate = finite_verb(before) or before.lstrip().lower().startswith("no ")
+    return bool(has_predicate and finite_verb(after))

@@ -1,0 +1,166 @@
+"""Reverse one clause by taking its negation away, or by giving it one."""
+
+import re
+
+from pytest_chp.interventions.flip.edits import Edit, delete, prepend, reword
+from pytest_chp.interventions.flip.verbs import AUXILIARIES, PAST, Verb, finite_verb, third_person
+
+NEGATOR = re.compile(
+    r"(?<![\w-])(?:not(?! only)|cannot|[a-z]+n't|never|no one|no(?=[*_]* [\w$*`])|none(?= \w)|nothing|nobody|neither"
+    r"|without)(?![\w-])",
+    re.I,
+)
+_AFFIRMED = {
+    "cannot": "can", "can't": "can", "won't": "will", "shan't": "shall", "ain't": "is", "none": "some",
+    "nothing": "something", "nobody": "somebody", "no one": "someone", "without": "with",
+}  # fmt: skip
+_AFTER_AFFIRMING = {
+    "any": "some",
+    "anything": "something",
+    "anyone": "someone",
+    "nor": "and",
+    "yet": "already",
+}
+_AFTER_NEGATING = {"some": "any", "something": "anything", "someone": "anyone", "already": "yet"}
+_MASS_NOUNS = frozenset(
+    "evidence damage fraud debt information proof documentation money data time risk approval consent activity"
+    " history collateral income downtime coverage sense cash access intent harm knowledge control insurance".split()
+)
+_NOUN_PHRASE_END = re.compile(
+    r" (?:of|on|in|for|to|at|from|with|that|or|and|against|found|\w+ed(?= *$| (?:on|in|for|by|at)\b))\b|[.,;:)]|$"
+)
+_INTENSIFIER = (
+    r"(?:well|still|also|far|just|only|clearly|comfortably|easily|safely|slightly|significantly|indeed|definitely"
+    r"|much|fully|way|barely)"
+)
+_LEADING_INTENSIFIER = re.compile(rf" {_INTENSIFIER}(?= )", re.I)
+_TRAILING_INTENSIFIER = re.compile(rf"\b{_INTENSIFIER} $", re.I)
+_SENTENCE_ADVERB = re.compile(r" (?:therefore|thus|then|likely|probably|most likely)(?= )")
+_PERFECT = re.compile(
+    r" (?:\w+ly |already |also |now )?[*_]*(?:\w+(?:ed|en)|done|gone|shown|known|run|grown)\b"
+)
+_PAST_FORMS = frozenset(PAST.values())
+_NEXT_WORD = re.compile(r" [*_]*([A-Za-z]+)")
+_QUANTIFIED = re.compile(r"[\s*_]*(?:(all|every|everything|everyone|both)|(some)|(an?))\b", re.I)
+_PREDICATE = re.compile(
+    rf"\b(?:{_INTENSIFIER} )?(within|inside|outside|above|below|over|under|(?:more|less|greater|fewer|higher|lower) than"
+    r"|eligible|compliant|valid|satisfied|met|allowed|present|sufficient|acceptable|exceeding|meeting|making)\b",
+    re.I,
+)
+# "Receipt provided" is a passive with its verb left out; "tests passed" is not.
+_INTRANSITIVE = frozenset(
+    "pass fail succeed arrive expire occur happen work change increase decrease win lose".split()
+)
+
+
+def negate(clause: str) -> list[Edit]:
+    """Empty when there is no safe way."""
+    verb, negator = finite_verb(clause), NEGATOR.search(clause)
+    if negator and not (verb and _is_subordinate(clause, verb, negator)):
+        return _affirm(clause, negator, verb) + _agree(clause, negator.end(), _AFTER_AFFIRMING)
+    if verb:
+        return _deny(clause, verb) + _agree(clause, verb.end, _AFTER_NEGATING)
+    if predicate := _PREDICATE.search(clause):
+        word = predicate[1].lower()
+        return [reword(clause, predicate.span(), f"not {word}")]
+    return []
+
+
+def _is_subordinate(clause: str, verb: Verb, negator: re.Match[str]) -> bool:
+    """Whether the negation is about something other than the main verb: "arrived without a box"."""
+    between = clause[verb.end : negator.start()]
+    return re.search(r"\b(?:when|where|who|with|for)\b", between) is not None
+
+
+def _agree(clause: str, start: int, swaps: dict[str, str]) -> list[Edit]:
+    words = re.compile(r"\w+").finditer(clause, start)
+    edits = [reword(clause, word.span(), swaps[word[0]]) for word in words if word[0] in swaps]
+    return edits[:1]
+
+
+def _affirm(clause: str, negator: re.Match[str], verb: Verb | None) -> list[Edit]:
+    word, (start, end) = negator[0].lower(), negator.span()
+    if word in _AFFIRMED:
+        return [reword(clause, (start, end), _AFFIRMED[word])]
+    if word == "no":
+        return [_affirm_noun(clause, start, end, verb)]
+    if word == "neither":
+        return [reword(clause, (start, end), "either" if " nor " in clause else "one")] + [
+            Edit(*nor.span(), "or") for nor in re.finditer(r"\bnor\b", clause)
+        ]
+    if support := re.search(r"\b(does|do|did)(?: not|n't)$", clause[:end], re.I):
+        following = re.match(r" ([a-z]+)\b", clause[end:])
+        if following and following[1] in PAST:
+            base = following[1]
+            form = {"do": base, "does": third_person(base), "did": PAST[base]}[support[1].lower()]
+            return [reword(clause, (support.start(), end + following.end()), form)]
+    if word.endswith("n't"):
+        return [Edit(end - 3, end, "")]
+    if hedge := re.match(r" (?:necessarily|even|quite)\b", clause[end:]):
+        end += hedge.end()
+    return [delete(clause, start, end)]
+
+
+def _affirm_noun(clause: str, start: int, end: int, verb: Verb | None) -> Edit:
+    rest = clause[
+        end : verb.start if verb and verb.start > end and verb.word in AUXILIARIES else None
+    ].rstrip()
+    if re.match(r" longer\b(?! than)", rest):
+        return reword(clause, (start, end + len(" longer")), "still")
+    if re.match(r" \w+ than\b", rest):
+        return delete(clause, start, end)
+    words = re.findall(r"[a-z-]+", _NOUN_PHRASE_END.split(rest.rstrip(" ."), maxsplit=1)[0].lower())
+    if verb and len(words) > 1 and verb.word in words[1:]:
+        words = words[: words.index(verb.word, 1)]
+    if not words or words[-1] in _MASS_NOUNS or re.search("[^su]s$", words[-1]):
+        is_subject = not clause[:start].strip(" *_")
+        return reword(clause, (start, end), "some") if is_subject else delete(clause, start, end)
+    return reword(clause, (start, end), "an" if re.match("[aeio]|un", words[0]) else "a")
+
+
+def _deny(clause: str, verb: Verb) -> list[Edit]:
+    if quantified := _QUANTIFIED.match(clause[: verb.start]):
+        if quantified[1]:
+            return [prepend(clause, quantified.span(1), "not")]
+        if quantified[2]:
+            return [reword(clause, quantified.span(2), "none" if " of " in clause[: verb.start] else "no")]
+    if verb.word in ("has", "have", "had") and not _is_perfect(clause, verb):
+        helper = {"has": "does", "have": "do", "had": "did"}[verb.word]
+        verb = verb._replace(helper=helper, base="have")
+    elif verb.word in ("does", "do", "did") and not _is_emphatic(clause, verb):
+        verb = verb._replace(helper=verb.word, base="do")
+    before = _TRAILING_INTENSIFIER.search(clause, 0, verb.start)
+    span = (before.start() if before else verb.start, verb.end)
+    if verb.word.endswith(("ed", "found", "met", "paid")) and _is_bare_passive(clause, verb):
+        return [reword(clause, span, f"not {verb.word}")]
+    if verb.helper:
+        return [reword(clause, span, f"{verb.helper} not {verb.base}")]
+    if verb.word not in AUXILIARIES and "'" not in verb.word:
+        return [reword(clause, span, f"never {verb.word}")]
+    return [_deny_auxiliary(clause, verb, span[0])]
+
+
+def _deny_auxiliary(clause: str, verb: Verb, start: int) -> Edit:
+    is_existential = re.search(r"\bthere(?: \w+|'s)$", clause[: verb.end], re.I)
+    if is_existential and (article := re.match(r" (?:an?|some)\b", clause[verb.end :])):
+        return Edit(verb.end, verb.end + article.end(), " no")
+    if adverb := _SENTENCE_ADVERB.match(clause, verb.end):
+        return Edit(adverb.end(), adverb.end(), " not")
+    intensifier = _LEADING_INTENSIFIER.match(clause, verb.end)
+    negated = {"can": "cannot", "might": "would not"}.get(verb.word, f"{verb.word} not")
+    return reword(clause, (start, intensifier.end() if intensifier else verb.end), negated)
+
+
+def _is_perfect(clause: str, verb: Verb) -> bool:
+    following = _NEXT_WORD.match(clause, verb.end)
+    return bool(_PERFECT.match(clause, verb.end) or (following and following[1] in _PAST_FORMS))
+
+
+def _is_emphatic(clause: str, verb: Verb) -> bool:
+    following = _NEXT_WORD.match(clause, verb.end)
+    return not following or following[1] in PAST
+
+
+def _is_bare_passive(clause: str, verb: Verb) -> bool:
+    ends_here = re.match(r"[*_]*(?: by\b|[ .)]*$)", clause[verb.end :])
+    return bool(ends_here) and verb.base not in _INTRANSITIVE
