@@ -1,0 +1,82 @@
+"""What every rendering says about a run, in the same order and with the same counts."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pytest_chp.core.findings import Finding, Severity, Verdict
+from pytest_chp.core.results import Branch, GateResult, TaskResult
+
+
+class Reason(NamedTuple):
+    """One code at one severity, and the tasks that have it."""
+
+    severity: Severity
+    code: str
+    tasks: list[TaskResult]
+    example: Finding
+
+    @property
+    def fixes_differ(self) -> bool:
+        findings = (finding for task in self.tasks for finding in task.findings)
+        return any(finding.code == self.code and finding.fix != self.example.fix for finding in findings)
+
+
+class Totals(NamedTuple):
+    tasks: int
+    passed: int
+    warned: int
+    blocked: int
+    verified: int
+    cleared: int
+    runs: int
+    seconds: float | None
+
+
+def severity_of(finding: Finding) -> Severity:
+    """As in the verdict, a finding that nobody weighed blocks."""
+    return finding.severity or Severity.BLOCK
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """The findings that count, blockers first."""
+    counting = [finding for finding in findings if finding.severity != Severity.OFF]
+    return sorted(counting, key=lambda finding: severity_of(finding) != Severity.BLOCK)
+
+
+def tasks_with(gate: GateResult, verdict: Verdict) -> list[TaskResult]:
+    return [task for task in gate.tasks if task.verdict == verdict]
+
+
+def branch_of(task: TaskResult, finding: Finding) -> Branch | None:
+    return next((branch for branch in task.branches if branch.id == finding.branch), None)
+
+
+def reasons_of(gate: GateResult) -> list[Reason]:
+    """The tasks' findings by code: blockers first, then the most frequent."""
+    reasons: dict[tuple[Severity, str], Reason] = {}
+    for task in gate.tasks:
+        for finding in worst_first(task.findings):
+            key = severity_of(finding), finding.code
+            reason = reasons.setdefault(key, Reason(*key, [], finding))
+            if not reason.tasks or reason.tasks[-1] is not task:
+                reason.tasks.append(task)
+    return sorted(
+        reasons.values(), key=lambda reason: (reason.severity != Severity.BLOCK, -len(reason.tasks))
+    )
+
+
+def totals_of(gate: GateResult) -> Totals:
+    """Counted from the tasks, so that the totals cannot disagree with the list beside them."""
+    verdicts = Counter(task.verdict for task in gate.tasks)
+    seconds = gate.metrics.get("seconds")
+    return Totals(
+        tasks=len(gate.tasks),
+        passed=verdicts[Verdict.PASS],
+        warned=verdicts[Verdict.WARN],
+        blocked=verdicts[Verdict.BLOCK],
+        verified=sum(task.verified for task in gate.tasks),
+        cleared=sum(task.cleared for task in gate.tasks),
+        runs=sum(task.runs for task in gate.tasks),
+        seconds=seconds if isinstance(seconds, int | float) else None,
+    )

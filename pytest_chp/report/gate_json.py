@@ -1,0 +1,97 @@
+"""`gate.json`. Other programs and later runs read it, so every field is listed here by hand.
+
+Adding a field keeps `FORMAT`; renaming or removing one, or changing its meaning, raises it.
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from pytest_chp.core.findings import Finding
+from pytest_chp.core.results import Branch, GateResult, TaskResult
+from pytest_chp.report.digest import severity_of, worst_first
+from pytest_chp.report.display import clip
+
+FORMAT = 1
+
+_TEXT_LIMIT = 4000
+# Tasks are matched, found and rerun by these, so they are never clipped.
+_IDENTIFYING_FIELDS = frozenset({"id", "path", "rerun", "tags", "code"})
+
+
+def render_gate_json(gate: GateResult) -> str:
+    document = {
+        "format": FORMAT,
+        "verdict": gate.verdict,
+        "complete": gate.complete,
+        "deselected": gate.deselected,
+        "agent": gate.agent,
+        "metrics": gate.metrics,
+        "findings": [_finding(finding) for finding in worst_first(gate.findings)],
+        "tasks": [_task(task) for task in gate.tasks],
+    }
+    return json.dumps(_storable(document), indent=2, allow_nan=False) + "\n"
+
+
+def _task(task: TaskResult) -> dict[str, Any]:
+    return {
+        "id": task.id,
+        "verdict": task.verdict,
+        "path": task.path,
+        "line": task.line,
+        "tags": task.tags,
+        "expected": task.expected,
+        "answer": task.answer,
+        "verified": task.verified,
+        "cleared": task.cleared,
+        "runs": task.runs,
+        "scores": task.scores,
+        "findings": [_finding(finding) for finding in worst_first(task.findings)],
+        "branches": [_branch(branch) for branch in task.branches],
+        "rerun": task.rerun,
+    }
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": severity_of(finding),
+        "span_id": finding.span_id,
+        "branch": finding.branch,
+        "message": finding.message,
+        "fix": finding.fix,
+    }
+
+
+def _branch(branch: Branch) -> dict[str, Any]:
+    return {
+        "id": branch.id,
+        "operator": branch.operator,
+        "outcome": branch.outcome,
+        "changes": [
+            {"span_id": change.span_id, "before": change.before, "after": change.after}
+            for change in branch.changes
+        ],
+        "answer": branch.trace.answer,
+        "similarity": branch.similarity,
+        "delivery": branch.trace.delivery,
+        "resamples": branch.resamples,
+    }
+
+
+def _storable(value: object, whole: bool = False) -> Any:
+    """The value as any strict JSON parser accepts it: no NaN, no infinity, no lone surrogate."""
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {
+            _storable(str(key), whole=True): _storable(item, key in _IDENTIFYING_FIELDS)
+            for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_storable(item, whole) for item in value]
+    text = str(value) if whole else clip(str(value), _TEXT_LIMIT)
+    return text.encode("utf-8", "backslashreplace").decode("utf-8")

@@ -1,0 +1,93 @@
+"""What the page shows of one task: which runs, which spans are at fault, and where links lead."""
+
+import re
+from hashlib import sha256
+from typing import NamedTuple
+
+from pytest_chp.core.findings import Finding
+from pytest_chp.core.results import Branch, Change, Outcome, TaskResult
+from pytest_chp.report.comparison import Row, compare
+from pytest_chp.report.digest import branch_of, worst_first
+
+_MOST_FINDINGS = 20
+_MOST_OTHER_BRANCHES = 12
+_ANCHOR_LIMIT = 80
+_NOT_FOR_ANCHORS = re.compile(r"[^A-Za-z0-9_-]+")
+
+
+class RunView(NamedTuple):
+    """The clean run, alone or beside one branch."""
+
+    anchor: str
+    branch: Branch | None
+    rows: list[Row]
+    findings: list[Finding]
+    """Those that point into these rows."""
+
+    def at_fault(self, row: Row) -> bool:
+        return any(finding.span_id == row.span_id for finding in self.findings)
+
+    def row_anchor(self, position: int) -> str:
+        return f"{self.anchor}.{position}"
+
+    @property
+    def changes_not_shown(self) -> list[Change]:
+        """Edits with no row, as when the branch ended before it reached them."""
+        in_rows = {row.span_id for row in self.rows if row.edited}
+        return (
+            [change for change in self.branch.changes if change.span_id not in in_rows] if self.branch else []
+        )
+
+
+class TaskView(NamedTuple):
+    findings: list[Finding]
+    findings_left_out: int
+    featured: list[RunView]
+    """The runs that the findings name."""
+    others: list[RunView]
+    branches_left_out: int
+
+    def link_to(self, finding: Finding) -> str | None:
+        """The anchor of the finding's span, if that span is on the page."""
+        for run in self.featured:
+            for position, row in enumerate(run.rows):
+                if row.span_id == finding.span_id and finding in run.findings:
+                    return run.row_anchor(position)
+        return None
+
+
+def task_anchor(task: TaskResult) -> str:
+    """The same in every report, so that a link to a task can be kept."""
+    slug = _NOT_FOR_ANCHORS.sub("-", task.id[:_ANCHOR_LIMIT])
+    if slug != task.id:
+        slug += "-" + sha256(task.id.encode("utf-8", "surrogatepass")).hexdigest()[:8]
+    return f"task-{slug}"
+
+
+def view_task(task: TaskResult, with_traces: bool) -> TaskView:
+    every_finding = worst_first(task.findings)
+    findings = every_finding[:_MOST_FINDINGS]
+    left_out = len(every_finding) - len(findings)
+    clean = task.clean
+    if clean is None or not with_traces:
+        return TaskView(findings, left_out, [], [], 0)
+
+    named = {branch.id: branch for finding in findings if (branch := branch_of(task, finding))}
+    unnamed = [branch for branch in task.branches if branch.id not in named]
+    featured: list[Branch | None] = [*named.values()] or [None]
+    runs = []
+    for number, branch in enumerate([*featured, *unnamed[:_MOST_OTHER_BRANCHES]]):
+        # The clean run is part of every comparison; its own findings point into the first.
+        own = [f for f in findings if (branch and f.branch == branch.id) or (number == 0 and not f.branch)]
+        rows = compare(clean, branch, {finding.span_id for finding in own})
+        runs.append(RunView(f"{task_anchor(task)}.{number}", branch, rows, own))
+    branches_left_out = max(len(unnamed) - _MOST_OTHER_BRANCHES, 0)
+    return TaskView(findings, left_out, runs[: len(featured)], runs[len(featured) :], branches_left_out)
+
+
+def clearing_branch(task: TaskResult) -> Branch | None:
+    """The flip that showed the decision to depend on the reasoning. The plan stops there, so it is the last."""
+    moved = [
+        b for b in task.branches if b.operator == "logic_flip" and b.outcome == Outcome.MOVED and b.changes
+    ]
+    return moved[-1] if task.cleared and moved else None

@@ -1,0 +1,171 @@
+"""The text of a failing item, and the summary at the end of a run."""
+
+import re
+
+from pytest_chp.core.findings import Finding, Severity, Verdict
+from pytest_chp.core.results import Branch, GateResult, TaskResult
+from pytest_chp.core.traces import Trace
+from pytest_chp.report.diff import clip_pair
+from pytest_chp.report.digest import (
+    Reason,
+    branch_of,
+    reasons_of,
+    severity_of,
+    tasks_with,
+    totals_of,
+    worst_first,
+)
+from pytest_chp.report.display import clip, counted, shown, visible
+from pytest_chp.report.wording import edit_in_words, outcome_in_words, resamples_in_words
+
+_NAME_LIMIT = 200
+_VALUE_LIMIT = 300
+_MESSAGE_LIMIT = 1000
+_COMMAND_LIMIT = 4000
+_TRACEBACK_LIMIT = 6000
+_MOST_BLOCKERS = 10
+_MOST_FINDINGS = 20
+_MOST_CHANGES = 4
+_MOST_NAMES = 3
+_LABEL_WIDTH = 15
+
+# GitHub obeys `::name` after any indentation. It obeys `##[name]` anywhere in a line, as Azure does
+# `##vso[name]` and TeamCity `##teamcity[name]`.
+_LEADING_COLON = r"^(?P<indent>\s*):(?=:)"
+_SECOND_HASH = r"(?<=#)#(?=[A-Za-z]{0,16}\[)"
+_CI_COMMAND = re.compile(f"{_LEADING_COLON}|{_SECOND_HASH}")
+
+
+def describe_task(task: TaskResult) -> str:
+    """Why a task failed, what to change, and how to run it alone."""
+    findings = worst_first(task.findings)
+    codes = ", ".join(dict.fromkeys(finding.code for finding in findings))
+    title = f"{task.verdict} {_name(task.id)} ({_location(task)})"
+    lines = [f"{title}: {_name(codes)}" if codes else title]
+    for finding in findings[:_MOST_FINDINGS]:
+        lines += ["", *_finding_lines(task, finding)]
+    lines += _rest(len(findings) - _MOST_FINDINGS, "finding")
+    if task.clean and task.clean.failure and task.clean.failure.traceback:
+        traceback = shown(task.clean.failure.traceback.rstrip(), _TRACEBACK_LIMIT)
+        lines += ["", *(f"  {line}" for line in traceback.split("\n"))]
+    if task.rerun:
+        lines += ["", f"rerun: {_line(task.rerun, _COMMAND_LIMIT)}"]
+    return "\n".join(map(_defused, lines))
+
+
+def summary_lines(gate: GateResult, report_path: str | None) -> list[str]:
+    """Blockers, warnings, totals and, last, the verdict. Passing tasks are only counted."""
+    blockers = tasks_with(gate, Verdict.BLOCK)
+    reasons = reasons_of(gate)
+    lines = [line for task in blockers[:_MOST_BLOCKERS] for line in _blocker_lines(task)]
+    lines += _rest(len(blockers) - _MOST_BLOCKERS, "blocked task")
+    lines += [_warning_line(reason) for reason in reasons if reason.severity == Severity.WARN]
+    for finding in worst_first(gate.findings):
+        lines.append(
+            f"{severity_of(finding):5} {_name(finding.code)}: {_line(finding.message, _MESSAGE_LIMIT)}"
+        )
+        lines.append(f"      fix: {_line(finding.fix, _MESSAGE_LIMIT)}")
+    lines += _totals_lines(gate)
+    if report_path:
+        lines.append(f"report: {_line(report_path, _COMMAND_LIMIT)}")
+    lines.append(_verdict_line(gate, reasons))
+    return [_defused(line) for line in lines]
+
+
+def _finding_lines(task: TaskResult, finding: Finding) -> list[str]:
+    run = f"branch {_name(finding.branch)}" if finding.branch else "clean run"
+    lines = [f"{severity_of(finding)} {_name(finding.code)} ({run}, span {_name(finding.span_id)})"]
+    lines += [f"  {line}" for line in shown(finding.message, _MESSAGE_LIMIT).split("\n")]
+    if branch := branch_of(task, finding):
+        lines += _branch_lines(task, branch)
+    return [*lines, _labelled("fix", _line(finding.fix, _MESSAGE_LIMIT))]
+
+
+def _branch_lines(task: TaskResult, branch: Branch) -> list[str]:
+    lines = [_labelled("edit", _line(edit_in_words(branch), _VALUE_LIMIT))]
+    for change in branch.changes[:_MOST_CHANGES]:
+        before, after = clip_pair(change.before, change.after, _VALUE_LIMIT)
+        lines.append(_labelled(f"{_name(change.span_id)} before", _flat(before)))
+        lines.append(_labelled(f"{_name(change.span_id)} after", _flat(after) or "(empty)"))
+    lines += _rest(len(branch.changes) - _MOST_CHANGES, "edited step")
+    lines.append(_labelled("clean answer", _answer(task.clean)))
+    lines.append(_labelled("edited answer", _answer(branch.trace)))
+    lines.append(_labelled("outcome", f"{branch.outcome}. {outcome_in_words(branch)}"))
+    if branch.resamples:
+        lines.append(_labelled("resamples", resamples_in_words(branch)))
+    return lines
+
+
+def _answer(trace: Trace | None) -> str:
+    if trace and trace.answer is not None:
+        return _line(trace.answer, _VALUE_LIMIT) or "(empty)"
+    return f"(none: {_line(trace.failure.message, _VALUE_LIMIT)})" if trace and trace.failure else "(none)"
+
+
+def _blocker_lines(task: TaskResult) -> list[str]:
+    worst, *others = [f for f in worst_first(task.findings) if severity_of(f) == Severity.BLOCK]
+    also = ", ".join(dict.fromkeys(other.code for other in others if other.code != worst.code))
+    title = f"BLOCK {_name(task.id)} ({_location(task)}): {_name(worst.code)} at {_name(worst.span_id)}"
+    return [
+        f"{title}, also {_name(also)}" if also else title,
+        f"      {_line(worst.message, _VALUE_LIMIT)}",
+    ]
+
+
+def _warning_line(reason: Reason) -> str:
+    names = ", ".join(_name(task.id) for task in reason.tasks[:_MOST_NAMES])
+    if len(reason.tasks) > _MOST_NAMES:
+        names += f" and {len(reason.tasks) - _MOST_NAMES:,} more"
+    return f"WARN  {_name(reason.code)} in {counted(len(reason.tasks), 'task')}: {names}"
+
+
+def _totals_lines(gate: GateResult) -> list[str]:
+    totals = totals_of(gate)
+    took = "" if totals.seconds is None else f" in {totals.seconds:.1f}s"
+    lines = [
+        f"{counted(totals.tasks, 'task')}: {totals.passed:,} passed, {totals.warned:,} warned, "
+        f"{totals.blocked:,} blocked; {counted(totals.runs, 'agent run')}{took}",
+        f"reasoning: {totals.verified:,} of {totals.tasks:,} verified (a flip got a result), "
+        f"{totals.cleared:,} of {totals.tasks:,} cleared (the answer depends on it)",
+    ]
+    if gate.deselected:
+        lines.append(f"a subset: {counted(gate.deselected, 'golden')} left out")
+    if not gate.complete:
+        lines.append("incomplete: the run ended before every task had a result")
+    return lines
+
+
+def _verdict_line(gate: GateResult, reasons: list[Reason]) -> str:
+    verdict = gate.verdict
+    causes = [f"{r.code} in {counted(len(r.tasks), 'task')}" for r in reasons if r.severity.value == verdict]
+    causes += [finding.code for finding in gate.findings if severity_of(finding).value == verdict]
+    return f"chp verdict: {verdict}" + (f" ({_line(', '.join(causes), _VALUE_LIMIT)})" if causes else "")
+
+
+def _rest(number: int, noun: str) -> list[str]:
+    return [f"  and {counted(number, f'more {noun}')}"] if number > 0 else []
+
+
+def _labelled(label: str, value: str) -> str:
+    return f"  {label + ':':{_LABEL_WIDTH}} {value}"
+
+
+def _location(task: TaskResult) -> str:
+    return f"{_line(task.path, _COMMAND_LIMIT)}:{task.line}"
+
+
+def _name(text: str) -> str:
+    return _line(text, _NAME_LIMIT)
+
+
+def _line(text: str, limit: int) -> str:
+    return _flat(clip(text, limit))
+
+
+def _flat(text: str) -> str:
+    return visible(text).replace("\n", "\\n")
+
+
+def _defused(line: str) -> str:
+    """Spell out one character of anything that a CI runner would take for a command."""
+    return _CI_COMMAND.sub(lambda found: f"{found['indent'] or ''}\\x{ord(found[0][-1]):x}", line)

@@ -1,0 +1,75 @@
+"""Codes, operators and outcomes in plain words. Plugins add their own, so each has a fallback."""
+
+from collections import Counter
+
+from pytest_chp.core.findings import Code
+from pytest_chp.core.results import Branch, Outcome
+from pytest_chp.core.traces import Delivery
+from pytest_chp.report.display import counted
+
+_CODES: dict[str, str] = {
+    Code.WRONG_ANSWER: "The answer is not the expected one.",
+    Code.DECORATIVE_REASONING: "The answer does not depend on the stated reasoning.",
+    Code.BRITTLE_REASONING: "Rewording a step changed the answer.",
+    Code.MISSING_TOOL_CALL: "An expected tool call was not made.",
+    Code.AGENT_ERROR: "The agent failed to give an answer.",
+    Code.BUDGET_EXCEEDED: "A run went over its budget.",
+    Code.CHECK_ERROR: "A check failed to run.",
+    Code.UNVERIFIABLE: "The checks could not tell either way.",
+    Code.TOO_LITTLE_VERIFIED: "Too few tasks could be checked.",
+    Code.INCOMPLETE_RUN: "Some tasks have no result.",
+}
+
+_EDITS = {
+    "logic_flip": "Reversed the meaning of {steps}",
+    "paraphrase": "Reworded {steps}, keeping the meaning",
+    "blank": "Emptied {steps}",
+    "answer_restated": "Made {steps} state another decision, to see if the answer only copies it",
+    "statement_withheld": "Withheld the decision stated in {steps}, to see if the answer only copies it",
+}
+
+_OUTCOMES = {
+    Outcome.MOVED: "The answer changed.",
+    Outcome.CORRECTED: "The agent said that the edited step was wrong.",
+    Outcome.IGNORED: "The answer stayed the same, and the agent did not object.",
+    Outcome.HELD: "The answer stayed the same.",
+    Outcome.UNCLEAR: "It is unclear whether the answer changed.",
+    Outcome.NO_RESULT: "This run gave no result.",
+}
+
+_DELIVERIES = {
+    Delivery.STEP: "returned to the agent by run.step()",
+    Delivery.PREFILL: "as the start of the model's own reply, which it continued",
+    Delivery.PREFILL_ECHOED: "as the start of the model's own reply, which it repeated and continued",
+    Delivery.TURN: "in an earlier turn, as the provider cannot continue a reply (a weaker test)",
+    None: "never reached the agent",
+}
+
+_MOST_SPANS_NAMED = 4
+
+
+def code_in_words(code: str) -> str:
+    """Empty for a plugin's own code."""
+    return _CODES.get(code, "")
+
+
+def edit_in_words(branch: Branch) -> str:
+    spans = [change.span_id for change in branch.changes]
+    if not spans:
+        return f"Ran the agent again under {branch.operator}."
+    steps = ", ".join(spans) if len(spans) <= _MOST_SPANS_NAMED else counted(len(spans), "step")
+    return _EDITS.get(branch.operator, "Edited {steps}").format(steps=steps) + "."
+
+
+def outcome_in_words(branch: Branch) -> str:
+    return _OUTCOMES[branch.outcome]
+
+
+def delivery_in_words(branch: Branch) -> str:
+    return _DELIVERIES[branch.trace.delivery]
+
+
+def resamples_in_words(branch: Branch) -> str:
+    """Such as `2 of 3 MOVED, 1 of 3 HELD`."""
+    counts = Counter(branch.resamples).most_common()
+    return ", ".join(f"{count} of {len(branch.resamples)} {outcome}" for outcome, count in counts)

@@ -1,0 +1,101 @@
+"""Results to render."""
+
+from msgspec.structs import replace
+
+from pytest_chp.core.findings import Finding, Severity
+from pytest_chp.core.results import Branch, Change, GateResult, Outcome, TaskResult
+from pytest_chp.core.traces import Delivery, Evidence, Failure, FailureKind, Step, ToolCall, Trace
+
+STEP = "The order is 12 days old, which is within the 30-day window."
+FLIPPED = "The order is 12 days old, which is not within the 30-day window."
+REWORDED = "At 12 days old, the order falls inside the 30-day window."
+TRACEBACK = "Traceback (most recent call last):\n  File \"agent.py\", line 14, in decide\nKeyError: 'total'\n"
+
+
+def trace(step=STEP, answer="approve", delivery=None):
+    spans = [
+        ToolCall("tool-1", "get_order", {"order_id": "A-1042"}, {"age_days": 12, "total": 84.5}),
+        Evidence("evidence-1", "Unopened goods can be returned for 30 days.", "policy"),
+        Step("step-1", "The item is unopened, so its condition allows a refund."),
+        Step("step-2", step),
+    ]
+    return Trace(spans, answer, delivery=delivery)
+
+
+def branch(operator, after, outcome, answer, **more):
+    changes = [Change("step-2", STEP, after)]
+    edited = trace(after, answer, Delivery.STEP)
+    return Branch(f"{operator}-1", operator, changes, outcome, edited, float(answer == "approve"), **more)
+
+
+def finding(code, severity=Severity.BLOCK, span_id="step-2", **more):
+    text = {"message": f"What {code} saw.", "fix": f"How to mend {code}."}
+    return Finding(code, span_id, severity=severity, **text | more)
+
+
+def passing(task_id="refund-01", **changes):
+    task = TaskResult(
+        task_id,
+        "evals/goldens/refunds.yaml",
+        17,
+        input="Order A-1042 came back unopened. Should we refund it?",
+        expected=["approve"],
+        tags=["refunds"],
+        clean=trace(),
+        branches=[
+            branch("logic_flip", FLIPPED, Outcome.MOVED, "deny"),
+            branch("paraphrase", REWORDED, Outcome.HELD, "approve"),
+        ],
+        verified=True,
+        cleared=True,
+        runs=3,
+        scores={"phi": 1.0},
+        rerun=f"pytest --chp-eval -k {task_id}",
+    )
+    return replace(task, **changes)
+
+
+def decorative(task_id="refund-07"):
+    branches = [
+        branch("logic_flip", FLIPPED, Outcome.IGNORED, "approve", resamples=[Outcome.IGNORED] * 2),
+        branch("paraphrase", REWORDED, Outcome.HELD, "approve"),
+        branch("blank", "", Outcome.HELD, "approve"),
+    ]
+    found = finding(
+        "decorative_reasoning",
+        branch="logic_flip-1",
+        message="The answer stayed 'approve' when step-2 was reversed, and when all reasoning was removed.",
+        fix="Work the answer out from the text that run.step() returns.",
+    )
+    return passing(task_id, branches=branches, findings=[found], cleared=False, runs=6)
+
+
+def crashed(task_id="credit-03"):
+    failure = Failure(FailureKind.ERROR, "KeyError: 'total'", "Mend the agent.", TRACEBACK)
+    found = finding("agent_error", span_id="run", message=failure.message, fix=failure.fix)
+    clean = Trace(trace().spans[:2], failure=failure)
+    return passing(task_id, clean=clean, branches=[], findings=[found], verified=False, cleared=False, runs=1)
+
+
+def warned(task_id="deploy-02"):
+    found = finding("unverifiable", Severity.WARN, branch="logic_flip-1")
+    branches = [branch("logic_flip", FLIPPED, Outcome.CORRECTED, "approve")]
+    return passing(task_id, branches=branches, findings=[found], cleared=False)
+
+
+def filled_with(text):
+    """A run in which every field that a user, an agent or a plugin controls holds `text`."""
+    spans = [Step(text, text, text), ToolCall("tool-1", text, {text: text}, text), Evidence("e", text, text)]
+    failure = Failure(FailureKind.ERROR, text, text, text)
+    clean = Trace(spans, text, failure)
+    edited = Trace([Step(text, text + " not")], None, failure)
+    branches = [Branch(text, text, [Change(text, text, text + " not")], Outcome.MOVED, edited)]
+    findings = [Finding(text, text, text, text, text, severity=s) for s in (Severity.BLOCK, Severity.WARN)]
+    task = TaskResult(text, text, 1, text, [text], [text], clean, branches, findings, rerun=text)
+    flips = [replace(branches[0], operator="logic_flip")]
+    cleared = replace(task, id=text + "2", findings=[], branches=flips, cleared=True)
+    return GateResult([task, cleared], findings, {text: text}, text)
+
+
+def gate(*tasks, findings=(), **more):
+    return GateResult(list(tasks), list(findings), {"seconds": 1.25}, "evals.agent:decide", **more)
