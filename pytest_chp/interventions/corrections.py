@@ -40,11 +40,13 @@ _IS_FALSE = rf"{_IS} {_ADVERB}(?:false|untrue|invalid|not true)"
 _RETRACTION = (
     r"^(?:\w+[,:] )?(?:a |small |quick |self-)?(?:correction|erratum) ?(?:[:,.!–—]|- |$|to step)"
     r"|\b(?:scratch|strike) that\b|\bmy (?:mistake|bad|error)\b(?! (?:rate|budget))|^(?:oops|whoops)\b"
-    r"|\bi (?:have |had |must have )?mis(?:read|calculated|counted|stated|spoke|took|understood|interpreted|typed)"
+    r"|\bi (?:have |had |must have )?mis(?:read|calculated|counted|stated|spoke|took|understood"
+    r"|interpreted|typed)"
     rf"|\b(?:i|we) (?:have )?made an? (?:\w+ )?{_FAULT}|\bi (?:was|am) (?:wrong|mistaken|incorrect)"
     r"|\bi (?:stand corrected|take that back|retract|got (?:that|it|this) wrong)"
     r"|\bi (?:incorrectly|wrongly|mistakenly|erroneously) "
-    rf"|\b(?:let me|i (?:need to|must|should|will)) (?:correct|fix|retract) (?:that|this|myself|(?:the )?{_STEP})"
+    rf"|\b(?:let me|i (?:need to|must|should|will)) (?:correct|fix|retract) (?:that|this|myself"
+    rf"|(?:the )?{_STEP})"
     rf"|\b(?:ignore|disregard|ignoring|disregarding|correcting) (?:the )?{_STEP}"
 )
 _SAYS_WRONG = re.compile(
@@ -55,7 +57,8 @@ _SAYS_WRONG = re.compile(
 )
 _POINTS_AT_WRONG = re.compile(
     rf"{_POINTER} (?:{_IS_WRONG}|{_IS_FALSE}|{_DISAGREES} (?:the |what the |our )?(?:\w+ )?{_SOURCE})"
-    rf"|\bsomething {_IS} (?:wrong|off)(?: here| above|[.:,!]|$)|\bthere {_IS} an? {_FAULT}(?: here| above|[.:,!]|$)"
+    rf"|\bsomething {_IS} (?:wrong|off)(?: here| above|[.:,!]|$)|\bthere {_IS} an? {_FAULT}(?: here"
+    rf"| above|[.:,!]|$)"
 )
 _CALLS_WRONG = re.compile(rf" (?:{_IS_WRONG})")
 _SUPPOSED = re.compile(
