@@ -1,0 +1,103 @@
+"""Merging flags, config files and defaults into the settings of a run."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from pytest_chp.config.keys import CONCURRENCY_BY_TIER, FLAG_ONLY_KEYS, KEYS, read_path, refuse_api_key
+from pytest_chp.config.settings import Flags, Settings
+from pytest_chp.config.thresholds import read_thresholds
+from pytest_chp.core.errors import SetupError
+from pytest_chp.files.decoding import read_text
+from pytest_chp.files.entries import Entry, describe
+
+
+def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] = ()) -> Settings:
+    """`root` is pytest's rootdir. `extra_codes` are the finding codes that plugins add."""
+    evals_folders = [cwd / "evals", root / "evals"]
+    config_path = _find_config(flags, cwd, evals_folders)
+    beside_config = [config_path.parent] if config_path else []
+
+    values = _read_config(config_path) if config_path else {}
+    if flags.model is not None:
+        values.pop("agent", None)
+    values |= _read_flags(flags, cwd)
+    if "agent" not in values and "model" not in values:
+        raise _no_agent(config_path, evals_folders)
+
+    values.setdefault("goldens", (_default_goldens(beside_config + evals_folders),))
+    values.setdefault("report_dir", root / "reports")
+    values.setdefault("concurrency", CONCURRENCY_BY_TIER[values.get("tier", "pr")])
+    if thresholds_path := _find_yaml("thresholds", beside_config or evals_folders):
+        values["thresholds"] = read_thresholds(_read_document(thresholds_path), extra_codes)
+    return Settings(root=root, config_path=config_path, strict=flags.strict, **values)
+
+
+def _find_config(flags: Flags, cwd: Path, evals_folders: Sequence[Path]) -> Path | None:
+    if flags.config is None:
+        return _find_yaml("chp", evals_folders)
+    path = read_path(Entry("--chp-config", flags.config), cwd)
+    if path.is_dir() or not path.exists():
+        raise SetupError(
+            "there is no config file here", "Give --chp-config=PATH the path of a YAML file.", path
+        )
+    return path
+
+
+def _find_yaml(stem: str, folders: Sequence[Path]) -> Path | None:
+    for folder in folders:
+        path, misspelt = folder / f"{stem}.yaml", folder / f"{stem}.yml"
+        if path.exists() or path.is_symlink():
+            return path
+        if misspelt.exists():
+            raise SetupError("this file would not be read", f"Rename it to {path.name}.", misspelt)
+    return None
+
+
+def _default_goldens(folders: Sequence[Path]) -> Path:
+    candidates = [folder / "goldens" for folder in folders]
+    return next((path for path in candidates if path.exists()), candidates[0])
+
+
+def _read_document(path: Path) -> Entry:
+    from pytest_chp.files.yaml_parser import parse_yaml
+
+    document, *others = parse_yaml(read_text(path), path) or [None]
+    if others:
+        line = getattr(others[0], "line", None)
+        raise SetupError(
+            "the file holds several YAML documents", "Remove the '---' between them.", path, line
+        )
+    if not isinstance(document, dict | None):
+        # Text is not shown: it may be a key, from a file that was named by mistake.
+        found = "plain text" if isinstance(document, str) else describe(document)
+        raise SetupError(
+            f"the file must be a mapping, found {found}", "Write 'key: value', with the space.", path, 1
+        )
+    return Entry("", document, path, 1)
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    document = _read_document(path)
+    refuse_api_key(document)
+    return {key: KEYS[key](entry, path.parent) for key, entry in document.members(KEYS).items()}
+
+
+def _read_flags(flags: Flags, cwd: Path) -> dict[str, Any]:
+    return {
+        key: read(Entry(f"--chp-{key.replace('_', '-')}", typed), cwd)
+        for key, read in (KEYS | FLAG_ONLY_KEYS).items()
+        if (typed := getattr(flags, key, None)) is not None
+    }
+
+
+def _no_agent(config_path: Path | None, evals_folders: Sequence[Path]) -> SetupError:
+    problem = "no agent or model is named"
+    if config_path is None:
+        problem += f", and there is no chp.yaml in {' or '.join(dict.fromkeys(map(str, evals_folders)))}"
+    return SetupError(
+        problem,
+        "Pass --chp-agent=FILE.py:NAME or --chp-agent=MODULE:NAME, or --chp-model=NAME with "
+        f"--chp-base-url=URL, or set 'agent' or 'model' in {config_path or 'evals/chp.yaml'}.",
+        config_path,
+    )

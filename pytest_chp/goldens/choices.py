@@ -1,0 +1,30 @@
+"""Catching an expected answer that no choice could match, before it turns a task red on every run."""
+
+import re
+from collections.abc import Sequence
+
+_WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
+_THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3})")
+_SYNONYMS = {"true": "yes", "false": "no"}
+
+
+def could_be_a_choice(answer: str, choices: Sequence[str]) -> bool:
+    """Lenient on purpose: the answer check is the judge, and this refuses only plain mistakes."""
+    if answer in choices:
+        return True
+    words = _words(answer)
+    positions = {str(index) for index in range(len(choices) + 1)}
+    letters = set("abcdefghijklmnopqrstuvwxyz"[: len(choices)])
+    if words.strip().removeprefix("option ").removeprefix("choice ") in positions | letters:
+        return True
+    return any(
+        words in choice or choice in words or words.replace(" ", "") == choice.replace(" ", "")
+        for choice in map(_words, choices)
+    )
+
+
+def _words(text: str) -> str:
+    """The words, with a space on both sides of each, so that `in` matches only whole ones."""
+    words = _WORD.findall(_THOUSANDS_COMMA.sub("", text.casefold()))
+    plain = (word.rstrip("0").rstrip(".") if "." in word else _SYNONYMS.get(word, word) for word in words)
+    return f" {' '.join(plain)} "

@@ -1,0 +1,62 @@
+"""The records of JSONL, JSON and YAML files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pytest_chp.core.errors import SetupError
+from pytest_chp.files.entries import Entry
+from pytest_chp.files.json_parser import JsonParser
+from pytest_chp.files.values import LinedDict
+from pytest_chp.goldens.names import field_named
+
+_WRAPPER_KEYS = {"goldens", "tasks", "cases", "tests", "examples", "samples", "items", "records", "data"}
+
+
+def read_jsonl(text: str, path: Path) -> Iterator[LinedDict]:
+    parser = JsonParser(path)
+    # Not splitlines(), which also breaks at U+2028 and others that a JSON string may hold.
+    for number, line in enumerate(text.split("\n"), 1):
+        for value in parser.parse(line, number):
+            yield from _records(value, path, number)
+
+
+def read_json(text: str, path: Path) -> Iterator[LinedDict]:
+    for value in JsonParser(path).parse(text):
+        yield from _records(value, path, 1)
+
+
+def read_yaml(text: str, path: Path) -> Iterator[LinedDict]:
+    from pytest_chp.files.yaml_parser import parse_yaml
+
+    for value in parse_yaml(text, path):
+        yield from _records(value, path, 1)
+
+
+def _records(value: Any, path: Path, line: int) -> Iterator[LinedDict]:
+    """A document is one golden, a list of them, or a mapping that wraps the list."""
+    entry = Entry("the goldens" if isinstance(value, list) else "a golden", value, path, line)
+    if isinstance(value, LinedDict) and (wrapped := _wrapped_list(value, path)):
+        entry = wrapped
+    for item in entry.items():
+        if not isinstance(item.value, LinedDict):
+            raise item.mismatch("a mapping", 'Write it like {"input": "...", "expected": "..."}.')
+        yield item.value
+
+
+def _wrapped_list(mapping: LinedDict, path: Path) -> Entry | None:
+    keys = [key for key, value in mapping.items() if isinstance(value, list) and key.lower() in _WRAPPER_KEYS]
+    if not keys:
+        return None
+    fields = {field.name: key for key in mapping if (field := field_named(key))}
+    if "input" in fields:
+        return None
+    ignored = keys[1:] + [key for name, key in fields.items() if name != "id"]
+    if ignored:
+        raise SetupError(
+            f"{ignored[0]!a} stands beside the list {keys[0]!a}, where it would be ignored",
+            "Put every golden in one list, and each field inside its golden.",
+            path,
+            mapping.key_lines[ignored[0]],
+        )
+    return Entry(keys[0], mapping[keys[0]], path, mapping.key_lines[keys[0]])

@@ -1,0 +1,134 @@
+"""The fields of a golden, and how each value is read."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_chp.config.keys import CONCURRENCY_BY_TIER
+from pytest_chp.core.tasks import Document, ToolPattern
+from pytest_chp.files.entries import Entry, describe
+
+_NAME_SEPARATOR = re.compile(r"[|,;\n]")
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    """That of a field of `Task` or `Golden`."""
+    read: Callable[[Entry], Any]
+    aliases: tuple[str, ...] = ()
+    structured: bool = False
+    """It can hold a list or a mapping, so a CSV cell may hold JSON."""
+    lookalikes: str | None = None
+    """A regex of other tools' names for it. Too loose to be aliases, they are refused if it is absent."""
+
+
+def _id(entry: Entry) -> str:
+    text = entry.trimmed()
+    if not text.isprintable():
+        raise entry.mismatch("printable text on one line")
+    return text
+
+
+def _expected(entry: Entry) -> tuple[str, ...]:
+    return tuple(
+        json.dumps(item.data(), ensure_ascii=False) if isinstance(item.value, dict | list) else item.trimmed()
+        for item in entry.items()
+        if not item.is_blank()
+    )
+
+
+def _choices(entry: Entry) -> list[str]:
+    if isinstance(entry.value, list):
+        return [item.trimmed() for item in entry.items()]
+    if not isinstance(entry.value, str) or "|" not in entry.value:
+        raise entry.mismatch("a list", 'Write ["approve", "deny"] or approve|deny.')
+    return [choice.strip() for choice in entry.value.split("|") if choice.strip()]
+
+
+def _evidence(entry: Entry) -> list[Document]:
+    documents: dict[str, Document] = {}
+    for number, item in enumerate(entry.items(), 1):
+        text, id = item, f"doc-{number}"
+        if isinstance(item.value, dict):
+            members = item.members()
+            if "text" not in members:
+                raise item.error(f"{item.name} has no 'text'", "Write a text, or {id: ..., text: ...}.")
+            text = members["text"]
+            if "id" in members and not members["id"].is_blank():
+                id = members["id"].trimmed()
+        if id in documents:
+            raise item.error(f"two texts of {entry.name} have the id {describe(id)}", "Rename one of them.")
+        if not text.is_blank():
+            documents[id] = Document(text.text(), id)
+    return list(documents.values())
+
+
+def _names(entry: Entry) -> list[str]:
+    return [name.strip() for name in _NAME_SEPARATOR.split(entry.text()) if name.strip()]
+
+
+def _tool_patterns(entry: Entry) -> tuple[ToolPattern, ...]:
+    patterns = []
+    for item in entry.items():
+        if not isinstance(item.value, dict):
+            patterns += [ToolPattern(name) for name in _names(item)]
+            continue
+        members = item.read_members({"name": Entry.trimmed, "args": Entry.data_mapping})
+        if "name" not in members:
+            raise item.error(f"{item.name} has no 'name'", "Write a name, or {name: ..., args: {...}}.")
+        patterns.append(ToolPattern(**members))
+    return tuple(patterns)
+
+
+def _tags(entry: Entry) -> tuple[str, ...]:
+    groups = entry.members().values() if isinstance(entry.value, dict) else [entry]
+    items = [item for group in groups for item in group.items() if not item.is_blank()]
+    return tuple(dict.fromkeys(tag for item in items for tag in _names(item)))
+
+
+_ANSWER_WORD = r"answers?|outputs?|labels?|solutions?|responses?|decision|verdict|result|completion"
+_ANSWER_NAME = r"gold|golden|correct|reference|references|(?:ground_?)?truths?|(?:expect|assert)\w*"
+_ANSWER_LIKE = rf"(?!actual_)(?:\w+_)?(?:{_ANSWER_WORD})(?:_key|_text)?|{_ANSWER_NAME}"
+
+FIELDS = (
+    Field("id", _id, ("task_id",)),
+    Field(
+        "input", Entry.text, ("question", "prompt"), lookalikes="query|text|instruction|problem|user_input"
+    ),
+    Field("system", Entry.text, lookalikes="system_(?:prompt|message)"),
+    Field(
+        "expected",
+        _expected,
+        ("expected_output", "target", "ideal"),
+        structured=True,
+        lookalikes=rf"(?!\w*tool)(?:{_ANSWER_LIKE})",
+    ),
+    Field("choices", _choices, structured=True, lookalikes="options"),
+    Field("facts", Entry.data_mapping, structured=True),
+    Field("evidence", _evidence, ("context", "retrieval_context"), True, "documents|retrieved_contexts?"),
+    Field(
+        "expected_tools",
+        _tool_patterns,
+        structured=True,
+        lookalikes=r"(?:expect|require)\w*_tool\w*|tools?_(?:expected|required)",
+    ),
+    Field("tags", _tags, ("expected_labels",), structured=True),
+    Field("tier", lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
+)
+
+RESERVED = (
+    "messages",
+    "tools",
+    "tool_results",
+    "forbidden_tools",
+    "counterfactuals",
+    "failure_example",
+    "rubric",
+    "hint",
+    "manifest",
+    "probes",
+)
+"""Names that ask for a check which we do not have. To ignore one would pass a task unchecked."""

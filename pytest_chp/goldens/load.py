@@ -1,0 +1,109 @@
+"""Finding golden files and loading them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from pytest_chp.core.errors import SetupError
+from pytest_chp.core.tasks import Golden
+from pytest_chp.files.decoding import read_text
+from pytest_chp.files.entries import describe
+from pytest_chp.files.values import LinedDict
+from pytest_chp.goldens.documents import read_json, read_jsonl, read_yaml
+from pytest_chp.goldens.records import build_golden
+from pytest_chp.goldens.tables import read_csv
+
+Reader = Callable[[str, Path], Iterator[LinedDict]]
+
+READERS: dict[str, Reader] = {
+    ".jsonl": read_jsonl,
+    ".ndjson": read_jsonl,
+    ".json": read_json,
+    ".yaml": read_yaml,
+    ".yml": read_yaml,
+    ".csv": read_csv,
+    ".tsv": read_csv,
+}
+
+_SPREADSHEETS = {".xlsx", ".xls", ".xlsm", ".xlsb", ".ods", ".numbers"}
+_ARCHIVES = {".gz", ".bz2", ".xz", ".zst", ".zip", ".tar", ".tgz"}
+_DATA_SETS = {".parquet", ".arrow", ".feather", ".avro", ".pkl", ".pickle", ".sqlite", ".db", ".toml", ".xml"}
+_NEAR_MISSES = {".json5", ".jsonc", ".jsonlines", ".jl", ".jsnl", ".jsn", ".josn", ".yam", ".ymal", ".cvs"}
+_UNREADABLE_DATA = _SPREADSHEETS | _ARCHIVES | _DATA_SETS | _NEAR_MISSES
+_HIDDEN_OR_LOCK = (".", "~$", "#", "__pycache__")
+_CONFIG_FILES = {"chp.yaml", "thresholds.yaml"}
+_SUFFIXES = ", ".join(READERS)
+
+
+def find_golden_files(paths: Sequence[Path]) -> list[Path]:
+    """The files that `paths` name or hold, each once. A folder is searched to any depth, in name order."""
+    files: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            raise SetupError(
+                f"no goldens: looked for {path}, which does not exist",
+                "Create it, or name another place with --chp-goldens=PATH or 'goldens' in the config.",
+            )
+        found = list(_walk(path, set())) if path.is_dir() else [path]
+        if not found:
+            raise SetupError(
+                f"no goldens: looked in {path}, which holds no golden file",
+                f"Add a file ({_SUFFIXES}), or name another place with --chp-goldens=PATH.",
+            )
+        for file in found:
+            _reader_for(file)
+            files.setdefault(file.resolve(), file)
+    return list(files.values())
+
+
+def load_goldens(files: Sequence[Path]) -> list[Golden]:
+    goldens: dict[str, Golden] = {}
+    for path in files:
+        count_before = len(goldens)
+        for record in _reader_for(path)(read_text(path), path):
+            golden = build_golden(record, path)
+            first = goldens.setdefault(golden.task.id, golden)
+            if first is not golden:
+                raise SetupError(
+                    f"duplicate id {describe(golden.task.id)}, first used at {first.path}:{first.line}",
+                    "Give each golden its own 'id', or remove one. With no 'id', equal tasks get equal ids.",
+                    path,
+                    golden.line,
+                )
+        if len(goldens) == count_before:
+            raise SetupError("the file holds no goldens", "Add one, or remove the file.", path)
+    return list(goldens.values())
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    if folder.resolve() in visited:
+        return
+    visited.add(folder.resolve())
+    try:
+        children = sorted(folder.iterdir(), key=lambda child: child.name)
+    except OSError as error:
+        raise SetupError(
+            f"cannot list the folder: {error.strerror}", "Check its permissions.", folder
+        ) from None
+    for child in children:
+        if child.name.startswith(_HIDDEN_OR_LOCK) or child.name in _CONFIG_FILES:
+            continue
+        if child.is_dir():
+            yield from _walk(child, visited)
+        elif _looks_like_data(child):
+            yield child
+
+
+def _looks_like_data(file: Path) -> bool:
+    # Notepad saves goldens.csv as goldens.csv.txt.
+    suffix = Path(file.name.lower().removesuffix(".txt")).suffix
+    return suffix in READERS or suffix in _UNREADABLE_DATA
+
+
+def _reader_for(path: Path) -> Reader:
+    if reader := READERS.get(path.suffix.lower()):
+        return reader
+    raise SetupError(
+        "goldens cannot be read from this kind of file",
+        f"Save it as one of {_SUFFIXES}, or move it out of the goldens.",
+        path,
+    )

@@ -1,0 +1,105 @@
+"""From a record, whatever format it was written in, to a golden."""
+
+import dataclasses
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from pytest_chp.core.errors import SetupError, suggest
+from pytest_chp.core.tasks import Golden, Task
+from pytest_chp.files.entries import Entry, describe
+from pytest_chp.files.values import LinedDict
+from pytest_chp.goldens.choices import could_be_a_choice
+from pytest_chp.goldens.fields import FIELDS, RESERVED
+from pytest_chp.goldens.names import fact_named, field_named, field_resembling, mistaken_for
+
+_TASK_FIELDS = frozenset(field.name for field in dataclasses.fields(Task))
+_IDENTITY = ("input", "system", "facts", "evidence", "choices")
+_IDENTITY_ENCODER = json.JSONEncoder(sort_keys=True)
+_KEEP_AS_NOTE = "If it is only a note, move it under 'metadata' or prefix it with '_'."
+
+
+def build_golden(record: LinedDict, path: Path) -> Golden:
+    values: dict[str, Any] = {}
+    sources: dict[str, Entry] = {}
+    others: list[Entry] = []
+    for key, value in record.items():
+        entry = Entry(key, value, path, record.key_lines[key])
+        field = field_named(key)
+        if field is None:
+            others.append(entry)
+        elif not entry.is_blank() and (read := field.read(entry)):
+            first = sources.setdefault(field.name, entry)
+            if values.setdefault(field.name, read) != read:
+                raise entry.error(
+                    f"{first.name!a} and {key!a} both give the field {field.name!a}, with different values",
+                    "Keep one of them.",
+                )
+
+    for entry in others:
+        if fact := fact_named(entry.name):
+            _add_fact(values.setdefault("facts", {}), fact, entry)
+        elif not entry.name.startswith("_"):
+            _check_unknown(entry, values)
+    if "input" not in values:
+        raise SetupError(
+            f"this golden has no input (its fields: {', '.join(map(describe, record)) or 'none'})",
+            "Give it a non-blank 'input', 'question' or 'prompt'.",
+            path,
+            record.line,
+        )
+    if "expected" in values and "choices" in values:
+        _check_expected(values["expected"], values["choices"], sources["expected"])
+    if "id" not in values:
+        values["id"] = _derived_id(values)
+    task = Task(**{name: values.pop(name) for name in _TASK_FIELDS.intersection(values)})
+    return Golden(task, path, record.line, **values)
+
+
+def _add_fact(facts: dict[str, Any], name: str, entry: Entry) -> None:
+    if entry.is_blank():
+        return
+    *parents, leaf = name.split(".")
+    holder: Any = facts
+    for parent in parents:
+        holder = holder.setdefault(parent, {}) if isinstance(holder, dict) else None
+    if not isinstance(holder, dict) or leaf in holder:
+        raise entry.error(f"{entry.name!a} sets a fact that is already set", "Keep one of them.")
+    holder[leaf] = entry.data()
+
+
+def _check_unknown(entry: Entry, values: dict[str, Any]) -> None:
+    """Extra fields are ignored, unless that could switch a check off."""
+    name = mistaken_for(entry.name)
+    if name in RESERVED:
+        known = ", ".join(field.name for field in FIELDS)
+        raise entry.error(
+            f"unknown field {describe(entry.name)}: this version would not act on it",
+            f"Remove it; the fields are {known}. {_KEEP_AS_NOTE}",
+        )
+    if name:
+        remedy = suggest(name, {name, *(field.name for field in FIELDS)})
+        raise entry.error(f"unknown field {describe(entry.name)}", f"{remedy} {_KEEP_AS_NOTE}")
+    field = field_resembling(entry.name)
+    if field and field.name not in values and not entry.is_blank() and entry.value not in ([], {}):
+        raise entry.error(
+            f"this golden has no {field.name!a}, and its unknown field {describe(entry.name)} would be ignored",
+            f"Rename it to {field.name!a}. {_KEEP_AS_NOTE}",
+        )
+
+
+def _check_expected(answers: tuple[str, ...], choices: list[str], source: Entry) -> None:
+    for answer in answers:
+        if not could_be_a_choice(answer, choices):
+            raise source.error(
+                f"the expected answer {describe(answer)} is not among the choices "
+                f"({', '.join(map(describe, choices))})",
+                "Correct it, or add it to the choices.",
+            )
+
+
+def _derived_id(values: dict[str, Any]) -> str:
+    """From what the agent is given, so that it survives reordering and a corrected answer."""
+    identity = _IDENTITY_ENCODER.encode({name: values[name] for name in _IDENTITY if values.get(name)})
+    return f"task-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"

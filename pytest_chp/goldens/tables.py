@@ -1,0 +1,138 @@
+"""The records of CSV and TSV files, as people and spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pytest_chp.core.errors import SetupError
+from pytest_chp.files.entries import describe
+from pytest_chp.files.json_parser import JsonParser
+from pytest_chp.files.limits import MAX_TITLE_LINES
+from pytest_chp.files.values import Bare, LinedDict
+from pytest_chp.goldens.names import fact_named, field_named
+
+_DELIMITERS = ",;\t|"
+_LARGEST_CELL = 2**31 - 1
+# A quote or brace after the bracket: "[1] See the policy" is prose, and ['a'] is JSON gone wrong.
+_MEANT_AS_JSON = re.compile(r"""\[\s*["'{\u201c]|\{\s*["'\u201c]""")
+_DECIMAL_COMMA = re.compile(r"-?[0-9][0-9.]*,[0-9]+")
+
+_Row = tuple[int, list[str]]
+"""The line on which a row starts, and its cells."""
+
+
+def read_csv(text: str, path: Path) -> Iterator[LinedDict]:
+    if not text.strip():
+        return
+    # The limit is global to the process, so it is put back.
+    usual_limit = csv.field_size_limit(_LARGEST_CELL)
+    try:
+        lines = list(io.StringIO(text))
+        start, delimiter = _find_header(lines, path)
+        (header_line, header), *rows = _rows(lines, start, delimiter, path)
+    finally:
+        csv.field_size_limit(usual_limit)
+    _check_header(header, path, header_line)
+    parser = JsonParser(path)
+    for line, cells in rows:
+        # A header comes again where files were joined.
+        if not any(cells) or cells == header:
+            continue
+        _check_width(header, cells, delimiter, path, line)
+        record = LinedDict(line)
+        for column, cell in zip(header, cells, strict=False):
+            if column:
+                _check_decimal_comma(column, cell, delimiter, path, line)
+                record.add(column, _cell_value(column, cell, parser, path, line), path, line)
+        yield record
+
+
+def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
+    """The index of the first line that names an input column, and the delimiter that reads it best."""
+    for index, line in enumerate(lines[: MAX_TITLE_LINES + 1]):
+        fields = {delimiter: _fields_in(line, delimiter) for delimiter in _DELIMITERS}
+        delimiters = [delimiter for delimiter in _DELIMITERS if "input" in fields[delimiter]]
+        if delimiters:
+            return index, max(delimiters, key=lambda delimiter: len(fields[delimiter]))
+    number, first = next((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    raise SetupError(
+        f"no header row with an input column; the file starts with {describe(first.strip())}",
+        "Name the columns in the first row, and call one 'input', 'question' or 'prompt'.",
+        path,
+        number,
+    )
+
+
+def _fields_in(line: str, delimiter: str) -> set[str]:
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return {field.name for cell in cells if (field := field_named(cell))}
+
+
+def _rows(lines: list[str], start: int, delimiter: str, path: Path) -> list[_Row]:
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows = []
+    line = start + 1
+    try:
+        for cells in reader:
+            rows.append((line, [cell.strip() for cell in cells]))
+            line = start + reader.line_num + 1
+    except csv.Error:
+        raise SetupError(
+            "a quoted cell in this row is not closed, or has text after its closing quote",
+            'Put the whole cell in double quotes, and write each " inside it as "".',
+            path,
+            line,
+        ) from None
+    return rows
+
+
+def _check_header(header: list[str], path: Path, line: int) -> None:
+    for index, column in enumerate(header):
+        if column and column in header[:index]:
+            raise SetupError(f"duplicate column {describe(column)}", "Rename or remove one.", path, line)
+
+
+def _check_width(header: list[str], cells: list[str], delimiter: str, path: Path, line: int) -> None:
+    if len(cells) > len(header) or any(header[len(cells) :]):
+        raise SetupError(
+            f"this row has {len(cells)} cells, and the header has {len(header)}",
+            f"Give each column one cell, and put double quotes round a cell that holds {delimiter!a}.",
+            path,
+            line,
+        )
+    # The first column may have no name: it is the row number that pandas and R write.
+    for index, cell in enumerate(cells[1:], 1):
+        if cell and not header[index]:
+            raise SetupError(
+                f"column {index + 1} holds {describe(cell)} but has no name",
+                f"Name the column, or put double quotes round a cell that holds {delimiter!a}.",
+                path,
+                line,
+            )
+
+
+def _check_decimal_comma(column: str, cell: str, delimiter: str, path: Path, line: int) -> None:
+    if delimiter == ";" and fact_named(column) and _DECIMAL_COMMA.fullmatch(cell):
+        raise SetupError(
+            f"{describe(cell)} in column {describe(column)} could be read in more than one way",
+            "Write a number like 1234.5. If it is text, give it as JSON in a 'facts' column.",
+            path,
+            line,
+        )
+
+
+def _cell_value(column: str, cell: str, parser: JsonParser, path: Path, line: int) -> Any:
+    field = field_named(column)
+    structured = field.structured if field else fact_named(column)
+    if not structured or not cell.startswith(("[", "{")):
+        return Bare(cell)
+    try:
+        value, *rest = parser.parse(cell, line)
+    except SetupError as error:
+        if not _MEANT_AS_JSON.match(cell):
+            return Bare(cell)
+        raise SetupError(f"column {describe(column)}: {error.problem}", error.remedy, path, line) from None
+    return Bare(cell) if rest else value
