@@ -30,7 +30,7 @@ _THEREFORE = (
     r"|(?:based on|given|because of) (?:all )?(?:this|that|the above))(?: that)?\b"
 )
 _ARROW = r"(?:[-=]{1,2}>|[→⇒⟹∴]|\\(?:Rightarrow|implies|therefore))"
-_LEAD = re.compile(rf"(?:(?:(?P<so>{_THEREFORE}|{_ARROW})|(?:and|then|finally|now|but|ok|okay)\b)[ ,:]*)*+")
+_LEAD = re.compile(rf"(?:(?:(?P<so>{_THEREFORE}|{_ARROW})|(?:and|then|finally|now|but|ok|okay)\b)[ ,:]*){{0,6}}")
 _HEDGE = re.compile(r",? \b(?:(therefore|thus|hence)|hereby|clearly|indeed|definitely|probably|likely)\b,?")
 _CONSEQUENCE = re.compile(
     rf"(?:[,;:]|(?<!\s)\s[-–—]|—)?\s?(?:(?P<so>(?<=\s)(?:and )?{_THEREFORE})|(?P<arrow>{_ARROW}))"
@@ -91,6 +91,13 @@ _ENDORSED = re.compile(
 _OPTION = re.compile(r"(?m)(?:^[ \t]*\(?|\s\()([A-Z])[).:] +(.+?)(?= +\([A-Z]\) |$)")
 _LETTER = re.compile(r"(?:option |choice )?\(?([a-z])(?:[).:]|$)")
 _WORD = re.compile(r"[^\W_]+")
+_CUES = frozenset(
+    _WORD.findall(
+        "answer decision verdict recommendation result outcome determination ruling action choice option boxed "
+        "so therefore thus hence consequently accordingly conclusion conclude summary short overall means "
+        "follows because since based given"
+    )
+)
 _SMALL_WORDS = frozenset(
     {"the", "a", "an", "this", "that", "it", "is", "are", "be", "do", "does", "did", "not"}
 )
@@ -116,6 +123,8 @@ class _Answer:
 def answer_statement(sentence: str, context: EditContext) -> tuple[int, int] | None:
     """The range of `sentence` that states the answer: all of it, a prefix or a suffix. None for reasoning."""
     answer = _read(context)
+    if not _has_cue(sentence, answer):
+        return None
     whole = (0, len(sentence))
     if len(sentence) <= _REACH and _is_labelled_name(_plain(sentence), answer):
         return whole
@@ -126,6 +135,17 @@ def answer_statement(sentence: str, context: EditContext) -> tuple[int, int] | N
     if (start := _closing_statement(sentence, answer)) is not None:
         return (start, len(sentence)) if _LEAD.sub("", _plain(sentence[:start][:_REACH]), 1) else whole
     return whole if len(sentence) <= _REACH and _states(sentence, answer) else None
+
+
+def _has_cue(sentence: str, answer: _Answer) -> bool:
+    """A quick test that spares most reasoning the clause-by-clause reading."""
+    text = (sentence if len(sentence) <= 2 * _REACH else sentence[:_REACH] + sentence[-_REACH:]).lower()
+    words = set(_WORD.findall(text))
+    if len(words) <= 4 or not words.isdisjoint(_CUES) or not words.isdisjoint(answer.verbs):
+        return True
+    if answer.amount:
+        return text.startswith(("a:", "i ")) or bool(re.search(_ARROW, text.replace(">>", "")))
+    return any(words.issuperset(_WORD.findall(name)) for name in answer.names) or answer.letter in words
 
 
 def _opening_statement(text: str, answer: _Answer) -> int | None:
@@ -151,8 +171,8 @@ def _closing_statement(sentence: str, answer: _Answer) -> int | None:
     has_reason = bool(_OPENS_WITH_REASON.match(sentence[:_REACH]))
     joints = list(_CONSEQUENCE.finditer(sentence, max(1, len(sentence) - _REACH)))
     for joint in joints[-_MOST_CLAUSES:]:
-        tail = sentence[joint.end() :]
-        if is_rule and not joint["so"] and not _is_labelled_name(_plain(tail), answer):
+        tail = sentence[joint.end() :].lstrip(", ")
+        if is_rule and not joint["so"] and not _announces(_plain(tail), answer):
             continue
         if joint["pause"] and not has_reason:
             verb = answer.verbs.get(plain := _plain(tail))
@@ -252,7 +272,7 @@ def _decides(text: str, answer: _Answer) -> bool:
         ):
             return False
         if said["modal"]:
-            return not rest.startswith("by ") and not re.fullmatch(r"(?!the|this)\w+s\b.*", said["subject"])
+            return not rest.startswith("by ") and not re.fullmatch(r"(?!the|this)(?:\w+ )?\w+[^s\W]s\b.*", said["subject"])
         return not rest and not said["sign"] and _is_the_case(said["subject"], answer)
     subject, _, last = text.rpartition(" ")
     return (
@@ -443,14 +463,14 @@ _TASK_VERB = (
     r"|add|subtract|multiply|divide|convert|count|simplify|define|read|gather|fetch|summari[sz]e|conclude)"
 )
 _PLAN = re.compile(
-    r"(?:(?:first|second|third|next|then|now|finally|lastly|so|ok|okay|alright|sure|well|and)\b[ ,]*)*+"
+    r"(?:(?:first|second|third|next|then|now|finally|lastly|so|ok|okay|alright|sure|well|and)\b[ ,]*){0,6}"
     r"(?:(?:in order )?to [^,]{1,160}, (?:first,? )?)?"
     r"(?:let(?:'s| us| me)\b"
     r"|(?:i|we|you)(?:'ll|'m going to| will| (?:first |now |also |will )?(?:need|have|want) to| should"
     r"| must| can)?"
-    rf"(?: first| now| then| also)? (?:{_TASK_VERB}|know|use|go through|follow|see (?:if|whether))\b(?! that)"
+    rf"(?: first| now| then| also)? (?:{_TASK_VERB}|need to know|use|go through|follow|see (?:if|whether))\b(?! that)"
     rf"|(?:{_TASK_VERB}|(?:check|calculat|comput|determin|analyz|evaluat|look)ing)\b"
-    r"(?! (?:is|are|was|has|of|that|passed|failed|date|time|status)\b| ?[:=]| \w+ed$))"
+    r"(?! (?:is|are|was|has|of|that|passed|failed|date|time|status)\b| ?[:=]| \w+ed$| \w+ \d[\d.]*$))"
 )
 _PLEASANTRY = re.compile(
     r"(?:sure|ok|okay|alright|certainly|of course|great|got it|understood|hello|hi|hmm+|done|thinking)$"
