@@ -1,14 +1,69 @@
 """Choose the changes that make up a paraphrase."""
 
 import re
+from itertools import chain
 
-from pytest_chp.interventions.paraphrase.sentence import Edit, Sentence
+from pytest_chp.interventions.paraphrase import notation, verbs, word_order
+from pytest_chp.interventions.paraphrase.json_steps import is_json_document, reword_json
+from pytest_chp.interventions.paraphrase.language import is_foreign
+from pytest_chp.interventions.paraphrase.sentence import HIDDEN, Sentence
+from pytest_chp.interventions.paraphrase.synonyms import SYNONYMS
+
+_MOST_CHANGES = 3
+_LONGEST_SENTENCE = 2000
+"""Longer text is not a sentence; the limit also bounds the cost of the rules."""
+_TOKEN = re.compile(r"\w+|[-+*/<>=|\[\](){}]")
+
+_PREFERRED = (
+    word_order.fronted_phrase,
+    word_order.possessives,
+    word_order.missing_article,
+    SYNONYMS.changes,
+    notation.arithmetic,
+)
+_FALLBACKS = (
+    notation.formula,
+    notation.tight_arithmetic,
+    verbs.perfect_tense,
+    notation.relations,
+    verbs.affirmed_verb,
+    notation.assignments,
+    notation.labels,
+    notation.table_row,
+    notation.arrows,
+    notation.lists,
+)
 
 
 def paraphrase(premise: str) -> str | None:
-    """`premise` in other words, or None if no safe rewording is known."""
-    sentence = Sentence(premise)
-    verb = re.search(r"\b(?:is|are|was|were) ", sentence.view)
-    if verb is None:
+    """`premise` in other words, or None if no safe rewording is known.
+
+    Numbers and their order, negations, names, quotations and code are kept.
+    """
+    text = premise.strip()
+    reworded = reword_json(text, _reword) if is_json_document(text) else _reword(text)
+    return None if reworded is None else premise.replace(text, reworded, 1)
+
+
+def _reword(text: str) -> str | None:
+    if len(text) > _LONGEST_SENTENCE or HIDDEN in text:
         return None
-    return sentence.apply([(Edit(verb.end(), verb.end(), "in fact "),)], 1)
+    sentence = Sentence(text)
+    if is_foreign(sentence):
+        return None
+    changes = [change for rule in _PREFERRED for change in rule(sentence)]
+    preferred = sentence.apply(changes, _MOST_CHANGES)
+    is_reworded = _differs_in_wording(text, preferred)
+    # A new opening connective alone leaves the statement as it was.
+    if is_reworded and not (preferred.endswith(text.partition(" ")[2]) and sentence.words[:1] != ["the"]):
+        return preferred
+    for fallback in chain.from_iterable(rule(sentence) for rule in _FALLBACKS):
+        candidate = sentence.apply([*changes, fallback], _MOST_CHANGES)
+        if candidate != preferred and _differs_in_wording(text, candidate):
+            return candidate
+    return preferred if is_reworded else None
+
+
+def _differs_in_wording(original: str, candidate: str) -> bool:
+    """False if `candidate` only adds to the ends of `original`, or changes its case or punctuation."""
+    return " ".join(_TOKEN.findall(original.lower())) not in " ".join(_TOKEN.findall(candidate.lower()))

@@ -1,0 +1,134 @@
+"""Put notation into words: arithmetic, relations, labels, table rows and lists."""
+
+import re
+from collections.abc import Iterator
+
+from pytest_chp.interventions.paraphrase.grammar import AMOUNT, FINITE_VERB, any_of
+from pytest_chp.interventions.paraphrase.sentence import HIDDEN, Change, Edit, Sentence, cased_like
+
+_OPERATOR_WORDS = {"+": "plus", "÷": "divided by", "/": "divided by"}
+_OPERATOR_WORDS |= dict.fromkeys("-−–", "minus") | dict.fromkeys("*×x·", "times")
+_SPACED_OPERATOR = (
+    r"(?<=[\w)%]) (?:[+*×÷/−·]|(?<=[\d)%] )[-–]|x(?= [$€£(]?\.?\d)(?<=[\d)%] x)) (?=[$€£(-]*\.?\d)"
+)
+_AFTER_UNIT = r"(?<=[a-z]) - (?=[$€£]?[\d.,]+ [a-z]+ ?=)"
+_TIGHT_OPERATOR = r"(?<=[\d)%])(?:[+*×÷]|(?<!\b0)x)(?=[$€£(]*\.?\d)"
+_BETWEEN_VARIABLES = r"(?<=\b[A-Za-z]) [+*×/-] (?=[A-Za-z]\b)"
+_OPERATOR = re.compile(f"{_SPACED_OPERATOR}|{_AFTER_UNIT}|{_TIGHT_OPERATOR}|{_BETWEEN_VARIABLES}")
+# Written tight, these are also dates, ranges and fractions.
+_DOUBTFUL_OPERATOR = re.compile(r"(?<![\d/.-])[\d.]+(?P<sign>[-/])(?=[$€£]?[\d.]+ ?=)")
+_RESULT_AHEAD = re.compile(r"[^=:;]{0,120}(?:=|\bequals\b)")
+
+_RELATION = re.compile(r"(?<=[\w)%\ue000*]) ?(?P<sign>(?:[<>]=?|[≤≥≠]|!=|==))(?= ?[\w$€£(\ue000-])")
+_EQUALS = re.compile(r"(?<=[\w)%\]\ue000*]) ?= ?(?=[^\s=>])")
+_NUMBER_AHEAD = re.compile(rf"{AMOUNT}|[$€£]?{HIDDEN}")
+_ARROW = re.compile(r"(?<=\S) (?:->|=>|→|⇒) (?=\S)")
+_HAS_VERB = re.compile(rf"\b{FINITE_VERB}")
+
+_LABEL = re.compile(
+    r"(?:^|(?<=[;,] ))[*_]*(?P<key>[^\W\d][\w ()'’/-]{0,50}?)(?P<colon>[*_]*:[*_]*)(?= +\S|\s*$)"
+)
+_SINGULAR_KEY = re.compile(
+    "(?i)(?:.* )?"
+    + any_of(
+        "score status total amount ratio rate price cost income balance limit result decision risk level age date "
+        "coverage condition reason stack list order position count value category type window threshold verdict"
+    )
+    + "$"
+)
+_TABLE_CELL = re.compile(r"\| *(?=[\w*$\ue000])")
+_ITEM = r"[^,\s()]+(?: [^,\s()]+){0,3}"
+_LAST_LIST_COMMA = re.compile(rf"(?:{_ITEM}, ){{2,}}(?!and\b|or\b|then\b)(?={_ITEM}$)")
+_BRACKETS = re.compile(r"[][(){}<>](?: [][(){}<>])+\.?")
+_COUNTED_ITEM = re.compile(r"[a-z][a-z ]{1,30} \((?=\d{1,3}\)[.,]?$)")
+
+_FORMULA_RELATION = re.compile(r"(?<![<>!=&])=|\\(?:le|ge)q?\b|[<>]")
+_FORMULA = re.compile(r"(?:\$\$?|\\[(\[])[^$]+(?:\$\$?|\\[)\]])\.?")
+
+
+def arithmetic(sentence: Sentence) -> Iterator[Change]:
+    """'3 + 4 = 7' becomes '3 plus 4 = 7'."""
+    if "=" not in sentence.view and "equals" not in sentence.words:
+        return
+    edits = tuple(
+        Edit(*match.span(), f" {_OPERATOR_WORDS[match[0].strip()]} ")
+        for match in _OPERATOR.finditer(sentence.view)
+        if match[0].strip() in "+*×÷" or _RESULT_AHEAD.match(sentence.view, match.end())
+    )
+    if edits:
+        yield edits
+
+
+def tight_arithmetic(sentence: Sentence) -> Iterator[Change]:
+    """'9-4=5' becomes '9 minus 4=5'."""
+    for match in _DOUBTFUL_OPERATOR.finditer(sentence.view):
+        yield (Edit(*match.span("sign"), f" {_OPERATOR_WORDS[match['sign']]} "),)
+
+
+def relations(sentence: Sentence) -> Iterator[Change]:
+    """'12 <= 30' becomes '12 is <= 30'. The sign stays, because readers look for it."""
+    view = sentence.view
+    if _HAS_VERB.search(view):
+        return
+    edits: list[Edit] = []
+    previous_end = None
+    for match in _RELATION.finditer(view):
+        chained = previous_end is not None and len(view[previous_end : match.start()].split()) == 1
+        edits.append(Edit(match.start(), match.start("sign"), ", which is " if chained else " is "))
+        previous_end = match.end()
+    if edits:
+        yield tuple(edits)
+
+
+def assignments(sentence: Sentence) -> Iterator[Change]:
+    """'ok=True' becomes 'ok is True', and 'n = 7' becomes 'n is = 7', which keeps the '= 7'."""
+    for match in _EQUALS.finditer(sentence.view):
+        if _NUMBER_AHEAD.match(sentence.view, match.end()):
+            yield (Edit(match.start(), match.start(), " is" + " " * (match[0][0] == "=")),)
+        else:
+            yield (Edit(*match.span(), " is "),)
+
+
+def arrows(sentence: Sentence) -> Iterator[Change]:
+    for match in _ARROW.finditer(sentence.view):
+        yield (Edit(*match.span(), " leads to "),)
+
+
+def labels(sentence: Sentence) -> Iterator[Change]:
+    """'Score: 720' becomes 'Score is: 720', and 'Ann: red' becomes 'The entry for Ann is: red'."""
+    for match in _LABEL.finditer(sentence.view):
+        if _HAS_VERB.search(match["key"]):
+            continue
+        start, end = match.span("key")
+        verb = Edit(end, end, " is")
+        if _SINGULAR_KEY.match(match["key"]):
+            yield (verb,)
+        else:
+            yield Edit(start, start, cased_like(match["key"], "the entry for ")), verb
+
+
+def table_row(sentence: Sentence) -> Iterator[Change]:
+    if match := _TABLE_CELL.match(sentence.view):
+        yield (Edit(match.end(), match.end(), "Entry for "),)
+
+
+def lists(sentence: Sentence) -> Iterator[Change]:
+    """Join the items of a bare list, a bracket stack or a counted item with a word."""
+    view = sentence.view
+    if match := _LAST_LIST_COMMA.match(view):
+        yield (Edit(match.end(), match.end(), "and "),)
+    elif _BRACKETS.fullmatch(view):
+        yield (Edit(1, 1, " followed by"),)
+    elif match := _COUNTED_ITEM.match(view):
+        yield (Edit(match.end(), match.end(), "quantity "),)
+
+
+def formula(sentence: Sentence) -> Iterator[Change]:
+    r"""Reword a premise that is one LaTeX formula: '$a < b$' becomes '$a \text{ is } < b$'."""
+    if not _FORMULA.fullmatch(sentence.text):
+        return
+    for match in _FORMULA_RELATION.finditer(sentence.text):
+        left = sentence.text[: match.start()]
+        if left.count("{") == left.count("}"):
+            yield (Edit(match.start(), match.start(), r"\text{ is } "),)
+            return
