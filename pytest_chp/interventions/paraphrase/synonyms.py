@@ -41,6 +41,12 @@ _POSSESSION = (
     r" (?:an?|the) (?:[a-z]+ )?(?:ball|present|book|receipt|licen[cs]e|permit|certificate)\b(?! \w+ed\b)"
 )
 
+_QUANTITY = any_of(
+    "total cost price amount sum balance score ratio rate income coverage count age profit number"
+)
+_STATED_QUANTITY = rf"\b{_QUANTITY}(?: of(?: [a-z]+){{1,2}})? "
+_PLAIN_AMOUNT = rf" {AMOUNT}(?:[\d,.]*%?[*_]*)(?:\s*$|[.,;](?!\d)| ?[-+*/x×=])"
+
 _CONNECTIVES = (
     Swap("so", "and therefore", ", ", _SUBJECT),
     Swap("so", "therefore", _OPENING, rf",|(?:{_SUBJECT}| (?:in total|after|no)\b)"),
@@ -165,12 +171,6 @@ _VERBS = (
     Swap("gives us", "yields", after=rf":| {AMOUNT}"),
     Swap("comes to", "amounts to", after=rf" {AMOUNT}"),
 )
-
-_QUANTITY = any_of(
-    "total cost price amount sum balance score ratio rate income coverage count age profit number"
-)
-_STATED_QUANTITY = rf"\b{_QUANTITY}(?: of(?: [a-z]+){{1,2}})? "
-_PLAIN_AMOUNT = rf" {AMOUNT}(?:[\d,.]*%?[*_]*)(?:\s*$|[.,;](?!\d)| ?[-+*/x×=])"
 
 _NOUNS_AND_MODIFIERS = (
     Swap("is", "comes to", _STATED_QUANTITY, _PLAIN_AMOUNT, r"\b(?:the|phone|order|account|id) number "),
