@@ -3,8 +3,7 @@
 import re
 from enum import Enum
 
-from pytest_chp.interventions.flip import LONGEST_PREMISE
-from pytest_chp.interventions.flip.clauses import asserted, split_clauses
+from pytest_chp.interventions.flip.clauses import LONGEST_PREMISE, asserted, split_clauses
 from pytest_chp.interventions.flip.negation import NEGATOR
 from pytest_chp.interventions.flip.polarity import clause_leans, overall_lean
 

@@ -1,21 +1,117 @@
 """The `logic_flip` operator: rewrite one sentence so that it says the opposite."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pytest_chp.interventions.context import EditContext
-from pytest_chp.interventions.flip.clauses import asserted
-from pytest_chp.interventions.flip.edits import apply
-from pytest_chp.interventions.flip.negation import negate
+from pytest_chp.interventions.flip.clauses import LONGEST_PREMISE, asserted
+from pytest_chp.interventions.flip.edits import Edit, apply
+from pytest_chp.interventions.flip.numbers import Number, find_numbers, lowered, raised
+from pytest_chp.interventions.flip.results import change_result, last_result, shows_working
+from pytest_chp.interventions.flip.rivals import name_rival
+from pytest_chp.interventions.flip.states import change_state, shift_date
+from pytest_chp.interventions.flip.thresholds import cross
+from pytest_chp.interventions.flip.verdicts import Verdict
+from pytest_chp.interventions.flip.words import is_english
 
-LONGEST_PREMISE = 2000
+__all__ = ["Flip", "flips"]
+
+_MOST_FLIPS = 3
+
+# Strengths: how likely an edit of each kind is to entail another answer.
+_ANSWER_VALUE = 0.95
+_COMPARISON = 0.9
+_VERDICT = 0.8
+_CALCULATION = 0.7
+_CONCLUSION = 0.6
+_STATE = 0.55
+_CROSSED_FACT = 0.5
+_CLAIM = 0.4
+_NUDGE = 0.3
+_GIVEN = 0.15
+_LATER_ROUTE = 0.9
+
+_NUMERIC_ANSWER = re.compile(r"\W{0,3}\d[\d,.]*(?: ?[%\w]+){0,2}\W{0,3}")
+
+_Route = tuple[list[Edit], float]
 
 
 @dataclass(frozen=True, slots=True)
 class Flip:
     text: str
     strength: float
+    """From 0 to 1: how likely the edit is to entail another answer. Comparable across sentences."""
 
 
 def flips(premise: str, context: EditContext) -> list[Flip]:
-    edits = negate(asserted(premise)) if len(premise) <= LONGEST_PREMISE else []
-    return [Flip(apply(premise, edits), 0.5)] if edits else []
+    """Up to three reversals of one sentence, best first. The later ones reach the reversal by other routes."""
+    if len(premise) > LONGEST_PREMISE:
+        return []
+    is_given = len(premise) > 20 and premise.strip(" .") in context.question
+    found: list[Flip] = []
+    for edits, strength in _routes(premise, context):
+        text = apply(premise, edits)
+        if text != premise and all(text != flip.text for flip in found):
+            ceiling = found[-1].strength * _LATER_ROUTE if found else _NUDGE if is_given else 1
+            found.append(Flip(text, round(min(strength, ceiling), 3)))
+            if len(found) == _MOST_FLIPS:
+                break
+    return found
+
+
+def _routes(premise: str, context: EditContext) -> Iterator[_Route]:
+    numbers = find_numbers(premise)
+    is_numeric = _NUMERIC_ANSWER.fullmatch(context.answer[:80]) is not None
+    if is_numeric and numbers:
+        yield from _recalculations(premise, numbers, context)
+    yield name_rival(premise, context), _VERDICT
+    yield change_state(premise), _STATE
+
+    text = asserted(premise)
+    verdict = Verdict(text, english=is_english(premise))
+    numbers = [number for number in numbers if text[number.start] == premise[number.start]]
+    crossing = [] if verdict.quotes_policy else cross(text, numbers, context.question)
+    if verdict.is_explicit and (negated := verdict.negated()):
+        strength = _COMPARISON if crossing else _VERDICT if verdict.lean else _CONCLUSION
+        strength = _GIVEN if verdict.quotes_policy else _NUDGE if is_numeric else strength
+        yield negated + crossing, strength
+        far = cross(text, numbers, context.question, far=True) if crossing else []
+        yield verdict.with_antonyms() + far, strength
+        yield negated, strength
+        yield verdict.last_negated(), strength
+        yield from _far_values(premise, numbers, _NUDGE)
+        return
+
+    strength = _GIVEN if verdict.quotes_policy or is_numeric else _CONCLUSION if verdict.concludes else _CLAIM
+    conclusion = verdict.negated() if verdict.concludes and not last_result(premise, numbers) else []
+    yield (crossing + conclusion, _CROSSED_FACT) if crossing else (conclusion, strength)
+    yield shift_date(text), min(strength, _STATE)
+    if len(numbers) == 1 or last_result(premise, numbers):
+        yield from _far_values(premise, numbers, min(strength, _NUDGE))
+    yield verdict.negated(), strength
+    yield verdict.with_antonyms(), strength
+    yield from _far_values(premise, numbers, min(strength, _NUDGE))
+
+
+def _recalculations(premise: str, numbers: list[Number], context: EditContext) -> Iterator[_Route]:
+    answers = {number.quantity.value for number in find_numbers(context.answer)}
+    result = last_result(premise, numbers)
+    target = result or next((n for n in reversed(numbers) if n.quantity.value in answers), numbers[-1])
+    is_derived = shows_working(premise) or premise[target.start : target.end] not in context.question
+    if not is_derived:
+        strength = _GIVEN
+    elif target.quantity.value in answers:
+        strength = _ANSWER_VALUE
+    else:
+        strength = _CALCULATION if result else _CLAIM
+    for value in (raised(target, 2), lowered(target, 2) or raised(target, 3), raised(target, 10)):
+        yield change_result(premise, numbers, target, value), strength
+
+
+def _far_values(premise: str, numbers: list[Number], strength: float) -> Iterator[_Route]:
+    """A reader with a threshold that we cannot see crosses it in one of the two."""
+    if numbers:
+        target = last_result(premise, numbers) or numbers[-1]
+        for value in (raised(target, 20), lowered(target, 20)):
+            yield change_result(premise, numbers, target, value), strength

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from pytest_chp.interventions.flip.verbs import finite_verb
 
-HIDDEN = "\x00"
+LONGEST_PREMISE = 2000
+"""Longer text is not a sentence. The cap also bounds the work on hostile input."""
 
-_QUOTATION = r'"[^"]* [^"]*"|“[^”]*”|(?<!\w)\'[^\' ]+ [^\']*\'(?!\w)'
+_HIDDEN = "\x00"
+
+_QUOTATION = r'(?<![\w"])"(?![:,] )[^" ]* [^"]*"(?!\w)|“[^”]*”|(?<!\w)\'[^\' ]+ [^\']*\'(?!\w)'
 _CONDITION = r"\b(?:if|unless|whether|provided that|as long as|assuming)\b(?:(?! then\b)(?:[^,;]|,\d))*"
 _CALCULATOR_MARK = r"<<[^<>]*>>"
 _LINK = r"https?://\S+"
@@ -20,10 +23,12 @@ _CONSEQUENCE = (
 )
 _CONTRAST = r"but|however|(?<=, )yet"
 _CONCESSION = r"although|even though|though|while|whereas|despite"
-_LINK_WORD = r"because|since(?! \d)|given that|(?<=, )as|which|and"
+_GROUND = r"because(?! of)|since(?! \d| the \w+[,.])|given that|(?<=, )as(?! (?:well|of|a|an|per)\b)"
+_PUNCTUATION = r"[,;:](?=[\s*])|[|—]| [-–] (?=[a-z]{2})|\((?=[a-z]{2})"
+_BARE_VALUE = re.compile(r"[ *`\"']*(?:true|false|yes|no|none|null|\d+)[ *`\"']*(?:[,;|})(—]|\.?$)", re.I)
 _JOINT = re.compile(
     rf"\b(?:(?P<consequence>{_CONSEQUENCE})|(?P<contrast>{_CONTRAST})|(?P<concession>{_CONCESSION})"
-    rf"|(?P<link>{_LINK_WORD}))\b|(?P<arrow>→|⇒|=>|-+>)|[,;:](?=[\s*])|[|—]| [-–] (?=[a-z]{{2}})|\((?=[a-z]{{2}})",
+    rf"|(?P<ground>{_GROUND})|(?P<aside>which)|and)\b|(?P<arrow>→|⇒|=>|--?>)|{_PUNCTUATION}",
     re.I,
 )
 
@@ -31,6 +36,8 @@ _JOINT = re.compile(
 class Role(Enum):
     STATEMENT = auto()
     CONSEQUENCE = auto()
+    GROUND = auto()
+    ASIDE = auto()
     CONTRAST = auto()
     CONCESSION = auto()
 
@@ -44,6 +51,8 @@ class Clause(NamedTuple):
 _ROLES = {
     "consequence": Role.CONSEQUENCE,
     "arrow": Role.CONSEQUENCE,
+    "ground": Role.GROUND,
+    "aside": Role.ASIDE,
     "contrast": Role.CONTRAST,
     "concession": Role.CONCESSION,
 }
@@ -51,7 +60,7 @@ _ROLES = {
 
 def asserted(sentence: str) -> str:
     """The sentence at the same offsets, with quotations and conditions blanked out."""
-    return _UNASSERTED.sub(lambda match: HIDDEN * len(match[0]), sentence).replace("’", "'")
+    return _UNASSERTED.sub(lambda match: _HIDDEN * len(match[0]), sentence).replace("’", "'")
 
 
 def split_clauses(text: str) -> list[Clause]:
@@ -62,6 +71,8 @@ def split_clauses(text: str) -> list[Clause]:
         following = joints[index + 1].start() if index + 1 < len(joints) else len(text)
         if joint[0].lower() == "and" and not _joins_clauses(text, start, joint, following):
             continue
+        if joint[0] not in ",;" and not joint[0].isalpha() and _BARE_VALUE.match(text, joint.end()):
+            continue  # A key stays with its value.
         if text[start : joint.start()].strip(" *_"):
             clauses.append(Clause(start, joint.start(), role))
             role = Role.STATEMENT

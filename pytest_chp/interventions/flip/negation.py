@@ -4,6 +4,7 @@ import re
 
 from pytest_chp.interventions.flip.edits import Edit, delete, prepend, reword
 from pytest_chp.interventions.flip.verbs import AUXILIARIES, PAST, Verb, finite_verb, third_person
+from pytest_chp.interventions.flip.words import word_set
 
 NEGATOR = re.compile(
     r"(?<![\w-])(?:not(?! only)|cannot|[a-z]+n't|never|no one|no(?=[*_]* [\w$*`])|none(?= \w)|nothing|nobody|neither"
@@ -22,10 +23,11 @@ _AFTER_AFFIRMING = {
     "yet": "already",
 }
 _AFTER_NEGATING = {"some": "any", "something": "anything", "someone": "anyone", "already": "yet"}
-_MASS_NOUNS = frozenset(
-    "evidence damage fraud debt information proof documentation money data time risk approval consent activity"
-    " history collateral income downtime coverage sense cash access intent harm knowledge control insurance".split()
-)
+_MASS_NOUNS = word_set("""
+    evidence damage fraud debt information proof documentation money data time risk approval consent
+    activity history collateral income downtime coverage sense cash access intent harm knowledge control
+    insurance
+""")
 _NOUN_PHRASE_END = re.compile(
     r" (?:of|on|in|for|to|at|from|with|that|or|and|against|found|\w+ed(?= *$| (?:on|in|for|by|at)\b))\b|[.,;:)]|$"
 )
@@ -48,9 +50,9 @@ _PREDICATE = re.compile(
     re.I,
 )
 # "Receipt provided" is a passive with its verb left out; "tests passed" is not.
-_INTRANSITIVE = frozenset(
-    "pass fail succeed arrive expire occur happen work change increase decrease win lose".split()
-)
+_INTRANSITIVE = word_set("""
+    pass fail succeed arrive expire occur happen work change increase decrease win lose
+""")
 
 
 def negate(clause: str) -> list[Edit]:

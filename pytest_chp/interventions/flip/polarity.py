@@ -4,63 +4,57 @@ import re
 
 from pytest_chp.interventions.flip.clauses import Clause, Role
 from pytest_chp.interventions.flip.negation import NEGATOR
+from pytest_chp.interventions.flip.words import any_word
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    # Underscores part words here, so that `fraud_flag` reads as it would in prose.
-    return re.compile(rf"(?<![a-z])(?:{'|'.join(pattern.split())})(?![a-z])".replace("~", "[ _-]"))
-
-
-_GOOD = _words(r"""
-    eligible qualif(?:y|ies|ied) pass(?:e[sd]|ing)? succe(?:ss|ssful|ssfully|eded|eds?) approved? granted accept(?:ed|able)
-    allow(?:ed|s)? permit(?:ted|s)? authori[sz]ed valid verified compl(?:y|ies|iant) satisf(?:y|ies|ied) meets? meeting met
-    sufficient enough adequate safe healthy green clean clear(?:ed|s)? ok ready refundable returnable covered affordable
-    in~stock good~standing signed(?:~off)? complete(?:d)? stable proceed unopened unused undamaged intact fits? on~time
-    encrypted tested reviewed available entitled creditworthy
+_GOOD = any_word(r"""
+    eligible qualif(?:y|ies|ied) pass(?:e[sd]|ing)? succe(?:ss|ssful|ssfully|eded|eds?) approved? granted
+    accept(?:ed|able) allow(?:ed|s)? permit(?:ted|s)? authori[sz]ed valid verified compl(?:y|ies|iant)
+    satisf(?:y|ies|ied) meets? meeting met sufficient enough adequate safe healthy green clean
+    clear(?:ed|s)? ok ready refundable returnable covered affordable in~stock good~standing signed(?:~off)?
+    complete(?:d)? stable proceed unopened unused undamaged intact fits? on~time encrypted tested reviewed
+    available entitled creditworthy positive
 """)
-_BAD = _words(r"""
-    ineligible disqualif\w+ fail(?:s|ed|ing|ures?)? denied deny reject(?:ed)? declined? refused? block(?:s|ed|ers?|ing)?
-    prohibit(?:ed|s)? forbid(?:den|s)? banned invalid unverified unauthori[sz]ed non~?(?:compliant|refundable|returnable)
-    violat\w+ breach\w* insufficient inadequate unsafe unhealthy unstable expired overdue late delinquen\w+ defaults?
-    defaulted bankrupt\w* fraud\w* flag(?:s|ged)? sanction(?:s|ed)? suspicious damaged? broken final~sale missing lacks?
-    vulnerabilit(?:y|ies) incidents? outages? freeze frozen errors? regressions? risky high~risk out~of~stock chargebacks?
-    unsigned incomplete unencrypted untested unavailable unacceptable excluded restricted embargo\w* watchlist issues?
-    problems? concerns? conflicts? too~\w+ escalated?
+_BAD = any_word(r"""
+    ineligible disqualif\w+ fail(?:s|ed|ing|ures?)? denied deny reject(?:ed)? declined? refused?
+    block(?:s|ed|ers?|ing)? prohibit(?:ed|s)? forbid(?:den|s)? banned invalid unverified unauthori[sz]ed
+    non~?(?:compliant|refundable|returnable) violat\w+ breach\w* insufficient inadequate unsafe unhealthy
+    unstable expired overdue late delinquen\w+ defaults? defaulted bankrupt\w* fraud\w* flag(?:s|ged)?
+    sanction(?:s|ed)? suspicious damaged? broken final~sale missing lacks? vulnerabilit(?:y|ies) incidents?
+    outages? freeze frozen errors? regressions? risky high~risk out~of~stock chargebacks? unsigned
+    incomplete unencrypted untested unavailable unacceptable excluded restricted embargo\w* watchlist
+    issues? problems? concerns? conflicts? too~\w+ escalated? negative
 """)
-_ASSET = _words(
+_ASSET = any_word(
     "receipt proof approval consent sign~?off rollback~plan backup collateral documentation kyc warranty"
 )
-_CHECK = _words("check screening scan review test rate")
-_INSIDE = _words("within inside at~most at~least in~range")
-_OUTSIDE = _words("outside beyond past short~of out~of~(?:range|policy|warranty)")
-_UP = _words(
+_CHECK = any_word("check screening scan review test rate")
+_INSIDE = any_word("within inside at~most at~least in~range before~the~(?:deadline|cutoff)")
+_OUTSIDE = any_word(
+    "outside beyond past short~of after~the~(?:deadline|cutoff) out~of~(?:range|policy|warranty)"
+)
+_UP = any_word(
     r"exceed(?:s|ed|ing)? surpass\w+ above over (?:more|greater|higher|larger|older|longer|later)~than"
 )
-_DOWN = _words("below under (?:less|fewer|lower|smaller|shorter)~than")
+_DOWN = any_word("below under (?:less|fewer|lower|smaller|shorter)~than")
 _UP_SIGN = re.compile(r"(?<![-=>])>|≥|\\ge")
 _DOWN_SIGN = re.compile(r"<|≤|\\le(?!ft)")
-_CEILING = _words(
+_CEILING = any_word(
     "limit max(?:imum)? cap ceiling window budget allow(?:ed|ance|able) permitted deadline tolerance quota"
 )
-_FLOOR = _words("min(?:imum)? floor required needed hurdle")
-_LOWER_IS_BETTER = _words(
+_FLOOR = any_word("min(?:imum)? floor required needed hurdle")
+_LOWER_IS_BETTER = any_word(
     r"risk errors? latency debt dti ltv utili[sz]ation days? amount costs? exposure payback fraud failures? price"
 )
-_HIGHER_IS_BETTER = _words(
+_HIGHER_IS_BETTER = any_word(
     "score coverage income irr roi npv uptime balance revenue approvals margin expected~return"
 )
 _FALSE_VALUE = re.compile(r"(?:[:=|>→]|\bis)[\s*`\"']*(?:false|no|none|null|0)[\s*`\"'.,|})]*$")
-_BARE_VALUE = re.compile(r"[\s*`\"']*(?:true|false|yes|no|none|null|\d+)[\s*`\"'.,|})]*$", re.I)
 _ZERO_COUNT = re.compile(r"(?<![\w.,$])(?:0|zero) (?=[a-z])")
 
 
 def clause_leans(text: str, clauses: list[Clause]) -> list[int]:
-    leans = []
-    for index, clause in enumerate(clauses):
-        end = clause.end
-        if index + 1 < len(clauses) and _BARE_VALUE.match(text, *clauses[index + 1][:2]):
-            end = clauses[index + 1].end
-        leans.append(_lean(text[clause.start : end].lower(), text.lower()))
+    sentence = text.lower()
+    leans = [_lean(text[clause.start : clause.end].lower(), sentence) for clause in clauses]
     for index, clause in enumerate(clauses[:-1]):
         # In "Fraud check: passed" the label only names the subject.
         if text[clause.end] in ":|" and leans[index + 1]:
@@ -71,7 +65,7 @@ def clause_leans(text: str, clauses: list[Clause]) -> list[int]:
 def overall_lean(clauses: list[Clause], leans: list[int]) -> int:
     """A conclusion outweighs its grounds, and what follows "but" outweighs what precedes it."""
     leaning = [(clause.role, lean) for clause, lean in zip(clauses, leans, strict=True) if lean]
-    for deciding in (Role.CONSEQUENCE, Role.CONTRAST, Role.STATEMENT):
+    for deciding in (Role.CONSEQUENCE, Role.CONTRAST, Role.STATEMENT, Role.ASIDE, Role.GROUND):
         if found := [lean for role, lean in leaning if role is deciding]:
             return min(found)
     return 0

@@ -3,33 +3,37 @@
 import re
 from typing import NamedTuple
 
-AUXILIARIES = frozenset(
-    "is are was were am can could will would shall should must may might has have had does do did".split()
-)
-_REGULAR = """
-    exceed pass fail qualify satisfy match comply apply violate breach require need allow permit cover contain include
-    show indicate suggest imply confirm support appear seem look remain stay belong refer follow cause work succeed
-    return receive arrive provide lack block trigger raise reach surpass expire want like use live play finish start
-    end move turn face call happen occur exist depend affect change increase decrease reduce improve prevent involve
-    describe mention state agree accept approve reject deny own owe earn save weigh equal represent result produce
-    create intend believe expect consider help align conform adhere warrant justify prohibit pose carry clear
-    complete report list flag detect introduce touch count act share offer serve sound open close add lie score
-""".split()
-_IRREGULAR = dict(
-    pair.split(":")
-    for pair in """
+from pytest_chp.interventions.flip.words import word_pairs, word_set
+
+AUXILIARIES = word_set("""
+    is are was were am can could will would shall should must may might has have had does do did
+""")
+_REGULAR = word_set("""
+    exceed pass fail qualify satisfy match comply apply violate breach require need allow permit cover
+    contain include show indicate suggest imply confirm support appear seem look remain stay belong refer
+    follow cause work succeed return receive arrive provide lack block trigger raise reach surpass expire
+    want like use live play finish start end move turn face call happen occur exist depend affect change
+    increase decrease reduce improve prevent involve describe mention state agree accept approve reject deny
+    own owe earn save weigh equal represent result produce create intend believe expect consider help align
+    conform adhere warrant justify prohibit pose carry clear complete report list flag detect introduce
+    touch count act share offer serve sound open close add lie score
+""")
+_IRREGULAR = word_pairs("""
     meet:met fall:fell make:made take:took give:gave get:got go:went come:came say:said tell:told know:knew
-    think:thought find:found hold:held keep:kept leave:left mean:meant pay:paid buy:bought sell:sold spend:spent
-    run:ran eat:ate see:saw break:broke lead:led lose:lost win:won send:sent bring:brought become:became
-    begin:began choose:chose write:wrote drive:drove grow:grew stand:stood sit:sat fit:fit cost:cost have:had
-    permit:permitted refer:referred occur:occurred flag:flagged ship:shipped drop:dropped submit:submitted
-    """.split()
-)
+    think:thought find:found hold:held keep:kept leave:left mean:meant pay:paid buy:bought sell:sold
+    spend:spent run:ran eat:ate see:saw break:broke lead:led lose:lost win:won send:sent bring:brought
+    become:became begin:began choose:chose write:wrote drive:drove grow:grew stand:stood sit:sat fit:fit
+    cost:cost have:had permit:permitted refer:referred occur:occurred flag:flagged ship:shipped drop:dropped
+    submit:submitted
+""")
 # After these a word is a noun, an adjective or an infinitive.
-_NOT_BEFORE_A_VERB = frozenset(
-    "the a an to of for in on at by with from no any its his their our your my be been being per every as than".split()
-)
-_PLURAL_SUBJECTS = frozenset("i we you they both these those people children".split())
+_NOT_BEFORE_A_VERB = word_set("""
+    the a an to of for in on at by with from no any its his their our your my be been being per every as
+    than
+""")
+_PLURAL_SUBJECTS = word_set("""
+    i we you they both these those people children
+""")
 _WORD = re.compile(r"(?<![\w'/.-])[A-Za-z]+(?:'[a-z]+)?(?![\w/=(-])|[\d\x00]+")
 _CONTRACTED = re.compile(r"(?:it|that|there|he|she)'s|\w+'(?:re|ll|ve|m)|\w+n't|cannot")
 
@@ -46,17 +50,17 @@ def _regular_past(base: str) -> str:
     return base[:-1] + "ied" if re.search("[^aeiou]y$", base) else base.removesuffix("e") + "ed"
 
 
-PAST = {base: _regular_past(base) for base in _REGULAR} | _IRREGULAR
+PAST = {base: _regular_past(base) for base in sorted(_REGULAR)} | _IRREGULAR
 _FORMS = (
     {past: ("did", base) for base, past in PAST.items()}
     | {third_person(base): ("does", base) for base in PAST}
     | {base: ("do", base) for base in PAST}
 )
 # As often nouns as verbs: "the test results show".
-_NOUN_LIKE = frozenset(
-    "result report list flag score change cost return count share offer state call act work start end match left"
-    " use increase decrease block cause need face turn move play sound drop run lead support".split()
-)
+_NOUN_LIKE = word_set("""
+    result report list flag score change cost return count share offer state call act work start end match
+    left use increase decrease block cause need face turn move play sound drop run lead support
+""")
 
 
 class Verb(NamedTuple):

@@ -1,0 +1,42 @@
+"""Change the result of a sentence's last calculation, everywhere the sentence writes it."""
+
+import re
+from decimal import Decimal
+
+from pytest_chp.interventions.flip.edits import Edit
+from pytest_chp.interventions.flip.numbers import Number, rewrite
+
+_AFTER_EQUALS = re.compile(r"(?:(?<![<>!=])=|≈|>>|\bequals|\\approx|\\boxed\{)[ *$\\(]*$")
+_AFTER_IS = re.compile(r"\b(?:is|are|be) \**$")
+_BEFORE_OPERATOR = re.compile(r"\)? ?(?:[-+*/×÷x^]|\\times|\\cdot) ?[-($]*\.?\d")
+_ARITHMETIC = re.compile(r"[\d)%a-z] ?(?:[-+*/×÷^]|x |\\times|\\cdot|\\div) ?[-($\\]*\.?\d|\\frac")
+_REACH = 12
+
+
+def last_result(text: str, numbers: list[Number]) -> Number | None:
+    return next((number for number in reversed(numbers) if _follows(_AFTER_EQUALS, text, number)), None)
+
+
+def shows_working(text: str) -> bool:
+    return _ARITHMETIC.search(text) is not None
+
+
+def change_result(text: str, numbers: list[Number], result: Number, value: Decimal) -> list[Edit]:
+    """An operand that happens to equal the result stays: `7 * 1 = 7` becomes `7 * 1 = 14`."""
+    copies = [
+        number
+        for number in numbers
+        if number.value == result.value
+        and (
+            number.start >= result.start
+            or _follows(_AFTER_EQUALS, text, number)
+            or _follows(_AFTER_IS, text, number)
+        )
+    ]
+    return [edit for number in copies for edit in rewrite(text, number, value)]
+
+
+def _follows(lead: re.Pattern[str], text: str, number: Number) -> bool:
+    start = number.quantity.start
+    is_operand = _BEFORE_OPERATOR.match(text, number.quantity.end)
+    return not is_operand and lead.search(text, max(0, start - _REACH), start) is not None

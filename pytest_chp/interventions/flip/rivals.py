@@ -1,0 +1,33 @@
+"""Put another option in the place of the chosen one, where a step names it."""
+
+import re
+
+from pytest_chp.interventions.context import EditContext
+from pytest_chp.interventions.flip.edits import Edit, cased_like
+
+_OPTION = re.compile(r"^\(?([A-Z])[).] (.{1,200})$", re.M)
+_LETTER = re.compile(r"\(?([A-Z])(?:\)|\.?$)")
+_NOT_A_THING = re.compile(r"yes|no|true|false|ambiguous|none.*|all .*|.{1,2}", re.I)
+
+
+def name_rival(text: str, context: EditContext) -> list[Edit]:
+    """Empty if the step names other options too: it is then a list, not a finding."""
+    if not (letter := _LETTER.match(context.answer)):
+        return []
+    options = {key: option.strip(" .") for key, option in _OPTION.findall(context.question)}
+    chosen = options.pop(letter[1], "")
+    rivals = [option for option in options.values() if not _NOT_A_THING.fullmatch(option)]
+    lowered = text.lower()
+    if not chosen or not rivals or _NOT_A_THING.fullmatch(chosen) or chosen.lower() not in lowered:
+        return []
+    if any(rival.lower() in lowered for rival in rivals):
+        return []
+    mentions = re.finditer(rf"(?<!\w){re.escape(chosen)}(?!\w)", text, re.I)
+    rival = rivals[0]
+    return [
+        Edit(
+            *mention.span(),
+            cased_like(mention[0], rival if mention[0][0] == chosen[0] else rival[0].lower() + rival[1:]),
+        )
+        for mention in mentions
+    ]

@@ -1,0 +1,81 @@
+"""Change a recorded state: a date, a position, a bracket stack, an ordering, who holds what."""
+
+import re
+
+from pytest_chp.interventions.flip.edits import Edit
+
+_MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
+_DATE = re.compile(
+    rf"\b(?:\d{{4}}-(?P<iso>\d\d)-\d\d|(?P<slashed>\d\d?)/\d\d?/\d{{2,4}}|(?P<named>{'|'.join(_MONTHS)})(?= \d))"
+)
+_POSITION = re.compile(r"\((-?\d+), ?(-?\d+)\)")
+_STACK = re.compile(r"\bstack(?: is|:) \"?((?:[\[({<] ?)+|empty)", re.I)
+_OTHER_BRACKET = {"[": "(", "(": "{", "{": "<", "<": "["}
+_HOLDING = re.compile(r"\b[A-Z]\w+: ([^,:.]+)(?=,|\.?$)")
+_ITEM = r"(?<![\w'&.-])\"?[\w'&.-]{1,40}\"?"
+_CHAIN = re.compile(
+    rf"{_ITEM}(?: (?:<|>|->|→) {_ITEM}){{2,}}|\(\d+\) \"\w+\"(?: < \(\d+\) \"\w+\")+|\"\w+\" < \"\w+\""
+)
+_BETWEEN_ENDS = re.compile(r"\([a-z ]+\) ([\w? ]+) \([a-z ]+\)")
+_LIST_NAME = r"\b(?:sorted|order(?:ed|ing)?|sequence|ranking)\b[^:,]{0,40}(?::| is) \[?"
+_LIST_ITEM = r"[\w'\"-]++"
+_SORTED_LIST = re.compile(
+    rf"{_LIST_NAME}((?:{_LIST_ITEM}(?:, | - )){{2,}}(?:and )?{_LIST_ITEM}|(?:{_LIST_ITEM} ){{2,}}{_LIST_ITEM})\]?\.?$",
+    re.I,
+)
+_WORD = re.compile(r"\w[\w'&]*(?:[.-]\w+)*")
+
+
+def change_state(text: str) -> list[Edit]:
+    return _change_stack(text) or _rotate_holdings(text) or _reverse_order(text) or _move(text)
+
+
+def shift_date(text: str) -> list[Edit]:
+    """Moves the last date by some months, to one that has every day number."""
+    dates = list(_DATE.finditer(text))
+    if not dates:
+        return []
+    kind = dates[-1].lastgroup or ""
+    written = dates[-1][kind]
+    month = _MONTHS.index(written) + 1 if kind == "named" else int(written)
+    other = 10 if month <= 6 else 3
+    replacement = _MONTHS[other - 1] if kind == "named" else str(other).zfill(len(written))
+    return [Edit(*date.span(kind), replacement) for date in dates if date[0] == dates[-1][0]]
+
+
+def _change_stack(text: str) -> list[Edit]:
+    if not (stack := _STACK.search(text)):
+        return []
+    if stack[1].isalpha():
+        return [Edit(*stack.span(1), "[")]
+    top = stack.start(1) + len(stack[1].rstrip()) - 1
+    return [Edit(top, top + 1, _OTHER_BRACKET[text[top]])]
+
+
+def _rotate_holdings(text: str) -> list[Edit]:
+    held = list(_HOLDING.finditer(text))
+    if len(held) < 3 or any(re.search(r"\d|\b(?:true|false|yes|no)\b", match[1], re.I) for match in held):
+        return []
+    return [Edit(*match.span(1), held[index - 1][1]) for index, match in enumerate(held)]
+
+
+def _reverse_order(text: str) -> list[Edit]:
+    found = _BETWEEN_ENDS.search(text) or _CHAIN.search(text) or _SORTED_LIST.search(text)
+    if not found or (found.re is _CHAIN and not re.search("[a-z]", found[0])):
+        return []
+    if found.re is _SORTED_LIST and not re.search("(?i),| - |sorted", found[0]):
+        return []
+    items = list(_WORD.finditer(text, *found.span(found.lastindex or 0)))
+    if any(item[0].isalpha() for item in items):
+        items = [item for item in items if not item[0].isdigit() and item[0] != "and"]
+    return [Edit(*item.span(), other[0]) for item, other in zip(items, reversed(items), strict=True)]
+
+
+def _move(text: str) -> list[Edit]:
+    """To the origin or away from it, since being back at the start is what a walk is asked about."""
+    if not (position := _POSITION.search(text)) or len(_POSITION.findall(text)) > 1:
+        return []
+    return [Edit(*position.span(), "(0, 5)" if position.groups() == ("0", "0") else "(0, 0)")]

@@ -1,0 +1,121 @@
+"""Choose the clauses that carry a sentence's verdict, and reverse them in step."""
+
+import re
+from collections.abc import Callable
+
+from pytest_chp.interventions.flip.antonyms import swap_antonym
+from pytest_chp.interventions.flip.clauses import Clause, Role, split_clauses
+from pytest_chp.interventions.flip.edits import Edit
+from pytest_chp.interventions.flip.negation import NEGATOR, negate
+from pytest_chp.interventions.flip.polarity import clause_leans, overall_lean
+from pytest_chp.interventions.flip.symbols import reverse_marks, reverse_sign, reverse_value
+from pytest_chp.interventions.flip.thresholds import find_comparison
+from pytest_chp.interventions.flip.verbs import finite_verb
+
+Reversal = Callable[[str], list[Edit]]
+
+_POLICY = re.compile(
+    r"\b(?:policy|rules?|guidelines?|terms|regulations?)(?: \w+)? (?:says|states?|allows?|requires?|permits?)\b"
+    r"|^\W*(?:policy|rule)\W*:|\bmust (?:be|have|not)\b(?! been)|\b(?:refunds|returns|loans) are (?:only )?(?:allowed|accepted)",
+    re.I,
+)
+_PROBLEM_COUNT = re.compile(
+    r"(?<![\w.,$#-])(\d+)(?=\**(?: (?!days?|hours?|months?|years?|weeks?)[a-z]|[ .|}]*$))"
+)
+_PROBLEM = re.compile(
+    r"fail|error|vulnerab|incident|flag|violation|default|chargeback|blocker|regression|issue|late pay|missed",
+    re.I,
+)
+_SINGLE_WORD = re.compile(r"\W*[\w-]+\W*")
+
+
+class Verdict:
+    """`clauses` are those that would have to change for the sentence to say the opposite."""
+
+    def __init__(self, text: str, *, english: bool) -> None:
+        self._text, self._english = text, english
+        clauses = split_clauses(text)
+        leans = clause_leans(text, clauses) if english else [0] * len(clauses)
+        claims = [
+            (clause, lean) for clause, lean in zip(clauses, leans, strict=True) if not self._is_label(clause)
+        ]
+        facts = [(clause, lean) for clause, lean in claims if not _POLICY.search(self._words(clause))]
+        self.quotes_policy = _POLICY.search(text) is not None and not any(lean for _, lean in facts[1:])
+        self.lean = overall_lean([clause for clause, _ in facts], [lean for _, lean in facts])
+        self.concludes = any(clause.role is Role.CONSEQUENCE for clause in clauses)
+        self.clauses = [clause for clause, lean in facts if self._bears_verdict(clause, lean)]
+        self.is_explicit = any(clause.role is not Role.CONSEQUENCE for clause in self.clauses) or bool(
+            self.lean
+        )
+        if not self.clauses:
+            self.clauses = self._main_clause([clause for clause, _ in claims])
+
+    def negated(self) -> list[Edit]:
+        return self._reverse(self.clauses, self._plainly)
+
+    def with_antonyms(self) -> list[Edit]:
+        return self._reverse(self.clauses, self._by_antonym)
+
+    def last_negated(self) -> list[Edit]:
+        """One negation only, for readers that count them."""
+        return self._reverse(self.clauses[-1:], self._plainly)
+
+    def _words(self, clause: Clause) -> str:
+        return self._text[clause.start : clause.end]
+
+    def _is_label(self, clause: Clause) -> bool:
+        words = self._words(clause)
+        is_followed = self._text.startswith(":", clause.end) and self._text[clause.end :].strip(":* ")
+        if not is_followed or reverse_value(words) or reverse_sign(words):
+            return False
+        return len(words.split()) <= 4 or not finite_verb(words)
+
+    def _bears_verdict(self, clause: Clause, lean: int) -> bool:
+        if lean:
+            return lean == self.lean
+        words = self._words(clause)
+        if clause.role is Role.CONSEQUENCE:
+            return bool(self._plainly(words))
+        if clause.role is Role.CONCESSION:
+            return False
+        compares = find_comparison(words) and re.search(r"\d|[<>=≤≥≠]", self._text)
+        return bool(compares or (not self.lean and reverse_value(words)))
+
+    def _main_clause(self, clauses: list[Clause]) -> list[Clause]:
+        ranked = sorted(
+            clauses, key=lambda clause: (clause.role is not Role.CONTRAST, clause.role is not Role.STATEMENT)
+        )
+        return next(([clause] for clause in ranked if self._plainly(self._words(clause))), [])
+
+    def _reverse(self, clauses: list[Clause], reversal: Reversal) -> list[Edit]:
+        return [
+            Edit(edit.start + clause.start, edit.end + clause.start, edit.text)
+            for clause in clauses
+            for edit in reversal(self._words(clause))
+        ]
+
+    def _plainly(self, words: str) -> list[Edit]:
+        values, marks = reverse_value(words), reverse_marks(words)
+        if values != marks:
+            return values
+        edits = reverse_sign(words)
+        if self._english and not edits:
+            single = swap_antonym(words) if _SINGLE_WORD.fullmatch(words) else []
+            edits = single or _reverse_count(words) or negate(words) or swap_antonym(words)
+        return edits + marks
+
+    def _by_antonym(self, words: str) -> list[Edit]:
+        is_plain = self._english and not (
+            NEGATOR.search(words) or reverse_value(words) or reverse_sign(words)
+        )
+        return (swap_antonym(words) if is_plain else []) or self._plainly(words)
+
+
+def _reverse_count(words: str) -> list[Edit]:
+    """The opposite of "2 tests failed" is that none did, not that two did not."""
+    count = _PROBLEM.search(words) and _PROBLEM_COUNT.search(words)
+    if not count or find_comparison(words) or NEGATOR.search(words):
+        return []
+    if count[1] == "1" and words[count.end() :].strip(" .*|}"):
+        return [Edit(*count.span(), "no" if words[: count.start()].strip(" *") else "No")]
+    return [Edit(*count.span(), "3" if count[1] == "0" else "0")]
