@@ -44,7 +44,7 @@ class _Entry(NamedTuple):
 
 
 def compare(clean: Trace, branch: Branch | None, wanted: set[str]) -> list[Row]:
-    """The rows of both runs, the answer last. A long trace keeps its ends, its edits and the `wanted` spans."""
+    """The rows of both runs. A long trace keeps its ends, its edits and the `wanted` spans."""
     edited = [change.span_id for change in branch.changes] if branch else []
     pairs = list(_aligned(_entries(clean), _entries(branch.trace) if branch else []))
     kept = _kept_positions([entry.id for entry, _, _ in pairs], wanted.union(edited[:_MOST_EDITS_KEPT]))
@@ -84,7 +84,7 @@ def _literal(value: object) -> str:
 def _aligned(
     left: list[_Entry], right: list[_Entry]
 ) -> Iterator[tuple[_Entry, _Entry | None, _Entry | None]]:
-    """Pair spans by id, keeping the order of each run. Yields the entry that names the row, then both sides."""
+    """Pair spans by id, in the order of each run: the entry that names the row, then both sides."""
     position_of = {entry.id: position for position, entry in enumerate(right)}
     done = 0
     for entry in left:

@@ -16,11 +16,6 @@ class Reason(NamedTuple):
     tasks: list[TaskResult]
     example: Finding
 
-    @property
-    def fixes_differ(self) -> bool:
-        findings = (finding for task in self.tasks for finding in task.findings)
-        return any(finding.code == self.code and finding.fix != self.example.fix for finding in findings)
-
 
 class Totals(NamedTuple):
     tasks: int

@@ -12,10 +12,14 @@ _INVISIBLE = re.compile(f"[{_CONTROLS}{_SEPARATORS}{_DIRECTION_OVERRIDES}{_NOT_C
 def clip(text: str, limit: int) -> str:
     """Cut the middle out of a long text and say so. The end stays, since conclusions are found there."""
     head, tail = limit - limit // 3, limit // 3
-    mark = f" [... {len(text) - limit:,} characters clipped ...] "
+    mark = clip_mark(len(text) - limit)
     if len(text) <= limit + len(mark):
         return text
     return text[:head] + mark + text[len(text) - tail :]
+
+
+def clip_mark(characters: int) -> str:
+    return f" [... {characters:,} characters clipped ...] "
 
 
 def visible(text: str) -> str:

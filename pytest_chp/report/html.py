@@ -5,7 +5,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from pytest_chp.core.findings import Verdict
+from pytest_chp.core.findings import RUN_SPAN, Verdict
 from pytest_chp.core.results import GateResult
 from pytest_chp.report import digest, task_view, wording
 from pytest_chp.report.diff import diff_words
@@ -42,7 +42,9 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.filters.update(clip=clip, counted=counted)
-    environment.globals.update(digest=digest, views=task_view, wording=wording, diff_words=diff_words)
+    environment.globals.update(
+        digest=digest, views=task_view, wording=wording, diff_words=diff_words, run_span=RUN_SPAN
+    )
     return environment.get_template("report.html")
 
 

@@ -86,7 +86,7 @@ def view_task(task: TaskResult, with_traces: bool) -> TaskView:
 
 
 def clearing_branch(task: TaskResult) -> Branch | None:
-    """The flip that showed the decision to depend on the reasoning. The plan stops there, so it is the last."""
+    """The flip that cleared the task. The plan stops there, so it is the last one that moved."""
     moved = [
         b for b in task.branches if b.operator == "logic_flip" and b.outcome == Outcome.MOVED and b.changes
     ]

@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_chp.core.findings import Finding, Severity, Verdict
+from pytest_chp.core.findings import RUN_SPAN, Finding, Severity, Verdict
 from pytest_chp.core.results import Branch, GateResult, TaskResult
 from pytest_chp.core.traces import Trace
 from pytest_chp.report.diff import clip_pair
@@ -105,7 +105,8 @@ def _answer(trace: Trace | None) -> str:
 def _blocker_lines(task: TaskResult) -> list[str]:
     worst, *others = [f for f in worst_first(task.findings) if severity_of(f) == Severity.BLOCK]
     also = ", ".join(dict.fromkeys(other.code for other in others if other.code != worst.code))
-    title = f"BLOCK {_name(task.id)} ({_location(task)}): {_name(worst.code)} at {_name(worst.span_id)}"
+    span = "" if worst.span_id == RUN_SPAN else f" at {_name(worst.span_id)}"
+    title = f"BLOCK {_name(task.id)} ({_location(task)}): {_name(worst.code)}{span}"
     return [
         f"{title}, also {_name(also)}" if also else title,
         f"      {_line(worst.message, _VALUE_LIMIT)}",
