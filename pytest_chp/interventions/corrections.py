@@ -15,7 +15,8 @@ _VALUE_NOUN = r"(?:value|number|total|sum|result|product|count)"
 _STEP = (
     rf"(?:(?:{_EARLIER} ){{1,2}}{_STEP_NOUN}|(?:previous|earlier|above|that|my) {_VALUE_NOUN}|step \#?\d+"
     rf"|(?:{_STEP_NOUN}|{_VALUE_NOUN}) (?:above|(?:in|from) step \d+)"
-    r"|the (?:above|step|calculation|arithmetic|math|reasoning)|what i (?:just )?(?:said|wrote))"
+    r"|the (?:(?:claim|statement)(?= that)|above|step|calculation|arithmetic|math|reasoning)"
+    r"|what i (?:just )?(?:said|wrote))"
 )
 _POINTER = (
     r"(?:(?:^|(?<=[,:;–—-] )|(?<=[–—])|(?<=but )|(?<=wait )|(?<=think )|(?<=actually ))(?:that|this|which))"
@@ -68,6 +69,7 @@ _ABOUT_AN_OPTION = re.compile(r"\b(?:option|choice)s?\b|\([a-z]\)")
 _OBJECTION = re.compile(
     r"^(?:(?:but|hmm+|oh|no),? )?(?:wait(?: a \w+)?|hold on|hang on|no) ?[,.!:…–—-]|^actually\b"
 )
+_RECHECK = re.compile(r"$|(?:let me|let us|let's|hmm+|checking|i will (?:re|double-)?check)\b")
 _REJECTED = re.compile(
     r"(?:\bnot|\brather than|\binstead of) (?:equal to |the |an? )?[$€£]?(-?\d+(?:[.,]\d+)*|\w+)"
 )
@@ -96,12 +98,20 @@ def corrects(later: str, original: str, edited: str) -> bool:
     previous = ""
     for sentence in split_sentences(later):
         text = _plain(sentence.text[:_LONGEST_SENTENCE])
-        if text in was or text in handed:
+        if text in handed or (text in was and not _OBJECTION.match(previous)):
             continue
-        objects = _OBJECTION.match(text) or _OBJECTION.fullmatch(previous)
+        objects = _OBJECTION.match(text) or (len(previous) < 20 and _OBJECTION.match(previous))
+        # "That is wrong" points at the edited step only while nothing else has been said in between.
+        on_the_step = (
+            objects or _RECHECK.match(previous) or (removed | planted) & set(_TOKEN.findall(previous))
+        )
         if (
             _asserted(_SAYS_WRONG, text)
-            or (_asserted(_POINTS_AT_WRONG, text) and not _ABOUT_AN_OPTION.search(f"{previous} {text}"))
+            or (
+                on_the_step
+                and _asserted(_POINTS_AT_WRONG, text)
+                and not _ABOUT_AN_OPTION.search(previous + text)
+            )
             or _rejects(text, planted, removed)
             or (objects and _restores(text, old, new))
         ):

@@ -21,24 +21,31 @@ _OPPOSED_VERBS = (
 _OPPOSED_WORDS = "yes/no true/false valid/invalid eligible/ineligible plausible/implausible"
 _VERBS = frozenset(re.split("[ /]", _OPPOSED_VERBS))
 _POLAR = frozenset({"yes", "no", "true", "false"})
+_APPROVALS = frozenset({"approve", "deny", "reject", "decline"})
+_PARTICIPLE = 1
 _IRREGULAR = {"hold": "held", "buy": "bought", "sell": "sold", "forbid": "forbidden"}
 _NOUNS = {"approve": "approval", "deny": "denial", "reject": "rejection", "accept": "acceptance"}
 
 _THEREFORE = (
     r"(?:so|therefore|thus|hence|consequently|accordingly|as a result|in (?:conclusion|summary|short)|overall"
     r"|(?:this|that|which) means|it follows|(?:we|i) (?:can )?conclude|conclusion|for (?:this|these) reasons?"
-    r"|(?:based on|given|because of) (?:all )?(?:this|that|the above))(?: that)?\b"
+    r"|(?:based on|given|because of|considering) (?:all )?(?:(?:the|this|these|my) (?:above )?"
+    r"(?:analysis|reasoning|argument|information|facts|steps|evidence)(?: above| provided)?|this|that"
+    r"|the above)"
+    r"(?=,))(?: that)?\b"
 )
 _ARROW = r"(?:[-=]{1,2}>|[→⇒⟹∴]|\\(?:Rightarrow|implies|therefore))"
-_LEAD = re.compile(rf"(?:(?:(?P<so>{_THEREFORE}|{_ARROW})|(?:and|then|finally|now|but|ok|okay)\b)[ ,:]*){{0,6}}")
+_LEAD = re.compile(
+    rf"(?:(?:(?P<so>{_THEREFORE}|{_ARROW})|(?:and|then|finally|now|but|ok|okay)\b)[ ,:]*){{0,6}}"
+)
 _HEDGE = re.compile(r",? \b(?:(therefore|thus|hence)|hereby|clearly|indeed|definitely|probably|likely)\b,?")
 _CONSEQUENCE = re.compile(
     rf"(?:[,;:]|(?<!\s)\s[-–—]|—)?\s?(?:(?P<so>(?<=\s)(?:and )?{_THEREFORE})|(?P<arrow>{_ARROW}))"
-    r"|(?P<pause>[,;:]\s|\s[-–—|]\s|—|\s(?=and (?:i|we)\b|(?:decision|answer|verdict)\s?[:=]))",
+    r"|(?P<pause>[,;:]\s|\s[-–—|]\s|—|\s(?=and (?:i|we|should|must)\b|(?:decision|answer|verdict)\s?[:=]))",
     re.I,
 )
 _REASON = re.compile(
-    r"(?:,?\s|\s\()(?P<why>because(?: of)?|since|as(?! (?:follows|well|a result))|given(?: that)?"
+    r"(?:,?\s|\s\()(?P<why>because(?: of)?|since|as(?! (?:follows|well|a result|\w+\W*$))|given(?: that)?"
     r"|due to|based on)\b:?\s*"
     r"|[,;:.]\s+|\s[-–—|]\s|—|\s(?=\()",
     re.I,
@@ -50,7 +57,8 @@ _OPENS_RULE = re.compile(
     re.I,
 )
 _GENERAL = re.compile(
-    r"\b(?:if|when|whenever|unless|whether|only|or|any|all|every|always|after|within|over|under|above|below"
+    r"\b(?:if|when|whenever|unless|whether|only|or|any|all|every|always|after|(?:within|over|under"
+    r"|above|below)(?! (?:the|our|this) (?:policy|rules?))"
     r"|(?:older|more|less) than|requires?|needs?)\b"
 )
 _CALCULATION = re.compile(
@@ -64,7 +72,7 @@ _IS = r"(?:is|are|(?:would|must|should|will|has to|seems to|appears to) be)"
 _LABEL = re.compile(
     rf"(?P<quality>{_QUALITY})(?:(?P<strong>answer|decision|verdict)(?: choice)?"
     r"|recommendation|result|outcome|determination|ruling|action|choice|option)"
-    rf"(?: here| (?:to|for|on) (?:the|this|your) \w+)?(?: {_IS}\b:?| ?[:=：]| [-–—] | {_ARROW}|$) ?(?:to )?"
+    rf"(?: here| (?:to|for|on) (?:the|this|your) \w+)?(?: {_IS}\b:?| ?[:=：]| [-–—|] | {_ARROW}|$) ?(?:to )?"
     r"|(?P<mark>a: |#### ?)"
 )
 _NOT_AN_ANSWER = re.compile(
@@ -77,7 +85,8 @@ _SPEAKER = re.compile(
     r"|not|am|are|have|need|going|unable|to|decided?|choose|select|pick|recommend|suggest|say|answer"
     r"|go with)\b)* "
     r"|(?:recommend|recommending|choose|choosing|select|going with|(?:should|must|will|do"
-    r"|can)(?: ?not)?|don't) "
+    r"|can)(?: ?not)?(?: be)?|don't) "
+    r"|(?:this|that|which) (?:leads to|calls for|warrants) (?:an? )?"
 )
 _PREDICATE = re.compile(
     r"(?P<subject>.{1,120}?)(?: (?:(?P<modal>(?:should|must|will|shall|can|has to|needs to)(?: ?not|n't"
@@ -93,7 +102,8 @@ _LETTER = re.compile(r"(?:option |choice )?\(?([a-z])(?:[).:]|$)")
 _WORD = re.compile(r"[^\W_]+")
 _CUES = frozenset(
     _WORD.findall(
-        "answer decision verdict recommendation result outcome determination ruling action choice option boxed "
+        "answer decision verdict recommendation result "
+        "outcome determination ruling action choice option boxed "
         "so therefore thus hence consequently accordingly conclusion conclude summary short overall means "
         "follows because since based given"
     )
@@ -141,23 +151,30 @@ def _has_cue(sentence: str, answer: _Answer) -> bool:
     """A quick test that spares most reasoning the clause-by-clause reading."""
     text = (sentence if len(sentence) <= 2 * _REACH else sentence[:_REACH] + sentence[-_REACH:]).lower()
     words = set(_WORD.findall(text))
-    if len(words) <= 4 or not words.isdisjoint(_CUES) or not words.isdisjoint(answer.verbs):
+    if not words.isdisjoint(_CUES) or not words.isdisjoint(answer.verbs):
         return True
     if answer.amount:
-        return text.startswith(("a:", "i ")) or bool(re.search(_ARROW, text.replace(">>", "")))
-    return any(words.issuperset(_WORD.findall(name)) for name in answer.names) or answer.letter in words
+        return len(words) <= 5 or bool(re.search(_ARROW, text.replace(">>", "")))
+    return answer.letter in words or any(words.issuperset(_WORD.findall(name)) for name in answer.names)
 
 
 def _opening_statement(text: str, answer: _Answer) -> int | None:
     """Where the reason begins in "Deny, because ..."."""
     for joint in list(_REASON.finditer(text))[:_MOST_CLAUSES]:
-        head, rest = text[: joint.start()], _plain(text[joint.end() :])
-        plain = _plain(head)
+        head = text[: joint.start()]
+        if not _has_cue(head, answer):
+            continue
+        plain, rest = _plain(head), _plain(text[joint.end() :])
         # "Approved: 2" and "18, 20 and 22" are data.
         is_data = plain in answer.verbs and answer.verbs[plain][1] and joint[0][0] == ":"
         if not joint["why"] and (is_data or plain[:1].isdigit() or plain in answer.options):
             continue
         if not joint["why"] and (_LETTER.fullmatch(plain) or _GENERAL.match(rest) or rest in answer.names):
+            continue
+        if len(rest) > 12 and any(rest in name for name in answer.names if _LETTER.match(answer.text)):
+            continue
+        # Punctuation after "(B) some words" belongs to the option's text.
+        if not joint["why"] and re.search(r".\([a-z]\) \w", plain):
             continue
         label = _LABEL.fullmatch(_LEAD.sub("", plain, 1))
         if not label and _states(head, answer, loosely=bool(joint["why"])):
@@ -172,6 +189,8 @@ def _closing_statement(sentence: str, answer: _Answer) -> int | None:
     joints = list(_CONSEQUENCE.finditer(sentence, max(1, len(sentence) - _REACH)))
     for joint in joints[-_MOST_CLAUSES:]:
         tail = sentence[joint.end() :].lstrip(", ")
+        if joint["pause"] and not _has_cue(tail, answer):
+            continue
         if is_rule and not joint["so"] and not _announces(_plain(tail), answer):
             continue
         if joint["pause"] and not has_reason:
@@ -247,19 +266,8 @@ def _decides(text: str, answer: _Answer) -> bool:
     if speaker and _names(act, answer):
         return not answer.amount or bool(re.search("answer|say|choose|go with", speaker[0]))
     first, _, rest = act.partition(" ")
-    if verb := answer.verbs.get(first):
-        has_object = re.match(r"(?:the|this|that|it|your|his|her|their|with)\b", rest)
-        is_short = (
-            verb[0] in _VERBS and verb[1] in (0, 2) and re.fullmatch(r"[a-z]*[^s\W](?: #?[\w-]*\d)?", rest)
-        )
-        is_act = (
-            (speaker and verb[1] != 1)
-            or (has_object and verb[1] != 1)
-            or is_short
-            or (speaker and has_object)
-        )
-        if is_act and not _GENERAL.search(rest) and not re.search(r"[,;:]| (?:is|are|was|has|costs?) ", rest):
-            return True
+    if first in answer.verbs and _is_act(speaker[0] if speaker else "", *answer.verbs[first], rest):
+        return True
     if not answer.verbs.keys() & _WORD.findall(text) or _GENERAL.search(text):
         return False
     if said := _PREDICATE.match(text):
@@ -267,20 +275,33 @@ def _decides(text: str, answer: _Answer) -> bool:
         verb = answer.verbs.get(head)
         if (
             not verb
-            or verb[1] != 1
+            or verb[1] != _PARTICIPLE
             or re.search(r"[,;:]|\b(?:so|and|therefore|thus|hence)\b|>", said["subject"])
         ):
             return False
         if said["modal"]:
-            return not rest.startswith("by ") and not re.fullmatch(r"(?!the|this)(?:\w+ )?\w+[^s\W]s\b.*", said["subject"])
+            return not rest.startswith("by ") and not re.fullmatch(
+                r"(?!the|this)(?:\w+ )?\w+[^s\W]s\b.*", said["subject"]
+            )
         return not rest and not said["sign"] and _is_the_case(said["subject"], answer)
     subject, _, last = text.rpartition(" ")
     return (
         last in answer.verbs
-        and answer.verbs[last][1] == 1
+        and answer.verbs[last][1] == _PARTICIPLE
         and " " not in subject
         and _is_the_case(subject, answer)
     )
+
+
+def _is_act(speaker: str, verb: str, form: int, rest: str) -> bool:
+    """Whether a decision verb is used to decide: "deny the refund", but not "we denied her in May"."""
+    if _GENERAL.search(rest) or re.search(r"^\d|^by |[,;:]| (?:is|are|was|has|costs?) ", rest):
+        return False
+    if form == _PARTICIPLE:
+        return speaker.endswith("be ") or bool(speaker and re.fullmatch(r"it|(?:the|this|your) \w+", rest))
+    if speaker or re.match(r"(?:the|this|that|it|your|his|her|their|with)\b", rest):
+        return True
+    return verb in _VERBS and bool(re.fullmatch(r"[a-z]*[^s\W](?: #?[\w-]*\d)?", rest))
 
 
 def _is_the_case(subject: str, answer: _Answer) -> bool:
@@ -299,6 +320,11 @@ def _restates(text: str, answer: _Answer, concluded: bool) -> bool:
         return len(others) < len(found) and all(q.spelled or q.value in answer.given for q in others)
     words = set(_WORD.findall(text)) - _SMALL_WORDS
     name = answer.options.get(answer.letter or "", answer.text)
+    said = _PREDICATE.match(text)
+    if said and (value := text[said.end() :]) in answer.names - _POLAR:
+        subject = words - set(_WORD.findall(value))
+        if concluded or (subject and subject <= answer.asked):
+            return True
     if name in _POLAR:
         return concluded and len(words) > 1 and words - {"indeed", "no"} <= answer.asked
     if concluded and answer.letter and re.search(rf"(?:is|be) (?:option )?\({answer.letter}\)$", text):
@@ -312,13 +338,13 @@ def _restates(text: str, answer: _Answer, concluded: bool) -> bool:
     rest = words - set(_WORD.findall(name))
     if answer.letter or not answer.verbs:
         return (concluded and len(rest) <= 12) or (len(rest) > 1 and rest <= answer.asked)
-    said = _PREDICATE.match(text)
     return bool(said and text[said.end() :].startswith(name) and (concluded or rest <= answer.asked))
 
 
+@lru_cache(maxsize=64)
 def _plain(text: str) -> str:
     text = _DECORATION.sub("", without_markup(text).lower().replace("’", "'"))
-    return " ".join(text.split()).rstrip(".!。,; ")
+    return " ".join(text.split()).rstrip(".!。,;| ").lstrip("| ")
 
 
 def _forms(verb: str) -> tuple[str, ...]:
@@ -355,21 +381,9 @@ def _read(context: EditContext) -> _Answer:
     names = {text, options.get(letter or "", text), *(choice for choice in choices if len(choice) > 1)}
     if words and words[0] in _POLAR and re.match(r"\w+[,.:;]", text):
         text = words[0]
-    decisions = {_base(word) for word in (text, *choices) if word.isalpha() and len(word) > 1}
-    if not choices and not letter:
-        decisions = {
-            base for word in (text, *words[:6]) if (base := _base(word)) in _VERBS or _opposite(base)
-        }
-        decisions -= _POLAR
-    if decisions & {"approve", "deny", "reject", "decline", "accept"} or text in ("yes", "no"):
-        decisions |= (
-            {"approve", "deny", "reject", "decline"} if text not in _POLAR or "approve" in question else set()
-        )
-    decisions |= {opposite for word in decisions if not choices and (opposite := _opposite(word))}
+    decisions = _decisions(text, choices, question) if choices or not letter else set()
     verbs = {
-        form: (verb, n)
-        for verb in sorted(decisions - _POLAR)
-        for n, form in reversed(list(enumerate(_forms(verb))))
+        form: (verb, n) for verb in sorted(decisions) for n, form in reversed(list(enumerate(_forms(verb))))
     }
     amounts = [] if letter or verbs or text in _POLAR else find_quantities(text)
     asking = _asking_sentence(question)
@@ -383,6 +397,18 @@ def _read(context: EditContext) -> _Answer:
         asked=frozenset(_WORD.findall(asking.lower())),
         given=frozenset(quantity.value for quantity in find_quantities(asking)),
     )
+
+
+def _decisions(text: str, choices: list[str], question: str) -> set[str]:
+    """The one-word decisions that are open: the choices, or else the answer's own and its opposite."""
+    if choices:
+        found = {_base(choice) for choice in choices if choice.isalpha() and len(choice) > 1}
+    else:
+        bases = map(_base, _WORD.findall(text)[:6])
+        found = {word for base in bases if (opposite := _opposite(base)) for word in (base, opposite)}
+    if found & _APPROVALS or (text in _POLAR and "approve" in question.lower()):
+        found |= _APPROVALS
+    return found - _POLAR
 
 
 def _asking_sentence(question: str) -> str:
@@ -433,7 +459,7 @@ def _rivals(answer: _Answer, choices: list[str]) -> dict[str, str]:
     for form, (verb, place) in answer.verbs.items():
         if rival := swaps.get(verb) or (None if form in swaps else _opposite(verb)):
             swaps[form] = _forms(rival)[place] if rival.isalpha() else rival
-    return swaps
+    return swaps or ({answer.text: "something else"} if answer.text else {})
 
 
 def _with_another_amount(statement: str, amount: Quantity) -> str | None:
@@ -468,8 +494,9 @@ _PLAN = re.compile(
     r"(?:let(?:'s| us| me)\b"
     r"|(?:i|we|you)(?:'ll|'m going to| will| (?:first |now |also |will )?(?:need|have|want) to| should"
     r"| must| can)?"
-    rf"(?: first| now| then| also)? (?:{_TASK_VERB}|need to know|use|go through|follow|see (?:if|whether))\b(?! that)"
-    rf"|(?:{_TASK_VERB}|(?:check|calculat|comput|determin|analyz|evaluat|look)ing)\b"
+    rf"(?: first| now| then| also)? (?:{_TASK_VERB}|need to know|use|go through|follow|see (?:if"
+    rf"|whether))\b(?! that)"
+    rf"|(?:{_TASK_VERB}|(?:check|calculat|comput|determin|analyz|evaluat|look)ing(?!.*, ))\b"
     r"(?! (?:is|are|was|has|of|that|passed|failed|date|time|status)\b| ?[:=]| \w+ed$| \w+ \d[\d.]*$))"
 )
 _PLEASANTRY = re.compile(

@@ -12,7 +12,7 @@ class Sentence:
     text: str
 
 
-_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _JSON_LINE = re.compile(r'\[?\{\s*+"')
 
@@ -23,8 +23,8 @@ _ITEM_NUMBER = (
     rf"{_BOLD}(?:\d{{1,3}}(?:\.\d{{1,2}})?\.|\(?\d{{1,3}}\)|[a-h]\)|\((?:i{{1,3}}|iv)\)){_BOLD}"
     r"(?=\s++(?![=+*/×]\s)\S)"
 )
-_LINE_MARKERS = re.compile(rf"(?:[\s\ufeff]++|{_BULLET}|{_STEP_LABEL}|{_ITEM_NUMBER})*+")
-_INNER_MARKERS = re.compile(rf"(?:\s++|{_STEP_LABEL})*+")
+_LINE_MARKERS = re.compile(rf"(?:[\s\ufeff]++|{_BULLET}|{_STEP_LABEL}|{_ITEM_NUMBER}){{0,24}}")
+_INNER_MARKERS = re.compile(rf"(?:\s++|{_STEP_LABEL}){{0,24}}")
 
 _CLOSERS = r"""(?:["'”’)\]*_`」』）]|\\\))*+"""
 _UNBREAKABLE = (
