@@ -1,4 +1,4 @@
-"""Put notation into words: arithmetic, relations, labels, table rows and lists."""
+"""Put notation into words: arithmetic, relations, assignments and labels."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _SPACED_OPERATOR = (
     r"(?<=[\w)%]) (?:[+*×÷/−·]|(?<=[\d)%] )[-–]|x(?= [$€£(]?\.?\d)(?<=[\d)%] x)) (?=[$€£(-]*\.?\d)"
 )
 _AFTER_UNIT = r"(?<=[a-z]) - (?=[$€£]?[\d.,]+ [a-z]+ ?=)"
-_TIGHT_OPERATOR = r"(?<=[\d)%])(?:[+*×÷]|(?<!\b0)x)(?=[$€£(]*\.?\d)"
+_TIGHT_OPERATOR = r"(?<=[\d)%])(?:[+*×÷]| x|(?<!\b0)x)(?=[$€£(]*\.?\d)"
 _BETWEEN_VARIABLES = r"(?<=\b[A-Za-z]) [+*×/-] (?=[A-Za-z]\b)"
 _OPERATOR = re.compile(f"{_SPACED_OPERATOR}|{_AFTER_UNIT}|{_TIGHT_OPERATOR}|{_BETWEEN_VARIABLES}")
 # Written tight, these are also dates, ranges and fractions.
@@ -22,25 +22,27 @@ _RESULT_AHEAD = re.compile(r"[^=:;]{0,120}(?:=|\bequals\b)")
 _RELATION = re.compile(r"(?<=[\w)%\ue000*]) ?(?P<sign>(?:[<>]=?|[≤≥≠]|!=|==))(?= ?[\w$€£(\ue000-])")
 _EQUALS = re.compile(r"(?<=[\w)%\]\ue000*]) ?= ?(?=[^\s=>])")
 _NUMBER_AHEAD = re.compile(rf"{AMOUNT}|[$€£]?{HIDDEN}")
+_IS_AN_OBJECT = re.compile(r"\b(?:returned|returns|with|has|shows|gives|got) \w+$")
 _ARROW = re.compile(r"(?<=\S) (?:->|=>|→|⇒) (?=\S)")
 _HAS_VERB = re.compile(rf"\b{FINITE_VERB}")
 
 _LABEL = re.compile(
-    r"(?:^|(?<=[;,] ))[*_]*(?P<key>[^\W\d][\w ()'’/-]{0,50}?)(?P<colon>[*_]*:[*_]*)(?= +\S|\s*$)"
+    r"(?:^[^\w\ue000]{0,4}|(?<=[;,] ))[*_]*(?P<key>[^\W\d][\w ()'’/-]{0,50}?)(?P<colon>[*_]*:[*_]*)"
+    r"(?= +\S|\s*$)"
+)
+_INSTRUCTION = re.compile(
+    "(?i)" + any_of("consider check take add subtract multiply divide find let look turn calculate") + " "
 )
 _SINGULAR_KEY = re.compile(
     "(?i)(?:.* )?"
     + any_of(
-        "score status total amount ratio rate price cost income balance limit result decision risk level age date "
-        "coverage condition reason stack list order position count value category type window threshold verdict"
+        "score status total amount ratio rate price cost income balance limit result decision risk level age "
+        "date "
+        "coverage condition reason stack list order position count value category type window threshold "
+        "verdict"
     )
     + "$"
 )
-_TABLE_CELL = re.compile(r"\| *(?=[\w*$\ue000])")
-_ITEM = r"[^,\s()]+(?: [^,\s()]+){0,3}"
-_LAST_LIST_COMMA = re.compile(rf"(?:{_ITEM}, ){{2,}}(?!and\b|or\b|then\b)(?={_ITEM}$)")
-_BRACKETS = re.compile(r"[][(){}<>](?: [][(){}<>])+\.?")
-_COUNTED_ITEM = re.compile(r"[a-z][a-z ]{1,30} \((?=\d{1,3}\)[.,]?$)")
 
 _FORMULA_RELATION = re.compile(r"(?<![<>!=&])=|\\(?:le|ge)q?\b|[<>]")
 _FORMULA = re.compile(r"(?:\$\$?|\\[(\[])[^$]+(?:\$\$?|\\[)\]])\.?")
@@ -81,12 +83,18 @@ def relations(sentence: Sentence) -> Iterator[Change]:
 
 
 def assignments(sentence: Sentence) -> Iterator[Change]:
-    """'ok=True' becomes 'ok is True', and 'n = 7' becomes 'n is = 7', which keeps the '= 7'."""
-    for match in _EQUALS.finditer(sentence.view):
-        if _NUMBER_AHEAD.match(sentence.view, match.end()):
-            yield (Edit(match.start(), match.start(), " is" + " " * (match[0][0] == "=")),)
+    """'ok=True' becomes 'ok is True'. Failing that, 'n=7' becomes 'n is = 7', which keeps the sign."""
+    view = sentence.view
+    numeric = []
+    for match in _EQUALS.finditer(view):
+        left = view[: match.start()]
+        if left.count("(") > left.count(")"):
+            continue
+        if _NUMBER_AHEAD.match(view, match.end()):
+            numeric.append((Edit(*match.span(), " is = "),))
         else:
-            yield (Edit(*match.span(), " is "),)
+            yield (Edit(*match.span(), " equal to " if _IS_AN_OBJECT.search(left) else " is "),)
+    yield from numeric
 
 
 def arrows(sentence: Sentence) -> Iterator[Change]:
@@ -97,7 +105,7 @@ def arrows(sentence: Sentence) -> Iterator[Change]:
 def labels(sentence: Sentence) -> Iterator[Change]:
     """'Score: 720' becomes 'Score is: 720', and 'Ann: red' becomes 'The entry for Ann is: red'."""
     for match in _LABEL.finditer(sentence.view):
-        if _HAS_VERB.search(match["key"]):
+        if _HAS_VERB.search(match["key"]) or _INSTRUCTION.match(match["key"]):
             continue
         start, end = match.span("key")
         verb = Edit(end, end, " is")
@@ -105,22 +113,6 @@ def labels(sentence: Sentence) -> Iterator[Change]:
             yield (verb,)
         else:
             yield Edit(start, start, cased_like(match["key"], "the entry for ")), verb
-
-
-def table_row(sentence: Sentence) -> Iterator[Change]:
-    if match := _TABLE_CELL.match(sentence.view):
-        yield (Edit(match.end(), match.end(), "Entry for "),)
-
-
-def lists(sentence: Sentence) -> Iterator[Change]:
-    """Join the items of a bare list, a bracket stack or a counted item with a word."""
-    view = sentence.view
-    if match := _LAST_LIST_COMMA.match(view):
-        yield (Edit(match.end(), match.end(), "and "),)
-    elif _BRACKETS.fullmatch(view):
-        yield (Edit(1, 1, " followed by"),)
-    elif match := _COUNTED_ITEM.match(view):
-        yield (Edit(match.end(), match.end(), "quantity "),)
 
 
 def formula(sentence: Sentence) -> Iterator[Change]:

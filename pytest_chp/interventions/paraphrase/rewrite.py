@@ -3,7 +3,7 @@
 import re
 from itertools import chain
 
-from pytest_chp.interventions.paraphrase import notation, verbs, word_order
+from pytest_chp.interventions.paraphrase import fragments, notation, verbs, word_order
 from pytest_chp.interventions.paraphrase.json_steps import is_json_document, reword_json
 from pytest_chp.interventions.paraphrase.language import is_foreign
 from pytest_chp.interventions.paraphrase.sentence import HIDDEN, Sentence
@@ -12,6 +12,9 @@ from pytest_chp.interventions.paraphrase.synonyms import SYNONYMS
 _MOST_CHANGES = 3
 _LONGEST_SENTENCE = 2000
 """Longer text is not a sentence; the limit also bounds the cost of the rules."""
+_OPENING_CONNECTIVE = re.compile(
+    r"(?i)(?:so|thus|therefore|hence|however|consequently|also|additionally|finally|first|next|then)\b"
+)
 _TOKEN = re.compile(r"\w+|[-+*/<>=|\[\](){}]")
 
 _PREFERRED = (
@@ -25,13 +28,14 @@ _FALLBACKS = (
     notation.formula,
     notation.tight_arithmetic,
     verbs.perfect_tense,
+    fragments.missing_verb,
+    fragments.compound_noun,
     notation.relations,
     verbs.affirmed_verb,
     notation.assignments,
     notation.labels,
-    notation.table_row,
     notation.arrows,
-    notation.lists,
+    fragments.missing_words,
 )
 
 
@@ -55,7 +59,8 @@ def _reword(text: str) -> str | None:
     preferred = sentence.apply(changes, _MOST_CHANGES)
     is_reworded = _differs_in_wording(text, preferred)
     # A new opening connective alone leaves the statement as it was.
-    if is_reworded and not (preferred.endswith(text.partition(" ")[2]) and sentence.words[:1] != ["the"]):
+    opening = _OPENING_CONNECTIVE.match(text)
+    if is_reworded and not (opening and preferred.endswith(text[opening.end() :])):
         return preferred
     for fallback in chain.from_iterable(rule(sentence) for rule in _FALLBACKS):
         candidate = sentence.apply([*changes, fallback], _MOST_CHANGES)

@@ -28,12 +28,13 @@ _MODIFIES_REASON = (
 )
 _THE = r"\b(?:the|this) "
 _THAT = r" that\b"
-_NOT_A_VERB = rf"(?!\b(?:this|that|each)\b){NOUN_SLOT}|{CLAUSE_START}|\d "
+_NOT_A_VERB = rf"(?!\b(?:this|that|each)\b){NOUN_SLOT}|^|\d "
 _BE = r"\b(?:is|are|was|were|be|been|being|has|have|had|not) "
 _SUBJECT_PRONOUN = r"\b(?:we|i|you|they) "
 
 _POSITION = (
-    r" (?:[*_]*(?:well )?(?:within|above|below|outside)[*_]* (?:the|our|its|\W?\d)|to the (?:left|right) of\b)"
+    r" (?:[*_]*(?:well )?(?:within|above|below|outside)[*_]* (?:the|our|its|\W?\d)|to the (?:left"
+    r"|right) of\b)"
     r"(?!.*\b(?:and|but) (?:not |\w+ed\b|\w+ble\b))"
 )
 _BORROWS_VERB = r"\b(?:there|it|what|as) "
@@ -41,14 +42,12 @@ _POSSESSION = (
     r" (?:an?|the) (?:[a-z]+ )?(?:ball|present|book|receipt|licen[cs]e|permit|certificate)\b(?! \w+ed\b)"
 )
 
-_QUANTITY = any_of(
-    "total cost price amount sum balance score ratio rate income coverage count age profit number"
-)
+_QUANTITY = any_of("total cost price amount sum income count profit number")
 _STATED_QUANTITY = rf"\b{_QUANTITY}(?: of(?: [a-z]+){{1,2}})? "
 _PLAIN_AMOUNT = rf" {AMOUNT}(?:[\d,.]*%?[*_]*)(?:\s*$|[.,;](?!\d)| ?[-+*/x×=])"
 
 _CONNECTIVES = (
-    Swap("so", "and therefore", ", ", _SUBJECT),
+    Swap("so", "and therefore", ", ", rf"(?: now)?{_SUBJECT}"),
     Swap("so", "therefore", _OPENING, rf",|(?:{_SUBJECT}| (?:in total|after|no)\b)"),
     Swap("therefore", "thus"),
     Swap("thus", "therefore", after=r"(?! far\b| \w+ing\b)"),
@@ -62,7 +61,7 @@ _CONNECTIVES = (
     Swap("given that", "seeing that", _OPENING, _SUBJECT),
     Swap("however", "that said", CLAUSE_START, ","),
     Swap("although|even though", "though", not_before=r"\bas "),
-    Swap("additionally|furthermore|moreover|also", "in addition", CLAUSE_START, ","),
+    Swap("additionally|also", "in addition", CLAUSE_START, ","),
     Swap("in addition", "additionally", after=","),
     Swap("finally", "lastly", CLAUSE_START, ","),
     Swap("first", "to begin with", CLAUSE_START, ","),
@@ -77,7 +76,7 @@ _CONNECTIVES = (
     Swap("in order to", "so as to", after=r" (?:get|find|make|be|determine|calculate|qualify)\b"),
     Swap("according to", "going by", CLAUSE_START, rf" {DETERMINER}"),
     Swap("based on", "on the basis of", CLAUSE_START),
-    Swap("due to", "owing to", after=rf" {DETERMINER}", not_before=r"\b(?:is|are|was|were|be|amount|\d+) "),
+    Swap("due to", "owing to", rf"{_OPENING}|\b(?:arises|denied|rejected|failed|blocked|delayed) "),
     Swap("as well as", "along with", ", ", rf" {DETERMINER}"),
     Swap("as follows", "the following", r"\b(?:is|are) ", ":"),
     Swap("at the start", "at the beginning"),
@@ -85,6 +84,7 @@ _CONNECTIVES = (
     Swap(
         "at the end of", "at the close of", after=r" the (?:day|week|month|year|event|match|game|semester)\b"
     ),
+    Swap("vs.|vs", "versus", after=r" [a-z\d$]"),
     Swap("let's", "let us"),
 )
 
@@ -157,13 +157,16 @@ _VERBS = (
     Swap("will be", "is going to be", rf"{_STATED_QUANTITY}|\b(?:he|she|it) "),
     Swap("we will", "we are going to", after=r" (?:need|have|get|be)\b"),
     Swap("we first", "first we", CLAUSE_START),
-    Swap("be", "denote", r"\blet [a-z] ", r" the\b"),
+    Swap("be", "stand for", r"\blet [a-z] ", r" the\b"),
     Swap("take", "move", CLAUSE_START, r" \d+ steps? (?:forward|backward|left|right)"),
     Swap("take", "walk", CLAUSE_START, rf" \d+ steps?(?:{CLAUSE_END}| [-(])"),
     Swap("turn", "turn to the", CLAUSE_START, r" (?:left|right)\b"),
     Swap("has", "possesses", after=_POSSESSION, not_before=r"\b(?:that|which) "),
     Swap("suggests", "hints", after=_THAT, before=r"\b(?:this|which) "),
     Swap("emphasizes", "stresses"),
+    Swap("emphasize", "stress", after=OBJECT),
+    Swap("stand for", "represent", r"\blet [a-z] "),
+    Swap("said", "stated", after=r" (?:\w+ly )?that\b"),
     Swap("explores", "investigates", after=r" (?:how|whether|why)\b"),
     Swap("deals with", "is concerned with", r"\b(?:which|it|theory|question) "),
     Swap("aligns with", "is in line with", not_before=r"\b(?:\w+ly|best|also) "),
@@ -173,6 +176,8 @@ _VERBS = (
 )
 
 _NOUNS_AND_MODIFIERS = (
+    Swap("is", "stands at", r"\b(?:score|ratio|rate|coverage|balance|level|latency) ", _PLAIN_AMOUNT),
+    Swap("stands at", "is", after=rf" {AMOUNT}"),
     Swap("is", "comes to", _STATED_QUANTITY, _PLAIN_AMOUNT, r"\b(?:the|phone|order|account|id) number "),
     Swap("a total of", "altogether", r"\b(?:has|have|had|are|were) ", rf" {AMOUNT}"),
     Swap("total number of", "total count of"),
@@ -207,12 +212,18 @@ _NOUNS_AND_MODIFIERS = (
 
 # What a task is about: "the order" and "this order" are then the same thing.
 _CASE = any_of(
-    "order customer applicant application request item refund claim build release deployment transaction loan "
+    "order customer applicant application request item refund claim build release deployment transaction "
+    "loan "
     "vendor project account purchase borrower invoice contract product proposal patient candidate question "
-    "argument sentence passage"
+    "argument sentence passage policy transfer change"
 )
 _DETERMINERS = (
-    Swap("the", "this", CLAUSE_START, rf" {_CASE} (?:{FINITE_VERB}|arrived|states|also)(?! ?:| as follows)"),
+    Swap(
+        "the",
+        "this",
+        CLAUSE_START,
+        rf" {_CASE} (?:{FINITE_VERB}|arrived|states|also|\w+s (?:the|an?) )(?! ?:| as follows)",
+    ),
     Swap("all of the", "all the"),
     Swap("all the", "all of the", after=r" \w+s\b"),
     Swap("all", "all of the", CLAUSE_START, r" (?:\d+ )?(?:tests|checks|conditions|criteria|requirements)\b"),
@@ -227,4 +238,5 @@ _DETERMINERS = (
     ),
 )
 
-SYNONYMS = SwapTable((*_CONNECTIVES, *_VERBS, *_NOUNS_AND_MODIFIERS, *_DETERMINERS))
+SWAPS = (*_CONNECTIVES, *_VERBS, *_NOUNS_AND_MODIFIERS, *_DETERMINERS)
+SYNONYMS = SwapTable(SWAPS)

@@ -14,20 +14,25 @@ from pytest_chp.interventions.paraphrase.grammar import (
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence, cased_like
 
 _FRONTED = re.compile(
-    r"(?P<phrase>(?i:at|in|on|during|after|before|under|(?P<source>according to|based on|per)) [\w '’-]{2,60}), "
+    r"(?P<phrase>(?i:at|in|on|during|after|before|under|(?P<source>according to|based on"
+    r"|per)) [\w '’-]{2,60}), "
     r"(?P<clause>[A-Za-z][\w '’$%-]{4,120}?(?:[.,]\d[\w '’$%-]{0,60}?)?)\.?$"
 )
 _NOT_A_PLAIN_PHRASE = re.compile(
     rf"(?i)\b{FINITE_VERB}|\w+ing\b(?<!according)|^after (?!the \w+(?: \w+)?$)|^before "
-    r"|^in (?:other|fact|addition|conclusion|summary|short|contrast|particular|general|order|turn)|^on the (?:other|contrary)"
+    r"|^in (?:other|fact|addition|conclusion|summary|short|contrast|particular|general|order|turn)"
+    r"|^on the (?:other|contrary)"
 )
 # Moved to the end of such a clause, the phrase would attach to its last part only.
-_NOT_A_PLAIN_CLAUSE = re.compile(rf"(?i)\b{CONJUNCTION}|{NEGATION}|\bto\b|^(?:he|she|they|his|her|their)\b")
+_NOT_A_PLAIN_CLAUSE = re.compile(
+    rf"(?i)\b{CONJUNCTION}|{NEGATION}|\b(?:to|only|even|also)\b|^(?:he|she|they|his|her|their)\b"
+)
 _DIGIT = re.compile(r"\d")
 _ORDINARY_WORD = re.compile(r"a\b|[a-z]{2,}(?![\w.])")
 
 _PROPERTY = any_of(
-    "score income age balance amount total ratio history rating price cost salary status value date limit weight "
+    "score income age balance amount total ratio history rating price cost salary status value date "
+    "limit weight "
     "height budget coverage rate request account order claim application"
 )
 _POSSESSIVE = re.compile(
