@@ -76,7 +76,7 @@ def test_leaves_alone_what_would_change_the_meaning(premise, kept):
         "  ",
         "42",
         "Eligible.",
-        'Now, consider Q: "Q ran."',
+        'Now, check Q: "Q ran."',
         "Die Ware ist also da.",
         "El pedido es de 3 + 4 = 7.",
         "订单在30天内。",

@@ -39,11 +39,7 @@ _FALLBACKS = (
 )
 
 
-def paraphrase(premise: str) -> str | None:
-    """`premise` in other words, or None if no safe rewording is known.
-
-    Numbers and their order, negations, names, quotations and code are kept.
-    """
+def reword_step(premise: str) -> str | None:
     text = premise.strip()
     reworded = reword_json(text, _reword) if is_json_document(text) else _reword(text)
     return None if reworded is None else premise.replace(text, reworded, 1)

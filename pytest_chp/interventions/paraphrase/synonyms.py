@@ -163,6 +163,7 @@ _VERBS = (
     Swap("turn", "turn to the", CLAUSE_START, r" (?:left|right)\b"),
     Swap("has", "possesses", after=_POSSESSION, not_before=r"\b(?:that|which) "),
     Swap("suggests", "hints", after=_THAT, before=r"\b(?:this|which) "),
+    Swap("consider", "look at", _OPENING, r" (?:[A-Z]|the following):"),
     Swap("emphasizes", "stresses"),
     Swap("emphasize", "stress", after=OBJECT),
     Swap("stand for", "represent", r"\blet [a-z] "),
