@@ -34,11 +34,14 @@ def parse_yaml(text: str, path: Path) -> list[Any]:
     try:
         return _Builder(yaml.parse(text, _LOADER), path).documents()
     except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        # Some builds of libyaml look ahead and meet a depth limit of their own first.
+        if "nesting depth" in str(error.problem):
+            raise too_deep(path, line) from None
         # str(error) may quote the line, and the line may hold a key.
         problem = f"invalid YAML: {error.problem}"
         if error.context and error.context_mark:
             problem += f" ({error.context} that starts on line {error.context_mark.line + 1})"
-        line = error.problem_mark.line + 1 if error.problem_mark else None
         raise SetupError(problem, _QUOTE_IT, path, line) from None
     except yaml.reader.ReaderError as error:
         raise SetupError(

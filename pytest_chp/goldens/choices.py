@@ -1,6 +1,7 @@
 """Catching an expected answer that no choice could match, before it turns a task red on every run."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
@@ -25,6 +26,8 @@ def could_be_a_choice(answer: str, choices: Sequence[str]) -> bool:
 
 def _words(text: str) -> str:
     """The words, with a space on both sides of each, so that `in` matches only whole ones."""
-    words = _WORD.findall(_THOUSANDS_COMMA.sub("", text.casefold()))
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    words = _WORD.findall(_THOUSANDS_COMMA.sub("", unaccented))
     plain = (word.rstrip("0").rstrip(".") if "." in word else _SYNONYMS.get(word, word) for word in words)
     return f" {' '.join(plain)} "

@@ -14,6 +14,9 @@ _WRAPPER_KEYS = {"goldens", "tasks", "cases", "tests", "examples", "samples", "i
 
 
 def read_jsonl(text: str, path: Path) -> Iterator[LinedDict]:
+    if text.lstrip().startswith("["):
+        yield from read_json(text, path)
+        return
     parser = JsonParser(path)
     # Not splitlines(), which also breaks at U+2028 and others that a JSON string may hold.
     for number, line in enumerate(text.split("\n"), 1):

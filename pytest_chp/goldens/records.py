@@ -84,7 +84,7 @@ def _check_unknown(entry: Entry, values: dict[str, Any]) -> None:
     field = field_resembling(entry.name)
     if field and field.name not in values and not entry.is_blank() and entry.value not in ([], {}):
         raise entry.error(
-            f"this golden has no {field.name!a}, and its unknown field {describe(entry.name)} would be ignored",
+            f"this golden has no {field.name!a}, and its field {describe(entry.name)} would be ignored",
             f"Rename it to {field.name!a}. {_KEEP_AS_NOTE}",
         )
 

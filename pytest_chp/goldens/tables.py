@@ -18,7 +18,8 @@ _DELIMITERS = ",;\t|"
 _LARGEST_CELL = 2**31 - 1
 # A quote or brace after the bracket: "[1] See the policy" is prose, and ['a'] is JSON gone wrong.
 _MEANT_AS_JSON = re.compile(r"""\[\s*["'{\u201c]|\{\s*["'\u201c]""")
-_DECIMAL_COMMA = re.compile(r"-?[0-9][0-9.]*,[0-9]+")
+_NUMBER_WITH_COMMA = re.compile(r"-?[0-9][0-9.]*+,[0-9][0-9.,]*+")
+_FORMULA_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
 _Row = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
@@ -45,7 +46,7 @@ def read_csv(text: str, path: Path) -> Iterator[LinedDict]:
         record = LinedDict(line)
         for column, cell in zip(header, cells, strict=False):
             if column:
-                _check_decimal_comma(column, cell, delimiter, path, line)
+                _check_cell(column, cell, path, line)
                 record.add(column, _cell_value(column, cell, parser, path, line), path, line)
         yield record
 
@@ -114,8 +115,16 @@ def _check_width(header: list[str], cells: list[str], delimiter: str, path: Path
             )
 
 
-def _check_decimal_comma(column: str, cell: str, delimiter: str, path: Path, line: int) -> None:
-    if delimiter == ";" and fact_named(column) and _DECIMAL_COMMA.fullmatch(cell):
+def _check_cell(column: str, cell: str, path: Path, line: int) -> None:
+    """Refuse what a spreadsheet's formulas and number formats leave in place of a value."""
+    if cell in _FORMULA_ERRORS and (field_named(column) or fact_named(column)):
+        raise SetupError(
+            f"column {describe(column)} holds the spreadsheet error {cell}",
+            "Repair the formula, or clear the cell.",
+            path,
+            line,
+        )
+    if _NUMBER_WITH_COMMA.fullmatch(cell) and fact_named(column):
         raise SetupError(
             f"{describe(cell)} in column {describe(column)} could be read in more than one way",
             "Write a number like 1234.5. If it is text, give it as JSON in a 'facts' column.",
