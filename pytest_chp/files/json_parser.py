@@ -78,15 +78,7 @@ class JsonParser:
         return closed
 
     def _mapping(self, pairs: list[tuple[str, Any]]) -> LinedDict:
-        lines = next(self._objects, None)
-        if lines is None:
-            # The usual case in JSONL, and the one that must be fast: all on one line, no key twice.
-            mapping = LinedDict(self._line)
-            mapping.update(pairs)
-            if len(mapping) == len(pairs):
-                mapping.key_lines = dict.fromkeys(mapping, self._line)
-                return mapping
-        start, *key_lines = lines or [self._line] * (len(pairs) + 1)
+        start, *key_lines = next(self._objects, None) or [self._line] * (len(pairs) + 1)
         mapping = LinedDict(start)
         for (key, value), line in zip(pairs, key_lines, strict=True):
             mapping.add(key, value, self._path, line)
