@@ -1,11 +1,26 @@
-"""Compare two answers by the decision that each gives."""
+"""Compare two answers by the decision that each gives.
 
+Readers are tried from the most structured to the least, and the first that applies has the last word.
+Each says True, False, or None where it cannot read with confidence.
+"""
+
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
-from pytest_chp.core.text.final_answer import final_answer
-from pytest_chp.core.text.quantities import find_quantities, same_amount
+from pytest_chp.core.text.clauses import NEGATORS, Clause, clauses_of, words_of
+from pytest_chp.core.text.dates import Date, find_dates, same_date
+from pytest_chp.core.text.decision_terms import same_terms
+from pytest_chp.core.text.decision_words import declared, families
+from pytest_chp.core.text.decisions import read_decision, same_decision
+from pytest_chp.core.text.family_decisions import family_decisions
+from pytest_chp.core.text.final_answer import final_answer, without_markup, without_pleasantries
+from pytest_chp.core.text.free_text import same_text
+from pytest_chp.core.text.json_answers import plain_answer, read_json, same_json
+from pytest_chp.core.text.numeric_answers import read_result, same_result
+from pytest_chp.core.text.options import letter_of_text, listed_options, read_letter
 
 
 class Agreement(StrEnum):
@@ -16,20 +31,163 @@ class Agreement(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
+    """`similarity` is S: SAME at 0.70 and above, DIFFERENT at 0.30 and below."""
+
     label: Agreement
     similarity: float
 
 
+_OUTCOMES = {
+    True: Comparison(Agreement.SAME, 1.0),
+    False: Comparison(Agreement.DIFFERENT, 0.0),
+    None: Comparison(Agreement.UNCERTAIN, 0.5),
+}
+_LONGEST_CACHED = 2_000
+# Longer text that states no answer is not one decision.
+_LONGEST_READ = 6_000
+_LONGEST_JSON = 1_000_000
+
+
 def compare_answers(a: str, b: str, question: str | None = None) -> Comparison:
+    """Whether two answers give the same decision. Either may be wordy, and their order does not matter.
+
+    "approve" and "do not approve" are DIFFERENT; "$1,200" and "1200.00 USD" are SAME. What cannot be read
+    with confidence, a blank included, is UNCERTAIN. `question` helps to resolve option letters, a yes or no,
+    and which of several numbers is the result.
+    """
+    for name, value in (("a", a), ("b", b), ("question", "" if question is None else question)):
+        if not isinstance(value, str):
+            raise TypeError(
+                f"compare_answers: {name} must be text, not {type(value).__name__}; pass str({name})"
+            )
     return compare_decisions(a, b, question)
 
 
 def compare_decisions(a: str, b: str, question: str | None = None, choices: Sequence[str] = ()) -> Comparison:
-    a, b = ((s.text if (s := final_answer(t)) else t).strip(" .\n").casefold() for t in (a, b))
-    x, y = find_quantities(a), find_quantities(b)
-    same = same_amount(x[0], y[0]) if len(x) == len(y) == 1 else None
-    if (a and a == b) or same:
-        return Comparison(Agreement.SAME, 1.0)
-    if same is False or (a.isidentifier() and b.isidentifier()):
-        return Comparison(Agreement.DIFFERENT, 0.0)
-    return Comparison(Agreement.UNCERTAIN, 0.5)
+    """`compare_answers` for a task with declared choices, any two of which differ even if synonyms."""
+    a, b = sorted((a.strip(), b.strip()))
+    if not a or a == b:
+        return _OUTCOMES[True if a else None]
+    question = question[-_LONGEST_READ:] if question else None
+    same = _same_cached if len(a) + len(b) <= _LONGEST_CACHED else _same
+    return _OUTCOMES[same(a, b, question, tuple(dict.fromkeys(choices)))]
+
+
+def _same(a: str, b: str, question: str | None, choices: tuple[str, ...]) -> bool | None:
+    if a in choices and b in choices:
+        return False
+    ours, theirs = _json_in(a), _json_in(b)
+    if ours is not None and theirs is not None:
+        return same_json(ours, theirs, lambda x, y: _same_stated(_stated(x), _stated(y), None, choices))
+    a = _stated(a) if ours is None else plain_answer(ours) or ""
+    b = _stated(b) if theirs is None else plain_answer(theirs) or ""
+    return _same_stated(a, b, question, choices)
+
+
+_same_cached = lru_cache(maxsize=4096)(_same)
+
+
+def _json_in(text: str) -> dict[str, object] | list[object] | None:
+    if len(text) > _LONGEST_JSON or ("{" not in text and "[" not in text):
+        return None
+    whole = read_json(text) if text.startswith(("{", "[")) else None
+    stated = final_answer(text) if whole is None else None
+    return read_json(stated.text if stated else text)
+
+
+def _stated(text: str) -> str:
+    if stated := final_answer(text):
+        return stated.text
+    return "" if len(text) > _LONGEST_READ else without_markup(without_pleasantries(text)).removesuffix(".")
+
+
+def _same_stated(a: str, b: str, question: str | None, choices: tuple[str, ...]) -> bool | None:
+    if not a or not b or max(len(a), len(b)) > _LONGEST_READ:
+        return None
+    if a in choices and b in choices:
+        return a == b
+    if a.casefold() == b.casefold():
+        return True
+    options = listed_options(question, choices)
+    letters = read_letter(a, options), read_letter(b, options)
+    if letters[0] is not None and letters[1] is not None:
+        return letters[0] == letters[1] if all(letters) else None
+    letter, other = (letters[0], b) if letters[0] else (letters[1], a)
+    if letter and letter in options:
+        if same_option := _same_wording(options[letter], other, question, tuple(options.values())):
+            return True
+        named = letter_of_text(other, options)
+        return same_option if named in (None, letter) else False
+    same = _same_wording(a, b, question, choices)
+    # A letter whose option is unknown may stand for any words.
+    unknown = (
+        letter and min(len(words_of(a)), len(words_of(b))) == 1 and len(words_of(other)[:1] and other) > 2
+    )
+    return None if unknown and not same and (b if other is a else a).lower() not in ("y", "n") else same
+
+
+def _same_wording(a: str, b: str, question: str | None, choices: tuple[str, ...]) -> bool | None:
+    if (ours := _dates_in(a, question)) and (theirs := _dates_in(b, question)) and _about_dates(a, b):
+        return _same_dates(a, ours, b, theirs)
+    first, second = clauses_of(a), clauses_of(b)
+    picked = None
+    if choices and not all(re.fullmatch(r"[-$\d.,/% ]+", choice) for choice in choices):
+        vocabulary = declared(choices)
+        x, y = read_decision(first, vocabulary), read_decision(second, vocabulary)
+        if x and y:
+            same = same_decision(x, y, vocabulary.opposites)
+            return same and same_terms((x, first), (y, second), declared=True)
+        picked = x or y
+        if picked and picked.unclear:
+            return None
+    xs, ys = family_decisions(first, question), family_decisions(second, question)
+    if common := [name for name in xs if name in ys]:
+        verdicts = {same_decision(xs[name], ys[name], families()[name].opposites) for name in common}
+        if verdicts != {True}:
+            return False if verdicts == {False} else None
+        if picked and not ("truth" in xs or "truth" in ys):
+            return None  # A synonym that several choices share.
+        return same_terms((xs[common[0]], first), (ys[common[0]], second), declared=False)
+    if xs and ys:
+        return (
+            None
+            if "truth" in xs or "truth" in ys or xs.keys() | ys.keys() == {"action", "release"}
+            else same_text(a, b)
+        )
+    refuses = any(d.chosen in (None, "deny", "no") for d in (xs | ys).values())
+    same = _same_values(a, first, b, second, question)
+    return None if same and refuses else same
+
+
+def _same_values(
+    a: str, first: list[Clause], b: str, second: list[Clause], question: str | None
+) -> bool | None:
+    if not (find_dates(a) or find_dates(b)):
+        ours, theirs = read_result(first, question), read_result(second, question)
+        if ours and theirs:
+            same = same_result(ours, theirs)
+            return same_text(a, b) if same is None and ours.quantity.value == theirs.quantity.value else same
+        if (ours or theirs) and not any(c.isalpha() for c in (a if ours else b)):
+            return same_text(a, b) or None  # "A dozen or so" and "none" may well be that number.
+    return same_text(a, b)
+
+
+def _about_dates(a: str, b: str) -> bool:
+    """Dates decide unless both answers only cite them for a decision."""
+    return not (family_decisions(clauses_of(a), None) and family_decisions(clauses_of(b), None))
+
+
+def _dates_in(text: str, question: str | None) -> list[Date]:
+    dates = find_dates(text)
+    given = {date.readings for date in find_dates(question or "")} if len(dates) > 1 else set()
+    return [date for date in dates if date.readings not in given] or dates
+
+
+def _same_dates(a: str, ours: list[Date], b: str, theirs: list[Date]) -> bool | None:
+    if len(ours) > 1 or len(theirs) > 1:
+        return same_text(a, b) or None
+    riders = []
+    for text, date in ((a, ours[0]), (b, theirs[0])):
+        lead = set(words_of(text[: date.start])[-3:]) & (NEGATORS | {"before", "after"})
+        riders.append((lead, re.findall(r"\d\d?:\d\d|\d ?[ap]m\b", text[date.end :].lower())))
+    return same_date(ours[0], theirs[0]) if riders[0] == riders[1] else None

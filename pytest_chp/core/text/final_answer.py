@@ -54,7 +54,8 @@ _NO_ANSWER = re.compile(
 )
 _PLEASANTRY = re.compile(
     r"(?:(?<=[.!?)*])|^)\s{0,3}\b(?:(?:please )?(?:let me know|feel free|(?:do not|don['’]t) hesitate)"
-    r"|(?:i )?hope (?:this|that|it)|is there anything|anything else|would you like|thanks?(?: you)? for|thanks!"
+    r"|(?:i )?hope (?:this|that|it)|is there anything|anything else|would you like|"
+    r"thanks?(?: you)? for|thanks!"
     r"|if you (?:have|need|want|would)|have a (?:great|nice|good)|happy to help|do you (?:want|need|have))\b",
     re.I | re.M,
 )

@@ -74,7 +74,8 @@ def _pattern() -> re.Pattern[str]:
     unit = rf"(?:\\(?:text|mathrm)\{{ ?)?\\?(?P<unit>{_any_of(UNITS)})(?![a-z\d]|(?<=\$)[.\\])"
     return re.compile(
         rf"(?<![\w.])(?:(?<![)%\]-])(?P<sign>{sign}))?(?:(?P<currency>{currency}) ?(?P<late_sign>[-−])?)?"
-        rf"(?:{fraction}|(?P<continental>{continental})|(?P<decimal>{decimal})(?:{power})?|(?P<words>{spelled}))"
+        rf"(?:{fraction}|(?P<continental>{continental})|(?P<decimal>{decimal})(?:{power})?|"
+        rf"(?P<words>{spelled}))"
         rf"(?!\d|\.\d)(?:(?P<suffix>{suffix}|(?(currency)[mb]\b|(?!)))| (?P<scale>{scale})\b)?"
         rf"(?:(?:-|{gap}){unit})?",
         re.IGNORECASE | re.ASCII,

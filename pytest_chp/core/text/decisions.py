@@ -1,0 +1,111 @@
+"""Work out which decision a wordy answer takes, from all the decisions that it mentions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from pytest_chp.core.text.clauses import NEGATORS, Clause, Role, content_stems, stem, word_set
+from pytest_chp.core.text.decision_words import Vocabulary
+from pytest_chp.core.text.mentions import Mention, Weight, mentions_in
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """The label chosen and those ruled out. With neither, the answer hedges or contradicts itself."""
+
+    chosen: str | None
+    excluded: frozenset[str]
+    source: Mention
+
+    @property
+    def unclear(self) -> bool:
+        return self.chosen is None and not self.excluded
+
+
+_COURTESIES = word_set("questions wish like want wondering")
+
+
+def read_decision(clauses: Sequence[Clause], vocabulary: Vocabulary) -> Decision | None:
+    """The decision taken among the vocabulary's labels, or None when the answer mentions none."""
+    mentions = _standing_mentions(clauses, vocabulary)
+    if not mentions:
+        return None
+    top = max(mentions, key=lambda mention: mention.weight)
+    unclear = Decision(None, frozenset(), top)
+    if top.weight <= Weight.HEDGED or _wavers(top, mentions):
+        return unclear
+    counted = [mention for mention in mentions if mention.weight >= min(top.weight, Weight.STATED)]
+    ruled_out = {m.label for m in counted if m.negated and m.weight == top.weight}
+    named = [m for m in counted if not m.negated and (m.weight == top.weight or m.label not in ruled_out)]
+    if not named:
+        left = vocabulary.labels - ruled_out
+        if not left or (len(left) > 1 and any(vocabulary.opposites.get(x) in ruled_out for x in ruled_out)):
+            return unclear
+        return Decision(next(iter(left)) if len(left) == 1 else None, frozenset(ruled_out), top)
+    best = max(named, key=lambda mention: mention.weight)
+    if best.label in ruled_out or any(m.weight == best.weight and m.label != best.label for m in named):
+        return unclear
+    return Decision(best.label, frozenset(ruled_out), best)
+
+
+def same_decision(a: Decision, b: Decision, opposites: Mapping[str, str]) -> bool | None:
+    if a.unclear or b.unclear:
+        return None
+    if a.chosen and b.chosen:
+        return a.chosen == b.chosen
+    if a.chosen in b.excluded or b.chosen in a.excluded:
+        return False
+    meant = [{d.chosen} if d.chosen else {opposites.get(x, f"not {x}") for x in d.excluded} for d in (a, b)]
+    if meant[0] == meant[1]:
+        return True
+    return False if any(opposites.get(label) in b.excluded for label in a.excluded if not a.chosen) else None
+
+
+def _standing_mentions(clauses: Sequence[Clause], vocabulary: Vocabulary) -> list[Mention]:
+    """The mentions that no later correction withdrew, each weighed within its sentence."""
+    conditional = {
+        c.sentence for c in clauses if c.role is Role.CONDITION and not _COURTESIES.intersection(c.words)
+    }
+    mentions: list[Mention] = []
+    withdrawn = 0
+    for n, clause in enumerate(clauses):
+        if clause.role is Role.CORRECTION:
+            withdrawn = len(mentions)
+        for mention in mentions_in(clause, vocabulary):
+            if clause.sentence in conditional and not _is_a_headline(mention, clauses[n + 1 : n + 2]):
+                mention = replace(mention, weight=min(mention.weight, Weight.HEDGED))
+            mentions.append(_widened(mention, clauses[n : n + 2], vocabulary))
+    if withdrawn and withdrawn == len(mentions):
+        return [replace(mention, weight=Weight.HEDGED) for mention in mentions]
+    return mentions[withdrawn:]
+
+
+def _is_a_headline(mention: Mention, following: Sequence[Clause]) -> bool:
+    """In "Deny, as it had expired when it arrived", the condition belongs to the reason."""
+    return any(
+        clause.role is Role.REASON or (clause.role is Role.MAIN and len(mention.clause.words) == 1)
+        for clause in following
+        if clause.sentence == mention.clause.sentence
+    )
+
+
+def _wavers(top: Mention, mentions: list[Mention]) -> bool:
+    """ "Approve, or maybe deny" offers two decisions in one breath."""
+    return any(
+        m.weight is Weight.HEDGED and m.label != top.label and m.clause.words[0] in ("or", "maybe", "perhaps")
+        for m in mentions
+    )
+
+
+def _widened(mention: Mention, nearby: Sequence[Clause], vocabulary: Vocabulary) -> Mention:
+    """ "Approved, subject to conditions" is the longer choice "approve with conditions"."""
+    rider = [c for c in nearby[1:] if c.sentence == mention.clause.sentence and c.role is Role.MAIN]
+    words = [word for clause in (mention.clause, *rider) for word in clause.words]
+    own = set(content_stems(mention.label))
+    affirmed = {
+        stem(w) for n, w in enumerate(words) if not NEGATORS.intersection(words[max(0, n - 2) : n + 1])
+    }
+    for label in sorted(vocabulary.labels):
+        stems = set(content_stems(label))
+        if own < stems and stems - own <= affirmed:
+            return replace(mention, label=label)
+    return mention

@@ -1,0 +1,43 @@
+"""Read common decisions, such as approve or deny and yes or no, when a task declares no choices."""
+
+import re
+from dataclasses import replace
+
+from pytest_chp.core.text.clauses import Clause, clauses_of
+from pytest_chp.core.text.decision_words import families
+from pytest_chp.core.text.decisions import Decision, read_decision
+from pytest_chp.core.text.mentions import Weight, mentions_in
+
+_YES_NO_QUESTION = re.compile(
+    r"(?:^|[.,:?!\n] ?)((?:should|shall|can|may|must|is|are|was|were|do|does|did|will|"
+    r"would)\b[^.?\n]{1,300})\?",
+    re.I,
+)
+
+
+def family_decisions(clauses: list[Clause], question: str | None) -> dict[str, Decision]:
+    """The answer's weightiest decisions by family. A yes to "Should we deny it?" is also a denial."""
+    read = {name: found for name, family in families().items() if (found := read_decision(clauses, family))}
+    weightiest = max((decision.source.weight for decision in read.values()), default=Weight.SET_ASIDE)
+    decisions = {name: found for name, found in read.items() if found.source.weight == weightiest}
+    # A word in passing, as in "7, if all tests pass", makes no decision of the answer.
+    if weightiest is Weight.SET_ASIDE:
+        return {}
+    reply = decisions.get("truth")
+    asked = _YES_NO_QUESTION.findall(question) if question and reply else []
+    if reply and reply.chosen and asked:
+        return _implied(reply, clauses_of(asked[-1])[:1]) | decisions
+    return decisions
+
+
+def _implied(reply: Decision, asked: list[Clause]) -> dict[str, Decision]:
+    implied = {}
+    for name, family in families().items():
+        proposed = [mention for clause in asked for mention in mentions_in(clause, family)]
+        if name != "truth" and len(proposed) == 1 and not proposed[0].negated and "or" not in asked[0].words:
+            label = proposed[0].label
+            if reply.chosen == "yes":
+                implied[name] = replace(reply, chosen=label, excluded=frozenset())
+            else:
+                implied[name] = replace(reply, chosen=None, excluded=frozenset({label}))
+    return implied

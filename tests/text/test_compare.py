@@ -1,0 +1,166 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_chp.core.text.compare import compare_answers, compare_decisions
+
+# One pair a line: a | b, then the question if there is one.
+PAIRS = {
+    "SAME": r"""
+$1,200 | 1200.00 USD
+2 hours | 120 minutes
+7 | (7)
+7 | 7!
+7 | seven
+7 | 3 + 4 = 7 apples
+7 | 7 (3 + 4)
+7 | It is 7, not 8.
+7 | She has 7 apples because she bought 3 and found 4.
+7 | With 3 red and 4 green, Ann has 7 apples. | Ann has 3 red and 4 green apples. How many?
+7 | 10 - 3 = 7
+18 | She sells 9 eggs at $2 each, so she makes $18 a day.
+18 | The total is $\boxed{18}$.
+She has 7 apples. | The total comes to 7 apples.
+15% | 0.15
+1/3 | 0.333
+$1.2M | 1,200,000 dollars
+approve | Approve the $50 refund, as it is 12 days old
+approve $50 | The refund of 50 USD is granted.
+Deny, as it is 45 days old. | I must reject this because the 30-day window has passed.
+Approve. The order was $50. | Approved, it is under the $100 limit.
+yes | True
+no | The argument is invalid.
+no | Not plausible.
+non-compliant | This violates the policy.
+yes | approve | Should we approve the refund?
+yes | deny | Should we deny the refund?
+no | Do not deploy. | Can we deploy today?
+(B) | B.
+(B) | Option B
+b | B) Paris
+B | I would go with B.
+B | (A) is wrong, so (B).
+B | Option A is tempting, but option B is correct.
+(B) | Paris | Capital? (A) Rome (B) Paris
+(B) | A city called Paris | Capital? (A) Rome (B) Paris
+(B) | $20 | Cost? (A) 10 (B) 20
+{"a": 1, "b": [2.0]} | {"b": [2], "a": 1.00}
+{"decision": "deny", "reason": "old"} | {"decision": "rejected", "reason": "late"}
+{"decision": "deny", "reason": "cannot approve"} | deny
+{"approved": false} | deny
+2024-03-15 | March 15th, 2024
+15/03/2024 | It is due on 15 Mar 2024.
+Paris | It is paris.
+""",
+    "DIFFERENT": r"""
+7 | 17
+7 | -7
+7 | 7.5
+7 | 7.4
+3 | 3 + 4 = 7 apples
+$5 | 5 EUR
+2 hours | 2 minutes
+$10.01 | $10.02
+approve $50 | approve $500
+Approved: $50 | Approved. Refund amount: $500.
+buy 100 shares | sell 100 shares
+up 5% | down 5%
+3 am | 3 pm
+ship | hold
+tier 1 | tier 2
+approve | escalate
+compliant | non-compliant
+yes | No, it is not.
+yes | approve | Should we deny the refund?
+(A) | (B)
+A | Option A is tempting, but option B is correct.
+(A) | Paris | Capital? (A) Rome (B) Paris
+{"amount": 5} | {"amount": 50}
+{"ok": true} | {"ok": false}
+{"decision": "approve", "amount": 50} | approve $500
+2024-03-15 | March 16, 2024
+Paris | London
+billing | not billing
+] ) | ) ]
+""",
+    "UNCERTAIN": r"""
+7 | 7 or 8
+7 | more than 7
+7 | 5-7
+7 | between 7 and 9
+7 | It is not 7 as far as the records show
+7 | Ann has 7 and Bob has 9.
+1.2M | 1,234,567
+30 days | 1 month
+$50 | Deny the $50 refund.
+approve | partially approve
+approve | Approve with conditions
+approve $50 | Approve $20 of the $50.
+Approve vendor A | Approve vendor B
+Escalate to legal | Escalate to billing
+Alice won the race by 7 seconds | Bob won the race by 7 seconds
+yes | approve
+(A) | (A) or (B)
+(A) | A good question that needs more thought
+(A) | Paris
+(A) | (A) Paris | Capital? (A) Rome (B) Paris
+{"a": 1} | {"a": 1, "b": 2}
+March 15 | 2024-03-15
+2024-03-15 | not before March 15, 2024
+NYC | New York City
+colour | color
+the dog bit the man | the man bit the dog
+x > 5 | x < 5
+1, 2, 3 | 3, 2, 1
+""",
+}
+
+
+@pytest.mark.parametrize(
+    ("label", "line"),
+    [(label, line) for label, lines in PAIRS.items() for line in lines.strip().splitlines()],
+)
+def test_pair(label, line):
+    assert compare_answers(*line.split(" | ")).label == label
+
+
+@pytest.mark.parametrize("other", ["", " \n", "approve", "0"])
+def test_blank_is_never_the_same(other):
+    assert compare_answers(" ", other).label == "UNCERTAIN"
+
+
+def test_a_letter_stands_for_the_choice_in_its_place():
+    assert compare_decisions("(B)", "deny", choices=["approve", "deny"]).label == "SAME"
+
+
+def test_only_text_is_compared():
+    with pytest.raises(TypeError, match="b must be text, not int"):
+        compare_answers("7", 7)
+
+
+@pytest.mark.parametrize(
+    "run", ["9", " ", "(", "[", "*", "not ", "Answer: ", "\\boxed{", "1,", "no ", "approve "]
+)
+@pytest.mark.parametrize("length", [5_000, 1_000_000])
+def test_runaway_output_is_no_match(run, length):
+    assert compare_answers(run * (length // len(run)), "deny 7").label != "SAME"
+
+
+PIECES = (
+    "approve deny not no yes or if so (A) B. 7 -7 $5 1/0 1e99 % , . \n { } [ ] Answer: March 3 one half é ſ ٣"
+)
+answers = st.lists(st.sampled_from(PIECES.split(" ")), max_size=8).map(" ".join) | st.text(max_size=20)
+
+
+@given(answers, answers, st.none() | answers, st.lists(answers, max_size=3))
+def test_any_text_compares_the_same_both_ways(a, b, question, choices):
+    result = compare_decisions(a, b, question, choices)
+    assert result == compare_decisions(b, a, question, choices)
+    assert (result.label == "SAME") == (result.similarity >= 0.7)
+    assert (result.label == "DIFFERENT") == (result.similarity <= 0.3)
+
+
+@given(st.integers(-(10**12), 10**12), st.integers(-(10**12), 10**12))
+def test_integers_match_only_when_equal(a, b):
+    assert compare_answers(f"So the answer is {a:,}.", str(a)).label == "SAME"
+    assert compare_answers(f"{a:,}", str(b)).label == ("SAME" if a == b else "DIFFERENT")
