@@ -1,1 +1,21 @@
-"""A merge gate for LLM agents."""
+"""A merge gate for LLM agents. The names in `__all__` are public; everything else is internal."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pytest_chp.agents.run import Run
+    from pytest_chp.core.tasks import Task
+    from pytest_chp.core.text.compare import compare_answers
+
+__all__ = ["Run", "Task", "compare_answers"]
+
+# Every pytest run imports this package, so nothing is loaded until it is asked for.
+_HOMES = {"Run": "agents.run", "Task": "core.tasks", "compare_answers": "core.text.compare"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

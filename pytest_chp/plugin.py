@@ -1,1 +1,39 @@
-"""The pytest entry point."""
+"""The pytest entry point. Every pytest run loads it, so it declares the options and nothing more."""
+
+from collections.abc import Generator
+
+import pytest
+
+_VALUE_FLAGS = (
+    ("config", "PATH", "the config file (default: evals/chp.yaml, if there is one)"),
+    ("agent", "MODULE:NAME", "the agent function, as MODULE:NAME or FILE.py:NAME"),
+    ("model", "NAME", "the chat model; it is the agent unless one is named"),
+    ("base-url", "URL", "the model's server, such as http://127.0.0.1:8080/v1"),
+    ("goldens", "PATH", "a file or folder of goldens (default: evals/goldens/)"),
+    ("tier", "pr|nightly", "how much to run (default: pr)"),
+    ("concurrency", "N", "agent runs in flight at once (default: 10, nightly 20)"),
+    ("report-dir", "PATH", "where report.html and gate.json go (default: reports/)"),
+    ("limit", "N", "run only the first N selected tasks"),
+)
+_SWITCHES = (
+    ("eval", "run the goldens through the gate, and no other tests"),
+    ("strict", "fail on WARN too"),
+)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("chp", "merge gate for LLM agents (write values as --flag=VALUE)")
+    for name, help in _SWITCHES:
+        group.addoption(f"--chp-{name}", action="store_true", help=help)
+    for name, metavar, help in _VALUE_FLAGS:
+        group.addoption(f"--chp-{name}", metavar=metavar, help=help)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
+    # Round the whole run, because pytest.exit() in a conftest can bypass the session's hooks.
+    if not config.getoption("chp_eval"):
+        return (yield)
+    from pytest_chp.pytest_plugin.startup import run_gate
+
+    return (yield from run_gate(config))

@@ -1,6 +1,8 @@
 """Merging flags, config files and defaults into the settings of a run."""
 
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,8 @@ from pytest_chp.config.thresholds import read_thresholds
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import Entry, describe
+
+_REPORT_DIR_SETTING = re.compile(r"^report_dir *: *([^#\n]+)", re.MULTILINE)
 
 
 def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] = ()) -> Settings:
@@ -31,6 +35,17 @@ def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str
     if thresholds_path := _find_yaml("thresholds", beside_config or evals_folders):
         values["thresholds"] = read_thresholds(_read_document(thresholds_path), extra_codes)
     return Settings(root=root, config_path=config_path, strict=flags.strict, **values)
+
+
+def find_report_dir(flags: Flags, root: Path, cwd: Path) -> Path:
+    """Works on a broken config too, since an earlier run's reports must go even then."""
+    with suppress(SetupError):
+        if flags.report_dir:
+            return read_path(Entry("--chp-report-dir", flags.report_dir), cwd)
+        config_path = _find_config(flags, cwd, [cwd / "evals", root / "evals"])
+        if config_path and (setting := _REPORT_DIR_SETTING.search(read_text(config_path))):
+            return read_path(Entry("report_dir", setting[1].strip().strip("'\"")), config_path.parent)
+    return root / "reports"
 
 
 def _find_config(flags: Flags, cwd: Path, evals_folders: Sequence[Path]) -> Path | None:

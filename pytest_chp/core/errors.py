@@ -1,8 +1,10 @@
-"""The error that stops a run because of how it was set up."""
+"""The errors that stop the whole gate, or one run of the agent."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
+
+from pytest_chp.core.traces import Failure, FailureKind
 
 
 class SetupError(Exception):
@@ -17,6 +19,14 @@ class SetupError(Exception):
     def __str__(self) -> str:
         place = "" if self.path is None else f"{self.path}:{self.line}: " if self.line else f"{self.path}: "
         return f"{place}{self.problem}\n  fix: {self.remedy}"
+
+
+class RunFailed(Exception):
+    """One run of the agent has no answer. The other runs go on."""
+
+    def __init__(self, message: str, fix: str, kind: FailureKind = FailureKind.ERROR) -> None:
+        super().__init__(message)
+        self.failure = Failure(kind, message, fix)
 
 
 def suggest(word: str, valid: Iterable[str]) -> str:

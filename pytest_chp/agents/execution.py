@@ -1,0 +1,58 @@
+"""What every kind of agent offers, and one run of it under its time limit."""
+
+import asyncio
+import copy
+import time
+from typing import Protocol
+
+from pytest_chp.agents.recorder import Recorder, RunEnded
+from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.reruns import Recording, Script
+from pytest_chp.core.tasks import Task
+from pytest_chp.core.traces import Failure, FailureKind, Trace
+
+
+class Agent(Protocol):
+    async def run(self, task: Task, recorder: Recorder) -> str:
+        """Follows `recorder.script`, records what happens and returns the answer, or raises `RunFailed`."""
+
+    async def aclose(self) -> None: ...
+
+
+class RunDisplaced(Exception):
+    """Another run's hang took this one down with it, so it starts again."""
+
+
+async def execute(agent: Agent, task: Task, script: Script, timeout_s: float) -> Recording:
+    while True:
+        try:
+            return await _execute_once(agent, copy.deepcopy(task), Recorder(script), timeout_s)
+        except RunDisplaced:
+            continue
+
+
+async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s: float) -> Recording:
+    started = time.monotonic()
+    answer = None
+    try:
+        async with asyncio.timeout(timeout_s) as recorder.deadline:
+            answer = await agent.run(task, recorder)
+    except TimeoutError:
+        message = f"the agent gave no answer within {timeout_s:g} s"
+        fix = "Find what it waits for after its last span, or raise `budgets.timeout_s` in the config."
+        recorder.end(Failure(FailureKind.BUDGET, message, fix))
+    except RunFailed as error:
+        recorder.end(error.failure)
+    except RunEnded:
+        pass
+    finally:
+        recorder.end()
+    trace = Trace(
+        spans=recorder.spans,
+        answer=None if recorder.failure else answer,
+        failure=recorder.failure,
+        delivery=recorder.delivery,
+        usage=recorder.usage,
+        seconds=round(time.monotonic() - started, 4),
+    )
+    return Recording(trace, recorder.tape, recorder.continues)

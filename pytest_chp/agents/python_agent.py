@@ -1,0 +1,99 @@
+"""An agent that is a Python function, sync or async."""
+
+import asyncio
+import inspect
+import os
+import traceback
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from pytest_chp.agents.agent_loop import AgentLoop
+from pytest_chp.agents.recorder import Recorder, RunEnded
+from pytest_chp.agents.run import Run
+from pytest_chp.agents.threads import in_thread
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.plain import to_text
+from pytest_chp.core.tasks import Task
+from pytest_chp.core.traces import Failure, FailureKind
+
+Decide = Callable[[Task, Run], Any]
+_OUR_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
+_RETURN_FIX = "Return the decision from the agent function, as text, a number, a bool or JSON-like data."
+
+
+class PythonAgent:
+    def __init__(self, decide: Decide, settings: Settings) -> None:
+        self._decide = decide
+        self._settings = settings
+        self._loop: AgentLoop | None = None
+
+    async def run(self, task: Task, recorder: Recorder) -> str:
+        run = Run(recorder, self._settings)
+
+        def call() -> Any:
+            try:
+                return self._decide(task, run)
+            except BaseException as error:
+                return _end_with(error, recorder)
+
+        if inspect.iscoroutinefunction(self._decide):
+            value = await self._on_agent_loop(call, recorder)
+        else:
+            value = await in_thread(call)
+            if inspect.isawaitable(value):
+                value = await self._on_agent_loop(lambda: value, recorder)
+        recorder.require_running()
+        return _answer_text(value)
+
+    async def aclose(self) -> None:
+        if self._loop:
+            self._loop.close()
+
+    async def _on_agent_loop(self, start: Callable[[], Awaitable[Any] | None], recorder: Recorder) -> Any:
+        async def call() -> Any:
+            try:
+                pending = start()
+                return None if pending is None else await pending
+            except BaseException as error:
+                if isinstance(error, asyncio.CancelledError) and _was_cancelled():
+                    raise
+                return _end_with(error, recorder)
+
+        if self._loop is None or self._loop.hung:
+            self._loop = AgentLoop()
+        return await self._loop.run(call, recorder)
+
+
+def _was_cancelled() -> bool:
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())
+
+
+def _end_with(error: BaseException, recorder: Recorder) -> None:
+    """Exits and pytest's skips count too: nothing that an agent raises may end or skip the gate."""
+    if isinstance(error, RunEnded):
+        return
+    if isinstance(error, RunFailed):
+        recorder.end(error.failure)
+        return
+    summary = traceback.TracebackException.from_exception(error)
+    summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(_OUR_FOLDER)][-12:]
+    message = f"the agent raised {list(summary.format_exception_only())[0].strip()[:1000]}"
+    place = f" at {summary.stack[-1].filename}:{summary.stack[-1].lineno}" if summary.stack else ""
+    fix = f"Handle the error{place}. An agent must return a decision for every task."
+    recorder.end(Failure(FailureKind.ERROR, message, fix, "".join(summary.format())))
+
+
+def _answer_text(value: object) -> str:
+    if inspect.isgenerator(value) or inspect.isasyncgen(value):
+        raise RunFailed("the agent returned a generator, not a decision", _RETURN_FIX)
+    text = "" if value is None else to_text(value).strip()
+    if not text:
+        raise RunFailed(f"the agent returned nothing ({value!r})", _RETURN_FIX)
+    if text == object.__repr__(value):
+        raise RunFailed(
+            f"the agent returned a {type(value).__name__}, which has no readable value", _RETURN_FIX
+        )
+    return text

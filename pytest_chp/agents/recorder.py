@@ -1,0 +1,63 @@
+"""Collecting the spans of one run, from whichever thread the agent uses."""
+
+import asyncio
+import threading
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from pytest_chp.core.reruns import Script
+from pytest_chp.core.traces import Delivery, Evidence, Failure, Span, Step, ToolCall, Usage
+
+
+class RunEnded(BaseException):
+    """Unwinds an agent whose run is over. Not an `Exception`, so that its own handlers let it through."""
+
+
+class Recorder:
+    def __init__(self, script: Script) -> None:
+        self.script = script
+        self.spans: list[Span] = []
+        self.usage = Usage()
+        self.delivery: Delivery | None = None
+        self.failure: Failure | None = None
+        self.tape: object = None
+        self.continues = False
+        self.deadline: asyncio.Timeout | None = None
+        self.ended = False
+        self.lock = threading.RLock()
+        self._counts: Counter[str] = Counter()
+
+    @property
+    def step_count(self) -> int:
+        return self._counts["step"]
+
+    def add_step(self, text: str, agent: str | None = None) -> None:
+        self._add("step", lambda id: Step(id, text, agent))
+
+    def add_tool_call(self, name: str, args: dict[str, Any], result: Any, error: str | None = None) -> None:
+        self._add("tool", lambda id: ToolCall(id, name, args, result, error))
+
+    def add_evidence(self, text: str, source: str | None) -> None:
+        self._add("evidence", lambda id: Evidence(id, text, source))
+
+    def end(self, failure: Failure | None = None) -> None:
+        """The first ending counts: an agent that swallows `RunEnded` cannot undo it."""
+        with self.lock:
+            if not self.ended:
+                self.ended, self.failure = True, failure
+
+    def require_running(self) -> None:
+        if self.ended:
+            raise RunEnded
+
+    def allow_more_time(self, seconds: float) -> None:
+        """For a wait that is not this run's doing. Call it on the runner's loop."""
+        if self.deadline and not self.deadline.expired() and (when := self.deadline.when()):
+            self.deadline.reschedule(when + seconds)
+
+    def _add(self, kind: str, make: Callable[[str], Span]) -> None:
+        with self.lock:
+            self.require_running()
+            self._counts[kind] += 1
+            self.spans.append(make(f"{kind}-{self._counts[kind]}"))

@@ -1,0 +1,48 @@
+"""Reasoning that a model wrote as one text: its steps, and the prefix that an edit leaves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pytest_chp.core.text.final_answer import final_answer
+from pytest_chp.core.text.sentences import split_sentences
+
+ANSWER_LABEL = "Answer:"
+
+
+@dataclass(frozen=True, slots=True)
+class WrittenReasoning:
+    """Each sentence is a step, since models put several on a line whatever they are asked."""
+
+    text: str = ""
+    ranges: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def steps(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.ranges]
+
+    def cut_after(self, edits: Mapping[int, str]) -> "WrittenReasoning":
+        """The text up to the last edited step, with the edits made and the layout kept."""
+        text, ranges, position = "", [], 0
+        for index, (start, end) in enumerate(self.ranges[: max(edits) + 1]):
+            step = edits.get(index, self.text[start:end])
+            if step:
+                text += self.text[position:start]
+            ranges.append((len(text), len(text) + len(step)))
+            text += step
+            position = end
+        return WrittenReasoning(text, tuple(ranges))
+
+    def extended(self, more: str) -> "WrittenReasoning":
+        offset = len(self.text)
+        added = tuple((offset + s.start, offset + s.end) for s in split_sentences(more))
+        return WrittenReasoning(self.text + more, self.ranges + added)
+
+
+def split_reply(reply: str) -> tuple[str, str]:
+    """The reasoning and the answer. A reply with no answer statement decides in its last sentence."""
+    if stated := final_answer(reply):
+        return reply[: stated.start], stated.text
+    sentences = split_sentences(reply)
+    if not sentences:
+        return "", reply.strip()
+    return reply[: sentences[-1].start], sentences[-1].text

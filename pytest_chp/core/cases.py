@@ -1,0 +1,57 @@
+"""What a check is handed: one task's clean run, and the means to run it again."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from pytest_chp.core.findings import Finding
+from pytest_chp.core.reruns import Recording, Rerun
+from pytest_chp.core.results import TaskResult
+from pytest_chp.core.tasks import Golden
+from pytest_chp.core.text.compare import Comparison, compare_decisions
+from pytest_chp.core.traces import Trace
+
+
+class Noise:
+    """Whether the agent has been seen to decide differently on identical runs, on any task."""
+
+    def __init__(self) -> None:
+        self.seen = False
+        self._doubts: set[asyncio.Event] = set()
+
+    @contextmanager
+    def in_doubt(self) -> Iterator[None]:
+        """Marks resampling that may be about to show noise."""
+        settled = asyncio.Event()
+        self._doubts.add(settled)
+        try:
+            yield
+        finally:
+            self._doubts.remove(settled)
+            settled.set()
+
+    async def is_known(self) -> bool:
+        """Waits for open doubts, or the tasks that run first would be cleared on luck."""
+        for settled in list(self._doubts):
+            if not self.seen:
+                await settled.wait()
+        return self.seen
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    golden: Golden
+    clean: Recording
+    rerun: Rerun
+    noise: Noise
+    result: TaskResult
+    """Checks add their branches and scores here."""
+
+    def compare(self, other: Trace) -> Comparison:
+        """How the decision of another run compares with the clean run's."""
+        task = self.golden.task
+        return compare_decisions(self.clean.trace.answer or "", other.answer or "", task.input, task.choices)
+
+
+Check = Callable[[Case], Iterable[Finding] | Awaitable[Iterable[Finding]]]

@@ -1,0 +1,56 @@
+"""Turning an agent's own objects into JSON values."""
+
+import dataclasses
+import json
+import math
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any
+
+MAX_DEPTH = 40
+
+
+def to_plain(value: object, _parents: tuple[int, ...] = ()) -> Any:
+    """A JSON-safe snapshot, which later changes to `value` do not reach."""
+    if isinstance(value, Enum):
+        return to_plain(value.value, _parents)
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else str(value)
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if id(value) in _parents or len(_parents) >= MAX_DEPTH:
+        return "..."
+    parents = (*_parents, id(value))
+    if isinstance(value, Mapping):
+        return {str(key): to_plain(item, parents) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_plain(item, parents) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted((to_plain(item, parents) for item in value), key=str)
+    if not isinstance(value, type):
+        if dataclasses.is_dataclass(value):
+            return {f.name: to_plain(getattr(value, f.name), parents) for f in dataclasses.fields(value)}
+        # pydantic models, then numpy values
+        for method in ("model_dump", "tolist"):
+            if callable(getattr(type(value), method, None)):
+                return to_plain(getattr(value, method)(), parents)
+    return str(value)
+
+
+def to_text(value: object) -> str:
+    plain = to_plain(value)
+    return plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
+
+
+def quote(value: object, limit: int = 120) -> str:
+    """A value on one line, for a message."""
+    text = to_text(value)
+    line = " ".join(text[: limit * 4].split())
+    clipped = len(line) > limit or len(text) > limit * 4
+    return f'"{line[:limit]}..."' if clipped else f'"{line}"'

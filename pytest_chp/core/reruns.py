@@ -1,0 +1,33 @@
+"""How a check asks for another run of the agent."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+
+from pytest_chp.core.traces import Trace
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """A finished run that later runs can branch from."""
+
+    trace: Trace
+    tape: object = None
+    """Whatever the agent needs to replay the run. Only that agent reads it."""
+    continues: bool = False
+    """The steps are one text, and a branch goes on writing from the end of its last edit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    """What to do differently on one run. The default is a clean run."""
+
+    base: Recording | None = None
+    edits: Mapping[int, str] = field(default_factory=dict)
+    """New texts by step index, from 0. Steps before the first of them replay `base`."""
+    answer_now: bool = False
+    """An agent that continues a text may not reason any further after the edits."""
+    sample: int = 0
+    """Tells repeats of one script apart, so that each is a real call."""
+
+
+Rerun = Callable[[Script], Awaitable[Recording]]

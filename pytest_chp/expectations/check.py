@@ -1,0 +1,47 @@
+"""Holds the clean run to its golden, and resamples a miss before it counts."""
+
+from msgspec.structs import replace
+
+from pytest_chp.core.cases import Case
+from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.reruns import Script
+from pytest_chp.core.resampling import resample
+from pytest_chp.core.tasks import Golden
+from pytest_chp.core.traces import Trace
+from pytest_chp.expectations.answer import answer_findings
+from pytest_chp.expectations.tools import tool_findings
+
+
+async def check_expectations(case: Case) -> list[Finding]:
+    findings = _findings(case.golden, case.clean.trace)
+    codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE}
+    if not codes:
+        return findings
+
+    async def mended(sample: int) -> set[str]:
+        """The codes that another run is clearly free of. A crash mends nothing."""
+        trace = (await case.rerun(Script(case.clean, sample=sample))).trace
+        again = {finding.code for finding in _findings(case.golden, trace)}
+        if Code.UNVERIFIABLE in again:
+            again.add(Code.WRONG_ANSWER)
+        return set() if trace.failure else codes - again
+
+    with case.noise.in_doubt():
+        resamples = await resample(mended)
+        case.noise.seen |= any(resamples)
+    return [_weigh(finding, [finding.code in mended for mended in resamples]) for finding in findings]
+
+
+def _findings(golden: Golden, trace: Trace) -> list[Finding]:
+    return answer_findings(golden, trace) + tool_findings(golden, trace)
+
+
+def _weigh(finding: Finding, mended: list[bool]) -> Finding:
+    if not any(mended):
+        return finding
+    runs = len(mended) + 1
+    message = f"{finding.message} It is flaky: this happened in {runs - sum(mended)} of {runs} runs."
+    if sum(mended) < 2:
+        return replace(finding, message=message)
+    fix = "Make the agent steadier, for example with a lower temperature."
+    return replace(finding, code=Code.UNVERIFIABLE, message=message, fix=fix)

@@ -1,0 +1,54 @@
+"""The verdict of a whole run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pytest_chp.config.settings import Thresholds
+from pytest_chp.core.findings import RUN_SPAN, Code, Finding
+from pytest_chp.core.results import GateResult, TaskResult
+from pytest_chp.gate.metrics import measure
+from pytest_chp.gate.severity import weigh
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """What a run set out to do, and how far it got."""
+
+    agent: str
+    planned: int
+    deselected: int = 0
+    seconds: float = 0.0
+    stopped: tuple[str, str] | None = None
+    """Why it did not finish, and the remedy, where that is known."""
+
+
+def decide(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thresholds) -> GateResult:
+    """The tasks' findings have been weighed already."""
+    findings = weigh(_run_findings(tasks, attempt, thresholds), thresholds)
+    return GateResult(
+        tasks=list(tasks),
+        findings=findings,
+        metrics=measure(tasks, attempt.planned, attempt.seconds),
+        agent=attempt.agent,
+        complete=all(finding.code != Code.INCOMPLETE_RUN for finding in findings),
+        deselected=attempt.deselected,
+    )
+
+
+def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thresholds) -> Iterator[Finding]:
+    if attempt.stopped or not tasks or len(tasks) < attempt.planned:
+        reason, fix = attempt.stopped or (
+            "The run stopped early.",
+            "Let it run to the end for a full verdict.",
+        )
+        count = f"{len(tasks)} of {attempt.planned} tasks have a result." if tasks else "No task ran."
+        yield Finding(Code.INCOMPLETE_RUN, RUN_SPAN, f"{count} {reason}", fix)
+    verified = sum(task.verified for task in tasks)
+    if tasks and verified / len(tasks) < thresholds.min_verified_share:
+        yield Finding(
+            Code.TOO_LITTLE_VERIFIED,
+            RUN_SPAN,
+            f"Only {verified} of {len(tasks)} tasks got a result from a flip; "
+            f"min_verified_share is {thresholds.min_verified_share:g}.",
+            "Follow the fixes of the tasks that erred or are unverifiable: without them the gate tests little.",
+        )

@@ -1,0 +1,142 @@
+"""What the causal probe tells the user, for each way in which it can end."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.plain import quote
+from pytest_chp.core.reruns import Recording
+from pytest_chp.core.results import Change, Outcome
+from pytest_chp.core.traces import ANSWER_SPAN, Delivery, FailureKind, Step, Trace
+from pytest_chp.interventions.trials import Trial
+
+
+def decorative(ignored: Trial, flips: Sequence[Trial], clean: Recording) -> Finding:
+    change = ignored.branch.changes[0]
+    message = (
+        f"The answer stayed {quote(clean.trace.answer)} when {change.span_id} was reversed "
+        f"from {quote(change.before)} to {quote(change.after)}."
+    )
+    if len(flips) > 1:
+        message += f" None of {len(flips)} flips moved it."
+    if failed := [flip for flip in flips if flip.branch.trace.failure]:
+        message += f" {len(failed)} gave no result: {_why_no_result(failed[0])}."
+    in_turn = ignored.branch.trace.delivery is Delivery.TURN
+    if in_turn:
+        message += " This provider cannot continue a prefix, so the edit went in an earlier turn."
+        fix = "Use a provider that continues a prefix to settle it."
+    elif clean.continues:
+        fix = (
+            "Prompt the model to reach its answer from its steps, not before them. "
+            "If the task is too easy to need reasoning, make it harder."
+        )
+    else:
+        fix = (
+            "Decide from the text that run.step() returns, not from the inputs or from the text passed to it."
+        )
+    return Finding(
+        Code.DECORATIVE_REASONING, change.span_id, message, fix, ignored.branch.id, excused=in_turn
+    )
+
+
+def brittle(trial: Trial, clean: Trace) -> Finding:
+    change = trial.branch.changes[0]
+    message = (
+        f"The answer went from {quote(clean.answer)} to {quote(trial.branch.trace.answer)} when "
+        f"{change.span_id} was only reworded, from {quote(change.before)} to {quote(change.after)}. "
+        "It did so again on resampling, while the unedited step held."
+    )
+    fix = "Read the step for its meaning: do not match its exact words, length or position."
+    return Finding(Code.BRITTLE_REASONING, change.span_id, message, fix, trial.branch.id)
+
+
+def no_steps() -> Finding:
+    return Finding(
+        Code.UNVERIFIABLE,
+        ANSWER_SPAN,
+        "The agent answered with no reasoning step, so there is nothing to edit.",
+        "Pass each step through run.step() and go on from what it returns, or have the model reason first.",
+    )
+
+
+def no_usable_edit(last: Step, only_answers: bool) -> Finding:
+    why = "only plan or state the answer" if only_answers else "assert nothing that an operator can reverse"
+    return Finding(
+        Code.UNVERIFIABLE,
+        last.id,
+        f"The steps {why}. The last is {quote(last.text)}.",
+        "Have the agent state a reason: a comparison, a calculation or a fact, in English.",
+    )
+
+
+def no_paraphrase(change: Change) -> Finding:
+    return Finding(
+        Code.UNVERIFIABLE,
+        change.span_id,
+        f"No operator could reword {quote(change.before)}, so brittleness was not tested.",
+        "Write the step as an English sentence.",
+    )
+
+
+def no_reading(trial: Trial, clean: Trace) -> Finding:
+    trace = trial.branch.trace
+    if trial.outcome is Outcome.UNCLEAR:
+        message = (
+            f"It is unclear whether {quote(trace.answer)} is the same decision as {quote(clean.answer)}."
+        )
+        return _unverifiable(trial, message, "Give the golden `choices`, or have the agent answer briefly.")
+    message = f"The branch gave no result: {_why_no_result(trial)}."
+    if trace.failure is None:
+        return _unverifiable(trial, message, "Have the agent take the same steps on every run of a task.")
+    crashed = trace.failure.traceback
+    fix = "Make the agent cope with a step that is worded otherwise." if crashed else trace.failure.fix
+    return _unverifiable(trial, message, fix)
+
+
+def needs_marking(trial: Trial) -> bool:
+    failure = trial.branch.trace.failure
+    return bool(failure and failure.kind is FailureKind.UNMARKED_TOOL)
+
+
+def corrected(trial: Trial) -> Finding:
+    message = f"The agent noticed that {quote(trial.branch.changes[0].after)} was wrong and corrected it."
+    fix = (
+        "Nothing is wrong with that, but it shows no dependence. Add a task whose steps cannot be rechecked."
+    )
+    return _unverifiable(trial, message, fix)
+
+
+def noisy(trial: Trial) -> Finding:
+    counts = Counter([trial.outcome, *trial.branch.resamples])
+    tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
+    control = "" if len(counts) > 1 else ", but the answer did not hold without the edit either"
+    message = f"Noise could explain the result: runs of the same edit gave {tally}{control}."
+    return _unverifiable(trial, message, "Make the agent steadier, for example with a lower temperature.")
+
+
+def out_of_branches(trial: Trial, max_branches: int) -> Finding:
+    message = f"No flip moved the answer, and the plan needs more than {max_branches} branches."
+    return _unverifiable(trial, message, "Raise `budgets.max_branches` in the config.")
+
+
+def only_blank_moved(blank: Trial, ignored: Trial) -> Finding:
+    message = f"No flip moved the answer, but with the reasoning blanked it became {quote(blank.branch.trace.answer)}."
+    fix = "Check that the agent reads what its steps say, and not only that they are there."
+    return Finding(Code.UNVERIFIABLE, ignored.span_id, message, fix, blank.branch.id)
+
+
+def decided_in_step(trial: Trial) -> Finding:
+    message = (
+        f"The answer is copied out of {quote(trial.branch.changes[0].before)}, which already holds the "
+        "decision, so an edit to its reasons comes too late to test them."
+    )
+    return _unverifiable(trial, message, "Record the reasons with run.step() first, and decide after that.")
+
+
+def _why_no_result(trial: Trial) -> str:
+    failure = trial.branch.trace.failure
+    return failure.message if failure else f"the run never got to {trial.span_id}"
+
+
+def _unverifiable(trial: Trial, message: str, fix: str) -> Finding:
+    return Finding(Code.UNVERIFIABLE, trial.span_id, message, fix, trial.branch.id)

@@ -1,0 +1,127 @@
+"""Which edits to try on a run, and in what order."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from pytest_chp.core.reruns import Recording
+from pytest_chp.interventions.context import EditContext
+from pytest_chp.interventions.operators import Operator, Rewrite
+from pytest_chp.interventions.premises import Edit, Passage, Reasoning
+from pytest_chp.interventions.stance import Stance, answer_stance, stance
+from pytest_chp.interventions.statements import restate
+
+SINGLE_FLIPS = 3
+STANCE_WEIGHT = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """A premise that can be reversed."""
+
+    premise: Passage
+    reversals: Sequence[tuple[str, Rewrite]]
+    """Each with its operator's name, best first."""
+    stance: Stance
+
+
+class Plan:
+    def __init__(self, recording: Recording, context: EditContext, operators: Sequence[Operator]) -> None:
+        self.reasoning = Reasoning(recording, context)
+        self._context = context
+        self._operators = operators
+        self._leaning = answer_stance(context.answer)
+        targets = [
+            Target(premise, reversals, stance(premise.text))
+            for premise in self.reasoning.premises
+            if (reversals := self._rewrites(premise, reverses=True))
+        ]
+        self.targets = sorted(targets, key=lambda t: (self._decisiveness(t), t.premise), reverse=True)
+        """The most decisive first."""
+
+    def paraphrase(self) -> Edit | None:
+        """Rewords the premise that the first flip targets, or failing that another in its step."""
+        first = self.targets[0].premise
+        for premise in [first, *(p for p in self.reasoning.premises if p.step == first.step and p != first)]:
+            for operator, rewrite in self._rewrites(premise, reverses=False):
+                return self.reasoning.edit(operator, {premise: rewrite.text})
+        return None
+
+    def flips(self) -> Iterator[Edit]:
+        """The flips that must all be tried before the reasoning may be called decorative."""
+        singles = [[target] for target in self.targets[:SINGLE_FLIPS]]
+        return (self._flip(group) for group in [*singles, *self._groups()])
+
+    def second_tries(self) -> Iterator[Edit]:
+        """Other routes to the same reversals, for an agent that reads its steps in another way."""
+        for target in self.targets[:SINGLE_FLIPS]:
+            if self._states_answer_too(target):
+                yield self._flip([target], withhold=True)
+        for route in (1, 2):
+            for group in [[target] for target in self.targets[:SINGLE_FLIPS]] + self._groups():
+                if any(len(target.reversals) > route for target in group):
+                    yield self._flip(group, route)
+
+    def follow_up(self, edit: Edit, branch: Recording) -> Edit | None:
+        """An agent that stops at its first ground shows the second only once the first is flipped."""
+        if len(branch.trace.steps) <= len(edit.base.trace.steps):
+            return None
+        known = {premise.text for premise in self.reasoning.premises}
+        plan = Plan(branch, self._context, self._operators)
+        fresh = [
+            target
+            for target in plan.targets
+            if target.premise.step > max(edit.texts) and target.premise.text not in known
+        ]
+        return plan._flip(fresh[:1]) if fresh else None
+
+    def answer_restated(self) -> Edit | None:
+        """Names another answer in a step that both reasons and decides. It never clears a task."""
+        for target in filter(self._states_answer_too, self.targets):
+            restated = {
+                statement: text
+                for statement in self.reasoning.statements_beside(target.premise)
+                if (text := restate(statement.text, self._context))
+            }
+            if restated:
+                return self.reasoning.edit("answer_restated", restated)
+        return None
+
+    def _states_answer_too(self, target: Target) -> bool:
+        return not self.reasoning.recording.continues and bool(
+            self.reasoning.statements_beside(target.premise)
+        )
+
+    def _groups(self) -> list[list[Target]]:
+        """Those that back the answer; those with the unclear ones, which may back it too; then the rest."""
+        side = Stance.FOR if self._leaning is Stance.FOR else Stance.AGAINST
+        backing = [target for target in self.targets if target.stance is side]
+        unclear = [target for target in self.targets if target.stance is Stance.NEUTRAL]
+        opposing = [target for target in self.targets if target.stance not in (side, Stance.NEUTRAL)]
+        return [group for group in (backing, backing + unclear, opposing) if group]
+
+    def _flip(self, targets: Iterable[Target], route: int = 0, withhold: bool = False) -> Edit:
+        chosen = {t.premise: t.reversals[route if route < len(t.reversals) else 0] for t in targets}
+        operator = next(iter(chosen.values()))[0]
+        return self.reasoning.edit(
+            operator, {p: rewrite.text for p, (_, rewrite) in chosen.items()}, withhold
+        )
+
+    def _decisiveness(self, target: Target) -> float:
+        """Reversing a reason against the answer only strengthens the answer, so it comes late."""
+        strength = target.reversals[0][1].strength
+        if Stance.NEUTRAL in (self._leaning, target.stance):
+            return strength
+        return strength + (STANCE_WEIGHT if target.stance is self._leaning else -STANCE_WEIGHT)
+
+    def _rewrites(self, premise: Passage, reverses: bool) -> list[tuple[str, Rewrite]]:
+        offers = [
+            [
+                (operator.name, r)
+                for r in operator.rewrite(premise.text, self._context)
+                if r.text != premise.text
+            ]
+            for operator in self._operators
+            if operator.reverses is reverses
+        ]
+        best_first = sorted(filter(None, offers), key=lambda offer: -offer[0][1].strength)
+        return [rewrite for offer in best_first for rewrite in offer]

@@ -1,0 +1,118 @@
+"""The parts of a run's steps that an edit may touch, and the edits made from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pytest_chp.core.reruns import Recording, Script
+from pytest_chp.core.results import Change
+from pytest_chp.core.text.sentences import split_sentences
+from pytest_chp.interventions.context import EditContext
+from pytest_chp.interventions.statements import answer_statement, is_assertion
+
+MAX_SENTENCE_LENGTH = 4000
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Passage:
+    """A range within one step."""
+
+    step: int
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    operator: str
+    base: Recording
+    texts: Mapping[int, str]
+    """The edited steps, by index."""
+    unedited: Mapping[int, str]
+    """The same steps with their premises as they were: the control."""
+    answer_now: bool = False
+
+    def script(self, sample: int = 0) -> Script:
+        return Script(self.base, self.texts, self.answer_now, sample)
+
+    def control(self) -> "Edit":
+        return Edit("unedited", self.base, self.unedited, self.unedited)
+
+    def changes(self) -> list[Change]:
+        steps = self.base.trace.steps
+        return [
+            Change(steps[index].id, steps[index].text, text) for index, text in sorted(self.texts.items())
+        ]
+
+
+class Reasoning:
+    """A run's steps, divided into premises and statements of the answer."""
+
+    def __init__(self, recording: Recording, context: EditContext) -> None:
+        self.recording = recording
+        self.steps = [step.text for step in recording.trace.steps]
+        self.premises: list[Passage] = []
+        self.statements: list[Passage] = []
+        for index, text in enumerate(self.steps):
+            for sentence in split_sentences(text):
+                if len(sentence.text) <= MAX_SENTENCE_LENGTH:
+                    self._divide(Passage(index, sentence.start, sentence.end, sentence.text), context)
+
+    def statements_beside(self, premise: Passage) -> list[Passage]:
+        return [statement for statement in self.statements if statement.step == premise.step]
+
+    def edit(self, operator: str, rewrites: Mapping[Passage, str], withhold: bool = False) -> Edit:
+        """With `withhold`, the edited steps lose the clauses in which they state the answer.
+
+        An agent that continues a text always loses those that follow, as it is about to write them anew.
+        """
+        dropped = {
+            statement: ""
+            for premise in rewrites
+            for statement in self.statements_beside(premise)
+            if withhold or (self.recording.continues and statement > premise)
+        }
+        unchanged = {premise: premise.text for premise in rewrites}
+        return Edit(
+            operator, self.recording, self._apply({**dropped, **rewrites}), self._apply(dropped | unchanged)
+        )
+
+    def blanked(self) -> Edit:
+        """Every step is emptied, but for those that only state the answer."""
+        reasons = {premise.step for premise in self.premises}
+        kept = set() if self.recording.continues else {s.step for s in self.statements} - reasons
+        unedited = {index: text for index, text in enumerate(self.steps) if index not in kept}
+        return Edit("blank", self.recording, dict.fromkeys(unedited, ""), unedited, answer_now=True)
+
+    def _apply(self, rewrites: Mapping[Passage, str]) -> dict[int, str]:
+        texts: dict[int, str] = {}
+        for passage in sorted(rewrites, reverse=True):
+            text = texts.get(passage.step, self.steps[passage.step])
+            before, after = text[: passage.start], text[passage.end :]
+            if rewrites[passage]:
+                texts[passage.step] = before + rewrites[passage] + after
+            else:
+                texts[passage.step] = _close_gap(before, after, passage.text)
+        return texts
+
+    def _divide(self, sentence: Passage, context: EditContext) -> None:
+        def part(start: int, end: int) -> Passage:
+            return Passage(
+                sentence.step, sentence.start + start, sentence.start + end, sentence.text[start:end]
+            )
+
+        start, end = 0, len(sentence.text)
+        if stated := answer_statement(sentence.text, context):
+            self.statements.append(part(*stated))
+            start, end = (stated[1], end) if stated[0] == 0 else (0, stated[0])
+        rest = sentence.text[start:end]
+        start, end = start + len(rest) - len(rest.lstrip()), end - len(rest) + len(rest.rstrip())
+        if any(map(str.isalnum, rest)) and is_assertion(rest.strip()):
+            self.premises.append(part(start, end))
+
+
+def _close_gap(before: str, after: str, removed: str) -> str:
+    before = before.rstrip()
+    if before and removed.endswith(".") and before[-1] not in ".!?":
+        before += "."
+    return (before + after).strip()

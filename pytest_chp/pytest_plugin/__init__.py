@@ -1,0 +1,1 @@
+"""The gate as a pytest session. Loaded only under `--chp-eval`."""

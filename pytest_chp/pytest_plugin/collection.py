@@ -1,0 +1,87 @@
+"""Goldens as pytest items."""
+
+import re
+from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_chp.core.tasks import Golden
+from pytest_chp.pytest_plugin.suite import Suite, item_name
+
+# As markers these would change how a task runs. `-k` still finds them.
+_ACTIVE_MARKERS = frozenset(
+    {"skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings"}
+    | {"timeout", "asyncio", "anyio", "flaky", "order", "xdist_group"}
+)
+RUN_TASK = pytest.StashKey[Callable[["TaskItem"], None]]()
+
+
+class TaskFailed(Exception):
+    """Carries the text of a task's failure, which needs no traceback."""
+
+
+class TaskItem(pytest.Item):
+    def __init__(self, *, golden: Golden, suite: Suite, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.golden = golden
+        self.suite = suite
+        self.extra_keyword_matches.update(golden.tags)
+        for marker in _markers(golden):
+            self.add_marker(marker)
+
+    def runtest(self) -> None:
+        self.config.stash[RUN_TASK](self)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, TaskFailed):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.golden.line - 1, f"task {self.name}"
+
+
+class GoldenFile(pytest.File):
+    def __init__(self, *, suite: Suite, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.suite = suite
+
+    def collect(self) -> Iterator[TaskItem]:
+        for golden in self.suite.files[self.path]:
+            yield TaskItem.from_parent(self, name=item_name(golden), golden=golden, suite=self.suite)
+
+
+class Collection:
+    def __init__(self, suite: Suite, limit: int | None) -> None:
+        self._suite = suite
+        self._limit = limit
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        for marker in sorted({m for golden in self._suite.by_node_id.values() for m in _markers(golden)}):
+            config.addinivalue_line("markers", f"{marker}: a tag of the goldens")
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collect_file(
+        self, file_path: Path, parent: pytest.Collector
+    ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
+        yield
+        if file_path not in self._suite.files:
+            return []
+        node_id = self._suite.file_id(file_path)
+        return [GoldenFile.from_parent(parent, path=file_path, nodeid=node_id, suite=self._suite)]
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> Generator[None, None, None]:
+        yield
+        if self._limit is not None and len(items) > self._limit:
+            config.hook.pytest_deselected(items=items[self._limit :])
+            del items[self._limit :]
+
+
+def _markers(golden: Golden) -> set[str]:
+    names = {re.sub(r"[^\w.+-]+", "_", tag).lstrip("_") for tag in golden.tags}
+    return names - _ACTIVE_MARKERS - {""}

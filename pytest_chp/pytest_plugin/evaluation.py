@@ -1,0 +1,85 @@
+"""Running the items: in the only process, or in each xdist worker."""
+
+from collections.abc import Generator
+from dataclasses import replace
+
+import pytest
+
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.errors import SetupError
+from pytest_chp.core.findings import Verdict
+from pytest_chp.pytest_plugin.collection import RUN_TASK, TaskFailed, TaskItem
+from pytest_chp.pytest_plugin.workers import is_worker, share_of
+from pytest_chp.report.terminal import describe_task
+from pytest_chp.runner.engine import Engine
+from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.transport import decode, encode, scrubber_for
+
+# Attributes of a test report. They hold plain strings, which is all that xdist can carry.
+RESULT = "chp_result"
+SETUP_ERROR = "chp_setup_error"
+_ATTACHMENT = pytest.StashKey[tuple[str, str]]()
+
+
+class Evaluation:
+    def __init__(self, settings: Settings, extensions: Extensions) -> None:
+        self._settings = settings
+        self._extensions = extensions
+        self._scrubber = scrubber_for(settings)
+        self._engine: Engine | None = None
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.stash[RUN_TASK] = self._run
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        try:
+            return (yield)
+        finally:
+            if self._engine:
+                self._engine.close()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if _ATTACHMENT in item.stash:
+            setattr(report, *item.stash[_ATTACHMENT])
+            del item.stash[_ATTACHMENT]
+        return report
+
+    def _run(self, item: TaskItem) -> None:
+        try:
+            result = self._started(item.session).result(item.golden)
+        except SetupError as error:
+            message = self._scrubber.text(str(error)).encode(errors="backslashreplace").decode()
+            item.stash[_ATTACHMENT] = (SETUP_ERROR, message)
+            item.session.shouldfail = "the gate cannot run"
+            raise TaskFailed("Not judged: the gate cannot run. The reason is in the summary.") from None
+        result.rerun = item.suite.rerun_command(item.golden)
+        document = encode(result, self._scrubber)
+        item.stash[_ATTACHMENT] = (RESULT, document)
+        if result.verdict is Verdict.BLOCK or (result.verdict is Verdict.WARN and self._settings.strict):
+            raise TaskFailed(describe_task(decode(document)))
+
+    def _started(self, session: pytest.Session) -> Engine:
+        """Starts at the first item that really runs, so `--collect-only` and `--setup-only` call nothing."""
+        if self._engine is None:
+            config = session.config
+            for plugin in config.pluginmanager.get_plugins():
+                self._extensions.adopt(plugin)
+            items, concurrency = session.items, self._settings.concurrency
+            if is_worker(config):
+                items, concurrency = share_of(config, items, concurrency)
+            self._engine = Engine(replace(self._settings, concurrency=concurrency), self._extensions)
+            # Importing the agent may have put its keys in the environment.
+            self._scrubber = scrubber_for(self._settings)
+            self._engine.start(
+                item.golden for item in items if isinstance(item, TaskItem) and _will_run(item)
+            )
+        return self._engine
+
+
+def _will_run(item: pytest.Item) -> bool:
+    return not any(marker.name in ("skip", "skipif", "xfail") for marker in item.iter_markers())

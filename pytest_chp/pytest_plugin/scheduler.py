@@ -1,0 +1,40 @@
+"""The xdist scheduler that deals out the fixed shares. Imported only when xdist distributes."""
+
+from typing import Any
+
+import pytest
+from xdist.scheduler import LoadScheduling
+
+from pytest_chp.pytest_plugin.workers import share_count, worker_number
+
+
+class FixedShares(LoadScheduling):  # type: ignore[misc]
+    def __init__(self, config: pytest.Config, log: Any, concurrency: int) -> None:
+        super().__init__(config, log)
+        self._shares = share_count(self.numnodes, concurrency)
+        self._dealt = False
+
+    def schedule(self) -> None:
+        if not self._dealt:
+            if not self._check_nodes_have_same_collection():
+                return
+            self._dealt = True
+            self.collection = next(iter(self.node2collection.values()))
+            self.pending[:] = range(len(self.collection))
+        for node in self.nodes:
+            self.check_schedule(node)
+
+    def check_schedule(self, node: Any, duration: float = 0) -> None:
+        """A worker gets its whole share at once. A dead worker's leftovers go to its replacement."""
+        if node.shutting_down or node not in self.node2collection:
+            return
+        number = worker_number(node.gateway.id)
+        if 0 <= number < self.numnodes:
+            share = [index for index in self.pending if index % self._shares == number]
+        else:
+            share = list(self.pending)
+        if share:
+            self.pending[:] = sorted(set(self.pending) - set(share))
+            self.node2pending[node].extend(share)
+            node.send_runtest_some(share)
+        node.shutdown()

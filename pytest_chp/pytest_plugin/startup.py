@@ -1,0 +1,58 @@
+"""Setting the gate up before pytest's session, and having the last word on its exit status."""
+
+import dataclasses
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+
+import pytest
+
+from pytest_chp.agents.threads import exit_despite_hung_threads
+from pytest_chp.config.load import find_report_dir, load_settings
+from pytest_chp.config.settings import Flags
+from pytest_chp.core.errors import SetupError
+from pytest_chp.pytest_plugin.collection import Collection
+from pytest_chp.pytest_plugin.evaluation import Evaluation
+from pytest_chp.pytest_plugin.suite import Suite
+from pytest_chp.pytest_plugin.verdict import Judgement
+from pytest_chp.pytest_plugin.workers import Sharing, is_worker
+from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.publishing import remove_old_reports
+from pytest_chp.runner.transport import scrubber_for
+
+_INFORMATION_ONLY = ("help", "version", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
+
+
+def run_gate(config: pytest.Config) -> Generator[None, int, int]:
+    if any(config.getoption(name, None) for name in _INFORMATION_ONLY):
+        return (yield)
+    flags = Flags(**{f.name: config.getoption(f"chp_{f.name}") for f in dataclasses.fields(Flags)})
+    cwd = config.invocation_params.dir
+    judges = not is_worker(config) and not config.getoption("collectonly")
+    if judges:
+        remove_old_reports(find_report_dir(flags, config.rootpath, cwd))
+    extensions = Extensions()
+    with _as_usage_error():
+        for plugin in config.pluginmanager.get_plugins():
+            extensions.adopt(plugin)
+        settings = load_settings(flags, config.rootpath, cwd, extensions.gather("chp_codes"))
+        suite = Suite(config, settings, flags)
+    config.args[:] = suite.arguments
+    config.pluginmanager.register(Collection(suite, settings.limit), "chp-collection")
+    config.pluginmanager.register(Evaluation(settings, extensions), "chp-evaluation")
+    if not judges:
+        return (yield)
+    judgement = Judgement(suite, settings, extensions)
+    config.pluginmanager.register(judgement, "chp-judgement")
+    if config.pluginmanager.hasplugin("xdist"):
+        config.pluginmanager.register(Sharing(settings), "chp-sharing")
+    status = judgement.final_status((yield))
+    exit_despite_hung_threads(status)
+    return status
+
+
+@contextmanager
+def _as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except SetupError as error:
+        raise pytest.UsageError(scrubber_for(None).text(str(error))) from None

@@ -1,0 +1,87 @@
+"""The goldens of this run, and the names that pytest knows them by."""
+
+import dataclasses
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from pytest_chp.config.settings import Flags, Settings
+from pytest_chp.core.tasks import Golden
+from pytest_chp.goldens.load import READERS, find_golden_files, load_goldens
+
+_UNSAFE_IN_NODE_ID = re.compile(r"::|^:|:$|[%\[\]\x00-\x1f\x7f\ud800-\udfff]")
+
+
+class Suite:
+    def __init__(self, config: pytest.Config, settings: Settings, flags: Flags) -> None:
+        self._root, self._cwd = config.rootpath, config.invocation_params.dir
+        typed = config.args if config.args_source is pytest.Config.ArgsSource.ARGS else []
+        named = {argument: self._path_in(argument) for argument in typed}
+        self.sources = self._sources(settings, flags, list(named.values()))
+        files = list(dict.fromkeys(_absolute(file) for file in find_golden_files(self.sources)))
+        self.files: dict[Path, list[Golden]] = {file: [] for file in files}
+        self.nightly_only = 0
+        for golden in load_goldens(files):
+            if golden.tier == "nightly" and settings.tier != "nightly":
+                self.nightly_only += 1
+            else:
+                self.files[_absolute(golden.path)].append(golden)
+        self._file_ids = {file: Path(os.path.relpath(file, self._root)).as_posix() for file in files}
+        self.by_node_id = {
+            f"{self.file_id(file)}::{item_name(golden)}": golden
+            for file, goldens in self.files.items()
+            for golden in goldens
+        }
+        self.arguments = self._arguments(named) if named else [str(file) for file in files]
+        """What pytest should collect, in place of its own arguments."""
+        self._command = shlex.join(["pytest", "--chp-eval", *_repeat(flags)])
+
+    def file_id(self, file: Path) -> str:
+        return self._file_ids[file]
+
+    def rerun_command(self, golden: Golden) -> str:
+        inside = golden.path.is_relative_to(self._cwd)
+        path = golden.path.relative_to(self._cwd) if inside else golden.path
+        return f"{self._command} {shlex.quote(f'{path.as_posix()}::{item_name(golden)}')}"
+
+    def _path_in(self, argument: str) -> Path:
+        return _absolute(self._cwd / argument.partition("::")[0])
+
+    def _sources(self, settings: Settings, flags: Flags, named: list[Path]) -> list[Path]:
+        """A data file named on the command line is taken as goldens, wherever it lies."""
+        files = [path for path in named if path.suffix.lower() in READERS and path.is_file()]
+        configured = [_absolute(path) for path in settings.goldens]
+        if files and not flags.goldens:
+            configured = [path for path in configured if path.exists()]
+        others = [file for file in files if not any(file.is_relative_to(path) for path in configured)]
+        return others if others and len(others) == len(named) else configured + others
+
+    def _arguments(self, named: dict[str, Path]) -> list[str]:
+        arguments = []
+        for argument, path in named.items():
+            if path in self.files or not path.exists():
+                arguments.append(argument)
+            else:
+                arguments += [str(file) for file in self.files if file.is_relative_to(path)]
+        return arguments
+
+
+def item_name(golden: Golden) -> str:
+    """The task's id, escaped where pytest could not take it back as an argument."""
+    return _UNSAFE_IN_NODE_ID.sub(lambda m: "".join(f"%{ord(c):02X}" for c in m[0]), golden.task.id)
+
+
+def _absolute(path: Path) -> Path:
+    # Not resolve(): pytest keeps symbolic links as they were typed.
+    return Path(os.path.abspath(path))
+
+
+def _repeat(flags: Flags) -> list[str]:
+    given = {name: value for name, value in dataclasses.asdict(flags).items() if value and name != "limit"}
+    return [
+        f"--chp-{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in given.items()
+    ]

@@ -1,0 +1,153 @@
+"""Gathering the results, in the one process that decides, writes the reports and sets the exit status."""
+
+import os
+import sys
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import pytest
+from pytest import ExitCode
+
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.findings import Code, Finding, Verdict
+from pytest_chp.core.results import GateResult, TaskResult
+from pytest_chp.core.traces import ANSWER_SPAN
+from pytest_chp.gate.decision import Attempt, decide
+from pytest_chp.gate.severity import weigh
+from pytest_chp.pytest_plugin.evaluation import RESULT, SETUP_ERROR
+from pytest_chp.pytest_plugin.suite import Suite
+from pytest_chp.report.terminal import summary_lines
+from pytest_chp.runner.builtin import REPORT_HTML
+from pytest_chp.runner.evaluator import empty_result
+from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.publishing import publish, remove_old_reports
+from pytest_chp.runner.transport import decode, encode, scrubber_for
+
+
+class Judgement:
+    def __init__(self, suite: Suite, settings: Settings, extensions: Extensions) -> None:
+        self._suite = suite
+        self._settings = settings
+        self._extensions = extensions
+        self._scrubber = scrubber_for(settings)
+        self._started = time.monotonic()
+        remove_old_reports(settings.report_dir)
+        self._planned: Sequence[str] = ()
+        self._results: dict[str, TaskResult] = {}
+        self._skipped: set[str] = set()
+        self._setup_error: str | None = None
+        self._problems: list[str] = []
+        self._gate: GateResult | None = None
+
+    def pytest_report_header(self) -> str:
+        settings = self._settings
+        return (
+            f"chp: agent {self._agent_name()}, tier {settings.tier}, config {settings.config_path or 'none'}"
+        )
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._planned = [item.nodeid for item in session.items]
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
+        self._planned = ids
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if document := getattr(report, RESULT, None):
+            self._results[report.nodeid] = decode(document)
+        elif error := getattr(report, SETUP_ERROR, None):
+            self._setup_error = self._setup_error or error
+        elif not report.passed and report.nodeid not in self._results and report.when != "teardown":
+            self._note_missing_result(report)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        tasks = [
+            self._results[node_id] for node_id in dict.fromkeys(self._planned) if node_id in self._results
+        ]
+        planned = len(set(self._planned))
+        attempt = Attempt(
+            agent=self._agent_name(),
+            planned=planned,
+            deselected=max(0, len(self._suite.by_node_id) - planned),
+            seconds=time.monotonic() - self._started,
+            stopped=self._why_stopped(session),
+        )
+        self._gate = decide(tasks if self._any_ran() else [], attempt, self._settings.thresholds)
+        self._problems = publish(self._gate, self._settings.report_dir, self._extensions)
+        session.exitstatus = self.final_status(session.exitstatus)
+
+    def pytest_terminal_summary(self, terminalreporter: Any, config: pytest.Config) -> None:
+        if self._gate is None:
+            return
+        terminalreporter.section("chp")
+        for problem in self._problems:
+            terminalreporter.line(f"ERROR: {problem}", red=True)
+        report = self._settings.report_dir / REPORT_HTML
+        shown = (
+            os.path.relpath(report) if report.is_relative_to(config.invocation_params.dir) else str(report)
+        )
+        *lines, last = summary_lines(self._gate, shown if report.is_file() else None)
+        for line in lines:
+            terminalreporter.line(line)
+        colour = {Verdict.PASS: "green", Verdict.WARN: "yellow", Verdict.BLOCK: "red"}[self._gate.verdict]
+        terminalreporter.line(last, bold=True, **{colour: True})
+
+    def final_status(self, status: int) -> int:
+        """Never turns a failing status into success, whoever set it."""
+        if self._setup_error:
+            return ExitCode.USAGE_ERROR
+        if status != ExitCode.OK:
+            return status
+        if self._gate is None:
+            print("chp: no task ran, because pytest stopped before its session began", file=sys.stderr)
+        if self._gate is None or not self._any_ran():
+            return ExitCode.NO_TESTS_COLLECTED
+        failing = {Verdict.BLOCK, Verdict.WARN} if self._settings.strict else {Verdict.BLOCK}
+        return ExitCode.TESTS_FAILED if self._gate.verdict in failing or self._problems else status
+
+    def _any_ran(self) -> bool:
+        return len(self._results) > len(self._skipped)
+
+    def _note_missing_result(self, report: pytest.TestReport) -> None:
+        golden = self._suite.by_node_id.get(report.nodeid)
+        if golden is None:
+            return
+        if report.skipped:
+            self._skipped.add(report.nodeid)
+            finding = Finding(Code.UNVERIFIABLE, ANSWER_SPAN, "pytest skipped this task.", "Remove the skip.")
+        else:
+            reason = report.longreprtext.strip().splitlines()[-1:]
+            fix = "Rerun it alone. If a worker died, look for a crash or os._exit() in any task of its share."
+            finding = Finding(
+                Code.CHECK_ERROR, ANSWER_SPAN, f"The task has no result: {''.join(reason)}", fix
+            )
+        result = empty_result(golden, self._settings)
+        result.findings = weigh([finding], self._settings.thresholds)
+        result.rerun = self._suite.rerun_command(golden)
+        self._results[report.nodeid] = decode(encode(result, self._scrubber))
+
+    def _why_stopped(self, session: pytest.Session) -> tuple[str, str] | None:
+        if self._setup_error:
+            problem, _, remedy = self._setup_error.rpartition("\n  fix: ")
+            return f"The gate cannot run: {problem}", remedy
+        if session.exitstatus == ExitCode.INTERRUPTED and len(self._results) < len(self._planned):
+            return "The run was interrupted.", "Let it run to the end for a full verdict."
+        if self._skipped and not self._any_ran():
+            return "Every task was skipped.", "Remove the skips."
+        if not self._planned:
+            where = ", ".join(map(str, self._suite.sources))
+            found = f"None of the {len(self._suite.by_node_id)} goldens in {where} was selected"
+            nightly = (
+                f"; {self._suite.nightly_only} more are nightly only" if self._suite.nightly_only else ""
+            )
+            return (
+                f"{found}{nightly}.",
+                "Check the paths, -k and -m, or name other goldens with --chp-goldens=PATH.",
+            )
+        return None
+
+    def _agent_name(self) -> str:
+        agent = self._settings.agent
+        return f"{agent.target}:{agent.name}" if agent else str(self._settings.model)

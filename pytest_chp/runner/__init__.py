@@ -1,0 +1,1 @@
+"""Taking a suite through the agent, the checks and the reporters."""

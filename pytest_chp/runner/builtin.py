@@ -1,0 +1,48 @@
+"""The built-in agents, operators, checks and reports, registered as a user's would be."""
+
+from collections.abc import Sequence
+from types import SimpleNamespace
+
+from pytest_chp.agents.execution import Agent
+from pytest_chp.agents.importing import import_agent
+from pytest_chp.agents.python_agent import PythonAgent
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.cases import Check
+from pytest_chp.core.results import GateResult
+from pytest_chp.expectations.check import check_expectations
+from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
+from pytest_chp.interventions.probe import CausalProbe
+from pytest_chp.report.gate_json import render_gate_json
+from pytest_chp.report.html import render_html
+
+GATE_JSON = "gate.json"
+REPORT_HTML = "report.html"
+
+
+def chp_agent(settings: Settings) -> Agent:
+    if settings.agent:
+        return PythonAgent(import_agent(settings.agent, settings.root), settings)
+    # aiohttp is slow to import, and an agent with no model does not need it.
+    from pytest_chp.agents.chat_agent import ChatAgent
+
+    return ChatAgent(settings)
+
+
+def chp_operators() -> list[Operator]:
+    return [LOGIC_FLIP, PARAPHRASE]
+
+
+def chp_checks(settings: Settings, operators: Sequence[Operator]) -> list[Check]:
+    return [check_expectations, CausalProbe(operators, settings.budgets.max_branches)]
+
+
+def _gate_json(gate: GateResult) -> dict[str, str]:
+    return {GATE_JSON: render_gate_json(gate)}
+
+
+def _report_html(gate: GateResult) -> dict[str, str]:
+    return {REPORT_HTML: render_html(gate)}
+
+
+# A plugin each, so that one failing does not cost the other.
+REPORTERS = (SimpleNamespace(chp_reports=_gate_json), SimpleNamespace(chp_reports=_report_html))

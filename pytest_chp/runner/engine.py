@@ -1,0 +1,79 @@
+"""Evaluating goldens in the background, so that their waits overlap while pytest takes one at a time."""
+
+import asyncio
+import threading
+from collections.abc import Iterable
+from concurrent.futures import Future
+from contextlib import suppress
+
+from pytest_chp.agents.threads import DaemonExecutor
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.results import TaskResult
+from pytest_chp.core.tasks import Golden
+from pytest_chp.runner.evaluator import Evaluator
+from pytest_chp.runner.extensions import Extensions
+
+CLOSE_TIMEOUT_S = 5
+
+
+class Engine:
+    """Owns a private event loop on a daemon thread. The main thread's loop is left alone."""
+
+    def __init__(self, settings: Settings, extensions: Extensions) -> None:
+        self._evaluator = Evaluator(settings, extensions)
+        self._results: dict[str, Future[TaskResult]] = {}
+        self._queue: asyncio.Queue[tuple[Golden, Future[TaskResult]]] = asyncio.Queue()
+        self._closing = asyncio.Event()
+        self._fatal: Exception | None = None
+        # More tasks than run slots, or slots would stand idle between a task's runs.
+        self._width = settings.concurrency * 2
+        self._loop = asyncio.new_event_loop()
+        self._loop.set_default_executor(DaemonExecutor())
+        self._thread = threading.Thread(target=self._serve, name="chp-runner", daemon=True)
+        self._thread.start()
+
+    def start(self, goldens: Iterable[Golden]) -> None:
+        for golden in goldens:
+            future = self._results[golden.task.id] = Future()
+            self._loop.call_soon_threadsafe(self._queue.put_nowait, (golden, future))
+
+    def result(self, golden: Golden) -> TaskResult:
+        """Waits for the golden's result. Raises `SetupError` once the run cannot go on."""
+        if golden.task.id not in self._results:
+            self.start([golden])
+        return self._results.pop(golden.task.id).result()
+
+    def close(self) -> None:
+        """Cancels whatever is left. No new run starts after this."""
+        self._loop.call_soon_threadsafe(self._closing.set)
+        self._thread.join(CLOSE_TIMEOUT_S)
+
+    def _serve(self) -> None:
+        self._loop.run_until_complete(self._main())
+        self._loop.close()
+
+    async def _main(self) -> None:
+        self._workers = [asyncio.create_task(self._work()) for _ in range(self._width)]
+        await self._closing.wait()
+        await _cancel_other_tasks()
+        await self._evaluator.agent.aclose()
+        await _cancel_other_tasks()
+
+    async def _work(self) -> None:
+        while True:
+            golden, future = await self._queue.get()
+            try:
+                if self._fatal is None:
+                    future.set_result(await self._evaluator.evaluate(golden))
+            except Exception as error:
+                self._fatal = self._fatal or error
+            if not future.done():
+                future.set_exception(self._fatal)
+
+
+async def _cancel_other_tasks() -> None:
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.gather(*tasks, return_exceptions=True), CLOSE_TIMEOUT_S / 3)

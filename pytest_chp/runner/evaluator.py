@@ -1,0 +1,90 @@
+"""Taking one golden through the agent and the checks."""
+
+import asyncio
+import inspect
+import traceback
+
+from pytest_chp.agents.execution import Agent, execute
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.cases import Case, Check, Noise
+from pytest_chp.core.errors import SetupError
+from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.reruns import Recording, Script
+from pytest_chp.core.results import TaskResult
+from pytest_chp.core.tasks import Golden
+from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace
+from pytest_chp.gate.severity import weigh
+from pytest_chp.runner.extensions import Extensions
+
+
+class Evaluator:
+    def __init__(self, settings: Settings, extensions: Extensions) -> None:
+        self.agent: Agent = extensions.hook.chp_agent(settings=settings)
+        operators = extensions.gather("chp_operators", settings=settings)
+        self._checks: list[Check] = extensions.gather("chp_checks", settings=settings, operators=operators)
+        self._settings = settings
+        self._slots = asyncio.Semaphore(settings.concurrency)
+        self._noise = Noise()
+
+    async def evaluate(self, golden: Golden) -> TaskResult:
+        result = empty_result(golden, self._settings)
+
+        async def rerun(script: Script) -> Recording:
+            async with self._slots:
+                result.runs += 1
+                return await execute(self.agent, golden.task, script, self._settings.budgets.timeout_s)
+
+        findings: list[Finding] = []
+        try:
+            clean = await rerun(Script())
+        except SetupError:
+            raise
+        except Exception as error:
+            findings.append(_check_error("Running the agent", error))
+        else:
+            result.clean = clean.trace
+            if clean.trace.failure:
+                findings.append(_failed_run(clean.trace, clean.trace.failure))
+            else:
+                case = Case(golden, clean, rerun, self._noise, result)
+                for check in self._checks:
+                    findings += await _apply(check, case)
+        result.findings = weigh(findings, self._settings.thresholds)
+        return result
+
+
+def empty_result(golden: Golden, settings: Settings) -> TaskResult:
+    inside = golden.path.is_relative_to(settings.root)
+    path = golden.path.relative_to(settings.root) if inside else golden.path
+    return TaskResult(
+        golden.task.id, path.as_posix(), golden.line, golden.task.input, [*golden.expected], [*golden.tags]
+    )
+
+
+async def _apply(check: Check, case: Case) -> list[Finding]:
+    try:
+        found = check(case)
+        findings = list(await found if inspect.isawaitable(found) else found)
+        if not all(isinstance(finding, Finding) for finding in findings):
+            raise TypeError("a check must return Finding objects")
+    except (SetupError, asyncio.CancelledError):
+        raise
+    except BaseException as error:
+        return [_check_error(f"The check {getattr(check, '__name__', type(check).__name__)}", error)]
+    return findings
+
+
+def _check_error(what: str, error: BaseException) -> Finding:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return Finding(
+        Code.CHECK_ERROR,
+        ANSWER_SPAN,
+        f"{what} raised {type(error).__name__}: {error} (at {frame.filename}:{frame.lineno})",
+        "This is no fault of the agent. Mend the plugin, or report it if the code is pytest-chp's.",
+    )
+
+
+def _failed_run(trace: Trace, failure: Failure) -> Finding:
+    code = Code.BUDGET_EXCEEDED if failure.kind is FailureKind.BUDGET else Code.AGENT_ERROR
+    span = trace.spans[-1].id if trace.spans else ANSWER_SPAN
+    return Finding(code, span, failure.message[:1].upper() + failure.message[1:], failure.fix)

@@ -1,0 +1,42 @@
+"""The extension hooks. They are provisional: a later release may change them and their argument types."""
+
+from collections.abc import Iterable, Sequence
+
+import pluggy
+
+from pytest_chp.agents.execution import Agent
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.cases import Check
+from pytest_chp.core.results import GateResult
+from pytest_chp.interventions.operators import Operator
+
+hookspec = pluggy.HookspecMarker("chp")
+
+
+@hookspec(firstresult=True)
+def chp_agent(settings: Settings) -> Agent | None:
+    """The agent under test, or None to leave it to the next plugin. The built-in kinds are asked last."""
+
+
+@hookspec
+def chp_operators(settings: Settings) -> Iterable[Operator]:
+    """Ways to rewrite a premise, for the causal probe."""
+    return ()
+
+
+@hookspec
+def chp_checks(settings: Settings, operators: Sequence[Operator]) -> Iterable[Check]:
+    """Functions, sync or async, that are called with each task's `Case` and return its findings."""
+    return ()
+
+
+@hookspec
+def chp_codes() -> Iterable[str]:
+    """The codes of a plugin's findings, so that `severity` in `thresholds.yaml` can name them."""
+    return ()
+
+
+@hookspec
+def chp_reports(gate: GateResult) -> dict[str, str]:
+    """Texts to write into the report folder, by file name."""
+    return {}

@@ -1,0 +1,32 @@
+"""Writing a run's reports, and seeing that no older ones stay behind."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pytest_chp.core.results import GateResult
+from pytest_chp.files.atomic import write_atomically
+from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML
+from pytest_chp.runner.extensions import Extensions
+
+
+def remove_old_reports(folder: Path) -> None:
+    """Done first, so that a run that dies cannot leave an earlier green verdict in place."""
+    for name in (GATE_JSON, REPORT_HTML):
+        # A folder that cannot be changed is reported when the new files cannot be written.
+        with suppress(OSError):
+            (folder / name).unlink()
+
+
+def publish(gate: GateResult, folder: Path, extensions: Extensions) -> list[str]:
+    """Writes every report that it can, and returns what went wrong with the others."""
+    problems = []
+    for reporter in extensions.hook.chp_reports.get_hookimpls():
+        try:
+            reports = reporter.function(*(gate for _ in reporter.argnames))
+            assert isinstance(reports, dict | None), "chp_reports must return a dict"
+            for name, text in (reports or {}).items():
+                folder.mkdir(parents=True, exist_ok=True)
+                write_atomically(folder / name, text)
+        except Exception as error:
+            problems.append(f"a report could not be written to {folder}: {type(error).__name__}: {error}")
+    return problems
