@@ -1,0 +1,1 @@
+"""An example agent and its goldens: what `pytest --chp-eval` runs in this checkout."""
