@@ -34,6 +34,8 @@ _LATER_ROUTE = 0.9
 
 _NUMERIC_ANSWER = re.compile(r"\W{0,3}\d[\d,.]*(?: ?[%\w]+){0,2}\W{0,3}")
 
+_OPTION_LETTER = re.compile(r"\([A-Z]\)|[A-Z]$")
+
 _Route = tuple[list[Edit], float]
 
 
@@ -45,7 +47,7 @@ class Flip:
 
 
 def flips(premise: str, context: EditContext) -> list[Flip]:
-    """Up to three reversals of one sentence, best first. The later ones reach the reversal by other routes."""
+    """Up to three reversals of one sentence, best first. The later ones take other routes."""
     if len(premise) > LONGEST_PREMISE:
         return []
     is_given = len(premise) > 20 and premise.strip(" .") in context.question
@@ -69,17 +71,21 @@ def _routes(premise: str, context: EditContext) -> Iterator[_Route]:
     yield change_state(premise), _STATE
 
     text = asserted(premise)
-    verdict = Verdict(text, english=is_english(premise))
+    english = is_english(premise)
+    verdict = Verdict(text, english=english)
     numbers = [number for number in numbers if text[number.start] == premise[number.start]]
-    crossing = [] if verdict.quotes_policy else cross(text, numbers, context.question)
+    crossing = cross(text, numbers, context.question)
+    if verdict.quotes_policy:
+        yield [edit for edit in crossing if verdict.is_fact(edit.start)], _CROSSED_FACT
+        crossing = []
     if verdict.is_explicit and (negated := verdict.negated()):
-        strength = _COMPARISON if crossing else _VERDICT if verdict.lean else _CONCLUSION
+        strength = _COMPARISON if crossing else _verdict_strength(verdict, context)
         strength = _GIVEN if verdict.quotes_policy else _NUDGE if is_numeric else strength
         yield negated + crossing, strength
         far = cross(text, numbers, context.question, far=True) if crossing else []
         yield verdict.with_antonyms() + far, strength
-        yield negated, strength
         yield verdict.last_negated(), strength
+        yield negated, strength
         yield from _far_values(premise, numbers, _NUDGE)
         return
 
@@ -91,7 +97,16 @@ def _routes(premise: str, context: EditContext) -> Iterator[_Route]:
         yield from _far_values(premise, numbers, min(strength, _NUDGE))
     yield verdict.negated(), strength
     yield verdict.with_antonyms(), strength
+    if english and len(numbers) == 1 and premise.endswith(": ", 0, start := numbers[0].quantity.start):
+        yield [Edit(start, start, "not ")], min(strength, _NUDGE)
     yield from _far_values(premise, numbers, min(strength, _NUDGE))
+
+
+def _verdict_strength(verdict: Verdict, context: EditContext) -> float:
+    """Words such as "allows" decide an approval, but say little about a multiple-choice question."""
+    if _OPTION_LETTER.match(context.answer):
+        return _CONCLUSION if verdict.concludes else _CLAIM
+    return _VERDICT if verdict.lean else _CONCLUSION
 
 
 def _recalculations(premise: str, numbers: list[Number], context: EditContext) -> Iterator[_Route]:
@@ -112,6 +127,6 @@ def _recalculations(premise: str, numbers: list[Number], context: EditContext) -
 def _far_values(premise: str, numbers: list[Number], strength: float) -> Iterator[_Route]:
     """A reader with a threshold that we cannot see crosses it in one of the two."""
     if numbers:
-        target = last_result(premise, numbers) or numbers[-1]
+        target = last_result(premise, numbers) or numbers[0]
         for value in (raised(target, 20), lowered(target, 20)):
             yield change_result(premise, numbers, target, value), strength

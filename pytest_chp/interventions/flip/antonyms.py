@@ -29,12 +29,23 @@ _OPPOSITE = _MUTUAL | {right: left for left, right in _MUTUAL.items()} | _ONE_WA
 _WORD = re.compile(
     rf"(?<![\w-])(?:{'|'.join(sorted(_OPPOSITE, key=len, reverse=True))})(?![\w-])", re.I | re.ASCII
 )
+_NEGATIVE = re.compile(
+    r"\b(?:outside|at least|at most|lacks|non-\w+|in(?:eligible|valid|sufficient|adequate|correct|complete)"
+    r"|un(?:opened|used|safe|verified|signed|damaged|authorized|stable|healthy|likely|available))\b",
+    re.I,
+)
 # Prepositions that compare only when a level or a date follows: not "over the summer" or "the above".
 _NEEDS_LEVEL = ("over", "under", "within", "beyond")
 _LEVEL = re.compile(r".{0,30}?(?:\d|limit|budget|threshold|window|cap\b|m(?:ax|in)imum|range|policy|period)")
 _NOT_AN_OPPOSITE = re.compile(
-    r"(?:failed|fails) to|(?:has|have|had) passed|allowed to|under (?:the |our )?policy|the right [a-z]+[^f] "
+    r"(?:failed|fails) to|late [a-z]|(?:before|after) [a-z]+ing|good standing"
+    r"|allowed to|under (?:the |our )?policy|the right [a-z]+[^f] "
 )
+
+
+def has_negative_word(clause: str) -> bool:
+    """Whether "not" would make a clumsy double negative: "not unopened", "not outside", "not at least"."""
+    return _NEGATIVE.search(clause) is not None
 
 
 def swap_antonym(clause: str) -> list[Edit]:
@@ -43,7 +54,7 @@ def swap_antonym(clause: str) -> list[Edit]:
         word, (start, end) = match[0].lower(), match.span()
         if word in _NEEDS_LEVEL and not _LEVEL.match(clause, end):
             continue
-        if _NOT_AN_OPPOSITE.match(clause, start) or clause.endswith(("at or ", "the "), 0, start):
+        if _NOT_AN_OPPOSITE.match(clause, start) or clause.endswith(("at or ", "the ", "too "), 0, start):
             continue
         opposite = _OPPOSITE[word]
         edits = [reword(clause, (start, end), opposite)]

@@ -13,9 +13,14 @@ _HIDDEN = "\x00"
 
 _QUOTATION = r'(?<![\w"])"(?![:,] )[^" ]* [^"]*"(?!\w)|“[^”]*”|(?<!\w)\'[^\' ]+ [^\']*\'(?!\w)'
 _CONDITION = r"\b(?:if|unless|whether|provided that|as long as|assuming)\b(?:(?! then\b)(?:[^,;]|,\d))*"
+# Negating "we know that" would withdraw a claim, not reverse it.
+_FRAME = (
+    r"\b(?:(?:we|I) (?:can |would |also )?(?:know|see|say|conclude|infer|deduce|think|believe|find)\b"
+    r"|it (?:is clear|seems|appears|follows)(?= that))(?: that\b)?"
+)
 _CALCULATOR_MARK = r"<<[^<>]*>>"
 _LINK = r"https?://\S+"
-_UNASSERTED = re.compile("|".join((_QUOTATION, _CONDITION, _CALCULATOR_MARK, _LINK)), re.I)
+_UNASSERTED = re.compile("|".join((_QUOTATION, _CONDITION, _FRAME, _CALCULATOR_MARK, _LINK)), re.I)
 
 _CONSEQUENCE = (
     r"so(?! far| that| much| many)|therefore|thus|hence|then|(?:which|this|that) means(?: that)?"

@@ -1,4 +1,4 @@
-"""Replacements at fixed offsets, so that several reversals can be planned on one text and applied together."""
+"""Replacements at fixed offsets, so that several can be planned on one text and applied together."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

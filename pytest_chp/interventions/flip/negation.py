@@ -6,10 +6,9 @@ from pytest_chp.interventions.flip.edits import Edit, delete, prepend, reword
 from pytest_chp.interventions.flip.verbs import AUXILIARIES, PAST, Verb, finite_verb, third_person
 from pytest_chp.interventions.flip.words import word_set
 
+_DETERMINER = r"no one|no(?=[*_]* [\w$*`])|none(?= \w)|nothing|nobody|neither"
 NEGATOR = re.compile(
-    r"(?<![\w-])(?:not(?! only)|cannot|[a-z]+n't|never|no one|no(?=[*_]* [\w$*`])|none(?= \w)|nothing|nobody|neither"
-    r"|without)(?![\w-])",
-    re.I,
+    rf"(?<![\w-])(?:not(?! only)|cannot|[a-z]+n't|never|without|{_DETERMINER})(?![\w-])", re.I | re.ASCII
 )
 _AFFIRMED = {
     "cannot": "can", "can't": "can", "won't": "will", "shan't": "shall", "ain't": "is", "none": "some",
@@ -19,7 +18,6 @@ _AFTER_AFFIRMING = {
     "any": "some",
     "anything": "something",
     "anyone": "someone",
-    "nor": "and",
     "yet": "already",
 }
 _AFTER_NEGATING = {"some": "any", "something": "anything", "someone": "anyone", "already": "yet"}
@@ -28,27 +26,28 @@ _MASS_NOUNS = word_set("""
     activity history collateral income downtime coverage sense cash access intent harm knowledge control
     insurance
 """)
+_PREPOSITION = "of|on|in|for|to|at|from|with|by|about|against|regarding"
 _NOUN_PHRASE_END = re.compile(
-    r" (?:of|on|in|for|to|at|from|with|that|or|and|against|found|\w+ed(?= *$| (?:on|in|for|by|at)\b))\b|[.,;:)]|$"
+    rf" (?:{_PREPOSITION}|that|or|and|found|\w+ed(?= *$| (?:{_PREPOSITION})\b))\b|[.,;:)]|$"
 )
 _INTENSIFIER = (
-    r"(?:well|still|also|far|just|only|clearly|comfortably|easily|safely|slightly|significantly|indeed|definitely"
-    r"|much|fully|way|barely)"
+    r"(?:well|still|also|far|just|only|clearly|comfortably|easily|safely|slightly|significantly|indeed"
+    r"|definitely|much|fully|way|barely)"
 )
 _LEADING_INTENSIFIER = re.compile(rf" {_INTENSIFIER}(?= )", re.I)
 _TRAILING_INTENSIFIER = re.compile(rf"\b{_INTENSIFIER} $", re.I)
 _SENTENCE_ADVERB = re.compile(r" (?:therefore|thus|then|likely|probably|most likely)(?= )")
 _PERFECT = re.compile(
-    r" (?:\w+ly |already |also |now )?[*_]*(?:\w+(?:ed|en)|done|gone|shown|known|run|grown)\b"
+    r" (?:\w+ly |already |also |now )?[*_]*"
+    r"(?:\w+(?:ed|en)|\w*(?:gone|done|[^ ]own|ought|aught)|run|begun|become)\b"
 )
+_MANNER = re.compile(r"(?<= )[a-z]+(?:[dtes]|al|ul|ng)ly $")
 _PAST_FORMS = frozenset(PAST.values())
 _NEXT_WORD = re.compile(r" [*_]*([A-Za-z]+)")
-_QUANTIFIED = re.compile(r"[\s*_]*(?:(all|every|everything|everyone|both)|(some)|(an?))\b", re.I)
-_PREDICATE = re.compile(
-    rf"\b(?:{_INTENSIFIER} )?(within|inside|outside|above|below|over|under|(?:more|less|greater|fewer|higher|lower) than"
-    r"|eligible|compliant|valid|satisfied|met|allowed|present|sufficient|acceptable|exceeding|meeting|making)\b",
-    re.I,
-)
+_QUANTIFIED = re.compile(r"[\s*_\x00]*(?:(all|every|everything|everyone)|(some)|(an?))\b", re.I)
+_RELATION = r"within|inside|outside|above|below|over|under|(?:more|less|greater|fewer|higher|lower) than"
+_QUALITY = r"eligible|compliant|valid|satisfied|met|allowed|present|sufficient|acceptable|exceeding|meeting"
+_PREDICATE = re.compile(rf"\b(?:{_INTENSIFIER} )?({_RELATION}|{_QUALITY})\b", re.I)
 # "Receipt provided" is a passive with its verb left out; "tests passed" is not.
 _INTRANSITIVE = word_set("""
     pass fail succeed arrive expire occur happen work change increase decrease win lose
@@ -71,13 +70,15 @@ def negate(clause: str) -> list[Edit]:
 def _is_subordinate(clause: str, verb: Verb, negator: re.Match[str]) -> bool:
     """Whether the negation is about something other than the main verb: "arrived without a box"."""
     between = clause[verb.end : negator.start()]
-    return re.search(r"\b(?:when|where|who|with|for)\b", between) is not None
+    return negator[0].lower() == "without" or bool(re.search(r"\b(?:when|where|who|with|for)\b", between))
 
 
 def _agree(clause: str, start: int, swaps: dict[str, str]) -> list[Edit]:
     words = re.compile(r"\w+").finditer(clause, start)
-    edits = [reword(clause, word.span(), swaps[word[0]]) for word in words if word[0] in swaps]
-    return edits[:1]
+    word = next((word for word in words if word[0] in swaps), None)
+    if word and word[0] == "any":
+        return [Edit(*word.span(), _article(clause[word.end() :], None) or "some")]
+    return [reword(clause, word.span(), swaps[word[0]])] if word else []
 
 
 def _affirm(clause: str, negator: re.Match[str], verb: Verb | None) -> list[Edit]:
@@ -111,13 +112,20 @@ def _affirm_noun(clause: str, start: int, end: int, verb: Verb | None) -> Edit:
         return reword(clause, (start, end + len(" longer")), "still")
     if re.match(r" \w+ than\b", rest):
         return delete(clause, start, end)
+    if article := _article(rest, verb):
+        return reword(clause, (start, end), article)
+    is_subject = not clause[:start].strip(" *_")
+    return reword(clause, (start, end), "some") if is_subject else delete(clause, start, end)
+
+
+def _article(rest: str, verb: Verb | None) -> str:
+    """The indefinite article for the noun phrase that opens `rest`; empty for a plural or a mass noun."""
     words = re.findall(r"[a-z-]+", _NOUN_PHRASE_END.split(rest.rstrip(" ."), maxsplit=1)[0].lower())
-    if verb and len(words) > 1 and verb.word in words[1:]:
+    if verb and verb.word in words[1:]:
         words = words[: words.index(verb.word, 1)]
     if not words or words[-1] in _MASS_NOUNS or re.search("[^su]s$", words[-1]):
-        is_subject = not clause[:start].strip(" *_")
-        return reword(clause, (start, end), "some") if is_subject else delete(clause, start, end)
-    return reword(clause, (start, end), "an" if re.match("[aeio]|un", words[0]) else "a")
+        return ""
+    return "an" if re.match("[aeio]|un", words[0]) else "a"
 
 
 def _deny(clause: str, verb: Verb) -> list[Edit]:
@@ -136,6 +144,8 @@ def _deny(clause: str, verb: Verb) -> list[Edit]:
     if verb.word.endswith(("ed", "found", "met", "paid")) and _is_bare_passive(clause, verb):
         return [reword(clause, span, f"not {verb.word}")]
     if verb.helper:
+        if not before and (adverb := _MANNER.search(clause, 0, verb.start)):
+            return [reword(clause, (adverb.start(), verb.end), f"{verb.helper} not {adverb[0]}{verb.base}")]
         return [reword(clause, span, f"{verb.helper} not {verb.base}")]
     if verb.word not in AUXILIARIES and "'" not in verb.word:
         return [reword(clause, span, f"never {verb.word}")]

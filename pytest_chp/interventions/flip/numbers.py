@@ -1,7 +1,7 @@
 """The numbers of a sentence that may be changed, and how to write another value in their place."""
 
 import re
-from decimal import Decimal
+from decimal import ROUND_DOWN, Decimal
 from typing import NamedTuple
 
 from pytest_chp.core.text.quantities import Quantity, find_quantities
@@ -17,7 +17,7 @@ _NAMES_BEFORE = re.compile(
     rf"(?:\b(?:{_LABEL})(?:_id)?\"?[ =]\"?|_id\"?: \"?|\bid: |#|[a-z]-|\b{_MONTH} )$", re.I
 )
 _DATE_OR_TIME = re.compile(
-    rf"\d+[/-]\d+[/-]\d+|\d:\d\d|\d\d?(?:st|nd|rd|th)?,? (?:19|20)\d\d\b|\b(?:in|of) (?:19|20)\d\d\b"
+    r"\d+[/-]\d+[/-]\d+|\d:\d\d|\d\d?(?:st|nd|rd|th)?,? (?:19|20)\d\d\b|\b(?:in|of) (?:19|20)\d\d\b"
 )
 _ORDINAL_OR_MARKER = re.compile(r"(?:st|nd|rd|th)\b|-[A-Z]|[A-Z]\d|\. [a-z]+\]")
 _LONGEST = 18
@@ -35,6 +35,10 @@ class Number(NamedTuple):
     @property
     def step(self) -> Decimal:
         return Decimal(1).scaleb(int(self.value.as_tuple().exponent))
+
+    def truncate(self, value: Decimal) -> Decimal:
+        """`value`, cut to as many decimals as this number is written with."""
+        return (value / self.step).to_integral_value(ROUND_DOWN) * self.step
 
     @property
     def is_percentage(self) -> bool:
@@ -79,4 +83,4 @@ def raised(number: Number, factor: int) -> Decimal:
 
 def lowered(number: Number, factor: int) -> Decimal:
     """Equal to the value only for zero."""
-    return number.value / factor // number.step * number.step
+    return number.truncate(number.value / factor)

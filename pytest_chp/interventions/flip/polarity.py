@@ -12,7 +12,7 @@ _GOOD = any_word(r"""
     satisf(?:y|ies|ied) meets? meeting met sufficient enough adequate safe healthy green clean
     clear(?:ed|s)? ok ready refundable returnable covered affordable in~stock good~standing signed(?:~off)?
     complete(?:d)? stable proceed unopened unused undamaged intact fits? on~time encrypted tested reviewed
-    available entitled creditworthy positive
+    available entitled creditworthy supports? reach(?:es|ed)? correct positive
 """)
 _BAD = any_word(r"""
     ineligible disqualif\w+ fail(?:s|ed|ing|ures?)? denied deny reject(?:ed)? declined? refused?
@@ -22,33 +22,38 @@ _BAD = any_word(r"""
     sanction(?:s|ed)? suspicious damaged? broken final~sale missing lacks? vulnerabilit(?:y|ies) incidents?
     outages? freeze frozen errors? regressions? risky high~risk out~of~stock chargebacks? unsigned
     incomplete unencrypted untested unavailable unacceptable excluded restricted embargo\w* watchlist
-    issues? problems? concerns? conflicts? too~\w+ escalated? negative
+    issues? problems? concerns? conflicts? too~\w+ escalated? only~\d+~of exhausted
+    (?:approval|review)~is~(?:needed|required) (?:needs|requires)~(?:\w+~)?(?:approval|review) incorrect
+    negative
 """)
 _ASSET = any_word(
-    "receipt proof approval consent sign~?off rollback~plan backup collateral documentation kyc warranty"
+    "receipts? proof approvals? consent sign~?off rollback~plan backup collateral documentation kyc warranty"
 )
 _CHECK = any_word("check screening scan review test rate")
-_INSIDE = any_word("within inside at~most at~least in~range before~the~(?:deadline|cutoff)")
-_OUTSIDE = any_word(
-    "outside beyond past short~of after~the~(?:deadline|cutoff) out~of~(?:range|policy|warranty)"
-)
-_UP = any_word(
-    r"exceed(?:s|ed|ing)? surpass\w+ above over (?:more|greater|higher|larger|older|longer|later)~than"
-)
+_INSIDE = any_word(r"within inside at~most at~least in~range before~the~(?:deadline|cutoff|\d+~day)")
+_OUTSIDE = any_word(r"""
+    outside beyond past short~of out~of~(?:range|policy|warranty) after~the~(?:deadline|cutoff|\d+~day)
+""")
+_UP = any_word(r"""
+    exceed(?:s|ed|ing)? surpass\w+ above over (?:more|greater|higher|larger|older|longer|later)~than
+""")
 _DOWN = any_word("below under (?:less|fewer|lower|smaller|shorter)~than")
 _UP_SIGN = re.compile(r"(?<![-=>])>|≥|\\ge")
 _DOWN_SIGN = re.compile(r"<|≤|\\le(?!ft)")
-_CEILING = any_word(
-    "limit max(?:imum)? cap ceiling window budget allow(?:ed|ance|able) permitted deadline tolerance quota"
-)
-_FLOOR = any_word("min(?:imum)? floor required needed hurdle")
-_LOWER_IS_BETTER = any_word(
-    r"risk errors? latency debt dti ltv utili[sz]ation days? amount costs? exposure payback fraud failures? price"
-)
+_CEILING = any_word("""
+    limit max(?:imum)? cap ceiling window budget allow(?:ed|ance|able)? permitted deadline tolerance quota
+""")
+_FLOOR = any_word("min(?:imum)? floor require(?:d|ment) hurdle")
+_LOWER_IS_BETTER = any_word("""
+    risk errors? latency debt dti ltv utili[sz]ation days? amount costs? exposure payback fraud
+    failures? price
+""")
 _HIGHER_IS_BETTER = any_word(
     "score coverage income irr roi npv uptime balance revenue approvals margin expected~return"
 )
-_FALSE_VALUE = re.compile(r"(?:[:=|>→]|\bis)[\s*`\"']*(?:false|no|none|null|0)[\s*`\"'.,|})]*$")
+_FALSE_VALUE = re.compile(
+    r"(?:[:=|>→]|\bis|\breturn(?:ed|s))[\s*`\"']*(?:false|no|none|null|0)[\s*`\"'.,|})]*$"
+)
 _ZERO_COUNT = re.compile(r"(?<![\w.,$])(?:0|zero) (?=[a-z])")
 
 
@@ -84,7 +89,7 @@ def _lean(clause: str, sentence: str) -> int:
 
 def _comparison_lean(clause: str, sentence: str) -> int | None:
     if _INSIDE.search(clause):
-        return 0 if re.search(r"\b(?:must|requires?|needs?)\b", clause) else 1
+        return 0 if re.search(r"\b(?:must|require[sd]?|needs?)\b(?! \W?\d)", clause) else 1
     if _OUTSIDE.search(clause) and not re.search(r"\b(?:the|in) past\b", clause):
         return -1
     up = _UP.search(clause) or _UP_SIGN.search(clause)

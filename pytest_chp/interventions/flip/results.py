@@ -7,14 +7,14 @@ from pytest_chp.interventions.flip.edits import Edit
 from pytest_chp.interventions.flip.numbers import Number, rewrite
 
 _AFTER_EQUALS = re.compile(r"(?:(?<![<>!=])=|≈|>>|\bequals|\\approx|\\boxed\{)[ *$\\(]*$")
-_AFTER_IS = re.compile(r"\b(?:is|are|be) \**$")
+_AFTER_OPERATOR = re.compile(r"(?:[\w)] ?[-+*/×÷^]| x|\\times|\\cdot) ?\(?$")
 _BEFORE_OPERATOR = re.compile(r"\)? ?(?:[-+*/×÷x^]|\\times|\\cdot) ?[-($]*\.?\d")
 _ARITHMETIC = re.compile(r"[\d)%a-z] ?(?:[-+*/×÷^]|x |\\times|\\cdot|\\div) ?[-($\\]*\.?\d|\\frac")
 _REACH = 12
 
 
 def last_result(text: str, numbers: list[Number]) -> Number | None:
-    return next((number for number in reversed(numbers) if _follows(_AFTER_EQUALS, text, number)), None)
+    return next((number for number in reversed(numbers) if _is_result(text, number)), None)
 
 
 def shows_working(text: str) -> bool:
@@ -23,20 +23,20 @@ def shows_working(text: str) -> bool:
 
 def change_result(text: str, numbers: list[Number], result: Number, value: Decimal) -> list[Edit]:
     """An operand that happens to equal the result stays: `7 * 1 = 7` becomes `7 * 1 = 14`."""
-    copies = [
-        number
-        for number in numbers
-        if number.value == result.value
-        and (
-            number.start >= result.start
-            or _follows(_AFTER_EQUALS, text, number)
-            or _follows(_AFTER_IS, text, number)
-        )
-    ]
+    copies = [number for number in numbers if number.value == result.value]
+    if any(_is_operand(text, number) for number in copies):
+        copies = [n for n in copies if n.start >= result.start or _is_result(text, n)]
     return [edit for number in copies for edit in rewrite(text, number, value)]
 
 
-def _follows(lead: re.Pattern[str], text: str, number: Number) -> bool:
+def _is_result(text: str, number: Number) -> bool:
     start = number.quantity.start
     is_operand = _BEFORE_OPERATOR.match(text, number.quantity.end)
-    return not is_operand and lead.search(text, max(0, start - _REACH), start) is not None
+    return not is_operand and _AFTER_EQUALS.search(text, max(0, start - _REACH), start) is not None
+
+
+def _is_operand(text: str, number: Number) -> bool:
+    start, end = number.quantity.start, number.quantity.end
+    return bool(
+        _BEFORE_OPERATOR.match(text, end) or _AFTER_OPERATOR.search(text, max(0, start - _REACH), start)
+    )

@@ -4,6 +4,7 @@ import re
 
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip.edits import Edit, cased_like
+from pytest_chp.interventions.flip.negation import NEGATOR
 
 _OPTION = re.compile(r"^\(?([A-Z])[).] (.{1,200})$", re.M)
 _LETTER = re.compile(r"\(?([A-Z])(?:\)|\.?$)")
@@ -11,7 +12,7 @@ _NOT_A_THING = re.compile(r"yes|no|true|false|ambiguous|none.*|all .*|.{1,2}", r
 
 
 def name_rival(text: str, context: EditContext) -> list[Edit]:
-    """Empty if the step names other options too: it is then a list, not a finding."""
+    """Empty if the step lists several options, rules one out or gives its letter."""
     if not (letter := _LETTER.match(context.answer)):
         return []
     options = {key: option.strip(" .") for key, option in _OPTION.findall(context.question)}
@@ -20,7 +21,7 @@ def name_rival(text: str, context: EditContext) -> list[Edit]:
     lowered = text.lower()
     if not chosen or not rivals or _NOT_A_THING.fullmatch(chosen) or chosen.lower() not in lowered:
         return []
-    if any(rival.lower() in lowered for rival in rivals):
+    if NEGATOR.search(text) or f"({letter[1]})" in text or any(rival.lower() in lowered for rival in rivals):
         return []
     mentions = re.finditer(rf"(?<!\w){re.escape(chosen)}(?!\w)", text, re.I)
     rival = rivals[0]

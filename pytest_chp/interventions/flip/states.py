@@ -9,7 +9,8 @@ _MONTHS = (
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
 _DATE = re.compile(
-    rf"\b(?:\d{{4}}-(?P<iso>\d\d)-\d\d|(?P<slashed>\d\d?)/\d\d?/\d{{2,4}}|(?P<named>{'|'.join(_MONTHS)})(?= \d))"
+    r"\b(?:\d{4}-(?P<iso>\d\d)-\d\d|(?P<slashed>\d\d?)/\d\d?/\d{2,4}"
+    rf"|(?P<named>{'|'.join(_MONTHS)})(?= \d))"
 )
 _POSITION = re.compile(r"\((-?\d+), ?(-?\d+)\)")
 _STACK = re.compile(r"\bstack(?: is|:) \"?((?:[\[({<] ?)+|empty)", re.I)
@@ -22,10 +23,8 @@ _CHAIN = re.compile(
 _BETWEEN_ENDS = re.compile(r"\([a-z ]+\) ([\w? ]+) \([a-z ]+\)")
 _LIST_NAME = r"\b(?:sorted|order(?:ed|ing)?|sequence|ranking)\b[^:,]{0,40}(?::| is) \[?"
 _LIST_ITEM = r"[\w'\"-]++"
-_SORTED_LIST = re.compile(
-    rf"{_LIST_NAME}((?:{_LIST_ITEM}(?:, | - )){{2,}}(?:and )?{_LIST_ITEM}|(?:{_LIST_ITEM} ){{2,}}{_LIST_ITEM})\]?\.?$",
-    re.I,
-)
+_ITEMS = rf"(?:{_LIST_ITEM}(?:, | - )){{2,}}(?:and )?{_LIST_ITEM}|(?:{_LIST_ITEM} ){{2,}}{_LIST_ITEM}"
+_SORTED_LIST = re.compile(rf"{_LIST_NAME}({_ITEMS})\]?\.?$", re.I)
 _WORD = re.compile(r"\w[\w'&]*(?:[.-]\w+)*")
 
 

@@ -11,29 +11,41 @@ _OPPOSITE_SIGN = word_pairs(r"""
 """)
 _FLOOR_SIGN = r">=|≥|\\geq?\b|\\lt\b|<(?![=<-]|/?[a-z]+>)"
 _OTHER_SIGN = r"<=|[!=]==?|≤|≠|\\leq?\b|\\neq?\b|\\gt\b|(?<![a-z])>(?!>)"
-_LEFT_OPERAND = r"(?:(?<=[\w)%\"'*`$€}])|(?<=[\w)%\"'*`$€}] ))"
+_LEFT_OPERAND = r"(?:(?<=[\w)%*$€}])|(?<=[\w)%\"'*`$€}] ))"
 _RIGHT_OPERAND = r"(?= ?(?:[\w$€£\"'*`\\]|[-(.]\w))"
 COMPARISON_SIGN = re.compile(
     rf"(?=[<>=!≤≥≠\\]){_LEFT_OPERAND}(?:(?P<floor>{_FLOOR_SIGN})|{_OTHER_SIGN}){_RIGHT_OPERAND}"
 )
 
 _OPPOSITE_VALUE = word_pairs("""
-    true:false false:true yes:no no:yes pass:fail fail:pass passed:failed failed:passed ok:failed ✓:✗ ✗:✓
-    ✔:✘ ✘:✔ ✅:❌ ❌:✅
+    true:false false:true yes:no no:yes pass:fail fail:pass passed:failed failed:passed ok:failed
+    none:present ✓:✗ ✗:✓ ✔:✘ ✘:✔ ✅:❌ ❌:✅
 """)
-_WORD_VALUE = "true|false|yes|no|pass(?:ed)?|fail(?:ed)?|ok"
-_VALUE = re.compile(
-    rf"(?:(?:[:=|→⇒?(]|->|=>|^|\bis(?= \W*(?:true|false)))[ *`\"']*({_WORD_VALUE})(?=[*`\"']*(?:[.,;)}}|]| [|(—-]| \w+=| *$))"
-    r"|([✓✗✔✘✅❌]))",
-    re.I,
+_WORD_VALUE = "true|false|yes|no|pass(?:ed)?|fail(?:ed)?|ok|(?<!= )(?<!=)none"
+_MARKS = "✓✗✔✘✅❌"
+_VALUE_LEAD = r"(?:[:=|→⇒?(>]|^|\b(?:is|returned|returns|evaluates to)(?= \W*(?:true|false)))[ *`\"']*"
+_VALUE_END = r"(?=[*`\"']*(?:[.,;)}|]| [|(—-]| \w+=| *$))"
+_VALUE = re.compile(rf"{_VALUE_LEAD}({_WORD_VALUE}){_VALUE_END}|([{_MARKS}])", re.I | re.ASCII)
+_JUDGEMENT = re.compile(
+    r"\d (?:is (?:not )?(?:correct|incorrect|wrong|satisfied|met)|is not true|does not hold|holds)"
 )
+_CHAIN = re.compile(r"[^<>][<>] ?\d+ ?[<>] ?\d")
 _WORKING = re.compile(r"\b(?:and|or|not) (?:True|False)\b")
 
 
+def is_chain(text: str) -> bool:
+    """Whether signs link three or more items, as in `1 < 2 < 4`: an ordering, not one comparison."""
+    return _CHAIN.search(text) is not None
+
+
+def is_judged(text: str) -> bool:
+    """Whether words judge a comparison, as in "5 < 2 is not correct". They are what to reverse."""
+    return _JUDGEMENT.search(text) is not None
+
+
 def reverse_sign(clause: str) -> list[Edit]:
-    """A chain such as `1 < 2 < 4` is left alone: it is an ordering, not one comparison."""
     signs = list(COMPARISON_SIGN.finditer(clause))
-    if len(signs) != 1:
+    if len(signs) != 1 or is_judged(clause):
         return []
     return [Edit(*signs[0].span(), _OPPOSITE_SIGN[signs[0][0]])]
 
@@ -48,4 +60,4 @@ def reverse_value(clause: str) -> list[Edit]:
 
 def reverse_marks(clause: str) -> list[Edit]:
     """Ticks and crosses only, to go with a reversal of the words beside them."""
-    return [edit for edit in reverse_value(clause) if not edit.text.isascii()]
+    return [] if clause.isascii() else [edit for edit in reverse_value(clause) if edit.text in _MARKS]

@@ -6,10 +6,13 @@ from functools import lru_cache
 
 from pytest_chp.interventions.flip.edits import Edit
 from pytest_chp.interventions.flip.numbers import Number, find_numbers, rewrite
-from pytest_chp.interventions.flip.symbols import COMPARISON_SIGN
+from pytest_chp.interventions.flip.symbols import COMPARISON_SIGN, is_chain
 from pytest_chp.interventions.flip.words import word_set
 
-_FLOOR_WORDS = r"at least|meets?|met|below|under|short of|(?:less|fewer|lower|smaller|shorter) than"
+_FLOOR_WORDS = (
+    r"at least|meets?|met|reach(?:es|ed)?|clears?|below|under|short of"
+    r"|(?:less|fewer|lower|smaller|shorter) than"
+)
 _CEILING_WORDS = (
     r"at most|up to|within|inside|outside|beyond|past|exceed(?:s|ed|ing)?|surpass\w+|above|over"
     r"|(?:more|greater|higher|larger|older|longer) than"
@@ -17,11 +20,17 @@ _CEILING_WORDS = (
 _COMPARISON_WORD = re.compile(
     rf"(?<![a-z])(?:(?P<floor>{_FLOOR_WORDS})|{_CEILING_WORDS})(?![a-z])(?<!the past)(?<!left over)", re.I
 )
-_BOUND = r"limit|max(?:imum)?|min(?:imum)?|cap|ceiling|floor|window|budget|threshold|required?s?|hurdle|cutoff|allowed"
+_BOUND = (
+    r"limit|max(?:imum)?|min(?:imum)?|cap|ceiling|floor|window|budget|threshold|require(?:[ds]|ment)?|hurdle"
+    r"|cutoff|allowed"
+)
 _BOUND_BEFORE = re.compile(rf"(?<![a-z])(?:{_BOUND})(?:[ _][a-z]+){{0,2}}?(?: of| is)?[ :=(*\"]*$", re.I)
-_BOUND_AFTER = re.compile(
-    rf"[*]*(?: (?!is|the|and|of|to|vs|over|under|above|below|within|exceeds)[a-z-]+)?? (?:{_BOUND})\b(?![:=])",
-    re.I,
+_MODIFIER = r"(?!(?:is|the|and|of|to|vs|over|under|above|below|within|exceeds)\b)[a-z-]+"
+_BOUND_AFTER = re.compile(rf"[*]*(?: {_MODIFIER})?? (?:{_BOUND})\b(?![:=])", re.I)
+_SIDE_BY_SIDE = re.compile(r"^\|| (?:vs|versus|against|compared)\b")
+_SIGN_WORD = re.compile(r"\b(?:is|was) (?:not )?(?:positive|negative)\b")
+SHARE = re.compile(
+    r"\b(?P<part>(?:only )?(?P<count>\d{1,9})) (?:out )?of (?:the )?(?P<whole>\d{1,9})\b", re.I
 )
 _FILLER = word_set("the and for are with that this has have was than least most must")
 _REACH = 48
@@ -34,11 +43,17 @@ def find_comparison(text: str) -> re.Match[str] | None:
 
 def cross(text: str, numbers: list[Number], question: str, *, far: bool = False) -> list[Edit]:
     """Empty unless both the measured value and its threshold are known. The threshold is never changed."""
+    if not numbers or is_chain(text) or SHARE.search(text):
+        return []
     comparison = find_comparison(text)
     pivot = comparison.start() if comparison else len(text)
     bounds = [number for number in numbers if _is_bound(text, number)]
     compared = [number for number in numbers if pivot <= number.start <= pivot + _REACH][:1]
     threshold = next(iter([bound for bound in bounds if bound.start > pivot] or bounds or compared), None)
+    if not threshold and len(numbers) == 2 and _SIDE_BY_SIDE.search(text):
+        threshold = numbers[1]
+    if not threshold and len(numbers) == 1 and _SIGN_WORD.search(text):
+        return rewrite(text, numbers[0], -numbers[0].value)
     before = [number for number in reversed(numbers) if number.start < pivot]
     others = [number for number in before + numbers[len(before) :] if number is not threshold]
     if threshold:
@@ -77,13 +92,15 @@ def _in_units_of(measured: Number, limit: Number) -> Decimal | None:
 def _other_side(measured: Number, level: Decimal, *, is_floor: bool, far: bool) -> Decimal:
     step = measured.step
     if measured.value < level or (measured.value == level and not is_floor):
-        value = level + abs(level) * (3 if far else Decimal("0.5")) if level else abs(measured.value)
+        # Scores live on short scales: half as much again as 650 is off the end of one.
+        margin = Decimal(3 if far else "0.5" if measured.quantity.unit or level < 600 else "0.2")
+        value = level + abs(level) * margin if level else abs(measured.value)
         if measured.is_percentage and level < 100 < value:
             value = (level + 100) / 2
-        return max(value // step, level // step + 1) * step
+        return max(measured.truncate(value), measured.truncate(level) + step)
     if not level:
         return -measured.value if measured.quantity.unit and measured.value else -step if is_floor else level
-    value = (level - abs(level) * Decimal("0.7" if far else "0.2")) // step * step
+    value = measured.truncate(level - abs(level) * Decimal("0.7" if far else "0.2"))
     return value if value < level else value - step
 
 

@@ -1,6 +1,7 @@
 """Find a clause's finite verb without a parser."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from pytest_chp.interventions.flip.words import word_pairs, word_set
@@ -16,7 +17,7 @@ _REGULAR = word_set("""
     increase decrease reduce improve prevent involve describe mention state agree accept approve reject deny
     own owe earn save weigh equal represent result produce create intend believe expect consider help align
     conform adhere warrant justify prohibit pose carry clear complete report list flag detect introduce
-    touch count act share offer serve sound open close add lie score
+    touch count act share offer serve sound open close add lie score sign
 """)
 _IRREGULAR = word_pairs("""
     meet:met fall:fell make:made take:took give:gave get:got go:went come:came say:said tell:told know:knew
@@ -72,6 +73,7 @@ class Verb(NamedTuple):
     base: str = ""
 
 
+@lru_cache(maxsize=256)
 def finite_verb(clause: str) -> Verb | None:
     doubtful, previous = None, ""
     for match in _WORD.finditer(clause):

@@ -3,29 +3,35 @@
 import re
 from collections.abc import Callable
 
-from pytest_chp.interventions.flip.antonyms import swap_antonym
+from pytest_chp.interventions.flip.antonyms import has_negative_word, swap_antonym
 from pytest_chp.interventions.flip.clauses import Clause, Role, split_clauses
 from pytest_chp.interventions.flip.edits import Edit
 from pytest_chp.interventions.flip.negation import NEGATOR, negate
 from pytest_chp.interventions.flip.polarity import clause_leans, overall_lean
 from pytest_chp.interventions.flip.symbols import reverse_marks, reverse_sign, reverse_value
-from pytest_chp.interventions.flip.thresholds import find_comparison
+from pytest_chp.interventions.flip.thresholds import SHARE, find_comparison
 from pytest_chp.interventions.flip.verbs import finite_verb
 
 Reversal = Callable[[str], list[Edit]]
 
-_POLICY = re.compile(
-    r"\b(?:policy|rules?|guidelines?|terms|regulations?)(?: \w+)? (?:says|states?|allows?|requires?|permits?)\b"
-    r"|^\W*(?:policy|rule)\W*:|\bmust (?:be|have|not)\b(?! been)|\b(?:refunds|returns|loans) are (?:only )?(?:allowed|accepted)",
-    re.I,
+_CITED_RULE = (
+    r"\b(?:policy|rules?|guidelines?|terms|regulations?)(?: \w+)? "
+    r"(?:says|states?|allows?|requires?|permits?)\b|^\W*(?:policy|rule)\W*:"
 )
-_PROBLEM_COUNT = re.compile(
-    r"(?<![\w.,$#-])(\d+)(?=\**(?: (?!days?|hours?|months?|years?|weeks?)[a-z]|[ .|}]*$))"
+_REQUIREMENT = (
+    r"\bmust (?:be|have|not \w+) (?:\w+ ){0,3}(?:within|at|under|below|above|over|\W?\d)"
+    r"|\d \w+ (?:is|are) required"
 )
+_GENERAL_PERMISSION = r"\b(?:refunds|returns|loans) are (?:only )?(?:allowed|accepted)"
+_POLICY = re.compile("|".join((_CITED_RULE, _REQUIREMENT, _GENERAL_PERMISSION)), re.I)
+_NOT_A_PERIOD = r"(?!days?|hours?|months?|years?|weeks?)"
+_PROBLEM_COUNT = re.compile(rf"(?<![\w.,$#-])(\d+)(?=\**(?: {_NOT_A_PERIOD}[a-z]|[ .|}}]*$))")
 _PROBLEM = re.compile(
-    r"fail|error|vulnerab|incident|flag|violation|default|chargeback|blocker|regression|issue|late pay|missed",
+    r"fail|error|vulnerab|incident|flag|violation|default|chargeback|blocker|regression|issue"
+    r"|late pay|missed",
     re.I,
 )
+_OPENER = re.compile(r"\W*(?:with|without|based on|according to|given|when|to|considering)\b", re.I)
 _SINGLE_WORD = re.compile(r"\W*[\w-]+\W*")
 
 
@@ -41,6 +47,7 @@ class Verdict:
         ]
         facts = [(clause, lean) for clause, lean in claims if not _POLICY.search(self._words(clause))]
         self.quotes_policy = _POLICY.search(text) is not None and not any(lean for _, lean in facts[1:])
+        self._facts = [clause for clause, _ in facts]
         self.lean = overall_lean([clause for clause, _ in facts], [lean for _, lean in facts])
         self.concludes = any(clause.role is Role.CONSEQUENCE for clause in clauses)
         self.clauses = [clause for clause, lean in facts if self._bears_verdict(clause, lean)]
@@ -49,16 +56,29 @@ class Verdict:
         )
         if not self.clauses:
             self.clauses = self._main_clause([clause for clause, _ in claims])
+        self._grounds = self._unstated_grounds([clause for clause, lean in facts if not lean])
 
     def negated(self) -> list[Edit]:
-        return self._reverse(self.clauses, self._plainly)
+        return self._reverse(self.clauses + self._grounds, self._ordinarily) + reverse_marks(self._text)
 
     def with_antonyms(self) -> list[Edit]:
-        return self._reverse(self.clauses, self._by_antonym)
+        return self._reverse(self.clauses, self._by_antonym) + reverse_marks(self._text)
 
     def last_negated(self) -> list[Edit]:
         """One negation only, for readers that count them."""
         return self._reverse(self.clauses[-1:], self._plainly)
+
+    def is_fact(self, position: int) -> bool:
+        """False inside a clause that quotes a policy."""
+        return any(clause.start <= position < clause.end for clause in self._facts)
+
+    def _unstated_grounds(self, neutral: list[Clause]) -> list[Clause]:
+        """The reason given for a lone verdict, which must fall with it: "eligible because it was used"."""
+        if len(self.clauses) != 1 or not self.lean:
+            return []
+        role = Role.STATEMENT if self.clauses[0].role is Role.CONSEQUENCE else Role.GROUND
+        grounds = [clause for clause in neutral if clause.role is role and clause not in self.clauses]
+        return [clause for clause in grounds[-1:] if not re.search(r"\d", self._words(clause))]
 
     def _words(self, clause: Clause) -> str:
         return self._text[clause.start : clause.end]
@@ -83,7 +103,12 @@ class Verdict:
 
     def _main_clause(self, clauses: list[Clause]) -> list[Clause]:
         ranked = sorted(
-            clauses, key=lambda clause: (clause.role is not Role.CONTRAST, clause.role is not Role.STATEMENT)
+            clauses,
+            key=lambda clause: (
+                not finite_verb(self._words(clause)) or bool(_OPENER.match(self._words(clause))),
+                clause.role is not Role.CONTRAST,
+                clause.role is not Role.STATEMENT,
+            ),
         )
         return next(([clause] for clause in ranked if self._plainly(self._words(clause))), [])
 
@@ -104,6 +129,9 @@ class Verdict:
             edits = single or _reverse_count(words) or negate(words) or swap_antonym(words)
         return edits + marks
 
+    def _ordinarily(self, words: str) -> list[Edit]:
+        return self._by_antonym(words) if has_negative_word(words) else self._plainly(words)
+
     def _by_antonym(self, words: str) -> list[Edit]:
         is_plain = self._english and not (
             NEGATOR.search(words) or reverse_value(words) or reverse_sign(words)
@@ -113,6 +141,9 @@ class Verdict:
 
 def _reverse_count(words: str) -> list[Edit]:
     """The opposite of "2 tests failed" is that none did, not that two did not."""
+    if (share := SHARE.search(words)) and not NEGATOR.search(words):
+        full = share["count"] == share["whole"] or (_PROBLEM.search(words) and share["count"] != "0")
+        return [Edit(*share.span("part"), "0" if full else share["whole"])]
     count = _PROBLEM.search(words) and _PROBLEM_COUNT.search(words)
     if not count or find_comparison(words) or NEGATOR.search(words):
         return []

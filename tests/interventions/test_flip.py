@@ -1,0 +1,215 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pytest_chp.core.text.sentences import split_sentences
+from pytest_chp.interventions.context import EditContext
+from pytest_chp.interventions.flip import flips
+
+DECISION = EditContext("Should the request be approved?", "approve")
+
+
+def texts(premise, context=DECISION):
+    return [flip.text for flip in flips(premise, context)]
+
+
+def strength(premise, context=DECISION):
+    return flips(premise, context)[0].strength
+
+
+def pairs(table):
+    lines = [line.strip() for line in table.strip().splitlines() if line.strip()]
+    return list(zip(lines[::2], lines[1::2], strict=True))
+
+
+NEGATIONS = """
+    The customer doesn’t have a receipt.
+    The customer has a receipt.
+    The item is **not** damaged.
+    The item is damaged.
+    There is no fraud flag on this account.
+    There is a fraud flag on this account.
+    It does not give any direct evidence about the claim.
+    It gives some direct evidence about the claim.
+    All 412 tests passed.
+    Not all 412 tests passed.
+    None of the checks failed.
+    Some of the checks failed.
+    Neither the buyer nor the seller is sanctioned.
+    Either the buyer or the seller is sanctioned.
+    The applicant has never defaulted.
+    The applicant has defaulted.
+    The applicant meets the income requirement.
+    The applicant does not meet the income requirement.
+    The firm had already undergone an audit.
+    The firm had not yet undergone an audit.
+    Receipt provided
+    Receipt not provided
+    2 tests failed
+    0 tests failed
+    We know that the lamp is red.
+    We know that the lamp is not red.
+    If the seal is not broken, the item is returnable.
+    If the seal is not broken, the item is not returnable.
+    The note "do not ship this" is valid.
+    The note "do not ship this" is not valid.
+"""
+COUNTER_STORIES = """
+    The order is 12 days old, which is within the 30-day window, so it is eligible.
+    The order is 45 days old, which is not within the 30-day window, so it is not eligible.
+    Order A-1042 came 45 days ago, which exceeds the 30-day window.
+    Order A-1042 came 24 days ago, which does not exceed the 30-day window.
+    The order is 2 weeks old, which is within the 28-day window.
+    The order is 6 weeks old, which is not within the 28-day window.
+    The amount of $1,250.00 exceeds the $500 limit.
+    The amount of $400.00 does not exceed the $500 limit.
+    score 650 is at least the minimum 650
+    score 520 is less than the minimum 650
+    Coverage of 72% does not reach the 80% requirement.
+    Coverage of 90% reaches the 80% requirement.
+    The order is within the window, but the item is damaged, so it does not qualify.
+    The order is within the window, but the item is not damaged, so it qualifies.
+    The customer isn't eligible because the item was used.
+    The customer is eligible because the item was not used.
+    The policy allows refunds within 30 days, and the order is 12 days old.
+    The policy allows refunds within 30 days, and the order is 45 days old.
+"""
+SIGNS_AND_VALUES = r"""
+    12 <= 30
+    45 > 30
+    12 <= 30: True
+    45 <= 30: False
+    $x \leq 30$
+    $x > 30$
+    status != "open"
+    status == "open"
+    {"eligible": true, "amount": 120}
+    {"eligible": false, "amount": 120}
+    amount=120, limit=500, within_limit=True
+    amount=750, limit=500, within_limit=False
+    check_sanctions returned False
+    check_sanctions returned True
+    | Fraud check | Passed |
+    | Fraud check | Failed |
+    | Debt ratio | 38% | 40% | ✅ |
+    | Debt ratio | 60% | 40% | ❌ |
+    B = not True or False = False.
+    B = not True or False = True.
+    Der Betrag ist 120 <= 500.
+    Der Betrag ist 750 > 500.
+"""
+STATES = """
+    The sorted list is: apple, banana, cherry.
+    The sorted list is: cherry, banana, apple.
+    The final stack is "[ {".
+    The final stack is "[ <".
+    Ann: red, Bo: blue, Cy: green.
+    Ann: green, Bo: red, Cy: blue.
+    The parcel left on 2024-03-05.
+    The parcel left on 2024-10-05.
+"""
+
+
+@pytest.mark.parametrize(
+    ("premise", "flipped"), pairs(NEGATIONS + COUNTER_STORIES + SIGNS_AND_VALUES + STATES)
+)
+def test_first_flip(premise, flipped):
+    assert texts(premise)[0] == flipped
+
+
+@pytest.mark.parametrize(
+    ("premise", "flipped"),
+    pairs("""
+        She has 3 + 4 = <<3+4=7>>7 pens.
+        She has 3 + 4 = <<3+4=14>>14 pens.
+        That is 7 * 1 = 7.
+        That is 7 * 1 = 14.
+        He goes 3 times because 42 / 14 = 3
+        He goes 6 times because 42 / 14 = 6
+        It costs 625 * 2 = $<<625*2=1250>>1,250.00.
+        It costs 625 * 2 = $<<625*2=2500>>2,500.00.
+    """),
+)
+def test_a_result_changes_wherever_it_is_written(premise, flipped):
+    assert texts(premise, EditContext("How many?", "7"))[0] == flipped
+
+
+def test_later_flips_take_other_routes():
+    assert texts("At 12 days, the order is within the 30-day window.")[1:] == [
+        "At 120 days, the order is outside the 30-day window.",
+        "At 12 days, the order is not within the 30-day window.",
+    ]
+
+
+def test_a_bare_fact_crosses_the_threshold_in_the_question():
+    context = EditContext("Loans need a credit score of at least 650 and at most 3 late payments.", "yes")
+    assert texts("Credit score: 720", context)[0] == "Credit score: 520"
+
+
+def test_a_bare_fact_goes_far_both_ways_when_no_threshold_is_known():
+    assert texts("Credit score: 720") == ["Credit score: 14400", "Credit score: 36", "Credit score: not 720"]
+
+
+def test_a_step_that_names_the_chosen_option_names_another():
+    context = EditContext("Who leads?\n(A) Mira\n(B) Otto", "(B)")
+    assert texts("At the end Otto leads.", context)[0] == "At the end Mira leads."
+
+
+def test_names_made_of_digits_are_left_alone():
+    flipped = texts("Step 2: build #881 of version 2.3.1 for order 1042 is ready.")
+    assert flipped == ["Step 2: build #881 of version 2.3.1 for order 1042 is not ready."]
+
+
+def test_no_english_is_written_into_another_language():
+    assert texts("El pedido no está dañado.") == []
+
+
+def test_strength_ranks_decisive_steps_first():
+    ranked = [
+        "At 12 days, the order is within the 30-day window.",
+        "The item is not damaged.",
+        "The order is 12 days old.",
+        "The policy allows refunds within 30 days.",
+    ]
+    strengths = [strength(premise) for premise in ranked]
+    assert strengths == sorted(set(strengths), reverse=True)
+    sums = EditContext("Ann has 3 pens and buys 4, then 2.", "9")
+    assert strength("7 + 2 = 9", sums) > strength("3 + 4 = 7", sums) > strength("She has 3 pens.", sums)
+
+
+PIECES = (
+    "not", "no", "No", "is", "does", "has", "and", "so", "if", "but", "within", "limit", "exceeds", "of",
+    "any", "<=", ">", "=", "==", ":", ",", "|", "**", '"', "(", ")", "0", "1", "-3", "0.0", "$1,200.50",
+    "12%", "1/2", "9e99", "1e-99", "1.2M", "0 days", "True", "none", "✅", "İ", "ſtack:", "99/99/99",
+    "9" * 40, "\\leq", "failed", "positive",
+)  # fmt: skip
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join) | st.text(),
+    st.sampled_from(["7", "no", "(A)"]),
+)
+def test_flips_are_few_distinct_and_ordered(premise, answer):
+    found = flips(premise, EditContext("Is it under the limit of 30 days?", answer))
+    strengths = [flip.strength for flip in found]
+    assert len({premise, *(flip.text for flip in found)}) == len(found) + 1 <= 4
+    assert strengths == sorted(strengths, reverse=True)
+    assert all(0 < value <= 1 for value in strengths)
+
+
+def test_text_too_long_to_be_a_sentence_is_not_flipped():
+    assert texts("it is not " * 1_000_000) == []
+
+
+def test_nearly_every_real_trace_has_a_flip(shared):
+    traces = [json.loads(line) for line in (shared / "data/traces.jsonl").read_text("utf-8").splitlines()]
+
+    def has_flip(trace):
+        reasoning, context = trace["reasoning"], EditContext(trace["question"], trace["answer"] or "")
+        steps = [reasoning[sentence.start : sentence.end] for sentence in split_sentences(reasoning)[:-1]]
+        return any(flips(step, context) for step in steps if "answer" not in step.lower())
+
+    assert sum(map(has_flip, traces)) >= 0.95 * len(traces)
