@@ -49,6 +49,8 @@ NEGATIONS = """
     Receipt not provided
     2 tests failed
     0 tests failed
+    Two tests are failing.
+    No tests are failing.
     We know that the lamp is red.
     We know that the lamp is not red.
     If the seal is not broken, the item is returnable.
@@ -63,6 +65,10 @@ COUNTER_STORIES = """
     Order A-1042 came 24 days ago, which does not exceed the 30-day window.
     The order is 2 weeks old, which is within the 28-day window.
     The order is 6 weeks old, which is not within the 28-day window.
+    Payback takes 7 years, longer than the 5 years the board allows.
+    Payback takes 4 years, not longer than the 5 years the board allows.
+    The claim came on day 41, past the 30-day deadline.
+    The claim came on day 24, not past the 30-day deadline.
     The amount of $1,250.00 exceeds the $500 limit.
     The amount of $400.00 does not exceed the $500 limit.
     score 650 is at least the minimum 650

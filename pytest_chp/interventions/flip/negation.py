@@ -45,7 +45,13 @@ _MANNER = re.compile(r"(?<= )[a-z]+(?:[dtes]|al|ul|ng)ly $")
 _PAST_FORMS = frozenset(PAST.values())
 _NEXT_WORD = re.compile(r" [*_]*([A-Za-z]+)")
 _QUANTIFIED = re.compile(r"[\s*_\x00]*(?:(all|every|everything|everyone)|(some)|(an?))\b", re.I)
-_RELATION = r"within|inside|outside|above|below|over|under|(?:more|less|greater|fewer|higher|lower) than"
+_RELATION = (
+    r"within|inside|outside|above|below|over|under|beyond|past(?= the)"
+    r"|(?:more|less|greater|fewer|higher|lower|longer|shorter|older|larger|smaller) than"
+)
+_COMPARING_PHRASE = re.compile(
+    rf" (?:{_INTENSIFIER} )?(?:{_RELATION}) (?:the|our|what) (?!policy|rule|terms)"
+)
 _QUALITY = r"eligible|compliant|valid|satisfied|met|allowed|present|sufficient|acceptable|exceeding|meeting"
 _PREDICATE = re.compile(rf"\b(?:{_INTENSIFIER} )?({_RELATION}|{_QUALITY})\b", re.I)
 # "Receipt provided" is a passive with its verb left out; "tests passed" is not.
@@ -59,9 +65,11 @@ def negate(clause: str) -> list[Edit]:
     verb, negator = finite_verb(clause), NEGATOR.search(clause)
     if negator and not (verb and _is_subordinate(clause, verb, negator)):
         return _affirm(clause, negator, verb) + _agree(clause, negator.end(), _AFTER_AFFIRMING)
-    if verb:
+    predicate = _PREDICATE.search(clause)
+    # In "longer than the 5 years the board allows", the verb belongs to the noun.
+    if verb and not _COMPARING_PHRASE.match(clause):
         return _deny(clause, verb) + _agree(clause, verb.end, _AFTER_NEGATING)
-    if predicate := _PREDICATE.search(clause):
+    if predicate:
         word = predicate[1].lower()
         return [reword(clause, predicate.span(), f"not {word}")]
     return []

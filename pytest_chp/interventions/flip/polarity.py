@@ -9,10 +9,11 @@ from pytest_chp.interventions.flip.words import any_word
 _GOOD = any_word(r"""
     eligible qualif(?:y|ies|ied) pass(?:e[sd]|ing)? succe(?:ss|ssful|ssfully|eded|eds?) approved? granted
     accept(?:ed|able) allow(?:ed|s)? permit(?:ted|s)? authori[sz]ed valid verified compl(?:y|ies|iant)
-    satisf(?:y|ies|ied) meets? meeting met sufficient enough adequate safe healthy green clean
-    clear(?:ed|s)? ok ready refundable returnable covered affordable in~stock good~standing signed(?:~off)?
-    complete(?:d)? stable proceed unopened unused undamaged intact fits? on~time encrypted tested reviewed
-    available entitled creditworthy supports? reach(?:es|ed)? correct positive
+    satisf(?:y|ies|ied) meets? meeting met sufficient enough adequate safe healthy (?<=is~)green
+    (?<=not~)green (?<=are~)green clean clear(?:ed|s)? ok ready refundable returnable covered affordable
+    in~stock good~standing signed(?:~off)? complete(?:d)? stable proceed unopened unused undamaged intact
+    fits? on~time encrypted tested reviewed available entitled creditworthy supports? reach(?:es|ed)?
+    correct positive
 """)
 _BAD = any_word(r"""
     ineligible disqualif\w+ fail(?:s|ed|ing|ures?)? denied deny reject(?:ed)? declined? refused?
@@ -22,15 +23,17 @@ _BAD = any_word(r"""
     sanction(?:s|ed)? suspicious damaged? broken final~sale missing lacks? vulnerabilit(?:y|ies) incidents?
     outages? freeze frozen errors? regressions? risky high~risk out~of~stock chargebacks? unsigned
     incomplete unencrypted untested unavailable unacceptable excluded restricted embargo\w* watchlist
-    issues? problems? concerns? conflicts? too~\w+ escalated? only~\d+~of exhausted
-    (?:approval|review)~is~(?:needed|required) (?:needs|requires)~(?:\w+~)?(?:approval|review) incorrect
-    negative
+    issues? problems? concerns? conflicts? too~\w+ escalated? only~\d+~of exhausted missed weakness(?:es)?
+    (?:approval|review)~is~(?:needed|required) (?:needs?|requires?)~(?:\w+~){0,2}(?:approval|review)
+    incorrect negative
 """)
 _ASSET = any_word(
     "receipts? proof approvals? consent sign~?off rollback~plan backup collateral documentation kyc warranty"
 )
 _CHECK = any_word("check screening scan review test rate")
-_INSIDE = any_word(r"within inside at~most at~least in~range before~the~(?:deadline|cutoff|\d+~day)")
+_INSIDE = any_word(r"""
+    within inside(?!~the~(?:paren|bracket)) at~most at~least in~range before~the~(?:deadline|cutoff|\d+~day)
+""")
 _OUTSIDE = any_word(r"""
     outside beyond past short~of out~of~(?:range|policy|warranty) after~the~(?:deadline|cutoff|\d+~day)
 """)
@@ -45,8 +48,8 @@ _CEILING = any_word("""
 """)
 _FLOOR = any_word("min(?:imum)? floor require(?:d|ment) hurdle")
 _LOWER_IS_BETTER = any_word("""
-    risk errors? latency debt dti ltv utili[sz]ation days? amount costs? exposure payback fraud
-    failures? price
+    risk errors? latency debt dti ltv utili[sz]ation days? amount costs? exposure payback fraud failures?
+    price
 """)
 _HIGHER_IS_BETTER = any_word(
     "score coverage income irr roi npv uptime balance revenue approvals margin expected~return"

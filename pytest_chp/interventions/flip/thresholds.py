@@ -18,7 +18,9 @@ _CEILING_WORDS = (
     r"|(?:more|greater|higher|larger|older|longer) than"
 )
 _COMPARISON_WORD = re.compile(
-    rf"(?<![a-z])(?:(?P<floor>{_FLOOR_WORDS})|{_CEILING_WORDS})(?![a-z])(?<!the past)(?<!left over)", re.I
+    rf"(?<![a-z])(?:(?P<floor>{_FLOOR_WORDS})|{_CEILING_WORDS})(?![a-z])(?<!the past)(?<!left over)"
+    r"(?! the (?:paren|bracket|above))",
+    re.I,
 )
 _BOUND = (
     r"limit|max(?:imum)?|min(?:imum)?|cap|ceiling|floor|window|budget|threshold|require(?:[ds]|ment)?|hurdle"

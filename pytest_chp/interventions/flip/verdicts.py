@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from pytest_chp.interventions.flip.antonyms import has_negative_word, swap_antonym
 from pytest_chp.interventions.flip.clauses import Clause, Role, split_clauses
-from pytest_chp.interventions.flip.edits import Edit
+from pytest_chp.interventions.flip.edits import Edit, reword
 from pytest_chp.interventions.flip.negation import NEGATOR, negate
 from pytest_chp.interventions.flip.polarity import clause_leans, overall_lean
 from pytest_chp.interventions.flip.symbols import reverse_marks, reverse_sign, reverse_value
@@ -31,6 +31,7 @@ _PROBLEM = re.compile(
     r"|late pay|missed",
     re.I,
 )
+_SPELLED_COUNT = re.compile(r"\W*(one|two|three|four|five|several|multiple) (?!of\b)", re.I)
 _OPENER = re.compile(r"\W*(?:with|without|based on|according to|given|when|to|considering)\b", re.I)
 _SINGLE_WORD = re.compile(r"\W*[\w-]+\W*")
 
@@ -144,6 +145,8 @@ def _reverse_count(words: str) -> list[Edit]:
     if (share := SHARE.search(words)) and not NEGATOR.search(words):
         full = share["count"] == share["whole"] or (_PROBLEM.search(words) and share["count"] != "0")
         return [Edit(*share.span("part"), "0" if full else share["whole"])]
+    if (spelled := _SPELLED_COUNT.match(words)) and _PROBLEM.search(words) and not NEGATOR.search(words):
+        return [reword(words, spelled.span(1), "no")]
     count = _PROBLEM.search(words) and _PROBLEM_COUNT.search(words)
     if not count or find_comparison(words) or NEGATOR.search(words):
         return []
