@@ -69,6 +69,8 @@ COUNTER_STORIES = """
     Payback takes 4 years, not longer than the 5 years the board allows.
     The claim came on day 41, past the 30-day deadline.
     The claim came on day 24, not past the 30-day deadline.
+    It came after 35 days, so it misses the 30-day cutoff.
+    It came after 24 days, so it does not miss the 30-day cutoff.
     The amount of $1,250.00 exceeds the $500 limit.
     The amount of $400.00 does not exceed the $500 limit.
     score 650 is at least the minimum 650

@@ -35,6 +35,8 @@ _NOT_BEFORE_A_VERB = word_set("""
 _PLURAL_SUBJECTS = word_set("""
     i we you they both these those people children
 """)
+_SINGULAR_SUBJECTS = word_set("it he she")
+_THIRD_PERSON = re.compile(r"(?!always|perhaps|sometimes)[a-z]{2,}[^su']s")
 _WORD = re.compile(r"(?<![\w'/.-])[A-Za-z]+(?:'[a-z]+)?(?![\w/=(-])|[\d\x00]+")
 _CONTRACTED = re.compile(r"(?:it|that|there|he|she)'s|\w+'(?:re|ll|ve|m)|\w+n't|cannot")
 
@@ -45,6 +47,12 @@ def third_person(base: str) -> str:
     if re.search("[^aeiou]y$", base):
         return base[:-1] + "ies"
     return base + ("es" if base.endswith(("s", "sh", "ch", "x", "o")) else "s")
+
+
+def _base_of(third: str) -> str:
+    if len(third) > 4 and third.endswith("ies"):
+        return third[:-3] + "y"
+    return third[:-2] if third.endswith(("sses", "shes", "ches", "xes")) else third[:-1]
 
 
 def _regular_past(base: str) -> str:
@@ -96,6 +104,8 @@ def finite_verb(clause: str) -> Verb | None:
                     return verb
                 if (previous or helper == "did") and (helper == "did" or clause[match.end() :].strip(" .*")):
                     doubtful = verb if doubtful is None or doubtful.base in _NOUN_LIKE else doubtful
+            elif previous in _SINGULAR_SUBJECTS and _THIRD_PERSON.fullmatch(word) and not doubtful:
+                doubtful = Verb(*match.span(), word, "does", _base_of(word))
             elif previous and len(word) > 4 and word.endswith("ed") and not word.endswith("eed"):
                 doubtful = doubtful or Verb(*match.span(), word)
         previous = word

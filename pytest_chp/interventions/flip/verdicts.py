@@ -50,8 +50,8 @@ class Verdict:
         self.quotes_policy = _POLICY.search(text) is not None and not any(lean for _, lean in facts[1:])
         self._facts = [clause for clause, _ in facts]
         self.lean = overall_lean([clause for clause, _ in facts], [lean for _, lean in facts])
-        self.concludes = any(clause.role is Role.CONSEQUENCE for clause in clauses)
         self.clauses = [clause for clause, lean in facts if self._bears_verdict(clause, lean)]
+        self.concludes = any(clause.role is Role.CONSEQUENCE for clause in self.clauses)
         self.is_explicit = any(clause.role is not Role.CONSEQUENCE for clause in self.clauses) or bool(
             self.lean
         )
