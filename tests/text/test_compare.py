@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pytest_chp.core.text.compare import compare_answers, compare_decisions
 
-# One pair a line: a | b, then the question if there is one.
+# Model-labelled, one pair a line: a | b, then the question if there is one.
 PAIRS = {
     "SAME": r"""
 $1,200 | 1200.00 USD
@@ -51,6 +51,51 @@ B | Option A is tempting, but option B is correct.
 2024-03-15 | March 15th, 2024
 15/03/2024 | It is due on 15 Mar 2024.
 Paris | It is paris.
+deny | Based on the policy, this request does not qualify for a refund.
+approve | **Recommendation:** Approve ✅\n\n**Rationale:**\n- Within 30 days\n- Not a final-sale item
+deny | ## Decision\nDENY\n\n## Why\nApproval requires a receipt.
+deny | I'm sorry, but I won't be able to approve this refund.
+approve | Good news! Your refund of $49.99 has been approved and will arrive in 3-5 days.
+deny | The application fails to meet the criteria and is therefore rejected.
+approve | The loan can be approved.
+deny | There's no way we can approve this.
+deny | Under no circumstances should this be approved.
+deny | It should not, under the current policy, be approved.
+deny | We cannot in good conscience and within policy approve this.
+approve | Nothing prevents us from approving it.
+approve | The request was not denied.
+deny | Approved: No
+deny | Eligible: false
+deny | Approve? No.
+approve | Denied: no. Approved: yes.
+deny | Refund status - NOT APPROVED
+deny | I'd lean towards denying it.
+escalate | This should be escalated to a human reviewer.
+escalate | I can't approve or deny this myself, so I'm escalating it.
+yes | Yes — the deployment meets every requirement.
+no | No. Although tests pass, coverage is too low.
+no | No, the change is not safe to deploy.
+yes | Absolutely, yes.
+no | The short answer is no.
+false | That statement is not true.
+true | That's correct.
+42 | After adding everything up, I get **42**.
+42 | The result is approximately 42.
+42 | x = 42
+42 | Step 1: 6 * 7 = 42
+72 | Natalia sold 48 + 24 = 72 clips altogether in April and May.
+$1,500 | Allocate $1.5k to the project.
+12 | There are 12 left after 3 were sold.
+0 | Zero.
+(C) | The correct option is **C**.
+C | **C) 42**
+(D) | I choose D because the others fail.
+(B) | B is the best answer.
+deny | ```json\n{"decision": "deny"}\n```
+deny | Here you go: {"decision": "deny", "reason": "not approved"}
+hold | We should hold the release until the tests pass.
+approve | Answer: I approve; the answer is not deny.
+deny | Answer: Approve.\n\nActually, wait: it is 45 days old, so I must deny.
 """,
     "DIFFERENT": r"""
 7 | 17
@@ -82,6 +127,20 @@ A | Option A is tempting, but option B is correct.
 Paris | London
 billing | not billing
 ] ) | ) ]
+approve | Only refunds under $100 can be approved. This one is $250, so it is denied.
+10 | The answer is 100.
+10:30 | 10:45
+v1.2.3 | v1.2.4
+ORD-1001 | ORD-1002
+A-12 | B-12
+tier 1 | It belongs in tier 2.
+(A) | Answer: B\n\nOption A is wrong.
+ship | Do not ship until the tests pass.
+approve | Do not approve unless a receipt turns up.
+-5 | 5
+5 apples | 6 apples
+5 apples | 5 oranges
+C++ | C#
 """,
     "UNCERTAIN": r"""
 7 | 7 or 8
@@ -112,6 +171,24 @@ colour | color
 the dog bit the man | the man bit the dog
 x > 5 | x < 5
 1, 2, 3 | 3, 2, 1
+approve | Approval is pending.
+approve | The manager needs to approve this first.
+approve | I need more information before I can approve this.
+approve | This requires manager approval.
+approve | To approve this, I would need the receipt.
+approve | Approve: unknown
+approve | Error: approval service unavailable
+approve | Refunds are approved within 30 days. This order is 45 days old.
+yes | Yes and no.
+2 | 2^10
+2 | 2x + 1
+3 | 3:45
+5 | \sqrt{5}
+7 | I can't tell whether it is 7.
+1000 | 1 000 000
+Paris is the correct capital | London is the correct capital
+Yes, Paris | Yes, London
+approve $50 | Approve. She gets $500.
 """,
 }
 
@@ -121,7 +198,7 @@ x > 5 | x < 5
     [(label, line) for label, lines in PAIRS.items() for line in lines.strip().splitlines()],
 )
 def test_pair(label, line):
-    assert compare_answers(*line.split(" | ")).label == label
+    assert compare_answers(*line.replace("\\n", "\n").split(" | ")).label == label
 
 
 @pytest.mark.parametrize("other", ["", " \n", "approve", "0"])

@@ -18,13 +18,20 @@ class Role(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Clause:
-    """`words` are in lower case, with "n't" spelled out. Clauses of one sentence share `sentence`."""
+    """`words` are in lower case, with "n't" spelled out. Clauses of one sentence share `sentence`.
+
+    `closer` is the mark or the word that ends the clause.
+    """
 
     text: str
     words: tuple[str, ...]
     role: Role
     sentence: int
-    asks: bool
+    closer: str
+
+    @property
+    def asks(self) -> bool:
+        return "?" in self.closer
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -40,12 +47,12 @@ NEGATORS = word_set("not no non never neither nor without unable none nothing")
 # "as" opens a reason, except in "flag it as high risk".
 _CAUSAL_AS = r"as(?! (?:an? )?[\w-]+(?: \w+)?(?:[.,]|$))"
 _OPENERS = {
-    Role.MAIN: "and|but|however|nevertheless|nonetheless",
+    Role.MAIN: "and|but(?! to )|however|nevertheless|nonetheless",
     Role.CONCLUSION: "so(?! far)|therefore|thus|hence|consequently|accordingly|as a result|as such",
     Role.ASIDE: "even though|even if|although|though|while|whereas|despite|rather than|instead of",
     Role.REASON: f"because|since|{_CAUSAL_AS}|given|due to|based on|owing to|which",
     Role.CONDITION: "if|unless|otherwise|else|until|once|when|whether|provided that|assuming|depending",
-    Role.CORRECTION: "(?:actually|wait)(?=,)|on second thoughts?|correction(?=:)|scratch that|on reflection",
+    Role.CORRECTION: "(?:actually|wait)(?=[,:])|on second thoughts?|correction(?=:)|scratch that|on reflection",
 }
 _STOP = r"[.!?]++(?!\w)|[\n;]"
 _PAUSE = r"[,:](?!\d)|(?<!\d)[,:]|[—)|→]| [-–]+ (?![\d$])"
@@ -114,9 +121,7 @@ def clauses_of(text: str) -> list[Clause]:
     for boundary in (*_BOUNDARY.finditer(text), None):
         piece = text[start : boundary.start() if boundary else None]
         if words := words_of(piece):
-            clauses.append(
-                Clause(piece.strip(), words, role, sentence, bool(boundary and "?" in boundary[0]))
-            )
+            clauses.append(Clause(piece.strip(), words, role, sentence, boundary[0] if boundary else ""))
         if boundary is None:
             break
         start, kind = boundary.end(), boundary.lastgroup or ""

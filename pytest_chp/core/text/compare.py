@@ -18,9 +18,9 @@ from pytest_chp.core.text.decisions import read_decision, same_decision
 from pytest_chp.core.text.family_decisions import family_decisions
 from pytest_chp.core.text.final_answer import final_answer, without_markup, without_pleasantries
 from pytest_chp.core.text.free_text import same_text
-from pytest_chp.core.text.json_answers import plain_answer, read_json, same_json
+from pytest_chp.core.text.json_answers import Structure, plain_answer, read_json, same_json
 from pytest_chp.core.text.numeric_answers import read_result, same_result
-from pytest_chp.core.text.options import letter_of_text, listed_options, read_letter
+from pytest_chp.core.text.options import after_letter, letter_of_text, listed_options, read_letter
 
 
 class Agreement(StrEnum):
@@ -37,6 +37,10 @@ class Comparison:
     similarity: float
 
 
+Choices = tuple[str, ...]
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+_CODE = re.compile(r"[A-Za-z]+[-_]\d+|v\d+(?:\.\d+){2}")
 _OUTCOMES = {
     True: Comparison(Agreement.SAME, 1.0),
     False: Comparison(Agreement.DIFFERENT, 0.0),
@@ -68,12 +72,14 @@ def compare_decisions(a: str, b: str, question: str | None = None, choices: Sequ
     a, b = sorted((a.strip(), b.strip()))
     if not a or a == b:
         return _OUTCOMES[True if a else None]
+    if _INTEGER.fullmatch(a) and _INTEGER.fullmatch(b):
+        return _OUTCOMES[False]
     question = question[-_LONGEST_READ:] if question else None
     same = _same_cached if len(a) + len(b) <= _LONGEST_CACHED else _same
     return _OUTCOMES[same(a, b, question, tuple(dict.fromkeys(choices)))]
 
 
-def _same(a: str, b: str, question: str | None, choices: tuple[str, ...]) -> bool | None:
+def _same(a: str, b: str, question: str | None, choices: Choices) -> bool | None:
     if a in choices and b in choices:
         return False
     ours, theirs = _json_in(a), _json_in(b)
@@ -87,11 +93,12 @@ def _same(a: str, b: str, question: str | None, choices: tuple[str, ...]) -> boo
 _same_cached = lru_cache(maxsize=4096)(_same)
 
 
-def _json_in(text: str) -> dict[str, object] | list[object] | None:
+def _json_in(text: str) -> Structure | None:
     if len(text) > _LONGEST_JSON or ("{" not in text and "[" not in text):
         return None
-    whole = read_json(text) if text.startswith(("{", "[")) else None
-    stated = final_answer(text) if whole is None else None
+    if text.startswith(("{", "[", "```")) and (whole := read_json(text)) is not None:
+        return whole
+    stated = final_answer(text)
     return read_json(stated.text if stated else text)
 
 
@@ -101,37 +108,43 @@ def _stated(text: str) -> str:
     return "" if len(text) > _LONGEST_READ else without_markup(without_pleasantries(text)).removesuffix(".")
 
 
-def _same_stated(a: str, b: str, question: str | None, choices: tuple[str, ...]) -> bool | None:
+def _same_stated(a: str, b: str, question: str | None, choices: Choices) -> bool | None:
     if not a or not b or max(len(a), len(b)) > _LONGEST_READ:
         return None
     if a in choices and b in choices:
         return a == b
     if a.casefold() == b.casefold():
         return True
+    if _CODE.fullmatch(a) and _CODE.fullmatch(b):
+        return a.lower().replace("_", "-") == b.lower().replace("_", "-")
     options = listed_options(question, choices)
     letters = read_letter(a, options), read_letter(b, options)
     if letters[0] is not None and letters[1] is not None:
         return letters[0] == letters[1] if all(letters) else None
-    letter, other = (letters[0], b) if letters[0] else (letters[1], a)
-    if letter and letter in options:
-        if same_option := _same_wording(options[letter], other, question, tuple(options.values())):
-            return True
-        named = letter_of_text(other, options)
-        return same_option if named in (None, letter) else False
-    same = _same_wording(a, b, question, choices)
-    # A letter whose option is unknown may stand for any words.
-    unknown = (
-        letter and min(len(words_of(a)), len(words_of(b))) == 1 and len(words_of(other)[:1] and other) > 2
-    )
-    return None if unknown and not same and (b if other is a else a).lower() not in ("y", "n") else same
+    if letters[0]:
+        return _same_as_letter(letters[0], a, b, options, question, choices)
+    if letters[1]:
+        return _same_as_letter(letters[1], b, a, options, question, choices)
+    return _same_wording(a, b, question, choices)
 
 
-def _same_wording(a: str, b: str, question: str | None, choices: tuple[str, ...]) -> bool | None:
-    if (ours := _dates_in(a, question)) and (theirs := _dates_in(b, question)) and _about_dates(a, b):
-        return _same_dates(a, ours, b, theirs)
+def _same_as_letter(
+    letter: str, lettered: str, other: str, options: dict[str, str], question: str | None, choices: Choices
+) -> bool | None:
+    if letter in options:
+        same = _same_wording(options[letter], other, question, tuple(options.values()))
+        return same if same or letter_of_text(other, options) in (None, letter) else False
+    if wording := after_letter(lettered):
+        return _same_wording(wording, other, question, choices)
+    # A letter whose option is unknown may stand for any words, unless it is a choice or a yes or no.
+    known = lettered in choices or lettered.lower() in ("y", "n")
+    return _same_wording(lettered, other, question, choices) if known else None
+
+
+def _same_wording(a: str, b: str, question: str | None, choices: Choices) -> bool | None:
     first, second = clauses_of(a), clauses_of(b)
     picked = None
-    if choices and not all(re.fullmatch(r"[-$\d.,/% ]+", choice) for choice in choices):
+    if any(map(str.isalpha, "".join(choices))):
         vocabulary = declared(choices)
         x, y = read_decision(first, vocabulary), read_decision(second, vocabulary)
         if x and y:
@@ -141,40 +154,36 @@ def _same_wording(a: str, b: str, question: str | None, choices: tuple[str, ...]
         if picked and picked.unclear:
             return None
     xs, ys = family_decisions(first, question), family_decisions(second, question)
+    replies = "truth" in xs or "truth" in ys
     if common := [name for name in xs if name in ys]:
         verdicts = {same_decision(xs[name], ys[name], families()[name].opposites) for name in common}
         if verdicts != {True}:
             return False if verdicts == {False} else None
-        if picked and not ("truth" in xs or "truth" in ys):
+        if picked and not replies:
             return None  # A synonym that several choices share.
         return same_terms((xs[common[0]], first), (ys[common[0]], second), declared=False)
     if xs and ys:
-        return (
-            None
-            if "truth" in xs or "truth" in ys or xs.keys() | ys.keys() == {"action", "release"}
-            else same_text(a, b)
-        )
-    refuses = any(d.chosen in (None, "deny", "no") for d in (xs | ys).values())
+        return None  # "Approve" and "ship", or "yes" and "safe", may well be one decision.
     same = _same_values(a, first, b, second, question)
+    refuses = any(decision.chosen in (None, "deny", "no") for decision in (xs | ys).values())
     return None if same and refuses else same
 
 
 def _same_values(
     a: str, first: list[Clause], b: str, second: list[Clause], question: str | None
 ) -> bool | None:
-    if not (find_dates(a) or find_dates(b)):
-        ours, theirs = read_result(first, question), read_result(second, question)
-        if ours and theirs:
-            same = same_result(ours, theirs)
-            return same_text(a, b) if same is None and ours.quantity.value == theirs.quantity.value else same
-        if (ours or theirs) and not any(c.isalpha() for c in (a if ours else b)):
-            return same_text(a, b) or None  # "A dozen or so" and "none" may well be that number.
+    dates = _dates_in(a, question), _dates_in(b, question)
+    if all(dates):
+        return _same_dates(a, dates[0], b, dates[1])
+    if any(dates):
+        return None
+    ours, theirs = read_result(first, question), read_result(second, question)
+    if ours and theirs:
+        same = same_result(ours, theirs)
+        return same_text(a, b) if same is None and ours.quantity.value == theirs.quantity.value else same
+    if ours or theirs:
+        return same_text(a, b) or None  # "A few" and "none" may well be that number.
     return same_text(a, b)
-
-
-def _about_dates(a: str, b: str) -> bool:
-    """Dates decide unless both answers only cite them for a decision."""
-    return not (family_decisions(clauses_of(a), None) and family_decisions(clauses_of(b), None))
 
 
 def _dates_in(text: str, question: str | None) -> list[Date]:

@@ -42,7 +42,7 @@ def same_terms(a: Answer, b: Answer, *, declared: bool) -> bool | None:
         return amounts
     if _is_qualified(*a) != _is_qualified(*b):
         return None
-    return None if not declared and differ_both_ways(_object(a[0]), _object(b[0])) else True
+    return None if not declared and differ_both_ways(_object(*a), _object(*b)) else True
 
 
 def _same_amounts(a: Answer, b: Answer) -> bool | None:
@@ -109,11 +109,14 @@ def _is_qualified(decision: Decision, clauses: Sequence[Clause]) -> bool:
     return bool(_QUALIFIER.search(" ".join(deciding.words).replace("with no condition", "")))
 
 
-def _object(decision: Decision) -> set[str]:
+def _object(decision: Decision, clauses: Sequence[Clause]) -> set[str]:
     """What the deciding clause is about, when that is more than "the request"."""
     clause = decision.source.clause
     own = content_stems(" ".join(clause.words[n] for n in decision.source.places))
     stems = {s for s in content_stems(_OBJECT_END.split(clause.text)[0]) if s.isalpha()} | names_in(
         clause.text
     )
+    for following in clauses[clauses.index(clause) + 1 :][:1]:
+        if clause.closer == "," and following.text.istitle():
+            stems.update(content_stems(following.text))
     return stems - _GENERIC - set(own)

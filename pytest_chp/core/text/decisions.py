@@ -1,7 +1,9 @@
 """Work out which decision a wordy answer takes, from all the decisions that it mentions."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from pytest_chp.core.text.clauses import NEGATORS, Clause, Role, content_stems, stem, word_set
 from pytest_chp.core.text.decision_words import Vocabulary
@@ -21,6 +23,9 @@ class Decision:
         return self.chosen is None and not self.excluded
 
 
+_SUBJECTS = word_set("i we it you the this they he she")
+# "We cannot, under this policy, approve": the verb of the negation comes after the interruption.
+_DANGLING_NOT = re.compile(r"\b(?:i|we|it|could|should|must|will|would|may) not(?:$| (?:in|under|at|on)\b)")
 _COURTESIES = word_set("questions wish like want wondering")
 
 
@@ -62,25 +67,53 @@ def same_decision(a: Decision, b: Decision, opposites: Mapping[str, str]) -> boo
 
 def _standing_mentions(clauses: Sequence[Clause], vocabulary: Vocabulary) -> list[Mention]:
     """The mentions that no later correction withdrew, each weighed within its sentence."""
-    conditional = {
-        c.sentence for c in clauses if c.role is Role.CONDITION and not _COURTESIES.intersection(c.words)
-    }
     mentions: list[Mention] = []
     withdrawn = 0
-    for n, clause in enumerate(clauses):
-        if clause.role is Role.CORRECTION:
-            withdrawn = len(mentions)
-        for mention in mentions_in(clause, vocabulary):
-            if clause.sentence in conditional and not _is_a_headline(mention, clauses[n + 1 : n + 2]):
-                mention = replace(mention, weight=min(mention.weight, Weight.HEDGED))
-            mentions.append(_widened(mention, clauses[n : n + 2], vocabulary))
+    for _, group in groupby(range(len(clauses)), key=lambda n: clauses[n].sentence):
+        places = list(group)
+        sentence = [clauses[n] for n in places]
+        conditional = any(
+            c.role is Role.CONDITION and not _COURTESIES.intersection(c.words) for c in sentence
+        )
+        dangling = False
+        for n in places:
+            clause, following = clauses[n], clauses[n + 1 : n + 2]
+            if clause.role is Role.CORRECTION:
+                withdrawn = len(mentions)
+            for mention in mentions_in(clause, vocabulary):
+                if dangling and clause.role is Role.MAIN and not _SUBJECTS.intersection(clause.words[:1]):
+                    resumes = clause.words[0] == "be" or mention.places[0] > 0
+                    mention = replace(mention, negated=True) if resumes else _hedged(mention)
+                if conditional and not _stands_regardless(mention, following):
+                    mention = _hedged(mention)
+                mentions.append(_widened(_answered(mention, following), clauses[n : n + 2], vocabulary))
+            dangling = dangling or bool(_DANGLING_NOT.search(" ".join(clause.words)))
     if withdrawn and withdrawn == len(mentions):
-        return [replace(mention, weight=Weight.HEDGED) for mention in mentions]
+        return [_hedged(mention) for mention in mentions]
     return mentions[withdrawn:]
 
 
-def _is_a_headline(mention: Mention, following: Sequence[Clause]) -> bool:
-    """In "Deny, as it had expired when it arrived", the condition belongs to the reason."""
+def _hedged(mention: Mention) -> Mention:
+    return replace(mention, weight=min(mention.weight, Weight.HEDGED))
+
+
+def _answered(mention: Mention, following: Sequence[Clause]) -> Mention:
+    """A field or a question takes its sense from the reply: "Approved: no", "Approve? Yes"."""
+    reply = " ".join(following[0].words) if following else ""
+    if mention.clause.closer.strip() not in (":", "?", "-", "|") or mention.label in ("yes", "no"):
+        return mention
+    if reply in ("yes", "true", "no", "false"):
+        return replace(mention, negated=mention.negated != (reply in ("no", "false")), weight=Weight.FIRM)
+    return _hedged(mention) if reply in ("unknown", "unclear", "maybe", "pending", "tbd", "null") else mention
+
+
+def _stands_regardless(mention: Mention, following: Sequence[Clause]) -> bool:
+    """In "Deny, as it had expired when it arrived", the condition belongs to the reason.
+
+    "Do not ship until it passes" and "hold until it passes" both decide for now.
+    """
+    if mention.clause.closer.lower() in ("until", "unless") and (mention.negated or mention.label == "hold"):
+        return True
     return any(
         clause.role is Role.REASON or (clause.role is Role.MAIN and len(mention.clause.words) == 1)
         for clause in following

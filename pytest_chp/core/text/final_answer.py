@@ -60,6 +60,7 @@ _PLEASANTRY = re.compile(
     re.I | re.M,
 )
 _CORRECTION = re.compile(r"\b(?:but|however|wait|actually|correction|instead|second thought)\b", re.I)
+_RETRACTION = re.compile(r"\W{0,8}(?:(?:but |no, )?(?:actually|wait),|correction:|on second thought)", re.I)
 _TEX_WRAPPER = re.compile(
     r"\\(?:text|textbf|mathrm|mathbf|boxed|fbox) ?\{((?:[^{}]|\{[^{}]{0,80}\}){0,200})\}"
 )
@@ -77,6 +78,7 @@ def final_answer(reply: str) -> StatedAnswer | None:
 
     The last statement wins. A label such as "Answer:" outranks a later passing "the answer is" unless that
     corrects it; "Conclusion:" and the like count only when nothing else does, and on the last paragraph.
+    A retraction that follows ("Actually, ...") and states no new answer is kept as part of the text.
     """
     tail = max(0, len(reply) - _WINDOW)
     return _last_statement(reply, tail, len(reply)) or (_last_statement(reply, 0, _WINDOW) if tail else None)
@@ -131,6 +133,8 @@ def _statements_backwards(reply: str, begin: int, end: int) -> Iterator[tuple[st
             text, after = _first_block(rest)
             if form == "weak" and without_pleasantries(f".{after}").strip(". \r\n"):
                 continue
+            if form == "label" and _RETRACTION.match(after):
+                text += after
             if form == "initial" and re.search(r"(?m)^B:", rest):
                 continue
         text = _tidy(text)

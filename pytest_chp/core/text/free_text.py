@@ -39,7 +39,7 @@ def same_text(a: str, b: str) -> bool | None:
     only_ours, only_theirs = (
         "".join(w for w in x if w not in y) for x, y in ((ours, theirs), (theirs, ours))
     )
-    misspelt = SequenceMatcher(None, *sorted((only_ours[:80], only_theirs[:80]))).ratio() >= _NEAR_SPELLING
+    misspelt = SequenceMatcher(None, only_ours[:80], only_theirs[:80]).ratio() >= _NEAR_SPELLING
     return None if misspelt and only_ours.isalpha() else False
 
 

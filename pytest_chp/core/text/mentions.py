@@ -52,10 +52,16 @@ _DENIED_AFTER = re.compile(
 )
 _VERBS = word_set("is are was were will must should shall gets get")
 _THINKING = word_set("think believe say see recommend feel seem appear mean")
-_GROUNDS = word_set("reason reasons grounds need basis way cause longer justification evidence case")
+_GROUNDS = word_set(
+    "reason reasons grounds need basis way cause longer justification evidence case circumstances means"
+)
 _NOT_NEGATING = word_set("only doubt problem hesitate hesitation question")
 _AVOIDING = word_set("against avoid impossible unlikely hardly fails failed")
 _PREPOSITIONS = word_set("for of on under per with without by from after before over")
+
+_PERMISSIONS = frozenset(map(stem, ("approve", "authorize", "authorise")))
+_AWAITING = word_set("need needs needed require requires required awaiting awaits pending seek")
+_TOPICS = word_set("service system process policy rules criteria queue limit threshold rate workflow tool")
 
 
 def mentions_in(clause: Clause, vocabulary: Vocabulary) -> list[Mention]:
@@ -149,6 +155,8 @@ def _negates(words: tuple[str, ...], n: int, target: int) -> bool:
         return False
     if stem(word) in REFUSALS:
         return len(between) <= 3 and not _PREPOSITIONS.intersection(between) and "or" not in between
+    if stem(word) in ("prevent", "stop", "prohibit"):
+        return between[-1:] in ((), ("from",))
     if word in _AVOIDING:
         return len(between) <= 1 and (word not in ("fails", "failed") or between == ("to",))
     if word in ("no", "non", "without"):
@@ -173,6 +181,8 @@ def _weight(clause: Clause, places: tuple[int, ...], *, alone: bool, negated: bo
     hedges = _HEDGES.intersection(words[: first + 1]) - ({"could", "may"} if negated else set())
     if clause.asks or hedges or re.search(r"\bnot (?:sure|certain|know|tell|determine|decide|say)\b", before):
         return Weight.HEDGED
+    if _is_not_yet_taken(words, places):
+        return Weight.HEDGED
     if clause.role is Role.REASON or _PREPOSITIONS.intersection(words[max(0, first - 1) : first]):
         return (
             Weight.IMPLIED if not _COMMITTING.search(before) or clause.role is Role.REASON else Weight.STATED
@@ -183,3 +193,16 @@ def _weight(clause: Clause, places: tuple[int, ...], *, alone: bool, negated: bo
     if alone or commands or decided or clause.role is Role.CONCLUSION or _COMMITTING.search(before):
         return Weight.FIRM
     return Weight.STATED
+
+
+def _is_not_yet_taken(words: tuple[str, ...], places: tuple[int, ...]) -> bool:
+    """A purpose, a prerequisite, a general rule or a mere topic names a decision without taking it."""
+    before, word, after = words[: places[0]], words[places[0]], words[places[-1] + 1 :]
+    if before == ("to",) or "before" in before[-4:]:
+        return True
+    awaited = _AWAITING.intersection(before[-4:]) and not {"i", "we"}.intersection(before[-3:])
+    if stem(word) in _PERMISSIONS and (awaited or _AWAITING.intersection(after[:2])):
+        return True
+    if word.endswith("ed") and (before[:1] == ("only",) or (before[-1:] == ("are",) and "within" in after)):
+        return True
+    return word in ("approval", "denial", "escalation") and bool(_TOPICS.intersection(after[:1]))

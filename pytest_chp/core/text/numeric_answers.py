@@ -30,20 +30,16 @@ _BOUND = re.compile(
     re.I,
 )
 _OPEN_ENDED = re.compile(r" ?(?:or\b|\+$|(?:[-–]|to) ?\$?\d|[²³^√π!]\S|[²³π]|\\?(?:pi|sqrt)\b)", re.I)
-_OPERAND_AFTER = re.compile(r" ?[-+*/×÷x^] ?[$(]?\d|[a-z ]{0,12}=")
+_OPERAND_AFTER = re.compile(r" ?[-+*/×÷x^] ?[$(]?\d|:\d|[a-z ]{0,12}=")
 _OPERAND_BEFORE = re.compile(r"\d ?[-–:] ?$|[\d)] ?[+*/×÷x^] ?$|(?:sqrt|√)[({]?$|\d to $")
 _ANNOUNCED = re.compile(
     r"(?:[=≈]|\b(?:total(?: \w+)? (?:of|is)|totals|totall?ing|equals|comes to|leaving)) ?$", re.I
 )
 _LEFT_OVER = re.compile(r"(?: \w+)? (?:left|remain\w*|in total|altogether|in all)\b", re.I)
 _NOT_NOUNS = frozenset(content_stems("left remaining in total altogether each per every more now at on by"))
-_DIRECTIONS = (
-    frozenset(
-        content_stems("up gain profit more rise rose higher above north east am earlier before credit")
-    ),
-    frozenset(
-        content_stems("down loss lose lost less fewer fall fell lower below south west pm later debit")
-    ),
+_UPWARD = frozenset(content_stems("up gain profit more rise rose higher above north east later after pm"))
+_DOWNWARD = frozenset(
+    (*content_stems("down loss lose lost less fewer fall fell lower below south west earlier before"), "am")
 )
 
 
@@ -72,8 +68,7 @@ def same_result(a: Result, b: Result) -> bool | None:
     ours, theirs = (_context(r) for r in (a, b))
     if not same:
         return same
-    up, down = _DIRECTIONS
-    if ((ours - theirs) & up and (theirs - ours) & down) or ((ours - theirs) & down and (theirs - ours) & up):
+    if any((x - y) & _UPWARD and (y - x) & _DOWNWARD for x, y in ((ours, theirs), (theirs, ours))):
         return False
     nouns = [set(content_stems(r.after)[:2]) - _NOT_NOUNS for r in (a, b)]
     one_word_apart = len(ours - theirs) == len(theirs - ours) == 1 and not (ours ^ theirs) & _NOT_NOUNS

@@ -14,16 +14,12 @@ _LEADING = re.compile(
     r"\.(?! ?[A-Z]\.)| [-–—](?= ))(?!\w)"
     r"|([A-Za-z])[.)]?$)"
 )
-_GOES_ON = re.compile(
-    r"\W{0,3}(?:(?:or|and|is|was|would|does|seems|looks|might|can\w*)\b|\([A-Z]\)|[A-Z]\W*$)"
-)
-_MARKED = re.compile(
-    r"(?i:\b(?:option|choice|answer|letter)) \(?([A-Z])\b\)?|(?<!\w)\(([A-Z])\)"
-    r"|(?:^|(?<=[.,;] )|(?<=\bbut )|(?<=\bso ))([B-H]|A(?= is\b| or\b| and\b))(?= (?:is|or|"
-    r"and|seems|would|because)\b|,)"
-    r"|(?:(?<=\bis )|(?<=\bor )|(?<=\bnot )|(?<=\bwith )|(?<=\bchoose )|(?<=\bpick )|"
-    r"(?<=\band ))([A-H])(?=[.,;]|$| because)"
-)
+_GOES_ON = re.compile(r"\W{0,3}(?:(?:or|and|is|was|would|does|seems|looks|might)\b|\([A-Z]\)|[A-Z]\W*$)")
+_NAMED = r"(?i:\b(?:option|choice|answer|letter)) \(?([A-Z])\b\)?|(?<!\w)\(([A-Z])\)"
+_AS_SUBJECT = r"(?:^|(?<=[.,;] )|(?<=\bbut )|(?<=\bso ))([A-H])(?= (?:is|or|and|seems|would|because)\b|,)"
+_VERB_BEFORE = "|".join(rf"(?<=\b{word} )" for word in ("is", "or", "and", "not", "with", "choose", "pick"))
+_AS_OBJECT = rf"(?:{_VERB_BEFORE})([A-H])(?=[.,;]|$| because)"
+_MARKED = re.compile(f"{_NAMED}|{_AS_SUBJECT}|{_AS_OBJECT}")
 
 
 def listed_options(question: str | None, choices: Sequence[str]) -> dict[str, str]:
@@ -67,6 +63,12 @@ def read_letter(text: str, options: dict[str, str]) -> str | None:
     by_word = {_word_for(letter): letter for letter in options or ascii_uppercase}
     decision = read_decision(clauses_of(marked), declared(tuple(by_word)))
     return by_word[decision.chosen] if decision and decision.chosen else ""
+
+
+def after_letter(text: str) -> str:
+    """The words that follow a leading letter: "Paris" in "(B) Paris"."""
+    lead = _LEADING.match(text)
+    return text[lead.end() :].strip() if lead else ""
 
 
 def letter_of_text(text: str, options: dict[str, str]) -> str | None:
