@@ -52,7 +52,7 @@ _OPENERS = {
     Role.ASIDE: "even though|even if|although|though|while|whereas|despite|rather than|instead of",
     Role.REASON: f"because|since|{_CAUSAL_AS}|given|due to|based on|owing to|which",
     Role.CONDITION: "if|unless|otherwise|else|until|once|when|whether|provided that|assuming|depending",
-    Role.CORRECTION: "(?:actually|wait)(?=[,:])|on second thoughts?|correction(?=:)|scratch that|on reflection",
+    Role.CORRECTION: "(?:actually|wait|correction)(?=[,:])|on second thoughts?|scratch that|on reflection",
 }
 _STOP = r"[.!?]++(?!\w)|[\n;]"
 _PAUSE = r"[,:](?!\d)|(?<!\d)[,:]|[—)|→]| [-–]+ (?![\d$])"

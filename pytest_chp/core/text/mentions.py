@@ -62,10 +62,15 @@ _PREPOSITIONS = word_set("for of on under per with without by from after before 
 _PERMISSIONS = frozenset(map(stem, ("approve", "authorize", "authorise")))
 _AWAITING = word_set("need needs needed require requires required awaiting awaits pending seek")
 _TOPICS = word_set("service system process policy rules criteria queue limit threshold rate workflow tool")
+# More than this is a runaway list, not a decision; the cap also keeps the work linear.
+_MOST_IN_A_CLAUSE = 12
 
 
 def mentions_in(clause: Clause, vocabulary: Vocabulary) -> list[Mention]:
     found = list(_matches(clause.words, vocabulary))
+    if len(found) > _MOST_IN_A_CLAUSE:
+        sense, places = found[0]
+        return [Mention(sense.label, False, Weight.HEDGED, clause, places)]
     mentions = []
     for sense, places in found:
         alone = all(w in FILLERS or w in EMPHASIS or n in places for n, w in enumerate(clause.words))
