@@ -221,3 +221,15 @@ def test_nearly_every_real_trace_has_a_flip(shared):
         return any(flips(step, context) for step in steps if "answer" not in step.lower())
 
     assert sum(map(has_flip, traces)) >= 0.95 * len(traces)
+
+
+@pytest.mark.parametrize(
+    ("premise", "flipped"),
+    [
+        ("Now Mia has green.", "Now Mia does not have green."),
+        ("Mia has taken it.", "Mia has not taken it."),
+        ("It is possible that there is no cure.", "It is not possible that there is no cure."),
+    ],
+)
+def test_negates_the_main_verb(premise, flipped):
+    assert flips(premise, EditContext("Which?", "(A)"))[0].text == flipped

@@ -132,3 +132,11 @@ def test_no_swap_adds_or_removes_a_word_that_readers_decide_by():
     for swap in SWAPS:
         for phrase in swap.old.split("|"):
             assert deciding.findall(phrase) == deciding.findall(swap.new), swap
+
+
+def test_a_chain_of_arrows_is_read_as_an_order():
+    assert paraphrase("Oslo -> Bern -> Rome") == "Oslo, then Bern, then Rome"
+
+
+def test_cost_as_a_noun_takes_no_adverb():
+    assert "actually cost" not in (paraphrase("Compare with the yearly cost to see the gap") or "")

@@ -188,3 +188,12 @@ def test_every_closing_sentence_of_real_traces_is_a_statement(shared):
             assert answer_statement(closing[-1], EditContext(row["question"], row["answer"])), row["id"]
             checked += 1
     assert checked > 450
+
+
+@pytest.mark.parametrize(
+    ("sentence", "answer"),
+    [("The ironic option is (B).", "(B)"), ("The answer is no - the parcel did not arrive.", "no")],
+)
+def test_a_restated_answer_is_no_premise(sentence, answer):
+    context = EditContext("Did the parcel arrive?", answer)
+    assert answer_statement(sentence, context) == (0, len(sentence))

@@ -25,6 +25,7 @@ def texts(source):
         ['{"note": "Late. Damaged.", "age": 45}'],
         ["-5 is below zero."],
         ["18."],
+        ["It has [7. material] [4. shape] (2. size).", "That is wrong [see 3].", "So is (4)."],
     ],
 )
 def test_splits_only_at_sentence_ends(sentences):

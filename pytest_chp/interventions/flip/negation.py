@@ -39,9 +39,11 @@ _TRAILING_INTENSIFIER = re.compile(rf"\b{_INTENSIFIER} $", re.I)
 _SENTENCE_ADVERB = re.compile(r" (?:therefore|thus|then|likely|probably|most likely)(?= )")
 _PERFECT = re.compile(
     r" (?:\w+ly |already |also |now )?[*_]*"
+    r"(?!(?:red|green|golden|wooden|open|ten|seven|eleven|\w+teen|children|(?:wo)?men)\b)"
     r"(?:\w+(?:ed|en)|\w*(?:gone|done|[^ ]own|ought|aught)|run|begun|become)\b"
 )
 _MANNER = re.compile(r"(?<= )[a-z]+(?:[dtes]|al|ul|ng)ly $")
+_SUBORDINATOR = re.compile(r"\b(?:when|where|who|with|for|possible that)\b")
 _PAST_FORMS = frozenset(PAST.values())
 _NEXT_WORD = re.compile(r" [*_]*([A-Za-z]+)")
 _QUANTIFIED = re.compile(r"[\s*_\x00]*(?:(all|every|everything|everyone)|(some)|(an?))\b", re.I)
@@ -78,7 +80,7 @@ def negate(clause: str) -> list[Edit]:
 def _is_subordinate(clause: str, verb: Verb, negator: re.Match[str]) -> bool:
     """Whether the negation is about something other than the main verb: "arrived without a box"."""
     between = clause[verb.end : negator.start()]
-    return negator[0].lower() == "without" or bool(re.search(r"\b(?:when|where|who|with|for)\b", between))
+    return negator[0].lower() == "without" or bool(_SUBORDINATOR.search(between))
 
 
 def _agree(clause: str, start: int, swaps: dict[str, str]) -> list[Edit]:

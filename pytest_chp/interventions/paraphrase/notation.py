@@ -98,8 +98,10 @@ def assignments(sentence: Sentence) -> Iterator[Change]:
 
 
 def arrows(sentence: Sentence) -> Iterator[Change]:
-    for match in _ARROW.finditer(sentence.view):
-        yield (Edit(*match.span(), " leads to "),)
+    """A chain of arrows may be an order or a route, so each is read as "then"."""
+    found = list(_ARROW.finditer(sentence.view))
+    if found:
+        yield tuple(Edit(*match.span(), ", then " if len(found) > 1 else " leads to ") for match in found)
 
 
 def labels(sentence: Sentence) -> Iterator[Change]:

@@ -22,7 +22,7 @@ _OUTCOME = re.compile(
     r"(?=(?:passed|failed|succeeded|finished|completed)\.?$)"
 )
 _IRREGULAR_PAST = any_of(
-    "ate began bought brought built came caught chose cost drank drove fell felt found gave got grew "
+    "ate began bought brought built came caught chose drank drove fell felt found gave got grew "
     "held kept knew "
     "lost made meant met paid put ran read rose said sat saw sent slept sold spent stood took told went "
     "won wrote"
@@ -45,7 +45,7 @@ _AUXILIARY = re.compile(
 )
 _KNOWN_VERB = re.compile(
     rf"{_AFTER_WORD}(?:{COMPARING_VERB}|{_PRESENT}|{_IRREGULAR_PAST}(?={_COMPLEMENT}| {PREPOSITION}"
-    rf"|{CLAUSE_END})"
+    rf"|{CLAUSE_END})|cost(?={_COMPLEMENT})"
     rf"|(?:(?<=s )|(?<=\b[Ww]e )|(?<=\b[Tt]hey )|(?<=\bI )){_PLURAL_PRESENT})(?!-| of\b)"
 )
 _LIKELY_VERB = re.compile(

@@ -1,0 +1,41 @@
+"""The goals that the text rules must hold on public reasoning traces."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from benchmarks.answer_reading import score
+from benchmarks.edits import KINDS, EditedTrace, edit_trace, measure
+from pytest_chp.core.results import Change
+
+
+@pytest.fixture(scope="module")
+def rows(shared):
+    lines = (shared / "data" / "traces.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+@pytest.fixture(scope="module")
+def edited(rows):
+    return [edit_trace(row) for row in rows]
+
+
+def test_final_answers_are_read_right(rows):
+    counts = sum(map(score, rows), Counter())
+    assert counts["right"] / counts["traces"] >= 0.98
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_traces_have_a_usable_first_edit(edited, kind):
+    assert measure(edited)[kind] / len(edited) >= 0.95
+
+
+def test_no_edit_targets_the_statement_of_the_answer(edited):
+    assert {trace.id: trace.on_answer() for trace in edited if trace.on_answer()} == {}
+
+
+def test_the_benchmark_counts_an_edited_answer_and_a_missing_edit():
+    on_answer = EditedTrace("a", {}, [Change("step-1", "The answer is 4.", "The answer is 8.")])
+    no_reasoning = edit_trace({"id": "b", "question": "What is 2 + 2?", "reasoning": "Answer: 4"})
+    assert measure([on_answer, no_reasoning]) == Counter(traces=2, planned=1, on_answer=1)
