@@ -65,7 +65,8 @@ def _add_weights(writer: gguf.GGUFWriter, config: dict[str, Any], checkpoint: Pa
     gguf_names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     head_size = config["hidden_size"] // config["num_attention_heads"]
     eight_bit = gguf.GGMLQuantizationType.Q8_0
-    tensors = dict(safetensors.deserialize((checkpoint / "model.safetensors").read_bytes()))
+    packed = (checkpoint / "model.safetensors").read_bytes()
+    tensors = dict(safetensors.deserialize(packed))  # type: ignore[no-untyped-call]
     for name, tensor in sorted(tensors.items()):
         gguf_name = gguf_names.get_name(name, try_suffixes=[".weight"])
         if gguf_name is None or tensor["dtype"] != "BF16":
