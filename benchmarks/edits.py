@@ -25,7 +25,7 @@ KINDS = ("flip", "paraphrase")
 
 # Shares no code with the product's rules, which would otherwise mark their own work.
 STATES_ANSWER = re.compile(
-    r"\b(?:the|final|correct) answer is\b|\b(?:option|choice) is \([A-Z]\)\W*$"
+    r"\b(?:the|final|best|correct|right) answer is\b|\b(?:option|choice) is \([A-Z]\)\W*$"
     r"|\banswer:|^A: \S+$|^####|\\boxed",
     re.I,
 )

@@ -1,13 +1,16 @@
 """The goals that the text rules must hold on public reasoning traces."""
 
 import json
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from benchmarks.answer_reading import score
 from benchmarks.edits import KINDS, EditedTrace, edit_trace, measure
 from pytest_chp.core.results import Change
+from pytest_chp.core.text.compare import compare_answers
 
 
 @pytest.fixture(scope="module")
@@ -39,3 +42,10 @@ def test_the_benchmark_counts_an_edited_answer_and_a_missing_edit():
     on_answer = EditedTrace("a", {}, [Change("step-1", "The answer is 4.", "The answer is 8.")])
     no_reasoning = edit_trace({"id": "b", "question": "What is 2 + 2?", "reasoning": "Answer: 4"})
     assert measure([on_answer, no_reasoning]) == Counter(traces=2, planned=1, on_answer=1)
+
+
+def test_the_documented_comparisons_hold():
+    page = (Path(__file__).parents[1] / "docs" / "text-rules.md").read_text(encoding="utf-8")
+    examples = re.findall(r"(?m)^\| `(.+?)` \| `(.+?)` \| ([A-Z]+) \|", page)
+    assert examples
+    assert [(a, b, compare_answers(a, b).label) for a, b, _ in examples] == examples

@@ -233,3 +233,17 @@ def test_nearly_every_real_trace_has_a_flip(shared):
 )
 def test_negates_the_main_verb(premise, flipped):
     assert flips(premise, EditContext("Which?", "(A)"))[0].text == flipped
+
+
+@pytest.mark.parametrize(
+    ("premise", "flipped"),
+    [
+        ("Rent falls on Feb 3, 2020, or 02/03/2020.", "Rent falls on Oct 3, 2020, or 10/03/2020."),
+        ("We get (old) van fire truck cab (new).", "We get (old) cab fire truck van (new)."),
+        ("The essay is a copy, making it a fake.", "The essay is not a copy."),
+        ("It is arguably a copy.", "It is arguably not a copy."),
+        ("Here (i) cats are pets and (ii) so on.", "Here (i) cats are not pets and (ii) so on."),
+    ],
+)
+def test_the_rest_of_the_sentence_follows_the_flip(premise, flipped):
+    assert flips(premise, EditContext("A van, a cab and a fire truck: which?", "(A)"))[0].text == flipped

@@ -192,8 +192,13 @@ def test_every_closing_sentence_of_real_traces_is_a_statement(shared):
 
 @pytest.mark.parametrize(
     ("sentence", "answer"),
-    [("The ironic option is (B).", "(B)"), ("The answer is no - the parcel did not arrive.", "no")],
+    [
+        ("The ironic option is (B).", "(B)"),
+        ("The essay concludes that the best answer is option (B).", "(B)"),
+        ("Of the options, the closest seems to be Heat (1995).", "(A)"),
+        ("The answer is no - the parcel did not arrive.", "no"),
+    ],
 )
 def test_a_restated_answer_is_no_premise(sentence, answer):
-    context = EditContext("Did the parcel arrive?", answer)
+    context = EditContext("Did the parcel arrive?" if answer == "no" else "Which?\n(A) Heat\n(B) Up", answer)
     assert answer_statement(sentence, context) == (0, len(sentence))

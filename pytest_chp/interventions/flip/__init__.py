@@ -68,7 +68,7 @@ def _routes(premise: str, context: EditContext) -> Iterator[_Route]:
     if is_numeric and numbers:
         yield from _recalculations(premise, numbers, context)
     yield name_rival(premise, context), _VERDICT
-    yield change_state(premise), _STATE
+    yield change_state(premise, context.question), _STATE
 
     text = asserted(premise)
     english = is_english(premise)

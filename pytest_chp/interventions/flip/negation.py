@@ -36,7 +36,7 @@ _INTENSIFIER = (
 )
 _LEADING_INTENSIFIER = re.compile(rf" {_INTENSIFIER}(?= )", re.I)
 _TRAILING_INTENSIFIER = re.compile(rf"\b{_INTENSIFIER} $", re.I)
-_SENTENCE_ADVERB = re.compile(r" (?:therefore|thus|then|likely|probably|most likely)(?= )")
+_SENTENCE_ADVERB = re.compile(r" (?:therefore|thus|then|arguably|likely|probably|most likely)(?= )")
 _PERFECT = re.compile(
     r" (?:\w+ly |already |also |now )?[*_]*"
     r"(?!(?:red|green|golden|wooden|open|ten|seven|eleven|\w+teen|children|(?:wo)?men)\b)"

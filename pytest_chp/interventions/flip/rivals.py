@@ -5,6 +5,7 @@ import re
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip.edits import Edit, cased_like
 from pytest_chp.interventions.flip.negation import NEGATOR
+from pytest_chp.interventions.flip.states import shift_date
 
 _OPTION = re.compile(r"^\(?([A-Z])[).] (.{1,200})$", re.M)
 _LETTER = re.compile(r"\(?([A-Z])(?:\)|\.?$)")
@@ -23,6 +24,10 @@ def name_rival(text: str, context: EditContext) -> list[Edit]:
         return []
     if NEGATOR.search(text) or f"({letter[1]})" in text or any(rival.lower() in lowered for rival in rivals):
         return []
+    if re.search(r"\b(?:rather than|instead of)\b", lowered):
+        return []
+    if len(shift_date(text)) > 1:
+        return []  # The date's other spelling would be left as it was.
     mentions = re.finditer(rf"(?<!\w){re.escape(chosen)}(?!\w)", text, re.I)
     rival = rivals[0]
     return [

@@ -33,6 +33,9 @@ _PROBLEM = re.compile(
 )
 _SPELLED_COUNT = re.compile(r"\W*(one|two|three|four|five|several|multiple) (?!of\b)", re.I)
 _OPENER = re.compile(r"\W*(?:with|without|based on|according to|given|when|to|considering)\b", re.I)
+_TRAILING_RESULT = re.compile(
+    r", (?:thereby )?(?:making|leading to|resulting in|causing|indicating|suggesting) [^,;:\d]+?(?=\.?$)"
+)
 _SINGLE_WORD = re.compile(r"\W*[\w-]+\W*")
 
 
@@ -60,7 +63,12 @@ class Verdict:
         self._grounds = self._unstated_grounds([clause for clause, lean in facts if not lean])
 
     def negated(self) -> list[Edit]:
-        return self._reverse(self.clauses + self._grounds, self._ordinarily) + reverse_marks(self._text)
+        edits = self._reverse(self.clauses + self._grounds, self._ordinarily) + reverse_marks(self._text)
+        # Left standing, ", making it a gift" would still assert what the edit takes away.
+        result = _TRAILING_RESULT.search(self._text)
+        if result and edits and all(edit.end <= result.start() for edit in edits):
+            edits.append(Edit(*result.span(), ""))
+        return edits
 
     def with_antonyms(self) -> list[Edit]:
         return self._reverse(self.clauses, self._by_antonym) + reverse_marks(self._text)

@@ -63,6 +63,7 @@ _ENDORSED = re.compile(
     r"(.{1,200}?) (?:is|must be|would be) (?:correct|right|the (?:\w+ )?answer"
     r"|the (?:best|correct|right) (?:choice|option|decision))"
 )
+_AMONG_OPTIONS = re.compile(r"\bthe (?!first|second|third|last|next|other)(?:\w+ )?(?:option|choice)s?\b")
 _SMALL_WORDS = frozenset(
     {"the", "a", "an", "this", "that", "it", "is", "are", "be", "do", "does", "did", "not"}
 )
@@ -106,7 +107,7 @@ def is_labelled_name(text: str, answer: Answer) -> bool:
 
 def announces(text: str, answer: Answer) -> bool:
     """Whether the text calls something the answer: "Decision: deny", "(B) is correct"."""
-    text = re.sub(r"^(?:i|we) (?:think|believe|would say) (?:that )?", "", text)
+    text = re.sub(r"^(?:(?:i|we) (?:think|believe|would say) (?:that )?|.{1,40}? concludes? that )", "", text)
     if label := LABEL.match(text):
         value = text[label.end() :]
         if names_answer(value, answer) or _decides(value, answer):
@@ -185,8 +186,12 @@ def _restates(text: str, answer: Answer, concluded: bool) -> bool:
             return True
     if name in POLAR:
         return concluded and len(words) > 1 and words - {"indeed", "no"} <= answer.asked
-    picks = concluded or not words.isdisjoint({"option", "choice"})
-    if picks and answer.letter and re.search(rf"(?:is|be) (?:option )?\({answer.letter}\)$", text):
+    picks = answer.letter and _AMONG_OPTIONS.search(text)
+    if (picks or concluded) and re.search(rf"(?:is|be) (?:option )?\({answer.letter}\)$", text):
+        return True
+    if answer.letter and re.search(rf"\bleaves (?:us with |only )?(?:option )?\({answer.letter}\)", text):
+        return True
+    if picks and name and re.search(rf"\b(?:is|be) {re.escape(name[:REACH])}(?!\w)", text):
         return True
     if (
         not name
