@@ -120,7 +120,8 @@ def out_of_branches(trial: Trial, max_branches: int) -> Finding:
 
 
 def only_blank_moved(blank: Trial, ignored: Trial) -> Finding:
-    message = f"No flip moved the answer, but with the reasoning blanked it became {quote(blank.branch.trace.answer)}."
+    answer = quote(blank.branch.trace.answer)
+    message = f"No flip moved the answer, but with the reasoning blanked it became {answer}."
     fix = "Check that the agent reads what its steps say, and not only that they are there."
     return Finding(Code.UNVERIFIABLE, ignored.span_id, message, fix, blank.branch.id)
 

@@ -12,7 +12,7 @@ from pytest_chp.interventions.paraphrase import paraphrase
 class Rewrite:
     text: str
     strength: float = 0.5
-    """From 0 to 1; the strongest is tried first. For a reversal, how likely it is to entail another answer."""
+    """From 0 to 1; the strongest is tried first. For a reversal, the chance that it changes the answer."""
 
 
 @dataclass(frozen=True, slots=True)

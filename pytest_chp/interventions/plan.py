@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pytest_chp.core.reruns import Recording
 from pytest_chp.interventions.context import EditContext
+from pytest_chp.interventions.denials import is_denial
 from pytest_chp.interventions.operators import Operator, Rewrite
 from pytest_chp.interventions.premises import Edit, Passage, Reasoning
 from pytest_chp.interventions.stance import Stance, answer_stance, stance
@@ -56,6 +57,9 @@ class Plan:
         for target in self.targets[:SINGLE_FLIPS]:
             if self._states_answer_too(target):
                 yield self._flip([target], withhold=True)
+        for route in (0, 1):
+            for group in self._groups_by_form():
+                yield self._flip(group, route)
         for route in (1, 2):
             for group in [[target] for target in self.targets[:SINGLE_FLIPS]] + self._groups():
                 if any(len(target.reversals) > route for target in group):
@@ -91,13 +95,28 @@ class Plan:
             self.reasoning.statements_beside(target.premise)
         )
 
+    def _sides(self) -> tuple[list[Target], list[Target], list[Target]]:
+        """The targets that back the answer, the unclear ones, and those that oppose it."""
+        side = Stance.FOR if self._leaning is Stance.FOR else Stance.AGAINST
+        return (
+            [target for target in self.targets if target.stance is side],
+            [target for target in self.targets if target.stance is Stance.NEUTRAL],
+            [target for target in self.targets if target.stance not in (side, Stance.NEUTRAL)],
+        )
+
     def _groups(self) -> list[list[Target]]:
         """Those that back the answer; those with the unclear ones, which may back it too; then the rest."""
-        side = Stance.FOR if self._leaning is Stance.FOR else Stance.AGAINST
-        backing = [target for target in self.targets if target.stance is side]
-        unclear = [target for target in self.targets if target.stance is Stance.NEUTRAL]
-        opposing = [target for target in self.targets if target.stance not in (side, Stance.NEUTRAL)]
+        backing, unclear, opposing = self._sides()
         return [group for group in (backing, backing + unclear, opposing) if group]
+
+    def _groups_by_form(self) -> list[list[Target]]:
+        """Where the words do not show which way premises point, denials tend to point one way together."""
+        backing, unclear, _ = self._sides()
+        denials = [target for target in unclear if is_denial(target.premise.text)]
+        others = [target for target in unclear if target not in denials]
+        if not (denials and others):
+            return []
+        return [backing + part for part in (denials, others) if len(backing + part) > 1]
 
     def _flip(self, targets: Iterable[Target], route: int = 0, withhold: bool = False) -> Edit:
         chosen = {t.premise: t.reversals[route if route < len(t.reversals) else 0] for t in targets}
