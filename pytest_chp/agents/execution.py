@@ -49,7 +49,7 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         recorder.end()
     trace = Trace(
         spans=recorder.spans,
-        answer=None if recorder.failure else answer,
+        answer=None if recorder.failure else recorder.action or answer,
         failure=recorder.failure,
         delivery=recorder.delivery,
         usage=recorder.usage,

@@ -36,7 +36,8 @@ def import_agent(spec: AgentSpec, root: Path) -> Decide:
         ) from None
     for part in spec.name.split("."):
         if not hasattr(found, part):
-            functions = [n for n, value in vars(found).items() if inspect.isfunction(value) and n[0] != "_"]
+            members = getattr(found, "__dict__", {})
+            functions = [n for n, value in members.items() if inspect.isfunction(value) and n[0] != "_"]
             raise refuse(f"it has no {part!r}", suggest(part, functions) if functions else "Define it.")
         found = getattr(found, part)
     if not _takes_task_and_run(found):
@@ -71,7 +72,8 @@ def _import_file(file: Path) -> ModuleType:
         return importlib.import_module(name)
     # The natural name belongs to another module, such as `code` or `random`.
     spec = importlib.util.spec_from_file_location(f"chp_agent_{file.stem}", file)
-    assert spec is not None and spec.loader is not None
+    assert spec is not None
+    assert spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import os
+import re
 import traceback
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -20,6 +21,7 @@ from pytest_chp.core.traces import Failure, FailureKind
 
 Decide = Callable[[Task, Run], Any]
 _OUR_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
+_BARE_REPR = re.compile(r"<.* at 0x[0-9a-fA-F]+>")
 _RETURN_FIX = "Return the decision from the agent function, as text, a number, a bool or JSON-like data."
 
 
@@ -80,7 +82,9 @@ def _end_with(error: BaseException, recorder: Recorder) -> None:
         return
     summary = traceback.TracebackException.from_exception(error)
     summary.stack[:] = [frame for frame in summary.stack if not frame.filename.startswith(_OUR_FOLDER)][-12:]
-    message = f"the agent raised {list(summary.format_exception_only())[0].strip()[:1000]}"
+    # A SyntaxError starts with indented lines that quote the source.
+    headline = next(line for line in summary.format_exception_only() if not line.startswith(" "))
+    message = f"the agent raised {headline.strip()[:1000]}"
     place = f" at {summary.stack[-1].filename}:{summary.stack[-1].lineno}" if summary.stack else ""
     fix = f"Handle the error{place}. An agent must return a decision for every task."
     recorder.end(Failure(FailureKind.ERROR, message, fix, "".join(summary.format())))
@@ -89,10 +93,17 @@ def _end_with(error: BaseException, recorder: Recorder) -> None:
 def _answer_text(value: object) -> str:
     if inspect.isgenerator(value) or inspect.isasyncgen(value):
         raise RunFailed("the agent returned a generator, not a decision", _RETURN_FIX)
-    text = "" if value is None else to_text(value).strip()
+    if inspect.iscoroutine(value):
+        value.close()
+        raise RunFailed("the agent returned a coroutine, not a decision", "Add `await` after `return`.")
+    try:
+        text = "" if value is None else to_text(value).strip()
+    except Exception as error:
+        problem = f"the agent returned a {type(value).__name__}, and reading it raised {error!r}"
+        raise RunFailed(problem, _RETURN_FIX) from None
     if not text:
         raise RunFailed(f"the agent returned nothing ({value!r})", _RETURN_FIX)
-    if text == object.__repr__(value):
+    if not isinstance(value, str) and _BARE_REPR.fullmatch(text):
         raise RunFailed(
             f"the agent returned a {type(value).__name__}, which has no readable value", _RETURN_FIX
         )

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from pytest_chp.core.plain import to_text
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.traces import Delivery, Evidence, Failure, Span, Step, ToolCall, Usage
 
@@ -21,6 +22,8 @@ class Recorder:
         self.usage = Usage()
         self.delivery: Delivery | None = None
         self.failure: Failure | None = None
+        self.action: str | None = None
+        """The call that ended the run and stands for its answer."""
         self.tape: object = None
         self.continues = False
         self.deadline: asyncio.Timeout | None = None
@@ -46,6 +49,12 @@ class Recorder:
         with self.lock:
             if not self.ended:
                 self.ended, self.failure = True, failure
+
+    def end_with_action(self, name: str, args: dict[str, Any]) -> None:
+        with self.lock:
+            self.add_tool_call(name, args, None)
+            self.action = to_text({"action": name, "args": args})
+            self.end()
 
     def require_running(self) -> None:
         if self.ended:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from pytest_chp.agents.recorder import Recorder, RunEnded
 from pytest_chp.agents.tool_tape import Played, ToolTape
-from pytest_chp.config.settings import Settings
+from pytest_chp.config.settings import Settings, ToolKind
 from pytest_chp.core.plain import to_plain, to_text
 from pytest_chp.core.traces import Delivery, Failure, FailureKind
 
@@ -47,26 +47,31 @@ class Run:
         """Calls `fn(**args)` and records the result. Awaitable if `fn` is.
 
         On a branch, a call that the clean run made is replayed and `fn` is not called.
+        A tool marked `action` is never called: the run ends, and the call is its decision.
         """
         self._recorder.require_running()
         plain_args = to_plain(args)
+        if self._settings.tools.get(name) == ToolKind.ACTION:
+            self._recorder.end_with_action(name, plain_args)
+            raise RunEnded
         if played := self._tape.replay(name, plain_args):
             if played.awaited:
                 return cast(T, self._replay_later(name, plain_args, played))
             return cast(T, self._finish(name, plain_args, played))
-        self._refuse_if_unsafe(name)
+        self._refuse_if_unsafe(name, plain_args)
         try:
-            value = fn(**args)
+            outcome = Played.of(fn(**args))
         except Exception as error:
             return cast(T, self._finish(name, plain_args, Played(error=error)))
-        if inspect.isawaitable(value):
-            return cast(T, self._await_result(name, plain_args, value))
-        return cast(T, self._finish(name, plain_args, Played(value)))
+        if inspect.isawaitable(outcome.value):
+            return cast(T, self._await_result(name, plain_args, outcome.value))
+        return cast(T, self._finish(name, plain_args, outcome))
 
-    def _refuse_if_unsafe(self, name: str) -> None:
+    def _refuse_if_unsafe(self, name: str, args: dict[str, Any]) -> None:
         if self._recorder.script.base and name not in self._settings.tools and not self._tape.knows(name):
             message = f"the agent called {name}, which the clean run did not, so it was not executed"
             fix = f"Mark {name} as `read` or `action` under `tools` in the config."
+            self._recorder.add_tool_call(name, args, None, "not executed: the tool is unmarked")
             self._recorder.end(Failure(FailureKind.UNMARKED_TOOL, message, fix))
             raise RunEnded
 
@@ -75,15 +80,15 @@ class Run:
 
     async def _await_result(self, name: str, args: dict[str, Any], pending: Awaitable[Any]) -> Any:
         try:
-            played = Played(await pending, awaited=True)
+            played = Played.of(await pending, awaited=True)
         except Exception as error:
             played = Played(error=error, awaited=True)
         return self._finish(name, args, played)
 
     def _finish(self, name: str, args: dict[str, Any], played: Played) -> Any:
         self._tape.record(name, args, played)
-        if played.error:
+        if played.error is not None:
             self._recorder.add_tool_call(name, args, None, f"{type(played.error).__name__}: {played.error}")
             raise played.error
         self._recorder.add_tool_call(name, args, to_plain(played.value))
-        return played.value
+        return iter(played.value) if played.lazy else played.value

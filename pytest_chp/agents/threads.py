@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures.thread import _threads_queues
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -42,15 +43,22 @@ def interrupt(thread: threading.Thread) -> None:
 
 def exit_despite_hung_threads(status: int) -> None:
     """A hung agent may have left threads of its own, which Python would wait for at exit."""
-    if all(thread.daemon or thread is threading.main_thread() for thread in threading.enumerate()):
+    # A pool's threads are joined even if they are daemons, as they are when an agent starts them.
+    awaited = [
+        thread
+        for thread in threading.enumerate()
+        if thread is not threading.main_thread() and (not thread.daemon or thread in _threads_queues)
+    ]
+    if not awaited:
         return
     exiting = threading.Event()
 
     def force_exit() -> None:
         exiting.wait()
         time.sleep(EXIT_GRACE_S)
-        sys.stdout.flush()
-        os._exit(status)
+        if any(thread.is_alive() for thread in awaited):
+            sys.stdout.flush()
+            os._exit(status)
 
     threading.Thread(target=force_exit, daemon=True).start()
     # `atexit` handlers run only after threads are joined, which is too late.

@@ -4,6 +4,7 @@ import copy
 import json
 from collections import Counter
 from dataclasses import dataclass, replace
+from types import GeneratorType
 from typing import Any
 
 
@@ -12,6 +13,14 @@ class Played:
     value: Any = None
     error: Exception | None = None
     awaited: bool = False
+    lazy: bool = False
+    """`value` is a list of what the tool's iterator gave."""
+
+    @classmethod
+    def of(cls, value: Any, awaited: bool = False) -> "Played":
+        """Drains a one-shot iterator, which every branch would otherwise find empty."""
+        lazy = isinstance(value, GeneratorType | map | filter | zip)
+        return cls(list(value) if lazy else value, awaited=awaited, lazy=lazy)
 
     def copy(self) -> "Played":
         """Agents change what a tool gave them, and the next run must not see that."""

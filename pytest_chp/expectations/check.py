@@ -7,7 +7,7 @@ from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import resample
 from pytest_chp.core.tasks import Golden
-from pytest_chp.core.traces import Trace
+from pytest_chp.core.traces import FailureKind, Trace
 from pytest_chp.expectations.answer import answer_findings
 from pytest_chp.expectations.tools import tool_findings
 
@@ -24,6 +24,9 @@ async def check_expectations(case: Case) -> list[Finding]:
         again = {finding.code for finding in _findings(case.golden, trace)}
         if Code.UNVERIFIABLE in again:
             again.add(Code.WRONG_ANSWER)
+        if trace.failure and trace.failure.kind is FailureKind.UNMARKED_TOOL:
+            # The call that was refused may be the very one that the clean run left out.
+            return (codes - again) & {Code.MISSING_TOOL_CALL}
         return set() if trace.failure else codes - again
 
     with case.noise.in_doubt():
