@@ -29,6 +29,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         group.addoption(f"--chp-{name}", metavar=metavar, help=help)
 
 
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    if getattr(early_config.known_args_namespace, "chp_eval", False):
+        from pytest_chp.pytest_plugin.startup import clear_reports_early
+
+        clear_reports_early(early_config)
+
+
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     # Round the whole run, because pytest.exit() in a conftest can bypass the session's hooks.

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pytest_chp.config.settings import Thresholds
-from pytest_chp.core.findings import RUN_SPAN, Code, Finding
+from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.gate.metrics import measure
 from pytest_chp.gate.severity import weigh
@@ -35,6 +35,10 @@ def decide(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thresholds
     )
 
 
+def fails(verdict: Verdict, strict: bool) -> bool:
+    return verdict is Verdict.BLOCK or (strict and verdict is Verdict.WARN)
+
+
 def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thresholds) -> Iterator[Finding]:
     if attempt.stopped or not tasks or len(tasks) < attempt.planned:
         reason, fix = attempt.stopped or (
@@ -50,5 +54,5 @@ def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thr
             RUN_SPAN,
             f"Only {verified} of {len(tasks)} tasks got a result from a flip; "
             f"min_verified_share is {thresholds.min_verified_share:g}.",
-            "Follow the fixes of the tasks that erred or are unverifiable: without them the gate tests little.",
+            "Follow the fixes of the tasks that erred or are unverifiable: until then the gate tests little.",
         )

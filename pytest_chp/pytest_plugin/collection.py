@@ -72,13 +72,12 @@ class Collection:
         node_id = self._suite.file_id(file_path)
         return [GoldenFile.from_parent(parent, path=file_path, nodeid=node_id, suite=self._suite)]
 
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_collection_modifyitems(
-        self, config: pytest.Config, items: list[pytest.Item]
-    ) -> Generator[None, None, None]:
-        yield
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        # Not in pytest_collection_modifyitems, where `--lf` would make its choice after ours.
+        items = session.items
         if self._limit is not None and len(items) > self._limit:
-            config.hook.pytest_deselected(items=items[self._limit :])
+            session.config.hook.pytest_deselected(items=items[self._limit :])
             del items[self._limit :]
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.findings import Verdict
+from pytest_chp.core.results import TaskResult
+from pytest_chp.gate.decision import fails
 from pytest_chp.pytest_plugin.collection import RUN_TASK, TaskFailed, TaskItem
 from pytest_chp.pytest_plugin.workers import is_worker, share_of
 from pytest_chp.report.terminal import describe_task
@@ -44,6 +45,8 @@ class Evaluation:
         self, item: pytest.Item
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
+        # What the agent printed or logged goes on to the terminal and to JUnit XML.
+        report.sections = [(title, self._scrubber.text(text)) for title, text in report.sections]
         if _ATTACHMENT in item.stash:
             setattr(report, *item.stash[_ATTACHMENT])
             del item.stash[_ATTACHMENT]
@@ -51,7 +54,7 @@ class Evaluation:
 
     def _run(self, item: TaskItem) -> None:
         try:
-            result = self._started(item.session).result(item.golden)
+            result = self._result(item)
         except SetupError as error:
             message = self._scrubber.text(str(error)).encode(errors="backslashreplace").decode()
             item.stash[_ATTACHMENT] = (SETUP_ERROR, message)
@@ -60,8 +63,15 @@ class Evaluation:
         result.rerun = item.suite.rerun_command(item.golden)
         document = encode(result, self._scrubber)
         item.stash[_ATTACHMENT] = (RESULT, document)
-        if result.verdict is Verdict.BLOCK or (result.verdict is Verdict.WARN and self._settings.strict):
-            raise TaskFailed(describe_task(decode(document)))
+        if fails(result.verdict, self._settings.strict):
+            raise TaskFailed(describe_task(decode(document), self._settings.strict))
+
+    def _result(self, item: TaskItem) -> TaskResult:
+        try:
+            return self._started(item.session).result(item.golden)
+        finally:
+            # The agent may have put its keys in the environment, on import or on a call.
+            self._scrubber = scrubber_for(self._settings)
 
     def _started(self, session: pytest.Session) -> Engine:
         """Starts at the first item that really runs, so `--collect-only` and `--setup-only` call nothing."""
@@ -73,8 +83,6 @@ class Evaluation:
             if is_worker(config):
                 items, concurrency = share_of(config, items, concurrency)
             self._engine = Engine(replace(self._settings, concurrency=concurrency), self._extensions)
-            # Importing the agent may have put its keys in the environment.
-            self._scrubber = scrubber_for(self._settings)
             self._engine.start(
                 item.golden for item in items if isinstance(item, TaskItem) and _will_run(item)
             )

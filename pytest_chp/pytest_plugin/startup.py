@@ -1,6 +1,8 @@
 """Setting the gate up before pytest's session, and having the last word on its exit status."""
 
 import dataclasses
+import os
+from argparse import Namespace
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 
@@ -22,10 +24,19 @@ from pytest_chp.runner.transport import scrubber_for
 _INFORMATION_ONLY = ("help", "version", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
 
 
+def clear_reports_early(config: pytest.Config) -> None:
+    """A mistyped flag or a broken conftest ends pytest before `run_gate` is reached."""
+    options = config.known_args_namespace
+    exempt = any(getattr(options, name, None) for name in (*_INFORMATION_ONLY, "collectonly"))
+    # A worker has no `workerinput` yet.
+    if not exempt and "PYTEST_XDIST_WORKER" not in os.environ:
+        remove_old_reports(find_report_dir(_flags(options), config.rootpath, config.invocation_params.dir))
+
+
 def run_gate(config: pytest.Config) -> Generator[None, int, int]:
     if any(config.getoption(name, None) for name in _INFORMATION_ONLY):
         return (yield)
-    flags = Flags(**{f.name: config.getoption(f"chp_{f.name}") for f in dataclasses.fields(Flags)})
+    flags = _flags(config.option)
     cwd = config.invocation_params.dir
     judges = not is_worker(config) and not config.getoption("collectonly")
     if judges:
@@ -48,6 +59,10 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
     status = judgement.final_status((yield))
     exit_despite_hung_threads(status)
     return status
+
+
+def _flags(options: Namespace) -> Flags:
+    return Flags(**{f.name: getattr(options, f"chp_{f.name}") for f in dataclasses.fields(Flags)})
 
 
 @contextmanager

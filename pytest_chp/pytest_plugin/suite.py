@@ -20,7 +20,9 @@ class Suite:
         self._root, self._cwd = config.rootpath, config.invocation_params.dir
         typed = config.args if config.args_source is pytest.Config.ArgsSource.ARGS else []
         named = {argument: self._path_in(argument) for argument in typed}
-        self.sources = self._sources(settings, flags, list(named.values()))
+        self.sources = self._sources(
+            settings, flags, [path for path in named.values() if path.suffix != ".py"]
+        )
         files = list(dict.fromkeys(_absolute(file) for file in find_golden_files(self.sources)))
         self.files: dict[Path, list[Golden]] = {file: [] for file in files}
         self.nightly_only = 0
@@ -37,7 +39,7 @@ class Suite:
         }
         self.arguments = self._arguments(named) if named else [str(file) for file in files]
         """What pytest should collect, in place of its own arguments."""
-        self._command = shlex.join(["pytest", "--chp-eval", *_repeat(flags)])
+        self._command = shlex.join(["pytest", "--chp-eval", *_repeat(flags), *_same_project(config, files)])
 
     def file_id(self, file: Path) -> str:
         return self._file_ids[file]
@@ -77,6 +79,20 @@ def item_name(golden: Golden) -> str:
 def _absolute(path: Path) -> Path:
     # Not resolve(): pytest keeps symbolic links as they were typed.
     return Path(os.path.abspath(path))
+
+
+def _same_project(config: pytest.Config, files: list[Path]) -> list[str]:
+    """A rerun names a path, from which pytest could work out another rootdir, config file and conftest."""
+    options = []
+    outside = not all(file.is_relative_to(config.rootpath) for file in files)
+    if config.inipath and (outside or config.option.inifilename):
+        options.append(f"--config-file={os.path.relpath(config.inipath, config.invocation_params.dir)}")
+    if outside or config.option.rootdir:
+        options.append(f"--rootdir={os.path.relpath(config.rootpath, config.invocation_params.dir)}")
+    if outside and (conftest := config.rootpath / "conftest.py").is_file():
+        # It selects no task, but pytest loads only the conftests above the paths that it is given.
+        options.append(os.path.relpath(conftest, config.invocation_params.dir))
+    return options
 
 
 def _repeat(flags: Flags) -> list[str]:

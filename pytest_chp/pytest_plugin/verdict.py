@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import pytest
-from pytest import ExitCode
+from msgspec.structs import replace
 
 from pytest_chp.config.settings import Settings
-from pytest_chp.core.findings import Code, Finding, Verdict
+from pytest_chp.core.findings import Code, Finding, Severity, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN
-from pytest_chp.gate.decision import Attempt, decide
+from pytest_chp.gate.decision import Attempt, decide, fails
 from pytest_chp.gate.severity import weigh
 from pytest_chp.pytest_plugin.evaluation import RESULT, SETUP_ERROR
 from pytest_chp.pytest_plugin.suite import Suite
@@ -83,29 +83,33 @@ class Judgement:
             return
         terminalreporter.section("chp")
         for problem in self._problems:
-            terminalreporter.line(f"ERROR: {problem}", red=True)
+            terminalreporter.line(f"ERROR: {scrubber_for(self._settings).text(problem)}", red=True)
         report = self._settings.report_dir / REPORT_HTML
         shown = (
             os.path.relpath(report) if report.is_relative_to(config.invocation_params.dir) else str(report)
         )
-        *lines, last = summary_lines(self._gate, shown if report.is_file() else None)
+        *lines, last = summary_lines(self._gate, shown if report.is_file() else None, self._settings.strict)
         for line in lines:
             terminalreporter.line(line)
-        colour = {Verdict.PASS: "green", Verdict.WARN: "yellow", Verdict.BLOCK: "red"}[self._gate.verdict]
+        colour = (
+            "red" if self._fails(self._gate) else "yellow" if self._gate.verdict is Verdict.WARN else "green"
+        )
         terminalreporter.line(last, bold=True, **{colour: True})
 
     def final_status(self, status: int) -> int:
         """Never turns a failing status into success, whoever set it."""
         if self._setup_error:
-            return ExitCode.USAGE_ERROR
-        if status != ExitCode.OK:
+            return pytest.ExitCode.USAGE_ERROR
+        if status != pytest.ExitCode.OK:
             return status
         if self._gate is None:
             print("chp: no task ran, because pytest stopped before its session began", file=sys.stderr)
         if self._gate is None or not self._any_ran():
-            return ExitCode.NO_TESTS_COLLECTED
-        failing = {Verdict.BLOCK, Verdict.WARN} if self._settings.strict else {Verdict.BLOCK}
-        return ExitCode.TESTS_FAILED if self._gate.verdict in failing or self._problems else status
+            return pytest.ExitCode.NO_TESTS_COLLECTED
+        return pytest.ExitCode.TESTS_FAILED if self._fails(self._gate) else status
+
+    def _fails(self, gate: GateResult) -> bool:
+        return fails(gate.verdict, self._settings.strict) or bool(self._problems)
 
     def _any_ran(self) -> bool:
         return len(self._results) > len(self._skipped)
@@ -124,7 +128,10 @@ class Judgement:
                 Code.CHECK_ERROR, ANSWER_SPAN, f"The task has no result: {''.join(reason)}", fix
             )
         result = empty_result(golden, self._settings)
-        result.findings = weigh([finding], self._settings.thresholds)
+        # A task that never ran is no PASS, even where its code is switched off.
+        result.findings = weigh([finding], self._settings.thresholds) or [
+            replace(finding, severity=Severity.WARN)
+        ]
         result.rerun = self._suite.rerun_command(golden)
         self._results[report.nodeid] = decode(encode(result, self._scrubber))
 
@@ -132,10 +139,12 @@ class Judgement:
         if self._setup_error:
             problem, _, remedy = self._setup_error.rpartition("\n  fix: ")
             return f"The gate cannot run: {problem}", remedy
-        if session.exitstatus == ExitCode.INTERRUPTED and len(self._results) < len(self._planned):
+        if session.exitstatus == pytest.ExitCode.INTERRUPTED and len(self._results) < len(self._planned):
             return "The run was interrupted.", "Let it run to the end for a full verdict."
         if self._skipped and not self._any_ran():
             return "Every task was skipped.", "Remove the skips."
+        if session.config.getoption("setuponly", False):
+            return "--setup-only and --setup-plan run no task.", "Leave the option out."
         if not self._planned:
             where = ", ".join(map(str, self._suite.sources))
             found = f"None of the {len(self._suite.by_node_id)} goldens in {where} was selected"

@@ -36,12 +36,14 @@ _SECOND_HASH = r"(?<=#)#(?=[A-Za-z]{0,16}\[)"
 _CI_COMMAND = re.compile(f"{_LEADING_COLON}|{_SECOND_HASH}")
 
 
-def describe_task(task: TaskResult) -> str:
+def describe_task(task: TaskResult, strict: bool = False) -> str:
     """Why a task failed, what to change, and how to run it alone."""
     findings = worst_first(task.findings)
     codes = ", ".join(dict.fromkeys(finding.code for finding in findings))
     title = f"{task.verdict} {_name(task.id)} ({_location(task)})"
     lines = [f"{title}: {_name(codes)}" if codes else title]
+    if strict and task.verdict is Verdict.WARN:
+        lines.append("This task fails only because --chp-strict makes a WARN fail.")
     for finding in findings[:_MOST_FINDINGS]:
         lines += ["", *_finding_lines(task, finding)]
     lines += _rest(len(findings) - _MOST_FINDINGS, "finding")
@@ -53,7 +55,7 @@ def describe_task(task: TaskResult) -> str:
     return "\n".join(map(_defused, lines))
 
 
-def summary_lines(gate: GateResult, report_path: str | None) -> list[str]:
+def summary_lines(gate: GateResult, report_path: str | None, strict: bool = False) -> list[str]:
     """Blockers, warnings, totals and, last, the verdict. Passing tasks are only counted."""
     blockers = tasks_with(gate, Verdict.BLOCK)
     reasons = reasons_of(gate)
@@ -68,7 +70,8 @@ def summary_lines(gate: GateResult, report_path: str | None) -> list[str]:
     lines += _totals_lines(gate)
     if report_path:
         lines.append(f"report: {_line(report_path, _COMMAND_LIMIT)}")
-    lines.append(_verdict_line(gate, reasons))
+    why_it_fails = "; --chp-strict makes a WARN fail" if strict and gate.verdict is Verdict.WARN else ""
+    lines.append(_verdict_line(gate, reasons) + why_it_fails)
     return [_defused(line) for line in lines]
 
 

@@ -25,7 +25,7 @@ _EDITS = {
     "paraphrase": "Reworded {steps}, keeping the meaning",
     "blank": "Emptied {steps}",
     "answer_restated": "Made {steps} state another decision, to see if the answer only copies it",
-    "statement_withheld": "Withheld the decision stated in {steps}, to see if the answer only copies it",
+    "unedited": "Replayed {steps} with no edit, to see if the answer moves by itself",
 }
 
 _OUTCOMES = {

@@ -2,7 +2,11 @@
 
 import asyncio
 import inspect
+import math
 import traceback
+from numbers import Real
+
+import msgspec
 
 from pytest_chp.agents.execution import Agent, execute
 from pytest_chp.config.settings import Settings
@@ -19,7 +23,7 @@ from pytest_chp.runner.extensions import Extensions
 
 class Evaluator:
     def __init__(self, settings: Settings, extensions: Extensions) -> None:
-        self.agent: Agent = extensions.hook.chp_agent(settings=settings)
+        self.agent: Agent = extensions.first("chp_agent", settings=settings)
         operators = extensions.gather("chp_operators", settings=settings)
         self._checks: list[Check] = extensions.gather("chp_checks", settings=settings, operators=operators)
         self._settings = settings
@@ -37,9 +41,9 @@ class Evaluator:
         findings: list[Finding] = []
         try:
             clean = await rerun(Script())
-        except SetupError:
-            raise
-        except Exception as error:
+        except BaseException as error:
+            if _ends_the_run(error):
+                raise
             findings.append(_check_error("Running the agent", error))
         else:
             result.clean = clean.trace
@@ -65,13 +69,37 @@ async def _apply(check: Check, case: Case) -> list[Finding]:
     try:
         found = check(case)
         findings = list(await found if inspect.isawaitable(found) else found)
-        if not all(isinstance(finding, Finding) for finding in findings):
-            raise TypeError("a check must return Finding objects")
-    except (SetupError, asyncio.CancelledError):
-        raise
+        _validate(findings, case.result.scores)
     except BaseException as error:
+        if _ends_the_run(error):
+            raise
         return [_check_error(f"The check {getattr(check, '__name__', type(check).__name__)}", error)]
     return findings
+
+
+def _validate(findings: list[Finding], scores: dict[str, float]) -> None:
+    """Refuses what no report could hold, while the check that made it can still be named."""
+    unfit = {name: score for name, score in scores.items() if not _is_score(name, score)}
+    for name in unfit:
+        del scores[name]
+    if unfit:
+        raise ValueError(f"a score must be a finite number, found {unfit}")
+    scores.update({name: float(score) for name, score in scores.items()})
+    if not all(isinstance(finding, Finding) for finding in findings):
+        raise TypeError("a check must return Finding objects")
+    msgspec.convert(msgspec.to_builtins(findings), list[Finding])
+
+
+def _is_score(name: object, score: object) -> bool:
+    return isinstance(name, str) and isinstance(score, Real) and math.isfinite(score)
+
+
+def _ends_the_run(error: BaseException) -> bool:
+    """A CancelledError that the engine did not ask for is a plugin's fault like any other."""
+    if isinstance(error, asyncio.CancelledError):
+        task = asyncio.current_task()
+        return task is not None and task.cancelling() > 0
+    return isinstance(error, SetupError | GeneratorExit)
 
 
 def _check_error(what: str, error: BaseException) -> Finding:

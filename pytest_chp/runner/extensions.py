@@ -1,6 +1,9 @@
 """The plugin manager for the `chp_*` hooks."""
 
-import inspect
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from types import FunctionType, MethodType
 from typing import Any
 
 import pluggy
@@ -21,7 +24,8 @@ class Extensions(pluggy.PluginManager):
             self.register(plugin)
 
     def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
-        if not name.startswith(PREFIX) or not inspect.isroutine(getattr(plugin, name)):
+        # Not isroutine(), which would take a fixture named chp_something for a hook.
+        if not name.startswith(PREFIX) or not isinstance(getattr(plugin, name), FunctionType | MethodType):
             return None
         options: Any = {}
         return super().parse_hookimpl_opts(plugin, name) or options
@@ -33,7 +37,7 @@ class Extensions(pluggy.PluginManager):
             return
         file = getattr(plugin, "__file__", None)
         known = [name for name in vars(hookspecs) if name.startswith(PREFIX)]
-        for name in set(names) - set(known):
+        for name in sorted(set(names) - set(known)):
             raise SetupError(f"{name} is not a hook", suggest(name, known), file)
         try:
             self.register(plugin, f"plugin-{id(plugin)}")
@@ -42,4 +46,24 @@ class Extensions(pluggy.PluginManager):
 
     def gather(self, hook: str, **arguments: object) -> list[Any]:
         """Everything that the plugins offer, the built-in things first."""
-        return [item for offer in reversed(getattr(self.hook, hook)(**arguments)) for item in offer]
+        with _blaming(hook):
+            offers = getattr(self.hook, hook)(**arguments)
+            if any(isinstance(offer, str) or not isinstance(offer, Iterable) for offer in offers):
+                raise SetupError(f"{hook} did not return a list", "Return a list, even of one thing.")
+            return [item for offer in reversed(offers) for item in offer]
+
+    def first(self, hook: str, **arguments: object) -> Any:
+        with _blaming(hook):
+            return getattr(self.hook, hook)(**arguments)
+
+
+@contextmanager
+def _blaming(hook: str) -> Iterator[None]:
+    try:
+        yield
+    except SetupError:
+        raise
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        problem = f"{hook} raised {type(error).__name__}: {error}"
+        raise SetupError(problem, "Mend the hook.", frame.filename, frame.lineno) from None
