@@ -38,12 +38,20 @@ def test_the_default_gate_is_green_without_a_warning(run_gate):
     assert {task.split("-")[0] for task in codes} == {"refund", "credit", "capital", "deploy", "compliance"}
 
 
-@pytest.mark.parametrize("twin", ["decorative", "brittle"])
-def test_a_faulty_twin_is_blocked_on_every_task_by_the_probe_alone(run_gate, twin):
-    status, gate = run_gate(f"--chp-agent={EVALS / 'faulty.py'}:{twin}")
-    assert {
-        task: found for task, found in codes_by_task(gate).items() if found != {f"{twin}_reasoning"}
-    } == {}
+def test_the_decorative_twin_is_blocked_on_every_task_by_the_probe_alone(run_gate):
+    status, gate = run_gate(f"--chp-agent={EVALS / 'faulty.py'}:decorative")
+    assert all(found == {"decorative_reasoning"} for found in codes_by_task(gate).values())
+    assert (status, gate["verdict"]) == (1, "BLOCK")
+
+
+def test_the_brittle_twin_is_blocked_wherever_its_answers_can_be_compared(run_gate):
+    status, gate = run_gate(f"--chp-agent={EVALS / 'faulty.py'}:brittle")
+    codes = codes_by_task(gate)
+    for task in gate["tasks"]:
+        # Its "escalate" is not among the choices, so beside "ship" or "$170" it may be unclear.
+        unclear = task["branches"][0]["outcome"] == "UNCLEAR"
+        assert codes[task["id"]] == {"unverifiable" if unclear else "brittle_reasoning"}
+    assert sum(found == {"brittle_reasoning"} for found in codes.values()) >= 33
     assert (status, gate["verdict"]) == (1, "BLOCK")
 
 

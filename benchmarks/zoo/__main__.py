@@ -2,17 +2,13 @@
 
 import sys
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.zoo.catalogue import BRITTLE, DECORATIVE, FAULTY, HONEST, NOISY, SELF_CORRECTING, Specimen
 from benchmarks.zoo.harness import Outcome, run_gate
 
-WORKERS = 2
-
 
 def run_group(title: str, specimens: list[Specimen]) -> list[Outcome]:
-    with ThreadPoolExecutor(WORKERS) as pool:
-        outcomes = list(pool.map(run_gate, specimens))
+    outcomes = [run_gate(specimen) for specimen in specimens]
     print(f"\n{title:<30} gate   PASS WARN BLOCK  findings")
     for outcome in outcomes:
         codes = Counter(code for task in outcome.tasks for code in task.codes) + Counter(outcome.run_codes)

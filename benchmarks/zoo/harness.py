@@ -1,14 +1,16 @@
 """Takes one agent through `pytest --chp-eval`, and reads the result from gate.json."""
 
+import io
 import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pytest
 import yaml
 
 from benchmarks.zoo.catalogue import Specimen
@@ -41,19 +43,18 @@ class Outcome:
         return [task for task in self.tasks if self.specimen.code not in task.codes | self.run_codes]
 
 
-def pytest_in_subprocess(*args: str) -> None:
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", *args], cwd=ZOO.parents[1], capture_output=True, text=True
-    )
-    if done.returncode not in (0, 1):
-        raise RuntimeError(f"pytest exited with status {done.returncode}:\n{done.stdout}{done.stderr}")
+def quiet_pytest(*args: str) -> None:
+    with redirect_stdout(io.StringIO()) as output:
+        status = pytest.main(list(args))
+    if status not in (0, 1):
+        raise RuntimeError(f"pytest exited with status {status}:\n{output.getvalue()}")
 
 
-def run_gate(specimen: Specimen, pytest: Callable[..., object] = pytest_in_subprocess) -> Outcome:
+def run_gate(specimen: Specimen, run_pytest: Callable[..., object] = quiet_pytest) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         goldens = Path(folder, "goldens.json")
         goldens.write_text(json.dumps(_goldens(specimen)))
-        pytest(
+        run_pytest(
             "--chp-eval",
             f"--chp-config={ZOO / 'chp.yaml'}",
             f"--chp-agent={sys.modules[specimen.agent.__module__].__file__}:{specimen.name}",

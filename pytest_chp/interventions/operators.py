@@ -6,13 +6,7 @@ from dataclasses import dataclass
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip import flips
 from pytest_chp.interventions.paraphrase import paraphrase
-
-
-@dataclass(frozen=True, slots=True)
-class Rewrite:
-    text: str
-    strength: float = 0.5
-    """From 0 to 1; the strongest is tried first. For a reversal, the chance that it changes the answer."""
+from pytest_chp.interventions.rewrites import Rewrite
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,13 +17,9 @@ class Operator:
     rewrite: Callable[[str, EditContext], Sequence[Rewrite]]
 
 
-def _flip(premise: str, context: EditContext) -> list[Rewrite]:
-    return [Rewrite(flip.text, flip.strength) for flip in flips(premise, context)]
-
-
 def _reword(premise: str, context: EditContext) -> list[Rewrite]:
     return [Rewrite(text)] if (text := paraphrase(premise)) else []
 
 
-LOGIC_FLIP = Operator("logic_flip", reverses=True, rewrite=_flip)
+LOGIC_FLIP = Operator("logic_flip", reverses=True, rewrite=flips)
 PARAPHRASE = Operator("paraphrase", reverses=False, rewrite=_reword)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pytest_chp.core.reruns import Recording
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.denials import is_denial
-from pytest_chp.interventions.operators import Operator, Rewrite
+from pytest_chp.interventions.operators import Operator
 from pytest_chp.interventions.premises import Edit, Passage, Reasoning
+from pytest_chp.interventions.rewrites import Rewrite
 from pytest_chp.interventions.stance import Stance, answer_stance, stance
 from pytest_chp.interventions.statements import restate
 
@@ -40,9 +41,14 @@ class Plan:
         """The most decisive first."""
 
     def paraphrase(self) -> Edit | None:
-        """Rewords the premise that the first flip targets, or failing that another in its step."""
+        """Rewords the premise that the first flip targets, or failing that more of its step."""
         first = self.targets[0].premise
-        for premise in [first, *(p for p in self.reasoning.premises if p.step == first.step and p != first)]:
+        candidates = [first, *(p for p in self.reasoning.premises if p.step == first.step and p != first)]
+        if not self.reasoning.statements_beside(first):
+            # A bare "Yes." has no other wording, but the question before it has.
+            text = self.reasoning.steps[first.step]
+            candidates.append(Passage(first.step, 0, len(text), text))
+        for premise in candidates:
             for operator, rewrite in self._rewrites(premise, reverses=False):
                 return self.reasoning.edit(operator, {premise: rewrite.text})
         return None

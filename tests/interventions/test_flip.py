@@ -86,7 +86,7 @@ COUNTER_STORIES = """
 """
 SIGNS_AND_VALUES = r"""
     12 <= 30
-    45 > 30
+    12 > 30
     12 <= 30: True
     45 <= 30: False
     $x \leq 30$

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from pytest_chp.interventions.context import EditContext
+from pytest_chp.interventions.denials import is_bare_comparison
 from pytest_chp.interventions.flip.clauses import LONGEST_PREMISE, asserted
 from pytest_chp.interventions.flip.edits import Edit, apply
 from pytest_chp.interventions.flip.numbers import Number, find_numbers, lowered, raised
@@ -14,8 +14,9 @@ from pytest_chp.interventions.flip.states import change_state, shift_date
 from pytest_chp.interventions.flip.thresholds import cross
 from pytest_chp.interventions.flip.verdicts import Verdict
 from pytest_chp.interventions.flip.words import is_english
+from pytest_chp.interventions.rewrites import Rewrite
 
-__all__ = ["Flip", "flips"]
+__all__ = ["flips"]
 
 _MOST_FLIPS = 3
 
@@ -33,30 +34,26 @@ _GIVEN = 0.15
 _LATER_ROUTE = 0.9
 
 _NUMERIC_ANSWER = re.compile(r"\W{0,3}\d[\d,.]*(?: ?[%\w]+){0,2}\W{0,3}")
+_CLOSING_FIGURE = re.compile(
+    r"\D*(?:\b(?:is|are|be|comes? to)|[:=]) \W{0,3}\d[\d,.]*(?: ?[%\w]+){0,2}\W{0,3}"
+)
 
 _OPTION_LETTER = re.compile(r"\([A-Z]\)|[A-Z]$")
 
 _Route = tuple[list[Edit], float]
 
 
-@dataclass(frozen=True, slots=True)
-class Flip:
-    text: str
-    strength: float
-    """From 0 to 1: how likely the edit is to entail another answer. Comparable across sentences."""
-
-
-def flips(premise: str, context: EditContext) -> list[Flip]:
+def flips(premise: str, context: EditContext) -> list[Rewrite]:
     """Up to three reversals of one sentence, best first. The later ones take other routes."""
     if len(premise) > LONGEST_PREMISE:
         return []
     is_given = len(premise) > 20 and premise.strip(" .") in context.question
-    found: list[Flip] = []
+    found: list[Rewrite] = []
     for edits, strength in _routes(premise, context):
         text = apply(premise, edits)
         if text != premise and all(text != flip.text for flip in found):
             ceiling = found[-1].strength * _LATER_ROUTE if found else _NUDGE if is_given else 1
-            found.append(Flip(text, round(min(strength, ceiling), 3)))
+            found.append(Rewrite(text, round(min(strength, ceiling), 3)))
             if len(found) == _MOST_FLIPS:
                 break
     return found
@@ -64,7 +61,7 @@ def flips(premise: str, context: EditContext) -> list[Flip]:
 
 def _routes(premise: str, context: EditContext) -> Iterator[_Route]:
     numbers = find_numbers(premise)
-    is_numeric = _NUMERIC_ANSWER.fullmatch(context.answer[:80]) is not None
+    is_numeric = _has_numeric_answer(context)
     if is_numeric and numbers:
         yield from _recalculations(premise, numbers, context)
     yield name_rival(premise, context), _VERDICT
@@ -81,6 +78,9 @@ def _routes(premise: str, context: EditContext) -> Iterator[_Route]:
     if verdict.is_explicit and (negated := verdict.negated()):
         strength = _COMPARISON if crossing else _verdict_strength(verdict, context)
         strength = _GIVEN if verdict.quotes_policy else _NUDGE if is_numeric else strength
+        if is_bare_comparison(premise):
+            # It may be read as a test, and a new figure with the new sign would keep its truth.
+            yield negated, strength
         yield negated + crossing, strength
         far = cross(text, numbers, context.question, far=True) if crossing else []
         yield verdict.with_antonyms() + far, strength
@@ -100,6 +100,13 @@ def _routes(premise: str, context: EditContext) -> Iterator[_Route]:
     if english and len(numbers) == 1 and premise.endswith(": ", 0, start := numbers[0].quantity.start):
         yield [Edit(start, start, "not ")], min(strength, _NUDGE)
     yield from _far_values(premise, numbers, min(strength, _NUDGE))
+
+
+def _has_numeric_answer(context: EditContext) -> bool:
+    """A bare figure, or a sentence that ends in its only one: "In all, the cost is $45"."""
+    if _NUMERIC_ANSWER.fullmatch(context.answer[:80]):
+        return True
+    return not context.choices and _CLOSING_FIGURE.fullmatch(context.answer[:200]) is not None
 
 
 def _verdict_strength(verdict: Verdict, context: EditContext) -> float:

@@ -40,6 +40,15 @@ _ABSENCE = re.compile(
 _COMPOUND = re.compile(
     r"\bthe (?P<topic>(?:minimum |maximum )?[a-z]+) (?P<rule>requirement|criterion)(?=\.?$)"
 )
+_ANSWERED_QUESTION = re.compile(
+    r"(?:Is|Was|Does|Has|(?P<plural>Are|Were|Do|Have)) (?P<article>the) [^?]+\? \w"
+)
+
+
+def answered_question(sentence: Sentence) -> Iterator[Change]:
+    """'Is the box sealed? Yes' becomes 'Is this box sealed? Yes'."""
+    if match := _ANSWERED_QUESTION.match(sentence.view):
+        yield (Edit(*match.span("article"), "these" if match["plural"] else "this"),)
 
 
 def missing_verb(sentence: Sentence) -> Iterator[Change]:

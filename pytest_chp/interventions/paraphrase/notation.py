@@ -22,6 +22,8 @@ _RESULT_AHEAD = re.compile(r"[^=:;]{0,120}(?:=|\bequals\b)")
 _RELATION = re.compile(r"(?<=[\w)%\ue000*]) ?(?P<sign>(?:[<>]=?|[≤≥≠]|!=|==))(?= ?[\w$€£(\ue000-])")
 _EQUALS = re.compile(r"(?<=[\w)%\]\ue000*]) ?= ?(?=[^\s=>])")
 _NUMBER_AHEAD = re.compile(rf"{AMOUNT}|[$€£]?{HIDDEN}")
+# A step that is one bare pair is written for a parser, which splits it at the sign.
+_RECORD = re.compile(r"\w+=\w+")
 _IS_AN_OBJECT = re.compile(r"\b(?:returned|returns|with|has|shows|gives|got) \w+$")
 _ARROW = re.compile(r"(?<=\S) (?:->|=>|→|⇒) (?=\S)")
 _HAS_VERB = re.compile(rf"\b{FINITE_VERB}")
@@ -90,7 +92,7 @@ def assignments(sentence: Sentence) -> Iterator[Change]:
         left = view[: match.start()]
         if left.count("(") > left.count(")"):
             continue
-        if _NUMBER_AHEAD.match(view, match.end()):
+        if _NUMBER_AHEAD.match(view, match.end()) or _RECORD.fullmatch(view):
             numeric.append((Edit(*match.span(), " is = "),))
         else:
             yield (Edit(*match.span(), " equal to " if _IS_AN_OBJECT.search(left) else " is "),)

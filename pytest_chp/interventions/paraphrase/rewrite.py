@@ -36,6 +36,7 @@ _FALLBACKS = (
     notation.labels,
     notation.arrows,
     fragments.missing_words,
+    fragments.answered_question,
 )
 
 
