@@ -18,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.local_model", description=__doc__)
     add_size_option(parser)
     parser.add_argument("--suite", choices=SUITES, help="run only this one")
-    parser.add_argument("--count", type=int, default=12, help="questions in a suite (%(default)s)")
+    parser.add_argument("--count", type=int, default=6, help="questions in a suite (%(default)s)")
     parser.add_argument("--report-dir", type=Path, default="reports/local-model", help="(%(default)s)")
     options = parser.parse_args()
     if options.count < 1:
