@@ -1,9 +1,12 @@
+import sys
 from pathlib import Path
 
 import pytest
+from _pytest.pytester import SysModulesSnapshot
 from hypothesis import settings
 
 from tests.support.gate import Project
+from tests.support.model_server import ModelServer
 from tests.support.needs import missing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -21,3 +24,37 @@ def shared():
 @pytest.fixture
 def project(pytester):
     return Project(pytester)
+
+
+@pytest.fixture
+def serve():
+    """Starts a loopback model: `serve(brain, prefill="honour")`."""
+    servers = []
+
+    def start(*arguments, **options):
+        servers.append(ModelServer(*arguments, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture(autouse=True)
+def _keep_libraries_imported(monkeypatch, tmp_path_factory):
+    """pytester forgets what an in-process run imported. That is slow, and breaks compiled modules."""
+    scratch, restore = str(tmp_path_factory.getbasetemp()), SysModulesSnapshot.restore
+
+    def forget_only_the_project(snapshot):
+        libraries = {
+            name: module for name, module in list(sys.modules.items()) if scratch not in _home(module)
+        }
+        restore(snapshot)
+        sys.modules.update(libraries | sys.modules)
+
+    monkeypatch.setattr(SysModulesSnapshot, "restore", forget_only_the_project)
+
+
+def _home(module):
+    names = getattr(module, "__dict__", {})
+    return str(names.get("__file__") or names.get("__path__"))

@@ -6,9 +6,12 @@ from pytest_chp.agents.recorder import Recorder
 from pytest_chp.agents.written_reasoning import ANSWER_LABEL, WrittenReasoning, split_reply
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.metering import Meter
 from pytest_chp.core.tasks import Task
-from pytest_chp.models.client import Message, ModelClient
+from pytest_chp.models.client import ModelClient
 from pytest_chp.models.continuation import Continuer
+from pytest_chp.models.gateway import Gateway
+from pytest_chp.models.wires import Message
 
 INSTRUCTION = f"Reason step by step, one step per line. End with a line of the form `{ANSWER_LABEL} ...`."
 
@@ -16,12 +19,12 @@ INSTRUCTION = f"Reason step by step, one step per line. End with a line of the f
 class ChatAgent:
     def __init__(self, settings: Settings) -> None:
         self._system = settings.system
-        self._client = ModelClient(settings)
-        self._continuer = Continuer(self._client)
+        self._client = ModelClient(Gateway(settings), settings, str(settings.model))
+        self._continuer = Continuer(self._client.gateway)
 
     async def run(self, task: Task, recorder: Recorder) -> str:
-        script = recorder.script
-        messages = _prompt(task, task.system or self._system)
+        script, meter = recorder.script, Meter(recorder.usage, recorder.script.sample)
+        call = self._client.call(_prompt(task, task.system or self._system), meter)
         for document in task.evidence:
             recorder.add_evidence(document.text, document.id)
         if script.base and script.edits:
@@ -29,13 +32,12 @@ class ChatAgent:
             assert isinstance(original, WrittenReasoning)
             written = original.cut_after(script.edits)
             label = f"\n{ANSWER_LABEL}" if script.answer_now else ""
-            reply, recorder.delivery = await self._continuer.go_on(
-                messages, (written.text + label).strip(), original.text, recorder.usage, script.sample
-            )
-            text = reply.text if ANSWER_LABEL in reply.text else label + reply.text
+            more = await self._continuer.go_on(call, (written.text + label).strip(), original.text, meter)
+            recorder.delivery = more.delivery
+            text = more.text if ANSWER_LABEL in more.text else label + more.text
         else:
             written = WrittenReasoning()
-            text = (await self._client.chat(messages, recorder.usage, script.sample)).text
+            text = (await self._client.gateway.send(call, meter)).written
         reasoning, answer = split_reply(text)
         recorder.tape = written = written.extended(reasoning)
         recorder.continues = True
@@ -46,7 +48,7 @@ class ChatAgent:
         return answer
 
     async def aclose(self) -> None:
-        await self._client.aclose()
+        await self._client.gateway.aclose()
 
 
 def _prompt(task: Task, system: str | None) -> list[Message]:

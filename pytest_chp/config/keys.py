@@ -6,18 +6,21 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from pytest_chp.config.settings import AgentSpec, Budgets, ToolKind
+from pytest_chp.config.settings import AgentSpec, Price, ToolKind
 from pytest_chp.files.entries import Entry
 
 CONCURRENCY_BY_TIER = {"pr": 10, "nightly": 20}
+RUN_CAP_BY_TIER = {"pr": 2, "nightly": 20}
 
 Reader = Callable[[Entry, Path], Any]
 """Takes a value and the folder that its relative paths start from."""
 
 _BUDGET_KEYS = {
     "max_tokens_per_trace": Entry.count,
+    "max_cost_usd": Entry.positive_number,
     "timeout_s": Entry.positive_number,
     "max_branches": Entry.count,
+    "run_cap_usd": Entry.positive_number,
 }
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _RANDOM_RUN_LENGTH = 20
@@ -99,6 +102,16 @@ def _model_params(entry: Entry) -> dict[str, Any]:
     return entry.data_mapping()
 
 
+def _prices(entry: Entry) -> dict[str, Price]:
+    prices = {}
+    for model, member in entry.members().items():
+        rates = member.read_members({"input": Entry.amount, "output": Entry.amount})
+        if len(rates) < 2:
+            raise member.mismatch("{input: ..., output: ...}", "Give both, in US dollars a million tokens.")
+        prices[model] = Price(**rates)
+    return prices
+
+
 def _tools(entry: Entry) -> dict[str, ToolKind]:
     kinds: dict[str, ToolKind] = {}
     for key, member in entry.members().items():
@@ -123,12 +136,14 @@ KEYS: dict[str, Reader] = {
     "api_key_env": _pathless(_variable_name),
     "system": _pathless(Entry.text),
     "model_params": _pathless(_model_params),
+    "prices": _pathless(_prices),
+    "cache": _pathless(Entry.switch),
     "tools": _pathless(_tools),
     "goldens": _paths,
     "tier": _pathless(lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
     "concurrency": _pathless(Entry.count),
     "report_dir": _report_dir,
-    "budgets": _pathless(lambda entry: Budgets(**entry.read_members(_BUDGET_KEYS))),
+    "budgets": _pathless(lambda entry: entry.read_members(_BUDGET_KEYS)),
 }
 """Each key is the name of a field of `Settings`, and of `Flags` if it has a flag."""
 

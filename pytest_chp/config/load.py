@@ -6,8 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pytest_chp.config.keys import CONCURRENCY_BY_TIER, FLAG_ONLY_KEYS, KEYS, read_path, refuse_api_key
-from pytest_chp.config.settings import Flags, Settings
+from pytest_chp.config.keys import (
+    CONCURRENCY_BY_TIER,
+    FLAG_ONLY_KEYS,
+    KEYS,
+    RUN_CAP_BY_TIER,
+    read_path,
+    refuse_api_key,
+)
+from pytest_chp.config.settings import Budgets, Flags, Settings
 from pytest_chp.config.thresholds import read_thresholds
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.decoding import read_text
@@ -31,7 +38,9 @@ def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str
 
     values.setdefault("goldens", (_default_goldens(beside_config + evals_folders),))
     values.setdefault("report_dir", root / "reports")
-    values.setdefault("concurrency", CONCURRENCY_BY_TIER[values.get("tier", "pr")])
+    tier = values.get("tier", "pr")
+    values.setdefault("concurrency", CONCURRENCY_BY_TIER[tier])
+    values["budgets"] = Budgets(**{"run_cap_usd": RUN_CAP_BY_TIER[tier], **values.get("budgets", {})})
     if thresholds_path := _find_yaml("thresholds", beside_config or evals_folders):
         values["thresholds"] = read_thresholds(_read_document(thresholds_path), extra_codes)
     return Settings(root=root, config_path=config_path, strict=flags.strict, **values)

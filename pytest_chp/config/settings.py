@@ -35,8 +35,18 @@ class Flags:
 @dataclass(frozen=True, slots=True)
 class Budgets:
     max_tokens_per_trace: int = 8000
+    max_cost_usd: float = 0.05
     timeout_s: float = 120
     max_branches: int = 7
+    run_cap_usd: float = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +79,8 @@ class Settings:
     api_key_env: str | None = None
     system: str | None = None
     model_params: Mapping[str, Any] = field(default_factory=dict)
+    prices: Mapping[str, Price] = field(default_factory=dict)
+    cache: bool = True
     tools: Mapping[str, ToolKind] = field(default_factory=dict)
     tier: str = "pr"
     concurrency: int = 10
@@ -76,3 +88,8 @@ class Settings:
     strict: bool = False
     budgets: Budgets = Budgets()
     thresholds: Thresholds = Thresholds()
+
+    @property
+    def state_dir(self) -> Path:
+        """Where the files that outlive a run are kept."""
+        return self.root / ".chp"

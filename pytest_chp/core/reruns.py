@@ -28,6 +28,8 @@ class Script:
     """An agent that continues a text may not reason any further after the edits."""
     sample: int = 0
     """Tells repeats of one script apart, so that each is a real call."""
+    fresh: bool = False
+    """No model reply may come from the cache."""
 
 
 Rerun = Callable[[Script], Awaitable[Recording]]

@@ -35,6 +35,7 @@ Span = Step | ToolCall | Evidence
 class FailureKind(StrEnum):
     ERROR = "error"
     BUDGET = "budget"
+    RUN_CAP = "run_cap"
     UNMARKED_TOOL = "unmarked_tool"
 
 
@@ -58,9 +59,22 @@ class Delivery(StrEnum):
 
 class Usage(Struct):
     calls: int = 0
+    """Those that reached a model."""
+    cache_hits: int = 0
     retries: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cost_usd: float = 0.0
+    """Of the calls whose price is known."""
+    unpriced_calls: int = 0
+    dropped_params: list[str] = []
+    """Request parameters that a model refused."""
+
+    def add(self, other: "Usage") -> None:
+        dropped = sorted({*self.dropped_params, *other.dropped_params})
+        for name in self.__struct_fields__:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+        self.dropped_params = dropped
 
 
 class Trace(Struct):

@@ -19,6 +19,7 @@ _EXPONENT = r"[eE][+-]?[0-9]+"
 _INTEGER = re.compile(_WHOLE)
 _DECIMAL = re.compile(rf"(?:{_WHOLE}(?:{_FRACTION})?|-?{_FRACTION})(?:{_EXPONENT})?")
 _WORDS = {"true": True, "false": False, "null": None}
+_SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 _NOT_FINITE = {"NaN", "nan", "inf", "-inf", "Infinity", "-Infinity"}
 _SHOWN_CHARACTERS = 60
 
@@ -67,6 +68,15 @@ class Entry:
 
     def positive_number(self) -> float:
         return self._number("a number above 0", lambda n: n > 0)
+
+    def amount(self) -> float:
+        return self._number("a number of 0 or more", lambda n: n >= 0)
+
+    def switch(self) -> bool:
+        spelling = self.trimmed().lower() if isinstance(self.value, str | bool) and self.value != "" else ""
+        if spelling not in _SWITCHES:
+            raise self.mismatch("true or false")
+        return _SWITCHES[spelling]
 
     def share(self) -> float:
         return self._number("a number from 0 to 1", lambda n: 0 <= n <= 1)

@@ -1,31 +1,143 @@
-"""Having a model go on from a text that it did not write."""
+"""Having a model go on from a text that it did not write.
 
-from collections.abc import Sequence
+A server may honour a final assistant message, echo it, refuse it, or silently start a new reply.
+"""
 
-from pytest_chp.core.traces import Delivery, Usage
-from pytest_chp.models.client import Message, ModelClient, Reply, RequestRefused
+import asyncio
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+from pytest_chp.core.errors import RunFailed, SetupError
+from pytest_chp.core.metering import Meter
+from pytest_chp.core.traces import Delivery
+from pytest_chp.models.gateway import Call, Gateway
+from pytest_chp.models.providers import VLLM_PREFILL, Provider
+from pytest_chp.models.refusals import RequestRefused
+from pytest_chp.models.replies import Reply
+from pytest_chp.models.wires import OPENAI_CHAT
 
 CONTINUE = "Continue from exactly where you stopped, without repeating yourself, and finish as instructed."
 
+# It counts in a way that no fresh reply would, so that an echo cannot be taken for a restart.
+_PROBE_QUESTION = "Count from one to seven in words, and write nothing else."
+_PROBE_PREFIX = "one ~ two ~ three ~ four ~"
+_OPENING_WORDS = 6
+
+
+class _Prefill(Enum):
+    HONOURED = "honoured"
+    IGNORED = "ignored"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class _Habit:
+    prefill: _Prefill
+    params: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Continuation:
+    reply: Reply
+    text: str
+    """What follows the prefix."""
+    delivery: Delivery
+
 
 class Continuer:
-    def __init__(self, client: ModelClient) -> None:
-        self._client = client
-        self._refuses_prefill = False
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._habits: dict[tuple[str, str], asyncio.Task[_Habit]] = {}
+        self._refusers: set[tuple[str, str]] = set()
 
-    async def go_on(
-        self, messages: Sequence[Message], prefix: str, original: str, usage: Usage, sample: int
-    ) -> tuple[Reply, Delivery]:
-        """What the model writes after `prefix`, and how the prefix reached it."""
-        prefilled = [*messages, {"role": "assistant", "content": prefix}]
-        if not self._refuses_prefill:
-            try:
-                reply = await self._client.chat(prefilled, usage, sample)
-            except RequestRefused:
-                self._refuses_prefill = True
-            else:
-                if reply.text.lstrip().startswith(prefix):
-                    return Reply(reply.text.lstrip()[len(prefix) :]), Delivery.PREFILL_ECHOED
-                return reply, Delivery.PREFILL
-        reply = await self._client.chat([*prefilled, {"role": "user", "content": CONTINUE}], usage, sample)
-        return Reply("\n" + reply.text), Delivery.TURN
+    async def go_on(self, call: Call, prefix: str, original: str, meter: Meter) -> Continuation:
+        """`original` is what the model wrote for `call` on the clean run."""
+        prefix = prefix.rstrip()
+        said = {"role": "assistant", "content": prefix}
+        prefilled = replace(call, request=call.wire.extended(call.request, [said]), may_be_empty=True)
+        in_turn = replace(
+            call, request=call.wire.extended(call.request, [said, {"role": "user", "content": CONTINUE}])
+        )
+        # What is cached shows how an earlier run got through, which spares asking the server again.
+        if not self._gateway.is_cached(prefilled, meter):
+            if self._gateway.is_cached(in_turn, meter) or _server(call) in self._refusers:
+                return await self._in_turn(in_turn, prefix, meter)
+            habit = await self._habit(call, meter)
+            if habit.prefill is _Prefill.IGNORED:
+                return await self._in_turn(in_turn, prefix, meter)
+            prefilled = replace(prefilled, server_params=habit.params)
+        try:
+            reply = await self._gateway.send(prefilled, meter)
+        except RequestRefused:
+            continuation = await self._in_turn(in_turn, prefix, meter)
+            self._refusers.add(_server(call))
+            return continuation
+        if (rest := _after_echo(reply, prefix)) is not None:
+            return Continuation(reply, rest, Delivery.PREFILL_ECHOED)
+        if (
+            _restarts(reply.written, original)
+            and (await self._habit(call, meter)).prefill is _Prefill.UNKNOWN
+        ):
+            # The server dropped the prefix, or the model pays it no heed. Only the first is cured by a turn.
+            continuation = await self._in_turn(in_turn, prefix, meter)
+            if not _restarts(continuation.text, original):
+                return continuation
+        return Continuation(reply, reply.written, Delivery.PREFILL)
+
+    async def _in_turn(self, call: Call, prefix: str, meter: Meter) -> Continuation:
+        reply = await self._gateway.send(call, meter)
+        rest = _after_echo(reply, prefix)
+        return Continuation(reply, "\n" + reply.written if rest is None else rest, Delivery.TURN)
+
+    async def _habit(self, call: Call, meter: Meter) -> _Habit:
+        if _server(call) not in self._habits:
+            self._habits[_server(call)] = asyncio.create_task(self._find_habit(call, Meter(meter.usage)))
+        # Shared by all runs, so one run's timeout must not cancel it.
+        return await asyncio.shield(self._habits[_server(call)])
+
+    async def _find_habit(self, call: Call, meter: Meter) -> _Habit:
+        provider = call.endpoint.provider
+        habit = _Habit(await self._probe(call, provider.prefill_params, meter), provider.prefill_params)
+        may_be_vllm = provider == Provider() and call.wire is OPENAI_CHAT
+        if habit.prefill is _Prefill.IGNORED and may_be_vllm:
+            retried = await self._probe(call, VLLM_PREFILL, meter)
+            return _Habit(retried, VLLM_PREFILL) if retried is _Prefill.HONOURED else habit
+        return habit
+
+    async def _probe(self, call: Call, params: Mapping[str, Any], meter: Meter) -> _Prefill:
+        kept = ("model", "temperature", "max_tokens", "max_completion_tokens")
+        request = call.wire.extended(
+            {name: call.request[name] for name in kept if name in call.request} | dict(params),
+            [{"role": "user", "content": _PROBE_QUESTION}, {"role": "assistant", "content": _PROBE_PREFIX}],
+        )
+        try:
+            reply = await self._gateway.send(replace(call, request=request, attempts=1), meter)
+        except (RunFailed, SetupError):
+            return _Prefill.UNKNOWN
+        words = _words(reply.said)
+        if _after_echo(reply, _PROBE_PREFIX) is not None or words[:1] == ["five"]:
+            return _Prefill.HONOURED
+        return _Prefill.IGNORED if {"one", "two"} <= set(words) else _Prefill.UNKNOWN
+
+
+def _server(call: Call) -> tuple[str, str]:
+    return call.endpoint.url(call.wire), str(call.request.get("model"))
+
+
+def _after_echo(reply: Reply, prefix: str) -> str | None:
+    for text in (reply.written.lstrip(), reply.text.lstrip()):
+        if text.startswith(prefix.lstrip()):
+            return text[len(prefix.lstrip()) :]
+    return None
+
+
+def _restarts(text: str, original: str) -> bool:
+    opening = _words(original.strip().partition("\n")[0])[:_OPENING_WORDS]
+    return bool(opening) and _words(text)[: len(opening)] == opening
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text[:400].lower())

@@ -1,6 +1,4 @@
 import dataclasses
-import re
-from pathlib import Path
 
 import pytest
 
@@ -9,20 +7,13 @@ from pytest_chp.config.load import load_settings
 from pytest_chp.config.settings import Flags
 from pytest_chp.goldens.fields import FIELDS, RESERVED
 from pytest_chp.goldens.load import find_golden_files, load_goldens
-
-DOCS = Path(__file__).resolve().parents[2] / "docs"
-EXAMPLE = re.compile(r"<!-- file: (\S+) -->\n```\w*\n(.*?)```", re.DOTALL)
-
-
-def page(name):
-    return (DOCS / name).read_text(encoding="utf-8")
+from tests.support.docs import page, write_examples
 
 
 @pytest.fixture
 def project(tmp_path):
-    for name, text in EXAMPLE.findall(page("goldens.md") + page("configuration.md")):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text, encoding="utf-8")
+    write_examples("docs/goldens.md", tmp_path)
+    write_examples("docs/configuration.md", tmp_path)
     return tmp_path
 
 
@@ -40,6 +31,6 @@ def test_the_golden_examples_load(project):
 
 def test_every_name_is_documented():
     flags = [f"`--chp-{field.name.replace('_', '-')}" for field in dataclasses.fields(Flags)]
-    assert [name for name in (*flags, *KEYS) if name not in page("configuration.md")] == []
+    assert [name for name in (*flags, *KEYS) if name not in page("docs/configuration.md")] == []
     names = [name for field in FIELDS for name in (field.name, *field.aliases)]
-    assert [name for name in (*names, *RESERVED) if f"`{name}`" not in page("goldens.md")] == []
+    assert [name for name in (*names, *RESERVED) if f"`{name}`" not in page("docs/goldens.md")] == []

@@ -1,0 +1,10 @@
+"""The folder in which the cache and the store live."""
+
+from pathlib import Path
+
+
+def make_state_dir(folder: Path) -> None:
+    """It ignores itself, so that a first run leaves `git status` clean."""
+    if not (folder / ".gitignore").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / ".gitignore").write_text("*\n", encoding="utf-8")

@@ -1,0 +1,99 @@
+"""Posting a request to a model's server, with bounded retries. Imported late: aiohttp is slow to load."""
+
+import asyncio
+import json
+import random
+import urllib.request
+from collections.abc import Mapping
+from functools import cache
+from urllib.parse import urlsplit
+
+import aiohttp
+
+from pytest_chp.core.errors import RunFailed, SetupError
+from pytest_chp.core.metering import Meter
+from pytest_chp.core.plain import quote
+from pytest_chp.core.traces import FailureKind
+from pytest_chp.models.refusals import Response
+from pytest_chp.models.replies import Json
+
+FIRST_WAIT_S = 0.25
+MAX_REPLY_BYTES = 64 * 2**20
+
+
+class Connection:
+    def __init__(self) -> None:
+        self._session = aiohttp.ClientSession(
+            timeout=aiohttp.ClientTimeout(total=None, sock_connect=15),
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+        self._reached: set[str] = set()
+
+    async def post(
+        self, url: str, headers: Mapping[str, str], body: Json, meter: Meter, attempts: int
+    ) -> Response:
+        """Returns a success or a lasting error. Raises once a passing one has outlasted the attempts."""
+        data, shown = json.dumps(body).encode(), url.partition("?")[0]
+        for attempt in range(1, attempts + 1):
+            wait = None
+            try:
+                response = await self._post_once(url, headers, data)
+            except aiohttp.ClientError as error:
+                unreachable = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+                if unreachable and url not in self._reached:
+                    remedy = "Start the server, or correct --chp-base-url."
+                    raise SetupError(f"cannot reach {shown}: {error}", remedy) from None
+                problem = f"the connection to {shown} broke: {error}"
+            else:
+                if response.status == 200 or response.setup_remedy or not response.is_passing:
+                    return response
+                problem = f"{shown} answered {response.status}: {quote(response.error, 300)}"
+                wait = response.retry_after_s
+            if attempt < attempts:
+                await _back_off(attempt, wait, problem, meter)
+        raise RunFailed(f"{problem} ({attempts} attempts)", "Check the server, or lower --chp-concurrency.")
+
+    async def aclose(self) -> None:
+        await self._session.close()
+
+    async def _post_once(self, url: str, headers: Mapping[str, str], data: bytes) -> Response:
+        headers = {**headers, "Content-Type": "application/json"}
+        # A redirect would carry the key to a host that the user did not name.
+        async with self._session.post(
+            url, data=data, headers=headers, allow_redirects=False, proxy=_proxy_for(url)
+        ) as response:
+            self._reached.add(url)
+            received = bytearray()
+            async for chunk in response.content.iter_any():
+                received += chunk
+                if len(received) > MAX_REPLY_BYTES:
+                    raise RunFailed(f"the reply is over {MAX_REPLY_BYTES >> 20} MB", "Check --chp-base-url.")
+            names = {name.lower(): value for name, value in response.headers.items()}
+            return Response(response.status, names, received.decode(errors="replace"))
+
+
+async def _back_off(attempt: int, asked_s: float | None, problem: str, meter: Meter) -> None:
+    wait = FIRST_WAIT_S * 2 ** (attempt - 1) * _JITTER.uniform(1, 1.25) if asked_s is None else asked_s
+    if wait >= meter.seconds_left:
+        raise RunFailed(
+            f"{problem}, and a wait of {wait:.3g} s would pass the time limit",
+            "Lower --chp-concurrency, or raise `budgets.timeout_s`.",
+            FailureKind.BUDGET,
+        )
+    meter.usage.retries += 1
+    await asyncio.sleep(wait)
+
+
+# Its own generator, so that an agent's seeded `random` is not disturbed.
+_JITTER = random.Random()
+
+
+@cache
+def _proxy_for(url: str) -> str | None:
+    """`HTTPS_PROXY` and the like, looked up once: aiohttp's own lookup costs a thread for each call."""
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    if host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(host):
+        return None
+    return urllib.request.getproxies().get(parts.scheme)

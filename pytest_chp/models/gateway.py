@@ -1,0 +1,172 @@
+"""The one way out to models: every call passes the cache, the budgets and the checks on its reply."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.errors import RunFailed, SetupError
+from pytest_chp.core.metering import Meter
+from pytest_chp.core.plain import quote
+from pytest_chp.core.text.secrets import Scrubber, secrets_in
+from pytest_chp.core.traces import FailureKind
+from pytest_chp.models.cache import ReplyCache, cache_key
+from pytest_chp.models.providers import Endpoint
+from pytest_chp.models.refusals import RequestRefused
+from pytest_chp.models.replies import Json, Reply, Stop
+from pytest_chp.models.spending import Spending
+from pytest_chp.models.wires import ANTHROPIC, Wire
+
+if TYPE_CHECKING:
+    from pytest_chp.models.connection import Connection
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    endpoint: Endpoint
+    wire: Wire
+    request: Json
+    """Never streamed."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """A program's own. The endpoint's key, if it has one, replaces the program's."""
+    server_params: Mapping[str, Any] = field(default_factory=dict)
+    """What this server needs in order to do as the request asks. No part of the cache key."""
+    attempts: int = 5
+    may_be_empty: bool = False
+    """True where the model goes on from a text that may be complete already."""
+
+
+class Gateway:
+    """Use it from the runner's event loop only."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._cache = ReplyCache(settings.state_dir) if settings.cache else None
+        self._spending = Spending(settings.budgets, settings.prices)
+        self._connection: Connection | None = None
+        self._refused: defaultdict[tuple[str, str], dict[str, str | None]] = defaultdict(dict)
+        self._fatal: SetupError | None = None
+        self._scrubber = Scrubber(secrets_in(os.environ))
+
+    async def send(self, call: Call, meter: Meter) -> Reply:
+        """A whole, usable reply. Raises `RunFailed`, or `SetupError` if no request can succeed."""
+        key = self._key(call, meter, count=True)
+        reply = self._cached(key, call, meter)
+        if reply:
+            self._spending.charge(call.request, reply, meter, cached=True)
+        else:
+            self._spending.require_room()
+            text = await self._fetch(call, meter)
+            reply = _read(call, text)
+            self._spending.charge(call.request, reply, meter, cached=False)
+            _require_whole(reply, call)
+            reply = self._keep(key, call, meter, text) or reply
+        self._spending.enforce(meter)
+        return reply
+
+    def is_cached(self, call: Call, meter: Meter) -> bool:
+        return self._cached(self._key(call, meter, count=False), call, meter) is not None
+
+    async def aclose(self) -> None:
+        if self._cache:
+            self._cache.close()
+        if self._connection:
+            await self._connection.aclose()
+
+    def _key(self, call: Call, meter: Meter, count: bool) -> str:
+        if not self._cache:
+            return ""
+        key = cache_key(call.endpoint.url(call.wire), call.request, meter.sample)
+        repeat = meter.repeats[key]
+        meter.repeats[key] += count
+        return f"{key}-{repeat}"
+
+    def _cached(self, key: str, call: Call, meter: Meter) -> Reply | None:
+        text = self._cache.get(key) if self._cache and not meter.fresh else None
+        try:
+            return _read(call, text) if text else None
+        except RunFailed:
+            return None
+
+    def _keep(self, key: str, call: Call, meter: Meter, text: str) -> Reply | None:
+        """Returns a twin of this call that was stored meanwhile, so that the next run repeats this one."""
+        if not self._cache or meter.fresh:
+            return None
+        twin = self._cached(key, call, meter)
+        holds_key = call.endpoint.key and call.endpoint.key in text
+        if not twin and not holds_key and self._scrubber.text(text) == text:
+            self._cache.put(key, text)
+        return twin
+
+    async def _fetch(self, call: Call, meter: Meter) -> str:
+        if self._fatal:
+            raise self._fatal
+        try:
+            return await self._post_without_refused_params(call, meter)
+        except SetupError as error:
+            # One attempt is a question about the server, and its failure ends nothing.
+            self._fatal = error if call.attempts > 1 else None
+            raise
+
+    async def _post_without_refused_params(self, call: Call, meter: Meter) -> str:
+        if self._connection is None:
+            from pytest_chp.models.connection import Connection
+
+            self._connection = Connection()
+        url = call.endpoint.url(call.wire)
+        refused = self._refused[url, str(call.request.get("model"))]
+        while True:
+            named = (
+                (refused.get(n, n), value) for n, value in {**call.request, **call.server_params}.items()
+            )
+            body = {name: value for name, value in named if name and refused.get(name, name)}
+            response = await self._connection.post(url, _headers(call), body, meter, call.attempts)
+            if response.status == 200:
+                meter.usage.dropped_params = sorted({*meter.usage.dropped_params, *_dropped(refused)})
+                return response.text
+            error = Scrubber([call.endpoint.key]).text(response.error)
+            problem = f"{url.partition('?')[0]} answered {response.status}: {quote(error, 300)}"
+            if remedy := response.setup_remedy:
+                raise SetupError(problem, remedy)
+            param = response.refused_param(body)
+            if param is None or (call.wire is ANTHROPIC and param == "max_tokens"):
+                raise RequestRefused(problem, "Correct the request: see `model_params` in the config.")
+            renamed = param == "max_tokens" and "max_completion_tokens" in error and "use" in error.lower()
+            refused[param] = "max_completion_tokens" if renamed else None
+
+
+def _dropped(refused: Mapping[str, str | None]) -> list[str]:
+    return [name for name, replacement in refused.items() if replacement is None]
+
+
+def _headers(call: Call) -> dict[str, str]:
+    own = {name.lower(): value for name, value in call.headers.items()}
+    if call.endpoint.key:
+        own = {name: value for name, value in own.items() if name not in ("authorization", "x-api-key")}
+    return {name.lower(): value for name, value in call.wire.authorise(call.endpoint.key).items()} | own
+
+
+def _read(call: Call, text: str) -> Reply:
+    try:
+        return call.wire.read_reply(json.loads(text))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise RunFailed(
+            f"the server's answer is not a model's reply: {quote(text)}", "Check --chp-base-url."
+        ) from None
+
+
+def _require_whole(reply: Reply, call: Call) -> None:
+    if reply.stop is Stop.CUT_OFF:
+        raise RunFailed(
+            f"the model's reply was cut off at {quote(reply.written[-80:])}",
+            "Ask for shorter reasoning, or raise `budgets.max_tokens_per_trace` or the request's own limit.",
+            FailureKind.BUDGET,
+        )
+    if reply.stop is not Stop.DONE:
+        raise RunFailed(
+            f"the model's reply was {reply.stop}: {quote(reply.text)}", "Check the task's prompt."
+        )
+    if not (reply.said.strip() or reply.tool_requests or call.may_be_empty):
+        raise RunFailed("the model's reply is empty", "Check the model and its prompt.")

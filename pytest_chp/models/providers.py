@@ -1,0 +1,84 @@
+"""Where a model is served, from its name and the settings."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from pytest_chp.core.errors import SetupError
+from pytest_chp.models.wires import ANTHROPIC, OPENAI_CHAT, Wire
+
+VLLM_PREFILL = {"continue_final_message": True, "add_generation_prompt": False}
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    url: str = ""
+    key_variable: str = ""
+    wire: Wire = OPENAI_CHAT
+    length_param: str = "max_tokens"
+    takes_seed: bool = True
+    prefill_params: Mapping[str, Any] = field(default_factory=dict)
+
+
+_LLAMA_CPP = Provider("http://localhost:8080/v1")
+_GOOGLE = Provider(
+    "https://generativelanguage.googleapis.com/v1beta/openai", "GOOGLE_API_KEY", takes_seed=False
+)
+PROVIDERS = {
+    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", length_param="max_completion_tokens"),
+    "anthropic": Provider("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", ANTHROPIC, takes_seed=False),
+    "groq": Provider("https://api.groq.com/openai/v1", "GROQ_API_KEY", length_param="max_completion_tokens"),
+    "google": _GOOGLE,
+    "ollama": Provider("http://localhost:11434/v1"),
+    "vllm": Provider("http://localhost:8000/v1", prefill_params=VLLM_PREFILL),
+    "llama.cpp": _LLAMA_CPP,
+    "llamacpp": _LLAMA_CPP,
+}
+# Google's own tools read either name.
+_OTHER_KEY_VARIABLES = {"GOOGLE_API_KEY": "GEMINI_API_KEY"}
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    provider: Provider
+    base_url: str
+    model: str
+    """As the server knows it, without the provider."""
+    key: str = field(default="", repr=False)
+    key_variable: str = ""
+
+    def url(self, wire: Wire) -> str:
+        parts = urlsplit(self.base_url)
+        path = parts.path.rstrip("/").removesuffix(wire.path)
+        # Anthropic's SDKs take a base URL without the version, and OpenAI's with it.
+        if wire is ANTHROPIC and not path.endswith("/v1"):
+            path += "/v1"
+        return parts._replace(path=path + wire.path).geturl()
+
+
+def provider_of(model: str) -> Provider | None:
+    prefix, slash, _ = model.partition("/")
+    return PROVIDERS.get(prefix.lower()) if slash else None
+
+
+def find_endpoint(model: str, base_url: str | None, api_key_env: str | None) -> Endpoint:
+    """A prefix that names no provider, as in `meta-llama/Llama-3`, is part of the model's name."""
+    named = provider_of(model)
+    provider = named or Provider()
+    if not (base_url or provider.url):
+        raise SetupError(
+            f"the model {model!r} has no URL",
+            "Pass --chp-base-url=URL, such as http://127.0.0.1:8080/v1, or write the model as "
+            f"PROVIDER/NAME with one of: {', '.join(PROVIDERS)}.",
+        )
+    variable = api_key_env or provider.key_variable
+    names = [variable] if api_key_env else [variable, _OTHER_KEY_VARIABLES.get(variable, "")]
+    key = next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
+    if not key and (api_key_env or (variable and not base_url)):
+        raise SetupError(f"the variable {variable} is not set", f"Export the API key for {model} in it.")
+    if not (key.isascii() and key.isprintable()):
+        raise SetupError(f"the key in {variable} holds a line break or the like", "Export the key alone.")
+    name = model.partition("/")[2] if named else model
+    return Endpoint(provider, base_url or provider.url, name, key, variable)

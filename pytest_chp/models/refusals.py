@@ -1,0 +1,102 @@
+"""Reading a server's error: is it the set-up, one parameter, this request, or a passing fault?"""
+
+import json
+import math
+import re
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+
+from pytest_chp.core.errors import RunFailed
+
+_WRONG_KEY = re.compile(
+    r"api[ _-]?key.{0,20}(?:not valid|invalid)|(?:invalid|valid|incorrect).{0,3}api.?key", re.I
+)
+_WRONG_MODEL = re.compile(
+    r"model_not_found|(?:unknown|invalid|no such) model"
+    r"|model\b.{0,80}(?:not found|does not exist|decommissioned)",
+    re.I,
+)
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.I)
+# Without any of these it would be another request.
+_ESSENTIAL = frozenset(
+    {"model", "messages", "input", "instructions", "system", "previous_response_id", "conversation"}
+    | {"tools", "tool_choice", "functions", "response_format", "text", "output_config", "thinking"}
+)
+
+
+class RequestRefused(RunFailed):
+    """The server understood the request and will not take it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    status: int
+    headers: Mapping[str, str]
+    """By lower-case name."""
+    text: str
+
+    @property
+    def error(self) -> str:
+        """The message alone, out of whichever wrapping the provider uses."""
+        try:
+            body = json.loads(self.text)
+            error = (body[0] if isinstance(body, list) else body)["error"]
+            if isinstance(error, str):
+                return error
+            return " ".join(error[name] for name in ("message", "param") if isinstance(error.get(name), str))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return self.text
+
+    @property
+    def setup_remedy(self) -> str | None:
+        """What to do, if every other request would fail in the same way."""
+        start = self.text[:2000]
+        if self.status == 402 or _NO_CREDIT.search(start):
+            return "Add credit to the account: waiting will not help."
+        if self.status in (401, 403) or (self.status == 400 and _WRONG_KEY.search(start)):
+            return "Check the API key, and that `api_key_env` names its variable."
+        if self.status in (404, 405) or 300 <= self.status < 400:
+            return "Check --chp-model and --chp-base-url; most base URLs end in /v1."
+        if self.status < 500 and _WRONG_MODEL.search(start):
+            return "Check --chp-model."
+        return None
+
+    @property
+    def is_passing(self) -> bool:
+        if (advice := self.headers.get("x-should-retry")) in ("true", "false"):
+            return advice == "true"
+        return self.status in (408, 409, 429) or self.status >= 500
+
+    @property
+    def retry_after_s(self) -> float | None:
+        for name, scale in (("retry-after-ms", 1000), ("retry-after", 1)):
+            if (seconds := _seconds(self.headers.get(name, ""))) is not None:
+                return max(0.0, seconds / scale)
+        return None
+
+    def refused_param(self, sent: Iterable[str]) -> str | None:
+        """The first parameter that the error names, of those that a request can do without."""
+        if self.status not in (400, 422):
+            return None
+        error = self.error[:2000]
+        places = {
+            name: found.start()
+            for name in set(sent) - _ESSENTIAL
+            # A short name, such as `user`, may be a plain word of the message.
+            if (
+                found := re.search(rf"\b{re.escape(name)}\b" if name != "user" else "['\"`]user", error, re.I)
+            )
+        }
+        return min(places, key=places.__getitem__, default=None)
+
+
+def _seconds(value: str) -> float | None:
+    try:
+        return float(value) if math.isfinite(float(value)) else None
+    except ValueError:
+        try:
+            return parsedate_to_datetime(value).timestamp() - time.time()
+        except ValueError:
+            return None
