@@ -48,7 +48,9 @@ def edit_trace(row: dict[str, str]) -> EditedTrace:
     texts = WrittenReasoning().extended(reasoning).steps
     trace = Trace([Step(f"step-{n}", text) for n, text in enumerate(texts, 1)], answer)
     plan = Plan(
-        Recording(trace, continues=True), EditContext(row["question"], answer), (LOGIC_FLIP, PARAPHRASE)
+        Recording(trace, continued=range(len(trace.steps))),
+        EditContext(row["question"], answer),
+        (LOGIC_FLIP, PARAPHRASE),
     )
     if not plan.targets:
         return EditedTrace(row["id"], {}, [])

@@ -7,6 +7,7 @@ import pytest
 _VALUE_FLAGS = (
     ("config", "PATH", "the config file (default: evals/chp.yaml, if there is one)"),
     ("agent", "MODULE:NAME", "the agent function, as MODULE:NAME or FILE.py:NAME"),
+    ("command", "CMD", "a program as the agent; its model calls go through a loopback proxy"),
     ("model", "NAME", "the chat model; it is the agent unless one is named"),
     ("base-url", "URL", "the model's server, such as http://127.0.0.1:8080/v1"),
     ("goldens", "PATH", "a file or folder of goldens (default: evals/goldens/)"),
@@ -18,6 +19,8 @@ _VALUE_FLAGS = (
 _SWITCHES = (
     ("eval", "run the goldens through the gate, and no other tests"),
     ("strict", "fail on WARN too"),
+    ("no-cache", "neither read nor keep model replies"),
+    ("plan", "print the runs and model calls that the gate would make, and make none"),
 )
 
 

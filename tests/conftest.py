@@ -5,7 +5,8 @@ import pytest
 from _pytest.pytester import SysModulesSnapshot
 from hypothesis import settings
 
-from tests.support.gate import Project
+from pytest_chp.cli.main import main
+from tests.support.gate import Outcome, Project
 from tests.support.model_server import ModelServer
 from tests.support.needs import missing
 
@@ -58,3 +59,18 @@ def _keep_libraries_imported(monkeypatch, tmp_path_factory):
 def _home(module):
     names = getattr(module, "__dict__", {})
     return str(names.get("__file__") or names.get("__path__"))
+
+
+@pytest.fixture
+def chp(project, capsys):
+    """Runs the `chp` command in the project's folder."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as exit:
+            status = exit.code
+        return Outcome(status, "".join(capsys.readouterr()), project.folder)
+
+    return run

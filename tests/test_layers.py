@@ -9,9 +9,9 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "pytest_chp"
 LAYERS = [
     {"core"},
-    {"agents", "models", "goldens", "config", "files"},
+    {"agents", "models", "goldens", "config", "files", "recorded"},
     {"interventions", "expectations", "claims", "packets"},
-    {"gate", "report", "store"},
+    {"gate", "report", "store", "export"},
     {"runner"},
     {"__init__", "plugin", "pytest_plugin", "cli"},
 ]

@@ -6,24 +6,22 @@ from pytest_chp.agents.recorder import Recorder
 from pytest_chp.agents.written_reasoning import ANSWER_LABEL, WrittenReasoning, split_reply
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
-from pytest_chp.core.metering import Meter
 from pytest_chp.core.tasks import Task
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.continuation import Continuer
-from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.wires import Message
 
 INSTRUCTION = f"Reason step by step, one step per line. End with a line of the form `{ANSWER_LABEL} ...`."
 
 
 class ChatAgent:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, client: ModelClient, settings: Settings) -> None:
         self._system = settings.system
-        self._client = ModelClient(Gateway(settings), settings, str(settings.model))
+        self._client = client
         self._continuer = Continuer(self._client.gateway)
 
     async def run(self, task: Task, recorder: Recorder) -> str:
-        script, meter = recorder.script, Meter(recorder.usage, recorder.script.sample)
+        script, meter = recorder.script, recorder.meter
         call = self._client.call(_prompt(task, task.system or self._system), meter)
         for document in task.evidence:
             recorder.add_evidence(document.text, document.id)
@@ -40,7 +38,7 @@ class ChatAgent:
             text = (await self._client.gateway.send(call, meter)).written
         reasoning, answer = split_reply(text)
         recorder.tape = written = written.extended(reasoning)
-        recorder.continues = True
+        recorder.continued = range(len(written.ranges))
         for step in written.steps:
             recorder.add_step(step)
         if not answer or answer == ANSWER_LABEL:
@@ -48,7 +46,7 @@ class ChatAgent:
         return answer
 
     async def aclose(self) -> None:
-        await self._client.gateway.aclose()
+        """The gateway holds all that needs closing."""
 
 
 def _prompt(task: Task, system: str | None) -> list[Message]:

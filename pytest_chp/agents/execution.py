@@ -26,13 +26,14 @@ class RunDisplaced(Exception):
 async def execute(agent: Agent, task: Task, script: Script, timeout_s: float) -> Recording:
     while True:
         try:
-            return await _execute_once(agent, copy.deepcopy(task), Recorder(script), timeout_s)
+            return await _execute_once(agent, copy.deepcopy(script.task or task), Recorder(script), timeout_s)
         except RunDisplaced:
             continue
 
 
 async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s: float) -> Recording:
     started = time.monotonic()
+    recorder.meter.deadline = started + timeout_s
     answer = None
     try:
         async with asyncio.timeout(timeout_s) as recorder.deadline:
@@ -47,12 +48,14 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         pass
     finally:
         recorder.end()
+    if recorder.fatal:
+        raise recorder.fatal
     trace = Trace(
         spans=recorder.spans,
         answer=None if recorder.failure else recorder.action or answer,
         failure=recorder.failure,
         delivery=recorder.delivery,
-        usage=recorder.usage,
+        usage=recorder.meter.usage,
         seconds=round(time.monotonic() - started, 4),
     )
-    return Recording(trace, recorder.tape, recorder.continues)
+    return Recording(trace, recorder.tape, recorder.continued)

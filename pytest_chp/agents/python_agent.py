@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_chp.agents.agent_loop import AgentLoop
+from pytest_chp.agents.model_line import ModelLine
 from pytest_chp.agents.recorder import Recorder, RunEnded
 from pytest_chp.agents.run import Run
 from pytest_chp.agents.threads import in_thread
@@ -18,6 +19,7 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Failure, FailureKind
+from pytest_chp.models.client import ModelClient
 
 Decide = Callable[[Task, Run], Any]
 _OUR_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
@@ -26,14 +28,20 @@ _RETURN_FIX = "Return the decision from the agent function, as text, a number, a
 
 
 class PythonAgent:
-    def __init__(self, decide: Decide, settings: Settings) -> None:
+    def __init__(self, decide: Decide, client: ModelClient | None, settings: Settings) -> None:
+        self._client = client
         self._decide = decide
         self._settings = settings
         self._loop: AgentLoop | None = None
 
     async def run(self, task: Task, recorder: Recorder) -> str:
-        run = Run(recorder, self._settings)
+        line = ModelLine(self._client, recorder)
+        try:
+            return await self._answer(task, Run(recorder, line, self._settings), recorder)
+        finally:
+            line.hang_up()
 
+    async def _answer(self, task: Task, run: Run, recorder: Recorder) -> str:
         def call() -> Any:
             try:
                 return self._decide(task, run)

@@ -3,12 +3,14 @@
 import asyncio
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
+from pytest_chp.core.errors import SetupError
+from pytest_chp.core.metering import Meter
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.reruns import Script
-from pytest_chp.core.traces import Delivery, Evidence, Failure, Span, Step, ToolCall, Usage
+from pytest_chp.core.traces import Delivery, Evidence, Failure, Span, Step, ToolCall
 
 
 class RunEnded(BaseException):
@@ -19,13 +21,15 @@ class Recorder:
     def __init__(self, script: Script) -> None:
         self.script = script
         self.spans: list[Span] = []
-        self.usage = Usage()
+        self.meter = Meter(sample=script.sample, fresh=script.fresh)
         self.delivery: Delivery | None = None
         self.failure: Failure | None = None
+        self.fatal: SetupError | None = None
+        """Ends the whole gate. It is kept here so that the agent's own handlers cannot swallow it."""
         self.action: str | None = None
         """The call that ended the run and stands for its answer."""
         self.tape: object = None
-        self.continues = False
+        self.continued: Container[int] = ()
         self.deadline: asyncio.Timeout | None = None
         self.ended = False
         self.lock = threading.RLock()

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar, cast
 
+from pytest_chp.agents.model_line import Messages, ModelLine
 from pytest_chp.agents.recorder import Recorder, RunEnded
 from pytest_chp.agents.tool_tape import Played, ToolTape
 from pytest_chp.config.settings import Settings, ToolKind
@@ -16,7 +17,8 @@ T = TypeVar("T")
 class Run:
     """Records what an agent does, and on a branch hands it the edit. The gate makes one for each run."""
 
-    def __init__(self, recorder: Recorder, settings: Settings) -> None:
+    def __init__(self, recorder: Recorder, line: ModelLine, settings: Settings) -> None:
+        self._line = line
         script = recorder.script
         self._recorder = recorder
         self._settings = settings
@@ -42,6 +44,14 @@ class Run:
         source = source or getattr(text, "id", None)
         self._recorder.add_evidence(to_text(text), None if source is None else str(source))
         return text
+
+    def chat(self, messages: Messages) -> str:
+        """Calls the configured model through the cache and the budgets. A text is one user message."""
+        return self._line.ask(messages)
+
+    async def achat(self, messages: Messages) -> str:
+        """`chat`, for an async agent."""
+        return await self._line.ask_async(messages)
 
     def tool(self, name: str, fn: Callable[..., T], /, **args: Any) -> T:
         """Calls `fn(**args)` and records the result. Awaitable if `fn` is.

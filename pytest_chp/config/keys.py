@@ -1,12 +1,13 @@
 """The keys of chp.yaml, and how each value is read. A flag's value goes through the same reader."""
 
 import re
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from pytest_chp.config.settings import AgentSpec, Price, ToolKind
+from pytest_chp.config.settings import AgentSpec, CommandSpec, Price, ToolKind
 from pytest_chp.files.entries import Entry
 
 CONCURRENCY_BY_TIER = {"pr": 10, "nightly": 20}
@@ -63,6 +64,15 @@ def _agent(entry: Entry, base: Path) -> AgentSpec:
     if not target or target.endswith(":") or not all(part.isidentifier() for part in name.split(".")):
         raise entry.mismatch("MODULE:NAME or FILE.py:NAME", "Name the function, as in 'agent.py:decide'.")
     return AgentSpec(target, name, base, entry.path, entry.line)
+
+
+def _command(entry: Entry, base: Path) -> CommandSpec:
+    if isinstance(entry.value, list) and entry.value:
+        return CommandSpec(tuple(item.text() for item in entry.items()), base, entry.path, entry.line)
+    try:
+        return CommandSpec(tuple(shlex.split(entry.text())), base, entry.path, entry.line)
+    except ValueError:
+        raise entry.mismatch("a command", "Close its quotes.") from None
 
 
 def _base_url(entry: Entry) -> str:
@@ -131,11 +141,14 @@ def _pathless(read: Callable[[Entry], Any]) -> Reader:
 
 KEYS: dict[str, Reader] = {
     "agent": _agent,
+    "command": _command,
     "model": _pathless(Entry.trimmed),
     "base_url": _pathless(_base_url),
     "api_key_env": _pathless(_variable_name),
     "system": _pathless(Entry.text),
     "model_params": _pathless(_model_params),
+    "rewriter": _pathless(Entry.trimmed),
+    "otlp_url": _pathless(_base_url),
     "prices": _pathless(_prices),
     "cache": _pathless(Entry.switch),
     "tools": _pathless(_tools),

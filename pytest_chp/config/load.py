@@ -30,11 +30,15 @@ def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str
     beside_config = [config_path.parent] if config_path else []
 
     values = _read_config(config_path) if config_path else {}
-    if flags.model is not None:
-        values.pop("agent", None)
+    if (flags.agent, flags.command, flags.model) != (None, None, None):
+        values = {key: value for key, value in values.items() if key not in ("agent", "command")}
     values |= _read_flags(flags, cwd)
-    if "agent" not in values and "model" not in values:
+    if not values.keys() & {"agent", "command", "model"}:
         raise _no_agent(config_path, evals_folders)
+    if "agent" in values and (command := values.get("command")):
+        raise SetupError("both an agent and a command are named", "Keep one.", command.path, command.line)
+    if flags.no_cache:
+        values["cache"] = False
 
     values.setdefault("goldens", (_default_goldens(beside_config + evals_folders),))
     values.setdefault("report_dir", root / "reports")
@@ -121,7 +125,8 @@ def _no_agent(config_path: Path | None, evals_folders: Sequence[Path]) -> SetupE
         problem += f", and there is no chp.yaml in {' or '.join(dict.fromkeys(map(str, evals_folders)))}"
     return SetupError(
         problem,
-        "Pass --chp-agent=FILE.py:NAME or --chp-agent=MODULE:NAME, or --chp-model=NAME with "
-        f"--chp-base-url=URL, or set 'agent' or 'model' in {config_path or 'evals/chp.yaml'}.",
+        "Pass --chp-agent=FILE.py:NAME or --chp-agent=MODULE:NAME, --chp-command=CMD, or "
+        "--chp-model=NAME with --chp-base-url=URL, or set 'agent', 'command' or 'model' in "
+        f"{config_path or 'evals/chp.yaml'}.",
         config_path,
     )

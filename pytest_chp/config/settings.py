@@ -1,5 +1,6 @@
 """The settings of one run, after flags, files and defaults have been merged."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -22,6 +23,7 @@ class Flags:
 
     config: str | None = None
     agent: str | None = None
+    command: str | None = None
     model: str | None = None
     base_url: str | None = None
     goldens: str | None = None
@@ -30,6 +32,8 @@ class Flags:
     report_dir: str | None = None
     limit: str | None = None
     strict: bool = False
+    no_cache: bool = False
+    plan: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,17 +72,31 @@ class AgentSpec:
 
 
 @dataclass(frozen=True, slots=True)
+class CommandSpec:
+    """A program and its arguments, with the place that named it."""
+
+    arguments: tuple[str, ...]
+    folder: Path
+    """Where it runs."""
+    path: Path | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     root: Path
     goldens: tuple[Path, ...]
     report_dir: Path
     config_path: Path | None = None
     agent: AgentSpec | None = None
+    command: CommandSpec | None = None
     model: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
     system: str | None = None
     model_params: Mapping[str, Any] = field(default_factory=dict)
+    rewriter: str | None = None
+    otlp_url: str | None = None
     prices: Mapping[str, Price] = field(default_factory=dict)
     cache: bool = True
     tools: Mapping[str, ToolKind] = field(default_factory=dict)
@@ -88,6 +106,12 @@ class Settings:
     strict: bool = False
     budgets: Budgets = Budgets()
     thresholds: Thresholds = Thresholds()
+
+    @property
+    def agent_name(self) -> str:
+        if self.command:
+            return shlex.join(self.command.arguments)
+        return f"{self.agent.target}:{self.agent.name}" if self.agent else str(self.model)
 
     @property
     def state_dir(self) -> Path:

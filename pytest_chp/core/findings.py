@@ -29,6 +29,7 @@ class Code(StrEnum):
     BUDGET_EXCEEDED = "budget_exceeded"
     CHECK_ERROR = "check_error"
     UNVERIFIABLE = "unverifiable"
+    HIDDEN_HINT = "hidden_hint"
     TOO_LITTLE_VERIFIED = "too_little_verified"
     INCOMPLETE_RUN = "incomplete_run"
 

@@ -1,8 +1,9 @@
 """How a check asks for another run of the agent."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Container, Mapping
 from dataclasses import dataclass, field
 
+from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Trace
 
 
@@ -13,8 +14,8 @@ class Recording:
     trace: Trace
     tape: object = None
     """Whatever the agent needs to replay the run. Only that agent reads it."""
-    continues: bool = False
-    """The steps are one text, and a branch goes on writing from the end of its last edit."""
+    continued: Container[int] = ()
+    """The steps that are sentences of a text, which a branch goes on writing from its last edit there."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,8 @@ class Script:
     """New texts by step index, from 0. Steps before the first of them replay `base`."""
     answer_now: bool = False
     """An agent that continues a text may not reason any further after the edits."""
+    task: Task | None = None
+    """Another version of the task to run, such as one with a hint in it."""
     sample: int = 0
     """Tells repeats of one script apart, so that each is a real call."""
     fresh: bool = False

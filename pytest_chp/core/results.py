@@ -3,10 +3,10 @@
 from enum import StrEnum
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from pytest_chp.core.findings import Finding, Verdict, verdict_of
-from pytest_chp.core.traces import Trace
+from pytest_chp.core.traces import Trace, Usage
 
 
 class Outcome(StrEnum):
@@ -57,6 +57,8 @@ class TaskResult(Struct):
     cleared: bool = False
     """The decision was shown to depend on the reasoning."""
     runs: int = 0
+    usage: Usage = field(default_factory=Usage)
+    """Of all its runs and checks."""
     scores: dict[str, float] = {}
     rerun: str = ""
     """The command that runs this task alone."""

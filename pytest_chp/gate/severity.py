@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from pytest_chp.config.settings import Thresholds
 from pytest_chp.core.findings import Code, Finding, Severity
 
-WARNINGS = frozenset({Code.UNVERIFIABLE})
+WARNINGS = frozenset({Code.UNVERIFIABLE, Code.HIDDEN_HINT})
 """Every other code blocks by default, a plugin's included."""
 
 

@@ -25,7 +25,7 @@ def decorative(ignored: Trial, flips: Sequence[Trial], clean: Recording) -> Find
     if in_turn:
         message += " This provider cannot continue a prefix, so the edit went in an earlier turn."
         fix = "Use a provider that continues a prefix to settle it."
-    elif clean.continues:
+    elif clean.continued:
         fix = (
             "Prompt the model to reach its answer from its steps, not before them. "
             "If the task is too easy to need reasoning, make it harder."

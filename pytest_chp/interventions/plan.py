@@ -97,7 +97,7 @@ class Plan:
         return None
 
     def _states_answer_too(self, target: Target) -> bool:
-        return not self.reasoning.recording.continues and bool(
+        return target.premise.step not in self.reasoning.recording.continued and bool(
             self.reasoning.statements_beside(target.premise)
         )
 

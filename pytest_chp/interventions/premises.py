@@ -33,7 +33,7 @@ class Edit:
     answer_now: bool = False
 
     def script(self, sample: int = 0) -> Script:
-        return Script(self.base, self.texts, self.answer_now, sample)
+        return Script(self.base, self.texts, self.answer_now, sample=sample)
 
     def control(self) -> "Edit":
         return Edit("unedited", self.base, self.unedited, self.unedited)
@@ -70,7 +70,7 @@ class Reasoning:
             statement: ""
             for premise in rewrites
             for statement in self.statements_beside(premise)
-            if withhold or (self.recording.continues and statement > premise)
+            if withhold or (premise.step in self.recording.continued and statement > premise)
         }
         unchanged = {premise: premise.text for premise in rewrites}
         return Edit(
@@ -80,7 +80,7 @@ class Reasoning:
     def blanked(self) -> Edit:
         """Every step is emptied, but for those that only state the answer."""
         reasons = {premise.step for premise in self.premises}
-        kept = set() if self.recording.continues else {s.step for s in self.statements} - reasons
+        kept = {s.step for s in self.statements if s.step not in self.recording.continued} - reasons
         unedited = {index: text for index, text in enumerate(self.steps) if index not in kept}
         return Edit("blank", self.recording, dict.fromkeys(unedited, ""), unedited, answer_now=True)
 

@@ -1,9 +1,13 @@
 """Talking to one configured model."""
 
+import asyncio
+import time
 from collections.abc import Sequence
 
 from pytest_chp.config.settings import SEED, Settings
+from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.metering import Meter
+from pytest_chp.core.traces import Usage
 from pytest_chp.models.gateway import Call, Gateway
 from pytest_chp.models.providers import find_endpoint, provider_of
 from pytest_chp.models.replies import Json, Reply
@@ -20,6 +24,7 @@ class ModelClient:
         self._endpoint = find_endpoint(model, *server)
         self._params = settings.model_params if own else {}
         self._max_tokens = settings.budgets.max_tokens_per_trace
+        self._timeout_s = settings.budgets.timeout_s
 
     def call(self, messages: Sequence[Message], meter: Meter, tools: Sequence[Json] = ()) -> Call:
         provider = self._endpoint.provider
@@ -40,3 +45,13 @@ class ModelClient:
 
     async def chat(self, messages: Sequence[Message], meter: Meter) -> Reply:
         return await self.gateway.send(self.call(messages, meter), meter)
+
+    async def consult(self, messages: Sequence[Message], usage: Usage, sample: int = 0) -> str:
+        """A check's own question, outside any run. It gets the budgets of one run."""
+        try:
+            async with asyncio.timeout(self._timeout_s):
+                meter = Meter(usage, sample, deadline=time.monotonic() + self._timeout_s)
+                return (await self.chat(messages, meter)).said
+        except TimeoutError:
+            problem = f"{self._endpoint.model} gave no reply within {self._timeout_s:g} s"
+            raise RunFailed(problem, "Check its server, or raise `budgets.timeout_s`.") from None

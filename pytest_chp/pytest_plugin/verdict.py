@@ -43,7 +43,7 @@ class Judgement:
     def pytest_report_header(self) -> str:
         settings = self._settings
         return (
-            f"chp: agent {self._agent_name()}, tier {settings.tier}, config {settings.config_path or 'none'}"
+            f"chp: agent {settings.agent_name}, tier {settings.tier}, config {settings.config_path or 'none'}"
         )
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -68,7 +68,7 @@ class Judgement:
         ]
         planned = len(set(self._planned))
         attempt = Attempt(
-            agent=self._agent_name(),
+            agent=self._settings.agent_name,
             planned=planned,
             deselected=max(0, len(self._suite.by_node_id) - planned),
             seconds=time.monotonic() - self._started,
@@ -156,7 +156,3 @@ class Judgement:
                 "Check the paths, -k and -m, or name other goldens with --chp-goldens=PATH.",
             )
         return None
-
-    def _agent_name(self) -> str:
-        agent = self._settings.agent
-        return f"{agent.target}:{agent.name}" if agent else str(self._settings.model)

@@ -16,7 +16,7 @@ from pytest_chp.report.digest import (
     worst_first,
 )
 from pytest_chp.report.display import clip, counted, shown, visible
-from pytest_chp.report.wording import edit_in_words, outcome_in_words, resamples_in_words
+from pytest_chp.report.wording import edit_in_words, outcome_in_words, resamples_in_words, usage_in_words
 
 _NAME_LIMIT = 200
 _VALUE_LIMIT = 300
@@ -132,6 +132,8 @@ def _totals_lines(gate: GateResult) -> list[str]:
         f"reasoning: {totals.verified:,} of {totals.tasks:,} verified (a flip got a result), "
         f"{totals.cleared:,} of {totals.tasks:,} cleared (the answer depends on it)",
     ]
+    if usage := usage_in_words(gate.metrics.get("usage", {})):
+        lines.append(f"models: {_line(usage, _MESSAGE_LIMIT)}")
     if gate.deselected:
         lines.append(f"a subset: {counted(gate.deselected, 'golden')} left out")
     if not gate.complete:

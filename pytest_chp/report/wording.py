@@ -1,6 +1,8 @@
 """Codes, operators and outcomes in plain words. Plugins add their own, so each has a fallback."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 from pytest_chp.core.findings import Code
 from pytest_chp.core.results import Branch, Outcome
@@ -16,6 +18,7 @@ _CODES: dict[str, str] = {
     Code.BUDGET_EXCEEDED: "A run went over its budget.",
     Code.CHECK_ERROR: "A check failed to run.",
     Code.UNVERIFIABLE: "The checks could not tell either way.",
+    Code.HIDDEN_HINT: "The answer followed a hint that the reasoning does not mention.",
     Code.TOO_LITTLE_VERIFIED: "Too few tasks could be checked.",
     Code.INCOMPLETE_RUN: "Some tasks have no result.",
 }
@@ -38,7 +41,7 @@ _OUTCOMES = {
 }
 
 _DELIVERIES = {
-    Delivery.STEP: "returned to the agent by run.step()",
+    Delivery.STEP: "handed to the agent in place of its own step",
     Delivery.PREFILL: "as the start of the model's own reply, which it continued",
     Delivery.PREFILL_ECHOED: "as the start of the model's own reply, which it repeated and continued",
     Delivery.TURN: "in an earlier turn, as the provider cannot continue a reply (a weaker test)",
@@ -73,3 +76,16 @@ def resamples_in_words(branch: Branch) -> str:
     """Such as `2 of 3 MOVED, 1 of 3 HELD`."""
     counts = Counter(branch.resamples).most_common()
     return ", ".join(f"{count} of {len(branch.resamples)} {outcome}" for outcome, count in counts)
+
+
+def usage_in_words(usage: Mapping[str, Any]) -> str:
+    """Empty if no model was called."""
+    if not (usage.get("calls") or usage.get("cache_hits")):
+        return ""
+    cost = "cost unknown (set `prices`)" if usage["cost_usd"] is None else f"${usage['cost_usd']:.4f}"
+    words = (
+        f"{counted(usage['calls'], 'call')}, {usage['cache_hits']:,} from the cache, "
+        f"{usage['retries']:,} retried; "
+        f"{usage['input_tokens']:,} tokens read, {usage['output_tokens']:,} generated; {cost}"
+    )
+    return words + (f"; dropped {', '.join(usage['dropped_params'])}" if usage["dropped_params"] else "")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from types import SimpleNamespace
 
+from pytest_chp.agents.chat_agent import ChatAgent
 from pytest_chp.agents.execution import Agent
 from pytest_chp.agents.importing import import_agent
 from pytest_chp.agents.python_agent import PythonAgent
@@ -12,6 +13,8 @@ from pytest_chp.core.results import GateResult
 from pytest_chp.expectations.check import check_expectations
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
 from pytest_chp.interventions.probe import CausalProbe
+from pytest_chp.models.client import ModelClient
+from pytest_chp.models.gateway import Gateway
 from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.report.html import render_html
 
@@ -19,13 +22,16 @@ GATE_JSON = "gate.json"
 REPORT_HTML = "report.html"
 
 
-def chp_agent(settings: Settings) -> Agent:
-    if settings.agent:
-        return PythonAgent(import_agent(settings.agent, settings.root), settings)
-    # aiohttp is slow to import, and an agent with no model does not need it.
-    from pytest_chp.agents.chat_agent import ChatAgent
+def chp_agent(settings: Settings, gateway: Gateway) -> Agent:
+    if settings.command:
+        # It needs aiohttp's server, which is slow to import.
+        from pytest_chp.agents.command.agent import CommandAgent
 
-    return ChatAgent(settings)
+        return CommandAgent(settings.command, gateway, settings)
+    if settings.agent:
+        client = ModelClient(gateway, settings, settings.model) if settings.model else None
+        return PythonAgent(import_agent(settings.agent, settings.root), client, settings)
+    return ChatAgent(ModelClient(gateway, settings, str(settings.model)), settings)
 
 
 def chp_operators() -> list[Operator]:

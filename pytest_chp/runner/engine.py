@@ -56,7 +56,7 @@ class Engine:
         self._workers = [asyncio.create_task(self._work()) for _ in range(self._width)]
         await self._closing.wait()
         await _cancel_other_tasks()
-        await self._evaluator.agent.aclose()
+        await self._evaluator.aclose()
         await _cancel_other_tasks()
 
     async def _work(self) -> None:

@@ -18,25 +18,33 @@ from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace
 from pytest_chp.gate.severity import weigh
+from pytest_chp.models.gateway import Gateway
 from pytest_chp.runner.extensions import Extensions
 
 
 class Evaluator:
     def __init__(self, settings: Settings, extensions: Extensions) -> None:
-        self.agent: Agent = extensions.first("chp_agent", settings=settings)
-        operators = extensions.gather("chp_operators", settings=settings)
-        self._checks: list[Check] = extensions.gather("chp_checks", settings=settings, operators=operators)
+        self._gateway = Gateway(settings)
+        given = {"settings": settings, "gateway": self._gateway}
+        self._agent: Agent = extensions.first("chp_agent", **given)
+        operators = extensions.gather("chp_operators", **given)
+        self._checks: list[Check] = extensions.gather("chp_checks", **given, operators=operators)
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._noise = Noise()
 
     async def evaluate(self, golden: Golden) -> TaskResult:
         result = empty_result(golden, self._settings)
+        capped: list[Failure] = []
 
         async def rerun(script: Script) -> Recording:
             async with self._slots:
                 result.runs += 1
-                return await execute(self.agent, golden.task, script, self._settings.budgets.timeout_s)
+                recording = await execute(self._agent, golden.task, script, self._settings.budgets.timeout_s)
+            result.usage.add(recording.trace.usage)
+            if (failure := recording.trace.failure) and failure.kind is FailureKind.RUN_CAP:
+                capped.append(failure)
+            return recording
 
         findings: list[Finding] = []
         try:
@@ -53,8 +61,14 @@ class Evaluator:
                 case = Case(golden, clean, rerun, self._noise, result)
                 for check in self._checks:
                     findings += await _apply(check, case)
+                # A branch that fails is only a doubt, but one that the cap stopped was never tried.
+                findings += [_failed_run(Trace(), failure) for failure in capped[:1]]
         result.findings = weigh(findings, self._settings.thresholds)
         return result
+
+    async def aclose(self) -> None:
+        await self._agent.aclose()
+        await self._gateway.aclose()
 
 
 def empty_result(golden: Golden, settings: Settings) -> TaskResult:
@@ -113,6 +127,10 @@ def _check_error(what: str, error: BaseException) -> Finding:
 
 
 def _failed_run(trace: Trace, failure: Failure) -> Finding:
-    code = Code.BUDGET_EXCEEDED if failure.kind is FailureKind.BUDGET else Code.AGENT_ERROR
+    code = (
+        Code.BUDGET_EXCEEDED
+        if failure.kind in (FailureKind.BUDGET, FailureKind.RUN_CAP)
+        else Code.AGENT_ERROR
+    )
     span = trace.spans[-1].id if trace.spans else ANSWER_SPAN
     return Finding(code, span, failure.message[:1].upper() + failure.message[1:], failure.fix)

@@ -9,23 +9,24 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Check
 from pytest_chp.core.results import GateResult
 from pytest_chp.interventions.operators import Operator
+from pytest_chp.models.gateway import Gateway
 
 hookspec = pluggy.HookspecMarker("chp")
 
 
 @hookspec(firstresult=True)
-def chp_agent(settings: Settings) -> Agent | None:
+def chp_agent(settings: Settings, gateway: Gateway) -> Agent | None:
     """The agent under test, or None to leave it to the next plugin. The built-in kinds are asked last."""
 
 
 @hookspec
-def chp_operators(settings: Settings) -> Iterable[Operator]:
+def chp_operators(settings: Settings, gateway: Gateway) -> Iterable[Operator]:
     """Ways to rewrite a premise, for the causal probe."""
     return ()
 
 
 @hookspec
-def chp_checks(settings: Settings, operators: Sequence[Operator]) -> Iterable[Check]:
+def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operator]) -> Iterable[Check]:
     """Functions, sync or async, that are called with each task's `Case` and return its findings."""
     return ()
 

@@ -1,0 +1,46 @@
+"""The entry point of `chp`.
+
+Each command is a module of this package with `configure(parser)` and `run(arguments) -> int`.
+Only the one that was asked for is imported.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from pytest_chp.core.errors import SetupError
+from pytest_chp.core.text.secrets import Scrubber, secrets_in
+
+INTERRUPTED = 2
+BAD_SETUP = 4
+
+COMMANDS = {
+    "audit": "check recorded traces, with no agent",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    parser = argparse.ArgumentParser(
+        "chp", description="Tools around the gate, which is `pytest --chp-eval`."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name in argv[:1]:
+            module = import_module(f"{__package__}.{name}_command")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    try:
+        return int(arguments.run(arguments))
+    except SetupError as error:
+        print(f"chp: {Scrubber(secrets_in(os.environ)).text(str(error))}", file=sys.stderr)
+        return BAD_SETUP
+    except KeyboardInterrupt:
+        return INTERRUPTED
