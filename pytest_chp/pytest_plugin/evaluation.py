@@ -1,7 +1,6 @@
 """Running the items: in the only process, or in each xdist worker."""
 
 from collections.abc import Generator
-from dataclasses import replace
 
 import pytest
 
@@ -79,10 +78,10 @@ class Evaluation:
             config = session.config
             for plugin in config.pluginmanager.get_plugins():
                 self._extensions.adopt(plugin)
-            items, concurrency = session.items, self._settings.concurrency
+            items, settings = session.items, self._settings
             if is_worker(config):
-                items, concurrency = share_of(config, items, concurrency)
-            self._engine = Engine(replace(self._settings, concurrency=concurrency), self._extensions)
+                items, settings = share_of(config, items, settings)
+            self._engine = Engine(settings, self._extensions)
             self._engine.start(
                 item.golden for item in items if isinstance(item, TaskItem) and _will_run(item)
             )

@@ -14,6 +14,7 @@ from pytest_chp.config.settings import Flags
 from pytest_chp.core.errors import SetupError
 from pytest_chp.pytest_plugin.collection import Collection
 from pytest_chp.pytest_plugin.evaluation import Evaluation
+from pytest_chp.pytest_plugin.preview import Preview
 from pytest_chp.pytest_plugin.suite import Suite
 from pytest_chp.pytest_plugin.verdict import Judgement
 from pytest_chp.pytest_plugin.workers import Sharing, is_worker
@@ -27,7 +28,7 @@ _INFORMATION_ONLY = ("help", "version", "markers", "showfixtures", "show_fixture
 def clear_reports_early(config: pytest.Config) -> None:
     """A mistyped flag or a broken conftest ends pytest before `run_gate` is reached."""
     options = config.known_args_namespace
-    exempt = any(getattr(options, name, None) for name in (*_INFORMATION_ONLY, "collectonly"))
+    exempt = any(getattr(options, name, None) for name in (*_INFORMATION_ONLY, "collectonly", "chp_plan"))
     # A worker has no `workerinput` yet.
     if not exempt and "PYTEST_XDIST_WORKER" not in os.environ:
         remove_old_reports(find_report_dir(_flags(options), config.rootpath, config.invocation_params.dir))
@@ -38,7 +39,7 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
         return (yield)
     flags = _flags(config.option)
     cwd = config.invocation_params.dir
-    judges = not is_worker(config) and not config.getoption("collectonly")
+    judges = not is_worker(config) and not config.getoption("collectonly") and not flags.plan
     if judges:
         remove_old_reports(find_report_dir(flags, config.rootpath, cwd))
     extensions = Extensions()
@@ -50,6 +51,8 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
     config.args[:] = suite.arguments
     config.pluginmanager.register(Collection(suite, settings.limit), "chp-collection")
     config.pluginmanager.register(Evaluation(settings, extensions), "chp-evaluation")
+    if flags.plan:
+        config.pluginmanager.register(Preview(config, settings), "chp-preview")
     if not judges:
         return (yield)
     judgement = Judgement(suite, settings, extensions)

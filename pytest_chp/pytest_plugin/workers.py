@@ -3,6 +3,7 @@
 Each worker has a fixed share, so it can work ahead without making a call that another also makes.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import pytest
@@ -25,14 +26,17 @@ def share_count(workers: int, concurrency: int) -> int:
 
 
 def share_of(
-    config: pytest.Config, items: list[pytest.Item], concurrency: int
-) -> tuple[list[pytest.Item], int]:
-    """The items that are certainly this worker's, and its part of the concurrency."""
+    config: pytest.Config, items: list[pytest.Item], settings: Settings
+) -> tuple[list[pytest.Item], Settings]:
+    """The items that are certainly this worker's, and its part of the concurrency and the spending cap."""
     given = config.workerinput  # type: ignore[attr-defined]
-    number, shares = worker_number(given["workerid"]), share_count(given["workercount"], concurrency)
-    if not 0 <= number < shares:
-        return [], 1
-    return items[number::shares], len(range(number, concurrency, shares))
+    number, shares = worker_number(given["workerid"]), share_count(given["workercount"], settings.concurrency)
+    is_replacement = not 0 <= number < shares
+    share = [] if is_replacement else items[number::shares]
+    part = 1 / shares if is_replacement else len(share) / len(items)
+    budgets = replace(settings.budgets, run_cap_usd=settings.budgets.run_cap_usd * part)
+    concurrency = 1 if is_replacement else len(range(number, settings.concurrency, shares))
+    return share, replace(settings, concurrency=concurrency, budgets=budgets)
 
 
 class Sharing:

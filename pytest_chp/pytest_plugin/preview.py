@@ -1,0 +1,28 @@
+"""`--chp-plan`: the selected tasks are counted in place of being run."""
+
+from typing import Any
+
+import pytest
+
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.tasks import Golden
+from pytest_chp.pytest_plugin.collection import TaskItem
+from pytest_chp.runner.forecast import forecast_lines
+
+
+class Preview:
+    def __init__(self, config: pytest.Config, settings: Settings) -> None:
+        self._settings = settings
+        self._goldens: list[Golden] = []
+        # xdist's workers would have nothing to do, and its controller collects nothing.
+        config.option.numprocesses, config.option.dist = 0, "no"
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._goldens = [item.golden for item in session.items if isinstance(item, TaskItem)]
+        return True
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        terminalreporter.section("chp plan")
+        for line in forecast_lines(self._goldens, self._settings):
+            terminalreporter.line(line)

@@ -1,0 +1,39 @@
+"""What a run would do, worked out with no agent and no model."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.tasks import Golden
+from pytest_chp.report.display import counted
+
+
+def forecast_lines(goldens: Sequence[Golden], settings: Settings) -> list[str]:
+    runs = Counter(name for golden in goldens for name in _planned_runs(golden, settings))
+    total = sum(runs.values())
+    return [
+        f"{counted(len(goldens), 'task')}, tier {settings.tier}, agent {settings.agent_name}",
+        *(f"  {name:<28} {count:>7,}" for name, count in runs.items()),
+        f"agent runs: {total:,}, if every edit applies and no task is in doubt",
+        f"a task in doubt adds up to {settings.budgets.max_branches - 1} more edits, and resamples",
+        f"model calls: {_calls(total, settings)}",
+        f"cost: {_cost(settings)}",
+        "No call was made.",
+    ]
+
+
+def _planned_runs(golden: Golden, settings: Settings) -> list[str]:
+    return ["clean", "paraphrase", "logic_flip"]
+
+
+def _calls(runs: int, settings: Settings) -> str:
+    if settings.agent or settings.command:
+        return f"{runs:,} times as many as the agent makes in one run, less any that are replayed or cached"
+    return f"{runs:,}, and one to learn how the server takes a prefix, less any that are cached"
+
+
+def _cost(settings: Settings) -> str:
+    if not settings.prices:
+        return "unknown, as the config has no `prices`"
+    budgets = settings.budgets
+    return f"a run stops at ${budgets.max_cost_usd:g}, and the gate at ${budgets.run_cap_usd:g}"
