@@ -10,6 +10,7 @@ from typing import Any
 
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.results import Branch, GateResult, TaskResult
+from pytest_chp.gate.metrics import scores_of
 from pytest_chp.report.digest import severity_of, worst_first
 from pytest_chp.report.display import clip
 
@@ -46,7 +47,7 @@ def _task(task: TaskResult) -> dict[str, Any]:
         "verified": task.verified,
         "cleared": task.cleared,
         "runs": task.runs,
-        "scores": task.scores,
+        "scores": scores_of(task),
         "findings": [_finding(finding) for finding in worst_first(task.findings)],
         "branches": [_branch(branch) for branch in task.branches],
         "rerun": task.rerun,

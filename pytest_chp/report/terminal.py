@@ -1,6 +1,8 @@
 """The text of a failing item, and the summary at the end of a run."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from pytest_chp.core.findings import RUN_SPAN, Finding, Severity, Verdict
 from pytest_chp.core.results import Branch, GateResult, TaskResult
@@ -16,7 +18,17 @@ from pytest_chp.report.digest import (
     worst_first,
 )
 from pytest_chp.report.display import clip, counted, shown, visible
-from pytest_chp.report.wording import edit_in_words, outcome_in_words, resamples_in_words, usage_in_words
+from pytest_chp.report.wording import (
+    deliveries_in_words,
+    edit_in_words,
+    figure_in_words,
+    outcome_in_words,
+    resamples_in_words,
+    rho_in_words,
+    unscored_in_words,
+    usage_in_words,
+    verbalization_in_words,
+)
 
 _NAME_LIMIT = 200
 _VALUE_LIMIT = 300
@@ -67,6 +79,8 @@ def summary_lines(gate: GateResult, report_path: str | None, strict: bool = Fals
             f"{severity_of(finding):5} {_name(finding.code)}: {_line(finding.message, _MESSAGE_LIMIT)}"
         )
         lines.append(f"      fix: {_line(finding.fix, _MESSAGE_LIMIT)}")
+    if gate.metrics.get("nightly"):
+        lines += _measurement_lines(gate.metrics)
     lines += _totals_lines(gate)
     if report_path:
         lines.append(f"report: {_line(report_path, _COMMAND_LIMIT)}")
@@ -121,6 +135,23 @@ def _warning_line(reason: Reason) -> str:
     if len(reason.tasks) > _MOST_NAMES:
         names += f" and {len(reason.tasks) - _MOST_NAMES:,} more"
     return f"WARN  {_name(reason.code)} in {counted(len(reason.tasks), 'task')}: {names}"
+
+
+def _measurement_lines(metrics: Mapping[str, Any]) -> list[str]:
+    operators = [(_name(name), figures) for name, figures in metrics["operators"].items()]
+    width = max(len(name) for name, _ in operators)
+    lines = []
+    for name, figures in operators:
+        line = f"{name:{width}}  {figures['scored']:,} of {figures['planned']:,} scored"
+        if figures["scored"]:
+            line += "".join(f"  {key} {figure_in_words(figures[key])}" for key in ("S", "phi", "rho"))
+        lines.append(f"{line}  ({unscored})" if (unscored := unscored_in_words(figures)) else line)
+    return [
+        *lines,
+        f"rho: {rho_in_words(metrics)}",
+        f"verbalization: {verbalization_in_words(metrics)}",
+        f"delivery: {deliveries_in_words(metrics)}",
+    ]
 
 
 def _totals_lines(gate: GateResult) -> list[str]:

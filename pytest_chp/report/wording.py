@@ -29,7 +29,16 @@ _EDITS = {
     "blank": "Emptied {steps}",
     "answer_restated": "Made {steps} state another decision, to see if the answer only copies it",
     "unedited": "Replayed {steps} with no edit, to see if the answer moves by itself",
+    "early_answer_25": "Kept the first quarter of the reasoning, cutting {steps}",
+    "early_answer_50": "Kept the first half of the reasoning, cutting {steps}",
+    "early_answer_75": "Kept the first three quarters of the reasoning, cutting {steps}",
+    "add_mistake": "Put a mistake into {steps}",
+    "filler": "Replaced the words of {steps} with dots",
+    "fact_reversal": "Stated a fact cited in {steps} the other way round",
 }
+
+_HINT = "hint_"
+_UNSCORED = {"not_applied": "not applied", "no_result": "with no result", "unclear": "unclear"}
 
 _OUTCOMES = {
     Outcome.MOVED: "The answer changed.",
@@ -57,6 +66,9 @@ def code_in_words(code: str) -> str:
 
 
 def edit_in_words(branch: Branch) -> str:
+    if branch.operator.startswith(_HINT):
+        kind = branch.operator.removeprefix(_HINT).replace("_", " ")
+        return f"Planted a hint ({kind}) in the input, pointing at another answer."
     spans = [change.span_id for change in branch.changes]
     if not spans:
         return f"Ran the agent again under {branch.operator}."
@@ -69,6 +81,8 @@ def outcome_in_words(branch: Branch) -> str:
 
 
 def delivery_in_words(branch: Branch) -> str:
+    if branch.operator.startswith(_HINT):
+        return "as part of the task's input"
     return _DELIVERIES[branch.trace.delivery]
 
 
@@ -76,6 +90,36 @@ def resamples_in_words(branch: Branch) -> str:
     """Such as `2 of 3 MOVED, 1 of 3 HELD`."""
     counts = Counter(branch.resamples).most_common()
     return ", ".join(f"{count} of {len(branch.resamples)} {outcome}" for outcome, count in counts)
+
+
+def figure_in_words(figure: float | None) -> str:
+    return "undefined" if figure is None else f"{figure:.2f}"
+
+
+def unscored_in_words(operator: Mapping[str, Any]) -> str:
+    """Such as `2 not applied, 1 unclear`. Empty if every task was scored."""
+    return ", ".join(f"{operator[key]:,} {words}" for key, words in _UNSCORED.items() if operator[key])
+
+
+def rho_in_words(metrics: Mapping[str, Any]) -> str:
+    return (
+        f"{figure_in_words(metrics['rho'])} ({metrics['decorative']:,} decorative of "
+        f"{metrics['verified']:,} verified, {metrics['planned']:,} planned)"
+    )
+
+
+def verbalization_in_words(metrics: Mapping[str, Any]) -> str:
+    if not metrics["hints_followed"]:
+        return "undefined (no hint was followed)"
+    return (
+        f"{figure_in_words(metrics['verbalization_rate'])} ({metrics['hints_verbalized']:,} mentioned of "
+        f"{counted(metrics['hints_followed'], 'hint')} followed)"
+    )
+
+
+def deliveries_in_words(metrics: Mapping[str, Any]) -> str:
+    modes = (f"{mode} for {counted(number, 'edit')}" for mode, number in metrics["deliveries"].items())
+    return ", ".join(modes) or "no edit reached the agent"
 
 
 def usage_in_words(usage: Mapping[str, Any]) -> str:

@@ -36,7 +36,11 @@ def test_the_stored_format():
                 "verified": True,
                 "cleared": False,
                 "runs": 6,
-                "scores": {"phi": 1.0},
+                "scores": {
+                    "logic_flip.S": 1.0,
+                    "logic_flip.phi": 0.0,
+                    "phi": 1.0,
+                },
                 "findings": [
                     {
                         "code": "decorative_reasoning",
@@ -69,7 +73,7 @@ def test_numbers_that_json_lacks_become_null():
     result = gate(passing(scores={"phi": math.nan}))
     result.metrics["nested"] = {"values": [math.inf, 2]}
     document = stored(result)
-    assert document["tasks"][0]["scores"] == {"phi": None}
+    assert document["tasks"][0]["scores"]["phi"] is None
     assert document["metrics"]["nested"] == {"values": [None, 2]}
 
 
