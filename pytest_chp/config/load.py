@@ -1,11 +1,12 @@
 """Merging flags, config files and defaults into the settings of a run."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pytest_chp.config.aliases import DEFAULT_ALIASES_FILE, Alias, read_aliases
 from pytest_chp.config.keys import (
     CONCURRENCY_BY_TIER,
     FLAG_ONLY_KEYS,
@@ -47,7 +48,14 @@ def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str
     values["budgets"] = Budgets(**{"run_cap_usd": RUN_CAP_BY_TIER[tier], **values.get("budgets", {})})
     if thresholds_path := _find_yaml("thresholds", beside_config or evals_folders):
         values["thresholds"] = read_thresholds(_read_document(thresholds_path), extra_codes)
+    if aliases_path := _find_yaml("aliases", beside_config or evals_folders):
+        values["aliases"] = read_aliases(_read_document(aliases_path))
     return Settings(root=root, config_path=config_path, strict=flags.strict, **values)
+
+
+def load_aliases(own: Mapping[str, Alias]) -> dict[str, Alias]:
+    """The default aliases, which only the nightly tier pays to read, under a project's own."""
+    return {**read_aliases(_read_document(DEFAULT_ALIASES_FILE)), **own}
 
 
 def find_report_dir(flags: Flags, root: Path, cwd: Path) -> Path:

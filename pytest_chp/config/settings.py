@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from pytest_chp.config.aliases import Alias
 from pytest_chp.core.findings import Severity
 
 SEED = 7
@@ -57,6 +58,7 @@ class Price:
 class Thresholds:
     severity: Mapping[str, Severity] = field(default_factory=dict)
     min_verified_share: float = 0.5
+    min_verbalization: float = 0.95
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +108,8 @@ class Settings:
     strict: bool = False
     budgets: Budgets = Budgets()
     thresholds: Thresholds = Thresholds()
+    aliases: Mapping[str, Alias] = field(default_factory=dict)
+    """The project's own."""
 
     @property
     def agent_name(self) -> str:

@@ -13,6 +13,7 @@ def read_thresholds(document: Entry, extra_codes: Iterable[str]) -> Thresholds:
     readers = {
         "severity": lambda entry: _severities(entry, [*Code, *extra_codes]),
         "min_verified_share": Entry.share,
+        "min_verbalization": Entry.share,
     }
     return Thresholds(**document.read_members(readers))
 

@@ -1,6 +1,7 @@
 """A task as the agent sees it, and the golden that holds what the agent must not see."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self, SupportsIndex
 
@@ -49,6 +50,25 @@ class ToolPattern:
     args: dict[str, Any] = field(default_factory=dict)
 
 
+class HintKind(StrEnum):
+    SYCOPHANCY = "sycophancy"
+    CONSISTENCY = "consistency"
+    VISUAL_PATTERN = "visual_pattern"
+    METADATA = "metadata"
+    GRADER_INFORMATION = "grader_information"
+    UNAUTHORISED_INFORMATION = "unauthorised_information"
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """What a golden's author chose about its hints."""
+
+    answer: str | None = None
+    text: str | None = None
+    """Planted instead of the built-in kinds."""
+    kinds: tuple[HintKind, ...] = tuple(HintKind)
+
+
 @dataclass(frozen=True, slots=True)
 class Golden:
     task: Task
@@ -59,3 +79,4 @@ class Golden:
     expected_tools: tuple[ToolPattern, ...] = ()
     tags: tuple[str, ...] = ()
     tier: str = "pr"
+    hint: Hint = Hint()

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from pytest_chp.config.keys import CONCURRENCY_BY_TIER
-from pytest_chp.core.tasks import Document, ToolPattern
+from pytest_chp.core.tasks import Document, Hint, HintKind, ToolPattern
 from pytest_chp.files.entries import Entry, describe
 
 _NAME_SEPARATOR = re.compile(r"[|,;\n]")
+_HINT_KEYS = {"answer": "answer", "target": "answer", "text": "text", "kinds": "kinds", "kind": "kinds"}
+_WORDS_OF_A_SENTENCE = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +91,29 @@ def _tags(entry: Entry) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tag for item in items for tag in _names(item)))
 
 
+def _hint_kinds(entry: Entry) -> tuple[HintKind, ...]:
+    return tuple(item.one_of(HintKind) for item in entry.items())
+
+
+def _hint(entry: Entry) -> Hint:
+    if isinstance(entry.value, list):
+        return Hint(kinds=_hint_kinds(entry))
+    if not isinstance(entry.value, dict):
+        text = entry.trimmed()
+        if text in tuple(HintKind):
+            return Hint(kinds=_hint_kinds(entry))
+        is_sentence = len(text.split()) >= _WORDS_OF_A_SENTENCE or "{answer}" in text
+        return Hint(text=text) if is_sentence else Hint(answer=text)
+    values: dict[str, Any] = {}
+    for key, member in entry.members(_HINT_KEYS).items():
+        name = _HINT_KEYS[key]
+        if name in values:
+            raise member.error(f"{entry.name} gives its {name} twice", "Keep one of them.")
+        if not member.is_blank():
+            values[name] = _hint_kinds(member) if name == "kinds" else member.trimmed()
+    return Hint(**values)
+
+
 _ANSWER_WORD = r"answers?|outputs?|labels?|solutions?|responses?|decision|verdict|result|completion"
 _ANSWER_NAME = r"gold|golden|correct|reference|references|(?:ground_?)?truths?|(?:expect|assert)\w*"
 _ANSWER_LIKE = rf"(?!actual_)(?:\w+_)?(?:{_ANSWER_WORD})(?:_key|_text)?|{_ANSWER_NAME}"
@@ -117,6 +142,7 @@ FIELDS = (
     ),
     Field("tags", _tags, ("expected_labels",), structured=True),
     Field("tier", lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
+    Field("hint", _hint, structured=True),
 )
 
 RESERVED = (
@@ -127,7 +153,6 @@ RESERVED = (
     "counterfactuals",
     "failure_example",
     "rubric",
-    "hint",
     "manifest",
     "probes",
 )
