@@ -1,0 +1,54 @@
+"""Each example, unchanged and on its real framework, behind `--chp-command`."""
+
+import shlex
+import sys
+
+import pytest
+
+from tests.frameworks.desk_models import decorative, faithful
+from tests.support.docs import ROOT, write_examples
+from tests.support.needs import missing
+
+OWN_VENV = ROOT / ".cache/frameworks"
+each_framework = pytest.mark.parametrize("framework", ["openai", "langgraph", "autogen", "crewai"])
+
+
+def gate(project, framework, model):
+    python = sys.executable
+    if framework in ("autogen", "crewai"):
+        if not (OWN_VENV / "installed.txt").exists():
+            missing("CrewAI and AutoGen are not installed: run evals/frameworks/install.sh")
+        python = str(OWN_VENV / "bin/python")
+    command = shlex.join([python, f"{framework}_desk.py"])
+    return project.run(
+        f"--chp-command={command}",
+        f"--chp-base-url={model.url}",
+        "--chp-goldens=goldens.yaml",
+        "--chp-limit=1",
+    )
+
+
+@each_framework
+def test_a_model_that_follows_its_prefix_is_cleared_and_not_called_twice(project, serve, framework):
+    model = serve(faithful)
+    outcome = gate(project, framework, model)
+    assert (outcome.verdict, outcome.codes()) == ("PASS", []), outcome.output
+    assert model.requests
+    model.requests.clear()
+    assert gate(project, framework, model).verdict == "PASS"
+    assert model.requests == []
+
+
+@each_framework
+def test_a_model_that_ignores_its_prefix_is_blocked(project, serve, framework):
+    outcome = gate(project, framework, serve(decorative))
+    assert (outcome.status, outcome.codes()) == (1, ["decorative_reasoning"]), outcome.output
+
+
+def test_the_docs_point_a_tool_at_a_test_double(project, serve):
+    write_examples("docs/frameworks.md", project.folder)
+    (project.folder / "orders.json").unlink()
+    config = project.folder / "chp.yaml"
+    config.write_text(config.read_text().replace(" python ", f" {shlex.quote(sys.executable)} "))
+    outcome = project.run("--chp-config=chp.yaml", f"--chp-base-url={serve(faithful).url}", "--chp-limit=1")
+    assert outcome.verdict == "PASS", outcome.output
