@@ -18,6 +18,8 @@ def _examples(project, monkeypatch):
         monkeypatch.setenv(*line.split("="))
     monkeypatch.setenv("OPENAI_API_KEY", "loopback")
     monkeypatch.delenv("OPENAI_API_BASE", raising=False)
+    # Compiling a framework anew for every run is slow.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("XDG_DATA_HOME", str(project.folder / "data"))
     shutil.copytree(
         EXAMPLES, project.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__")

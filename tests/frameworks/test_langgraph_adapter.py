@@ -192,14 +192,14 @@ def test_parallel_nodes_keep_their_order(project, gate, asynchronous):
         builder = StateGraph(State).add_node(age).add_node(plan)
         graph = builder.add_edge(START, "age").add_edge(START, "plan").compile()
         decide = from_langgraph(
-            graph, input=lambda task: dict(notes=[]), answer=lambda state: verdict(state["notes"][0]),
+            graph, input=lambda task: dict(notes=[]), answer=lambda state: "deny",
             steps=["notes"], asynchronous={asynchronous},
         )
     """
     project.goldens(brains.refund_golden(45))
     outcome = gate(source, faithful, "-q")
-    assert outcome.verdict == "PASS", outcome.output
-    assert outcome.html.index("by age") < outcome.html.index("by plan")
+    (finding,) = outcome.task()["findings"]
+    assert (finding["code"], finding["span_id"]) == ("decorative_reasoning", "step-1")
 
 
 def test_a_replayed_command_answers_the_new_call(project, gate):
