@@ -32,6 +32,20 @@ class WrittenReasoning:
             position = end
         return WrittenReasoning(text, tuple(ranges))
 
+    def with_steps(self, edits: Mapping[int, str]) -> "WrittenReasoning":
+        """The whole text with the edits made. All that lies between the steps stays, even by an empty one."""
+        text, ranges, position = "", [], 0
+        for index, (start, end) in enumerate(self.ranges):
+            text += self.text[position:start]
+            step = edits.get(index, self.text[start:end])
+            ranges.append((len(text), len(text) + len(step)))
+            text += step
+            position = end
+        return WrittenReasoning(text + self.text[position:], tuple(ranges))
+
+    def up_to(self, index: int) -> "WrittenReasoning":
+        return WrittenReasoning(self.text[: self.ranges[index][1]], self.ranges[: index + 1])
+
     def extended(self, more: str) -> "WrittenReasoning":
         offset = len(self.text)
         added = tuple((offset + s.start, offset + s.end) for s in split_sentences(more))

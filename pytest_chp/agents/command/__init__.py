@@ -1,0 +1,1 @@
+"""An unchanged program as the agent, behind a loopback proxy."""

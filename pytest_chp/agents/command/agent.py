@@ -1,0 +1,62 @@
+"""Any program as the agent."""
+
+import json
+
+from pytest_chp.agents.command import json_replies
+from pytest_chp.agents.command.output import read_answer
+from pytest_chp.agents.command.process import run_program
+from pytest_chp.agents.command.proxy import Proxy
+from pytest_chp.agents.command.session import Session
+from pytest_chp.agents.command.upstream import Upstream, program_environment
+from pytest_chp.agents.recorder import Recorder
+from pytest_chp.config.settings import CommandSpec, Settings
+from pytest_chp.core.errors import RunFailed, SetupError
+from pytest_chp.core.plain import to_plain
+from pytest_chp.core.reruns import Script
+from pytest_chp.core.tasks import Task
+from pytest_chp.models.continuation import Continuer
+from pytest_chp.models.gateway import Gateway
+
+
+class CommandAgent:
+    def __init__(self, command: CommandSpec, gateway: Gateway, settings: Settings) -> None:
+        self._command = command
+        self._gateway = gateway
+        self._tools = settings.tools
+        self._continuer = Continuer(gateway)
+        self._proxy = Proxy(Upstream(settings))
+
+    async def run(self, task: Task, recorder: Recorder) -> str:
+        session = Session(recorder, self._gateway, self._continuer, self._tools)
+        answer = None
+        try:
+            async with self._proxy.serving(session) as url:
+                ended = await run_program(self._command, _stdin(task), program_environment(url), session.over)
+            if session.error:
+                raise session.error
+            if not session.over.is_set():
+                answer = read_answer(ended, session.last_said, task.choices)
+                _refuse_echo(answer, recorder.script)
+        except SetupError as error:
+            recorder.fatal = error
+        finally:
+            session.record(answer)
+        return answer or ""
+
+    async def aclose(self) -> None:
+        await self._proxy.aclose()
+
+
+def _stdin(task: Task) -> bytes:
+    evidence = [{"id": document.id, "text": document.text} for document in task.evidence]
+    return json.dumps(to_plain(task) | {"evidence": evidence}).encode() + b"\n"
+
+
+def _refuse_echo(answer: str, script: Script) -> None:
+    """An answer that differs because it quotes the edit has not been moved by it."""
+    quotes_edit = any(" " in text and text.rstrip(".") in answer for text in script.edits.values())
+    if quotes_edit and json_replies.parsed(answer) is None:
+        raise RunFailed(
+            "the program's answer repeats the edited step, so it does not show what was decided",
+            "Have the program print its decision alone on the last line.",
+        )

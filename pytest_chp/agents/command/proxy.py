@@ -1,0 +1,119 @@
+"""The loopback server that programs take for their model's."""
+
+import asyncio
+import json
+import secrets
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from aiohttp import web
+
+from pytest_chp.agents.command.dialects import DIALECTS
+from pytest_chp.agents.command.passthrough import Passthrough
+from pytest_chp.agents.command.session import Session
+from pytest_chp.agents.command.upstream import Upstream, forwarded
+from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.plain import quote
+from pytest_chp.models.gateway import Call
+from pytest_chp.models.refusals import RequestRefused
+from pytest_chp.models.replies import Json
+from pytest_chp.models.wires import ANTHROPIC, OPENAI_CHAT, Wire
+
+MAX_REQUEST_BYTES = 64 * 2**20
+_WIRES = {wire.path: wire for wire in DIALECTS}
+_CORRECT_IT = "Correct the request that the program sends."
+
+
+class Proxy:
+    """One server for all runs. Each run has a secret path, so none can get another's replies."""
+
+    def __init__(self, upstream: Upstream) -> None:
+        self._upstream = upstream
+        self._passthrough = Passthrough()
+        self._runs: dict[str, tuple[Session, set[asyncio.Task[Any]]]] = {}
+        self._runner: web.AppRunner | None = None
+        self._starting = asyncio.Lock()
+        self._url = ""
+
+    @asynccontextmanager
+    async def serving(self, session: Session) -> AsyncIterator[str]:
+        """Gives the run's own URL. Calls still under way at the end are dropped."""
+        async with self._starting:
+            self._url = self._url or await self._start()
+        token = secrets.token_hex(16)
+        self._runs[token] = session, set()
+        try:
+            yield f"{self._url}/{token}"
+        finally:
+            for call in self._runs.pop(token)[1]:
+                call.cancel()
+
+    async def aclose(self) -> None:
+        if self._runner:
+            await self._runner.cleanup()
+        await self._passthrough.aclose()
+
+    async def _start(self) -> str:
+        app = web.Application(client_max_size=MAX_REQUEST_BYTES)
+        app.router.add_route("*", "/{token}/{api:openai|anthropic}/{route:.*}", self._handle)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+        await self._runner.setup()
+        listener = socket.create_server(("127.0.0.1", 0))
+        await web.SockSite(self._runner, listener, backlog=1024).start()
+        return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+    async def _handle(self, request: web.Request) -> web.Response:
+        if (run := self._runs.get(request.match_info["token"])) is None:
+            return web.json_response({"error": {"message": "pytest-chp: this run is over"}}, status=404)
+        session, calls = run
+        task = asyncio.current_task()
+        assert task is not None
+        calls.add(task)
+        try:
+            if not session.over.is_set() and (response := await self._respond(request, session)) is not None:
+                return response
+        except RequestRefused as error:
+            session.fail(RunFailed(error.failure.message, _CORRECT_IT))
+        except ConnectionError:
+            return web.Response(status=400)
+        except Exception as error:
+            session.fail(error)
+        finally:
+            if not session.over.is_set():
+                calls.discard(task)
+        # The program is killed while it waits: an error would set off its retries and fallbacks.
+        return await asyncio.Future[web.Response]()
+
+    async def _respond(self, request: web.Request, session: Session) -> web.Response | None:
+        api, headers = request.match_info["api"], forwarded(request.headers)
+        endpoint = self._upstream.endpoint(api, headers)
+        # Programs join base URLs and paths in every way.
+        route = "/" + "/".join(filter(None, request.match_info["route"].split("/")))
+        while route.startswith("/v1/"):
+            route = route.removeprefix("/v1")
+        if request.method != "POST" or (wire := _WIRES.get(route)) is None:
+            usual = ANTHROPIC if api == "anthropic" else OPENAI_CHAT
+            return await self._passthrough.relay(request, route, endpoint, usual)
+        sent = _read_request(await request.read(), wire)
+        body = await session.answer(Call(endpoint, wire, session.requests.standalone(wire, sent), headers))
+        if body is None:
+            return None
+        if sent.get("stream"):
+            events = "".join(DIALECTS[wire].events(body, sent))
+            return web.Response(text=events, content_type="text/event-stream")
+        return web.json_response(body)
+
+
+def _read_request(data: bytes, wire: Wire) -> Json:
+    try:
+        sent: Json = json.loads(data)
+        items = sent.get(wire.history_key, "" if wire.history_key == "input" else None)
+        is_text = isinstance(items, str) and wire.history_key == "input"
+        if is_text or (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
+            return sent
+    except (ValueError, AttributeError, RecursionError):
+        pass
+    problem = f"the program's request to {wire.path} is not JSON with `{wire.history_key}`: {quote(data)}"
+    raise RunFailed(problem, _CORRECT_IT)

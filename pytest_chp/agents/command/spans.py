@@ -1,0 +1,64 @@
+"""Writing a run's model calls down as evidence, steps and tool calls."""
+
+from collections.abc import Iterator, Sequence
+
+from pytest_chp.agents.command import json_replies
+from pytest_chp.agents.command.dialects import DIALECTS, turns
+from pytest_chp.agents.command.reply_steps import find_steps
+from pytest_chp.agents.command.tape import Exchange, Take
+from pytest_chp.agents.command.tool_use import result_of, tool_uses
+from pytest_chp.agents.recorder import Recorder
+
+_GIVEN_ROLES = ("system", "developer", "user")
+
+
+def finished_takes(exchanges: Sequence[Exchange], answer: str | None) -> list[Take]:
+    answered = [(exchange, exchange.reply) for exchange in exchanges if exchange.reply]
+    takes, count = [], 0
+    for exchange, reply in answered:
+        last = answer is not None and exchange is answered[-1][0]
+        steps = exchange.steps or find_steps(reply, last, answer)
+        takes.append(Take(exchange, reply, steps, count))
+        count += len(steps.texts)
+    return takes
+
+
+def write_spans(
+    recorder: Recorder, exchanges: Sequence[Exchange], takes: Sequence[Take], withheld: Exchange | None
+) -> None:
+    """The program never saw the tool calls of the `withheld` exchange."""
+    by_exchange = {take.exchange: take for take in takes}
+    seen: set[str] = set()
+    written: set[str] = set()
+    call_ids: set[str | None] = set()
+    for position, exchange in enumerate(exchanges):
+        for source, text in _given(exchange, call_ids):
+            if text not in seen and (rest := _without(written, text)) and rest not in seen:
+                recorder.add_evidence(rest, source)
+                seen |= {text, rest}
+        if (take := by_exchange.get(exchange)) is None:
+            continue
+        for step in take.steps.texts:
+            recorder.add_step(step)
+        written |= {text for text in (take.reply.said.strip(), *take.steps.texts) if text.count(" ") > 1}
+        for use in tool_uses(take.reply) if exchange is not withheld else ():
+            result = result_of(use, ((later.wire, later.request) for later in exchanges[position + 1 :]))
+            recorder.add_tool_call(use.name, use.args, result.value, result.error)
+            call_ids.add(use.call_id)
+    recorder.continued = {
+        take.first_step + n for take in takes if take.steps.decides for n in range(len(take.steps.texts))
+    }
+
+
+def _given(exchange: Exchange, call_ids: set[str | None]) -> Iterator[tuple[str, str]]:
+    yield from ((role, text) for role, text in turns(exchange.wire, exchange.request) if role in _GIVEN_ROLES)
+    for slot in DIALECTS[exchange.wire].result_slots(exchange.request):
+        if slot.call_id not in call_ids:
+            yield "tool", slot.text
+
+
+def _without(written: set[str], text: str) -> str:
+    """The model's own words, pasted into a later prompt, are no evidence for themselves."""
+    for passage in sorted(written, key=lambda passage: (-len(passage), passage)):
+        text = text.replace(passage, "").replace(json_replies.escape(passage), "")
+    return text.strip()
