@@ -75,7 +75,7 @@ class Judgement:
             stopped=self._why_stopped(session),
         )
         self._gate = decide(tasks if self._any_ran() else [], attempt, self._settings.thresholds)
-        self._problems = publish(self._gate, self._settings.report_dir, self._extensions)
+        self._problems = publish(self._gate, self._settings, self._extensions)
         session.exitstatus = self.final_status(session.exitstatus)
 
     def pytest_terminal_summary(self, terminalreporter: Any, config: pytest.Config) -> None:

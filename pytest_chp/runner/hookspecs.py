@@ -32,12 +32,18 @@ def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operato
 
 
 @hookspec
+def chp_trace_checks(settings: Settings, gateway: Gateway) -> Iterable[Check]:
+    """Checks that never call `case.rerun`, and so run in `chp audit` as well as in the gate."""
+    return ()
+
+
+@hookspec
 def chp_codes() -> Iterable[str]:
     """The codes of a plugin's findings, so that `severity` in `thresholds.yaml` can name them."""
     return ()
 
 
 @hookspec
-def chp_reports(gate: GateResult) -> dict[str, str]:
+def chp_reports(gate: GateResult, settings: Settings) -> dict[str, str]:
     """Texts to write into the report folder, by file name."""
     return {}

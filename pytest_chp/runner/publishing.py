@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from pytest_chp.config.settings import Settings
 from pytest_chp.core.results import GateResult
 from pytest_chp.files.atomic import write_atomically
 from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML
@@ -17,12 +18,13 @@ def remove_old_reports(folder: Path) -> None:
             (folder / name).unlink()
 
 
-def publish(gate: GateResult, folder: Path, extensions: Extensions) -> list[str]:
+def publish(gate: GateResult, settings: Settings, extensions: Extensions) -> list[str]:
     """Writes every report that it can, and returns what went wrong with the others."""
     problems = []
+    folder, given = settings.report_dir, {"gate": gate, "settings": settings}
     for reporter in extensions.hook.chp_reports.get_hookimpls():
         try:
-            reports = reporter.function(*(gate for _ in reporter.argnames))
+            reports = reporter.function(*(given[name] for name in reporter.argnames))
             assert isinstance(reports, dict | None), "chp_reports must return a dict"
             for name, text in (reports or {}).items():
                 folder.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,1 @@
+"""Reading the traces that an agent left elsewhere."""

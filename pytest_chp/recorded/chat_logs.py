@@ -1,0 +1,31 @@
+"""Conversations that were saved as messages."""
+
+from pathlib import Path
+
+from pytest_chp.core.plain import to_text
+from pytest_chp.files.entries import Entry
+from pytest_chp.recorded.conversations import Conversation, RecordedError
+from pytest_chp.recorded.messages import chat_messages, first_of, is_message, tool_schemas
+
+
+def read_chat_log(record: Entry, path: Path) -> Conversation:
+    """`record` holds `messages`, and perhaps `id`, `system`, `tools` and `error`."""
+    listed = record.value["messages"]
+    if not isinstance(listed, list) or not listed:
+        raise Entry("messages", listed, path, record.line).mismatch("a list of one or more messages")
+    for number, message in enumerate(listed, 1):
+        if not is_message(message):
+            entry = Entry(f"message {number}", message, path, getattr(message, "line", record.line))
+            raise entry.mismatch("an object with a role", 'Write it like {"role": "user", "content": "Hi"}.')
+    log = record.data()
+    system = [{"role": "system", "content": log["system"]}] if log.get("system") else []
+    id = first_of(log, "id", "task_id", "conversation_id")
+    line = record.line or 1
+    return Conversation(
+        f"{path.stem}-{line}" if id in (None, "") else to_text(id),
+        path,
+        line,
+        chat_messages([*system, *log["messages"]]),
+        tool_schemas(first_of(log, "tools", "functions")),
+        errors=[RecordedError("the run", to_text(log["error"]), fatal=True)] if log.get("error") else [],
+    )

@@ -1,0 +1,122 @@
+"""Finding recorded traces, and recognising each file's format from its content."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pytest_chp.core.errors import SetupError
+from pytest_chp.files.decoding import read_text
+from pytest_chp.files.entries import Entry, describe
+from pytest_chp.files.json_parser import JsonParser
+from pytest_chp.recorded.chat_logs import read_chat_log
+from pytest_chp.recorded.conversations import Conversation
+from pytest_chp.recorded.messages import is_message
+from pytest_chp.recorded.otlp import RESOURCE_KEYS, read_otlp_span, spans_in
+from pytest_chp.recorded.span_dumps import is_span, read_dumped_span
+from pytest_chp.recorded.spans import RecordedSpan
+from pytest_chp.recorded.timeline import conversation_of
+
+_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_FORMATS = (
+    'Give OTLP JSON ("resourceSpans"), a dump of spans ("spans"), or OpenAI-style messages (a list, '
+    'or "messages"), as one JSON value or one a line.'
+)
+_MISSHAPEN = (AttributeError, KeyError, TypeError, ValueError, OverflowError)
+
+
+def load_conversations(paths: Iterable[Path]) -> list[Conversation]:
+    """Each has an id of its own. The spans of one trace may lie in several files."""
+    conversations: list[Conversation] = []
+    traces: dict[str | Path, list[RecordedSpan]] = defaultdict(list)
+    for path in dict.fromkeys(file for given in paths for file in _files(given)):
+        for found in _read_file(path):
+            if isinstance(found, Conversation):
+                conversations.append(found)
+            else:
+                traces[found.trace_id or path].append(found)
+    conversations += _conversations_of(list(traces.values()))
+    taken: set[str] = set()
+    for conversation in conversations:
+        id, copies = conversation.id, 1
+        while conversation.id in taken:
+            copies += 1
+            conversation.id = f"{id}-{copies}"
+        taken.add(conversation.id)
+    return conversations
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return sorted(file for file in path.rglob("*") if file.suffix.lower() in _SUFFIXES and file.is_file())
+
+
+def _read_file(path: Path) -> list[Conversation | RecordedSpan]:
+    text = read_text(path)
+    try:
+        values = JsonParser(path).parse(text)
+    except SetupError as error:
+        if error.problem.startswith("invalid JSON"):
+            error.remedy = f"Check that the file is not cut short. {_FORMATS}"
+        raise
+    found = list(_recognise(values, path, 1))
+    if not found:
+        raise SetupError("the file holds no span and no message", _FORMATS, path, 1)
+    return found
+
+
+def _recognise(value: Any, path: Path, line: int) -> Iterator[Conversation | RecordedSpan]:
+    line = getattr(value[0] if isinstance(value, list) and value else value, "line", line)
+    if isinstance(value, list) and value and is_message(value[0]):
+        value = {"messages": value}
+    if isinstance(value, list):
+        for item in value:
+            yield from _recognise(item, path, line)
+        return
+    keys = value.keys() if isinstance(value, dict) else set()
+    try:
+        if "messages" in keys:
+            yield read_chat_log(Entry("conversation", value, path, line), path)
+        elif keys & set(RESOURCE_KEYS):
+            for span in spans_in(value):
+                line = getattr(span, "line", line)
+                yield read_otlp_span(Entry("span", span, path, line).data(), path, line)
+        elif "spans" in keys or is_span(value):
+            for span in value.get("spans", [value]):
+                line = getattr(span, "line", line)
+                read = read_otlp_span if isinstance(span.get("attributes"), list) else read_dumped_span
+                yield read(Entry("span", span, path, line).data(), path, line)
+        else:
+            found = f"an object with {', '.join(list(keys)[:6])}" if keys else describe(value)
+            raise SetupError(f"expected a recorded trace, found {found}", _FORMATS, path, line)
+    except _MISSHAPEN as error:
+        raise _misshapen(error, path, line) from None
+
+
+def _conversations_of(traces: list[list[RecordedSpan]]) -> list[Conversation]:
+    conversations = []
+    readable: set[Path] = set()
+    for spans in traces:
+        try:
+            conversation = conversation_of(spans)
+        except _MISSHAPEN as error:
+            raise _misshapen(error, spans[0].path, spans[0].line) from None
+        if conversation:
+            conversations.append(conversation)
+            if conversation.messages or conversation.errors:
+                readable.update(span.path for span in spans)
+    for span in (span for spans in traces for span in spans if span.path not in readable):
+        raise SetupError(
+            "no span in this file holds a prompt, a reply or a tool call",
+            "Record with OpenInference or gen_ai instrumentation, and switch on its capture of content "
+            "(such as OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT).",
+            span.path,
+            span.line,
+        )
+    return conversations
+
+
+def _misshapen(error: Exception, path: Path, line: int) -> SetupError:
+    problem = f"a field of this record has the wrong shape ({type(error).__name__}: {error})"
+    return SetupError(problem, f"Export the trace again, unedited. {_FORMATS}", path, line)

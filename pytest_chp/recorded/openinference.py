@@ -1,0 +1,89 @@
+"""What a span means under the OpenInference conventions."""
+
+from typing import Any
+
+from pytest_chp.core.plain import to_text
+from pytest_chp.models.replies import Json
+from pytest_chp.recorded.conversations import Retrieved
+from pytest_chp.recorded.messages import chat_messages, first_of, is_message, parsed, tool_schemas
+from pytest_chp.recorded.spans import Activity, AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun, indexed
+
+
+def read_openinference(span: RecordedSpan) -> Activity | None:
+    attributes = span.attributes
+    given, returned = attributes.get("input.value"), attributes.get("output.value")
+    match str(attributes.get("openinference.span.kind")).upper():
+        case "LLM":
+            schemas = [tool.get("tool.json_schema") for tool in indexed(attributes, "llm.tools")]
+            return ModelCall(
+                _messages(attributes, "llm.input_messages") or _payload(given, "user"),
+                _messages(attributes, "llm.output_messages") or _payload(returned, "assistant"),
+                tool_schemas(schemas),
+            )
+        case "TOOL":
+            name = str(attributes.get("tool.name") or span.name)
+            return ToolRun(name, first_of(attributes, "tool.id", "tool_call.id"), _keywords(given), returned)
+        case "RETRIEVER":
+            return Retrieval(
+                [
+                    Retrieved(to_text(item["document.content"]), str(item.get("document.id") or span.name))
+                    for item in indexed(attributes, "retrieval.documents")
+                    if "document.content" in item
+                ]
+            )
+        case "AGENT" | "CHAIN":
+            return AgentRun(_payload(given, "user"), _payload(returned, "assistant"))
+    return None
+
+
+def _messages(attributes: Json, prefix: str) -> list[Json]:
+    return chat_messages(map(_message, indexed(attributes, prefix)))
+
+
+def _message(item: Json) -> Json:
+    message = {key: item.get(f"message.{key}") for key in ("role", "content", "name", "tool_call_id")}
+    blocks = [
+        {"type": part.get("message_content.type", "text"), "text": part["message_content.text"]}
+        for part in indexed(item, "message.contents")
+        if "message_content.text" in part
+    ]
+    if message["content"] and all(block["text"] != message["content"] for block in blocks):
+        blocks.append({"type": "text", "text": message["content"]})
+    calls = [
+        {
+            "id": call.get("tool_call.id"),
+            "name": call.get("tool_call.function.name"),
+            "arguments": call.get("tool_call.function.arguments"),
+        }
+        for call in indexed(item, "message.tool_calls")
+    ]
+    if name := item.get("message.function_call_name"):
+        calls.append({"name": name, "arguments": item.get("message.function_call_arguments_json")})
+    return message | {"content": blocks or None, "tool_calls": calls}
+
+
+def _payload(value: object, role: str) -> list[Json]:
+    """`input.value` and `output.value` hold whatever the instrumented function took and returned."""
+    if value in (None, "", "__REDACTED__"):
+        return []
+    return chat_messages(_find_messages(parsed(value)) or [{"role": role, "content": to_text(value)}])
+
+
+def _find_messages(value: Any) -> list[Json]:
+    if is_message(value):
+        return [value]
+    if isinstance(value, list) and value:
+        return value if all(map(is_message, value)) else _find_messages(value[0])
+    if isinstance(value, dict):
+        for key in ("messages", "message", "choices", "input", "output", "kwargs", "args"):
+            if found := _find_messages(value.get(key)):
+                return found
+    return []
+
+
+def _keywords(given: object) -> object:
+    """Instrumented Python functions record `args` and `kwargs`."""
+    call = parsed(given)
+    if isinstance(call, dict) and isinstance(call.get("kwargs"), dict) and call.get("args") == []:
+        return call["kwargs"]
+    return call

@@ -1,0 +1,82 @@
+"""An OpenTelemetry span, whichever file held it, and what it can mean for a conversation."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any
+
+from pytest_chp.core.plain import to_text
+from pytest_chp.models.replies import Json
+from pytest_chp.recorded.conversations import Retrieved
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedSpan:
+    trace_id: str
+    id: str
+    parent_id: str
+    name: str
+    start: int
+    attributes: Json
+    events: list[tuple[str, Json]]
+    error: str | None
+    path: Path
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class ModelCall:
+    inputs: list[Json]
+    outputs: list[Json]
+    tools: list[Json] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolRun:
+    name: str
+    call_id: str | None
+    arguments: Any
+    result: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieval:
+    documents: list[Retrieved]
+
+
+@dataclass(frozen=True, slots=True)
+class AgentRun:
+    """A span around others. It speaks only where they are silent."""
+
+    inputs: list[Json]
+    outputs: list[Json]
+
+
+Activity = ModelCall | ToolRun | Retrieval | AgentRun
+
+
+def nanoseconds(time: object) -> int:
+    try:
+        return int(Decimal(str(time or 0)))
+    except InvalidOperation:
+        moment = datetime.fromisoformat(str(time))
+        return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e6) * 1000
+
+
+def error_of(code: object, message: object, events: list[tuple[str, Json]]) -> str | None:
+    if code != 2 and not str(code).upper().endswith("ERROR"):
+        return None
+    raised = [event.get("exception.message") for name, event in events if name == "exception"]
+    return to_text(next(filter(None, [message, *raised]), "no message was recorded"))
+
+
+def indexed(attributes: Json, prefix: str) -> list[Json]:
+    """The list that was flattened into `PREFIX.N.KEY`, each item with its own dotted keys."""
+    items: dict[int, Json] = {}
+    for key, value in attributes.items():
+        if key.startswith(f"{prefix}."):
+            number, _, rest = key[len(prefix) + 1 :].partition(".")
+            if number.isdecimal():
+                items.setdefault(int(number), {})[rest] = value
+    return [items[number] for number in sorted(items)]

@@ -1,0 +1,156 @@
+"""From the spans of one trace to one conversation, with repeated history counted once."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from pytest_chp.models.replies import Json
+from pytest_chp.recorded.conversations import Conversation, RecordedError
+from pytest_chp.recorded.gen_ai import read_gen_ai
+from pytest_chp.recorded.messages import arguments_of, text_of, tool_call, tool_result, visible_text_of
+from pytest_chp.recorded.openinference import read_openinference
+from pytest_chp.recorded.spans import AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun
+
+BRANCH_ATTRIBUTE = "chp.branch"
+"""Marks the spans of an edited run in what we export. They are not what the agent did by itself."""
+
+
+def conversation_of(recorded: Sequence[RecordedSpan]) -> Conversation | None:
+    """None if no span follows a convention for models, as in the trace of a health check."""
+    spans = [span for span in recorded if BRANCH_ATTRIBUTE not in span.attributes]
+    by_id = {span.id: span for span in spans if span.id}
+    spans = [span for span in spans if by_id.get(span.id, span) is span]
+    spans.sort(key=lambda span: (span.start, len(list(_ancestors(span, by_id)))))
+    read = [(span, act) for span in spans if (act := read_openinference(span) or read_gen_ai(span))]
+    if not read:
+        return None
+    # A call that two libraries instrumented appears inside itself.
+    calls = [span for span, act in read if isinstance(act, ModelCall) and act.outputs]
+    wrappers = {outer.id for span in calls for outer in _ancestors(span, by_id)}
+    first = spans[0]
+    id = str(first.attributes.get("chp.task.id") or first.trace_id or f"{first.path.stem}-{first.line}")
+    timeline = _Timeline(Conversation(id, first.path, first.line))
+    for span, act in read:
+        if isinstance(act, ModelCall) and span.id not in wrappers:
+            timeline.add_model_call(act)
+        elif isinstance(act, ToolRun):
+            timeline.add_tool_run(act, span.error)
+        elif isinstance(act, Retrieval):
+            timeline.add_retrieval(act)
+    agents = {span.id for span, act in read if isinstance(act, AgentRun)}
+    for span, act in read:
+        # An inner chain's output, such as a list of tools, is not the run's.
+        if isinstance(act, AgentRun) and not any(outer.id in agents for outer in _ancestors(span, by_id)):
+            timeline.surround_with(act)
+    last_call = [span for span, act in read if isinstance(act, ModelCall)][-1:]
+    timeline.conversation.errors = [
+        RecordedError(span.name, span.error, span in last_call or not _has_parent(span, by_id))
+        for span in spans
+        if span.error
+    ]
+    return timeline.conversation
+
+
+def _has_parent(span: RecordedSpan, by_id: dict[str, RecordedSpan]) -> bool:
+    return span.parent_id in by_id
+
+
+def _ancestors(span: RecordedSpan, by_id: dict[str, RecordedSpan]) -> Iterator[RecordedSpan]:
+    seen = {span.id}
+    while _has_parent(span, by_id) and span.parent_id not in seen:
+        span = by_id[span.parent_id]
+        seen.add(span.id)
+        yield span
+
+
+def _key(message: Json) -> tuple[str, ...]:
+    """Leaves out what clients drop or respell when they send a reply back: thinking, ids and arguments."""
+    names = [call["function"]["name"] for call in message.get("tool_calls", ())]
+    return (message["role"], visible_text_of(message).strip(), *names)
+
+
+@dataclass(slots=True, eq=False)
+class _Call:
+    request: Json
+    ran: bool = False
+    result: str | None = None
+
+
+class _Timeline:
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation = conversation
+        self._seen: Counter[tuple[str, ...]] = Counter()
+        self._calls: list[_Call] = []
+
+    def add_model_call(self, call: ModelCall) -> None:
+        sent = {_key(message) for message in call.inputs}
+        # Some frameworks retell earlier replies in their own words. The replies themselves are here already.
+        retold = any(key[0] == "assistant" and key not in sent for key in self._seen)
+        repeats: Counter[tuple[str, ...]] = Counter()
+        for message in call.inputs:
+            is_result = message["role"] == "tool"
+            key = ("tool", message.get("tool_call_id") or text_of(message)) if is_result else _key(message)
+            repeats[key] += 1
+            if is_result:
+                self._add_sent_result(message, repeats[key])
+            elif repeats[key] > self._seen[key] and not (retold and message["role"] == "assistant"):
+                self._append(message)
+        for message in call.outputs:
+            self._append(message)
+        self.conversation.tools += [tool for tool in call.tools if tool not in self.conversation.tools]
+
+    def add_tool_run(self, run: ToolRun, error: str | None) -> None:
+        made = tool_call(run.call_id, run.name, run.arguments)
+        waiting = [c for c in self._calls if not c.ran and c.request["function"]["name"] == run.name]
+        if not waiting:
+            self._append({"role": "assistant", "content": None, "tool_calls": [made]})
+            waiting = self._calls[-1:]
+        call = max(
+            waiting,
+            key=lambda c: (c.request["id"] == run.call_id, arguments_of(c.request) == arguments_of(made)),
+        )
+        call.ran = True
+        if not arguments_of(call.request):
+            call.request["function"] = made["function"]
+        if error or run.result is not None:
+            self._answer(call, tool_result(None, error or run.result, failed=bool(error)))
+
+    def add_retrieval(self, retrieval: Retrieval) -> None:
+        position = len(self.conversation.messages)
+        self.conversation.documents += [replace(found, position=position) for found in retrieval.documents]
+
+    def surround_with(self, run: AgentRun) -> None:
+        conversation = self.conversation
+        messages = conversation.messages
+        if all(message["role"] != "user" for message in messages):
+            opening = [message for message in run.inputs if message not in messages]
+            messages[:0] = opening
+            conversation.documents = [
+                replace(found, position=found.position + len(opening)) for found in conversation.documents
+            ]
+        if conversation.trace().answer is None:
+            messages += [message for message in run.outputs if message not in messages]
+
+    def _add_sent_result(self, message: Json, repeat: int) -> None:
+        id, text = message.get("tool_call_id"), text_of(message).strip()
+        if same_id := [call for call in self._calls if call.request["id"] == id]:
+            unanswered = [call for call in same_id if call.result is None]
+        elif repeat <= sum(text.endswith(c.result) if c.result else c.result == text for c in self._calls):
+            return
+        else:
+            unanswered = [call for call in self._calls if call.result is None]
+            if not unanswered and message not in self.conversation.messages:
+                self.conversation.messages.append(message)
+        if unanswered and repeat > len(same_id) - len(unanswered):
+            self._answer(unanswered[0], message)
+
+    def _answer(self, call: _Call, result: Json) -> None:
+        call.ran, call.result = True, text_of(result).strip()
+        self.conversation.messages.append(result | {"tool_call_id": call.request["id"]})
+
+    def _append(self, message: Json) -> None:
+        self._seen[_key(message)] += 1
+        self.conversation.messages.append(message)
+        for request in message.get("tool_calls", ()):
+            request["id"] = request["id"] or f"call_{len(self._calls) + 1}"
+            self._calls.append(_Call(request))
