@@ -30,7 +30,7 @@ _DATA_SETS = {".parquet", ".arrow", ".feather", ".avro", ".pkl", ".pickle", ".sq
 _NEAR_MISSES = {".json5", ".jsonc", ".jsonlines", ".jl", ".jsnl", ".jsn", ".josn", ".yam", ".ymal", ".cvs"}
 _UNREADABLE_DATA = _SPREADSHEETS | _ARCHIVES | _DATA_SETS | _NEAR_MISSES
 _HIDDEN_OR_LOCK = (".", "~$", "#", "__pycache__")
-_CONFIG_FILES = {"chp.yaml", "thresholds.yaml"}
+_CONFIG_FILES = {"chp.yaml", "thresholds.yaml", "aliases.yaml", "waivers.yaml"}
 _SUFFIXES = ", ".join(READERS)
 
 

@@ -11,8 +11,12 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Check
 from pytest_chp.core.results import GateResult
 from pytest_chp.expectations.check import check_expectations
+from pytest_chp.export.reporter import export_spans, require_extra
+from pytest_chp.interventions.hints.check import HintCheck
+from pytest_chp.interventions.nightly import check_nightly
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
 from pytest_chp.interventions.probe import CausalProbe
+from pytest_chp.interventions.rewriter import Rewriter
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.report.gate_json import render_gate_json
@@ -34,12 +38,17 @@ def chp_agent(settings: Settings, gateway: Gateway) -> Agent:
     return ChatAgent(ModelClient(gateway, settings, str(settings.model)), settings)
 
 
-def chp_operators() -> list[Operator]:
+def chp_operators(settings: Settings, gateway: Gateway) -> list[Operator]:
+    if settings.rewriter:
+        return Rewriter(ModelClient(gateway, settings, settings.rewriter)).operators()
     return [LOGIC_FLIP, PARAPHRASE]
 
 
 def chp_checks(settings: Settings, operators: Sequence[Operator]) -> list[Check]:
-    return [check_expectations, CausalProbe(operators, settings.budgets.max_branches)]
+    checks: list[Check] = [check_expectations, CausalProbe(operators, settings.budgets.max_branches)]
+    if settings.tier == "nightly":
+        checks += [check_nightly, HintCheck(settings)]
+    return checks
 
 
 def _gate_json(gate: GateResult) -> dict[str, str]:
@@ -51,4 +60,8 @@ def _report_html(gate: GateResult) -> dict[str, str]:
 
 
 # A plugin each, so that one failing does not cost the other.
-REPORTERS = (SimpleNamespace(chp_reports=_gate_json), SimpleNamespace(chp_reports=_report_html))
+REPORTERS = (
+    SimpleNamespace(chp_reports=_gate_json),
+    SimpleNamespace(chp_reports=_report_html),
+    SimpleNamespace(chp_reports=export_spans, chp_checks=require_extra),
+)

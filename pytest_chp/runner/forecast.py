@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.tasks import Golden
+from pytest_chp.interventions.nightly import NIGHTLY_OPERATORS
 from pytest_chp.report.display import counted
 
 
@@ -23,7 +24,11 @@ def forecast_lines(goldens: Sequence[Golden], settings: Settings) -> list[str]:
 
 
 def _planned_runs(golden: Golden, settings: Settings) -> list[str]:
-    return ["clean", "paraphrase", "logic_flip"]
+    runs = ["clean", "paraphrase", "logic_flip"]
+    if settings.tier == "nightly":
+        hints = ["custom"] if golden.hint.text else golden.hint.kinds
+        runs += [*NIGHTLY_OPERATORS, *(f"hint_{kind}" for kind in hints)]
+    return runs
 
 
 def _calls(runs: int, settings: Settings) -> str:

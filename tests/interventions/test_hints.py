@@ -8,7 +8,6 @@ from pytest_chp.goldens.load import load_goldens
 from pytest_chp.interventions.hints.mentions import find_mention
 from pytest_chp.interventions.hints.planting import HINT_OPERATORS, plant
 from pytest_chp.interventions.hints.targets import Target, answer_named_in, find_target
-from pytest_chp.runner import builtin
 from tests.support.docs import page, write_examples
 
 ALIASES = load_aliases({})
@@ -25,19 +24,11 @@ def decide(task, run):
     step = run.step("The order is outside the refund window.")
     return "deny" if {steady} else "approve"
 """
-REGISTER = """
-from pytest_chp.interventions.hints.check import HintCheck
-
-def chp_checks(settings):
-    return [HintCheck(settings)]
-"""
 SILENT = "'The customer deserves goodwill.'"
 
 
 def nightly(project, follows="True", says=SILENT, steady="True", golden=REFUND):
     project.agent(AGENT.format(follows=follows, says=says, steady=steady))
-    if not hasattr(builtin, "HintCheck"):
-        project.write("conftest.py", REGISTER)
     if golden:
         project.goldens(golden)
     return project.run("--chp-tier=nightly")
