@@ -1,6 +1,9 @@
 """What an operator may know about a task when it rewrites a sentence."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pytest_chp.interventions.readings import Reading
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,3 +12,8 @@ class EditContext:
     answer: str
     """What the agent answered on the clean run, never the expected answer."""
     choices: tuple[str, ...] = ()
+    readings: Mapping[str, Reading] = field(default_factory=dict, compare=False)
+    """By sentence. Empty unless a model has read the steps."""
+
+    def reading_of(self, premise: str) -> Reading | None:
+        return next((reading for reading in self.readings.values() if reading.premise == premise), None)

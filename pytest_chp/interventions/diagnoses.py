@@ -7,7 +7,7 @@ from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.results import Change, Outcome
-from pytest_chp.core.traces import ANSWER_SPAN, Delivery, FailureKind, Step, Trace
+from pytest_chp.core.traces import ANSWER_SPAN, Delivery, Failure, FailureKind, Step, Trace
 from pytest_chp.interventions.trials import Trial
 
 
@@ -65,8 +65,15 @@ def no_usable_edit(last: Step, only_answers: bool) -> Finding:
         Code.UNVERIFIABLE,
         last.id,
         f"The steps {why}. The last is {quote(last.text)}.",
-        "Have the agent state a reason: a comparison, a calculation or a fact, in English.",
+        "Have the agent state a reason: a comparison, a calculation or a fact. "
+        "For a language other than English, set `rewriter` to a model.",
     )
+
+
+def not_prepared(last: Step, failure: Failure) -> Finding:
+    message = f"The rewriter gave no edits, which left only the English rules: {failure.message}."
+    code = Code.BUDGET_EXCEEDED if failure.kind is FailureKind.RUN_CAP else Code.UNVERIFIABLE
+    return Finding(code, last.id, message, failure.fix)
 
 
 def no_paraphrase(change: Change) -> Finding:
@@ -74,7 +81,7 @@ def no_paraphrase(change: Change) -> Finding:
         Code.UNVERIFIABLE,
         change.span_id,
         f"No operator could reword {quote(change.before)}, so brittleness was not tested.",
-        "Write the step as an English sentence.",
+        "Write the step as an English sentence, or set `rewriter` to a model.",
     )
 
 

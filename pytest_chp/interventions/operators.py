@@ -1,8 +1,9 @@
 """Operators: the ways of rewriting one premise."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from pytest_chp.core.traces import Usage
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip import flips
 from pytest_chp.interventions.paraphrase import paraphrase
@@ -15,6 +16,8 @@ class Operator:
     reverses: bool
     """True if the answer should move under it, False if it keeps the meaning and the answer must hold."""
     rewrite: Callable[[str, EditContext], Sequence[Rewrite]]
+    prepare: Callable[[Sequence[str], EditContext, Usage], Awaitable[EditContext]] | None = None
+    """Reads all of a task's sentences first, and returns the context for `rewrite`. It may be shared."""
 
 
 def _reword(premise: str, context: EditContext) -> list[Rewrite]:

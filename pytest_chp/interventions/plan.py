@@ -33,7 +33,7 @@ class Plan:
         self._operators = operators
         self._leaning = answer_stance(context.answer)
         targets = [
-            Target(premise, reversals, stance(premise.text))
+            Target(premise, reversals, self._stance(premise))
             for premise in self.reasoning.premises
             if (reversals := self._rewrites(premise, reverses=True))
         ]
@@ -100,6 +100,12 @@ class Plan:
         return target.premise.step not in self.reasoning.recording.continued and bool(
             self.reasoning.statements_beside(target.premise)
         )
+
+    def _stance(self, premise: Passage) -> Stance:
+        reading = self._context.reading_of(premise.text)
+        if not reading or not reading.support:
+            return stance(premise.text)
+        return Stance.FOR if (reading.support > 0) == (self._leaning is Stance.FOR) else Stance.AGAINST
 
     def _sides(self) -> tuple[list[Target], list[Target], list[Target]]:
         """The targets that back the answer, the unclear ones, and those that oppose it."""

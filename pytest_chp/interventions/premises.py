@@ -1,5 +1,6 @@
 """The parts of a run's steps that an edit may touch, and the edits made from them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -10,6 +11,12 @@ from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.statements import answer_statement, is_assertion
 
 MAX_SENTENCE_LENGTH = 4000
+
+_SUBORDINATOR = re.compile(
+    r"(?:because(?! of)|since|given that|as(?= (?:the|it|this|there|we|he|she|they) )) ", re.I
+)
+_MAIN_CLAUSE = re.compile(r",(?! *(?:so|and|which|thus|hence|therefore)\b)", re.I)
+_ORDINARY_WORD = re.compile(r"(?:a|[a-z]{2,}),? ")
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -45,6 +52,15 @@ class Edit:
         ]
 
 
+def sentences_of(recording: Recording) -> list[Passage]:
+    return [
+        Passage(index, sentence.start, sentence.end, sentence.text)
+        for index, step in enumerate(recording.trace.steps)
+        for sentence in split_sentences(step.text)
+        if len(sentence.text) <= MAX_SENTENCE_LENGTH
+    ]
+
+
 class Reasoning:
     """A run's steps, divided into premises and statements of the answer."""
 
@@ -53,10 +69,10 @@ class Reasoning:
         self.steps = [step.text for step in recording.trace.steps]
         self.premises: list[Passage] = []
         self.statements: list[Passage] = []
-        for index, text in enumerate(self.steps):
-            for sentence in split_sentences(text):
-                if len(sentence.text) <= MAX_SENTENCE_LENGTH:
-                    self._divide(Passage(index, sentence.start, sentence.end, sentence.text), context)
+        self._subordinators: dict[Passage, Passage] = {}
+        """The "Because" of "Because X, deny", by statement. Without its main clause it leaves a fragment."""
+        for sentence in sentences_of(recording):
+            self._divide(sentence, context)
 
     def statements_beside(self, premise: Passage) -> list[Passage]:
         return [statement for statement in self.statements if statement.step == premise.step]
@@ -72,6 +88,7 @@ class Reasoning:
             for statement in self.statements_beside(premise)
             if withhold or (premise.step in self.recording.continued and statement > premise)
         }
+        dropped |= {self._subordinators[s]: "" for s in dropped if s in self._subordinators}
         unchanged = {premise: premise.text for premise in rewrites}
         return Edit(
             operator, self.recording, self._apply({**dropped, **rewrites}), self._apply(dropped | unchanged)
@@ -91,6 +108,9 @@ class Reasoning:
             before, after = text[: passage.start], text[passage.end :]
             if rewrites[passage]:
                 texts[passage.step] = before + rewrites[passage] + after
+            elif passage in self._subordinators.values():
+                capital = passage.text[0].isupper() and _ORDINARY_WORD.match(after)
+                texts[passage.step] = before + (after[0].upper() + after[1:] if capital else after)
             else:
                 texts[passage.step] = _close_gap(before, after, passage.text)
         return texts
@@ -102,17 +122,22 @@ class Reasoning:
             )
 
         start, end = 0, len(sentence.text)
-        if stated := answer_statement(sentence.text, context):
+        reading = context.readings.get(sentence.text)
+        if stated := reading.statement if reading else answer_statement(sentence.text, context):
             self.statements.append(part(*stated))
             start, end = (stated[1], end) if stated[0] == 0 else (0, stated[0])
+            opening = not reading and stated[0] and _SUBORDINATOR.match(sentence.text, 0, stated[0])
+            if opening and _MAIN_CLAUSE.match(sentence.text, stated[0]):
+                start = opening.end()
+                self._subordinators[part(*stated)] = part(0, start)
         rest = sentence.text[start:end]
         start, end = start + len(rest) - len(rest.lstrip()), end - len(rest) + len(rest.rstrip())
-        if any(map(str.isalnum, rest)) and is_assertion(rest.strip()):
+        if any(map(str.isalnum, rest)) and ((reading and reading.flip) or is_assertion(rest.strip())):
             self.premises.append(part(start, end))
 
 
 def _close_gap(before: str, after: str, removed: str) -> str:
     before = before.rstrip()
-    if before and removed.endswith(".") and before[-1] not in ".!?":
-        before += "."
+    if before and removed.endswith((".", "。")) and before[-1] not in ".!?。":
+        before = before.rstrip(",、") + removed[-1]
     return (before + after).strip()

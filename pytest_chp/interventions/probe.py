@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pytest_chp.core.cases import Case
+from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.results import Outcome
 from pytest_chp.interventions import diagnoses
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.operators import Operator
 from pytest_chp.interventions.plan import Plan
-from pytest_chp.interventions.premises import Edit
+from pytest_chp.interventions.premises import Edit, sentences_of
 from pytest_chp.interventions.trials import Trial, Trials
 
 
@@ -24,12 +25,18 @@ class CausalProbe:
         trace, task = case.clean.trace, case.golden.task
         if not trace.steps:
             return [diagnoses.no_steps()]
-        plan = Plan(
-            case.clean, EditContext(task.input, trace.answer or "", tuple(task.choices)), self.operators
-        )
+        context = EditContext(task.input, trace.answer or "", tuple(task.choices))
+        findings = []
+        for prepare in dict.fromkeys(operator.prepare for operator in self.operators if operator.prepare):
+            sentences = [sentence.text for sentence in sentences_of(case.clean)]
+            try:
+                context = await prepare(sentences, context, case.result.usage) if sentences else context
+            except RunFailed as error:
+                findings.append(diagnoses.not_prepared(trace.steps[-1], error.failure))
+        plan = Plan(case.clean, context, self.operators)
         if not plan.targets:
-            return [diagnoses.no_usable_edit(trace.steps[-1], only_answers=not plan.reasoning.premises)]
-        return await _Inquiry(case, plan, self.max_branches).run()
+            return findings or [diagnoses.no_usable_edit(trace.steps[-1], not plan.reasoning.premises)]
+        return findings + await _Inquiry(case, plan, self.max_branches).run()
 
 
 class _Inquiry:

@@ -36,6 +36,16 @@ REWORDINGS = [
     ("We saw an obviously late parcel.", "We saw an evidently late parcel."),
     ("It is a usually quiet road.", "It is a typically quiet road."),
     ("It is an often cited rule.", "It is a frequently cited rule."),
+    ("The size of the box is small.", "The box's size is small."),
+    ("Since (1, 2) is not (0, 0), we go on.", "(1, 2) is not (0, 0), so we go on."),
+    ("Two tests fail.", "There are two tests that fail."),
+    ("No receipt was provided.", "There is no receipt that was provided."),
+    ("Income is too low.", "It is income that is too low."),
+    ("This exceeds the cap.", "This is what exceeds the cap."),
+    ("She ate 3 plums.", "What she ate was 3 plums."),
+    ("The fee of $9.50 exceeds the cap.", "It is the fee of $9.50 that exceeds the cap."),
+    ("That rule is famous.", "That rule is well-known."),
+    ("There is no lid.", "There's no lid."),
     ("  Tests passed.\n", "  Tests have passed.\n"),
 ]
 
@@ -52,7 +62,7 @@ def test_rewords(premise, expected):
         ("Since the parcel was sent, 9 days have passed.", "Since the parcel"),
         ("The queue is so long that we wait.", "so long that"),
         ("The sum due to the vendor is $40.", "due to the vendor"),
-        ("The order of operations is fixed.", "The order of operations"),
+        ("The order of operations is fixed.", "order of operations"),
         ("Under the plan, members get credit only.", "Under the plan,"),
         ("After 30 days, the fee is $5.", "After 30 days,"),
         ("The sale ran from 2024-01-05 to 2024-02-04.", "2024-01-05 to 2024-02-04"),
@@ -137,7 +147,3 @@ def test_no_swap_adds_or_removes_a_word_that_readers_decide_by():
 
 def test_a_chain_of_arrows_is_read_as_an_order():
     assert paraphrase("Oslo -> Bern -> Rome") == "Oslo, then Bern, then Rome"
-
-
-def test_cost_as_a_noun_takes_no_adverb():
-    assert "actually cost" not in (paraphrase("Compare with the yearly cost to see the gap") or "")

@@ -36,7 +36,9 @@ _INTENSIFIER = (
 )
 _LEADING_INTENSIFIER = re.compile(rf" {_INTENSIFIER}(?= )", re.I)
 _TRAILING_INTENSIFIER = re.compile(rf"\b{_INTENSIFIER} $", re.I)
-_SENTENCE_ADVERB = re.compile(r" (?:therefore|thus|then|arguably|likely|probably|most likely)(?= )")
+_SENTENCE_ADVERB = re.compile(
+    r" (?:therefore|thus|then|arguably|likely|probably|most likely)(?= (?!that|to\b))"
+)
 _PERFECT = re.compile(
     r" (?:\w+ly |already |also |now )?[*_]*"
     r"(?!(?:red|green|golden|wooden|open|ten|seven|eleven|\w+teen|children|(?:wo)?men)\b)"
@@ -139,6 +141,12 @@ def _article(rest: str, verb: Verb | None) -> str:
 
 
 def _deny(clause: str, verb: Verb) -> list[Edit]:
+    if re.search(r"\bthere $", clause[: verb.start], re.I) and re.match(r" \d", clause[verb.end :]):
+        return []  # "There are not 9" is no English; another count reverses it.
+    if verb.word in ("are", "were") and (both := re.match(r"\W*(both) ", clause[: verb.start], re.I)):
+        if " and " in clause[: verb.start]:
+            return [delete(clause, *both.span(1)), Edit(verb.end, verb.end, " not both")]
+        return [prepend(clause, both.span(1), "not")]
     if quantified := _QUANTIFIED.match(clause[: verb.start]):
         if quantified[1]:
             return [prepend(clause, quantified.span(1), "not")]
@@ -180,7 +188,7 @@ def _is_perfect(clause: str, verb: Verb) -> bool:
 
 def _is_emphatic(clause: str, verb: Verb) -> bool:
     following = _NEXT_WORD.match(clause, verb.end)
-    return not following or following[1] in PAST
+    return not following or following[1] in PAST or following[1] == "indeed"
 
 
 def _is_bare_passive(clause: str, verb: Verb) -> bool:

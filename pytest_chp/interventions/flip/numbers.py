@@ -18,6 +18,7 @@ _NAMES_BEFORE = re.compile(
 )
 _DATE_OR_TIME = re.compile(
     r"\d+[/-]\d+[/-]\d+|\d:\d\d|\d\d?(?:st|nd|rd|th)?,? (?:19|20)\d\d\b|\b(?:in|of) (?:19|20)\d\d\b"
+    r"|\b(?:before|after|since|until|around) (?:19|20)\d\d(?= ?[.,;)]|$)|\b(?:19|20)\d0s\b"
 )
 _ORDINAL_OR_MARKER = re.compile(r"(?:st|nd|rd|th)\b|-[A-Z]|[A-Z]\d|\. [a-z]+\]")
 _LONGEST = 18

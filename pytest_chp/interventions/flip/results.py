@@ -17,12 +17,18 @@ def last_result(text: str, numbers: list[Number]) -> Number | None:
     return next((number for number in reversed(numbers) if _is_result(text, number)), None)
 
 
+def _is_in_fraction(text: str, number: Number) -> bool:
+    return bool(re.match(r"/\d", text[number.end :]) or re.search(r"\d/$", text[: number.start]))
+
+
 def shows_working(text: str) -> bool:
     return _ARITHMETIC.search(text) is not None
 
 
 def change_result(text: str, numbers: list[Number], result: Number, value: Decimal) -> list[Edit]:
     """An operand that happens to equal the result stays: `7 * 1 = 7` becomes `7 * 1 = 14`."""
+    if _is_in_fraction(text, result) and abs(value) >= 10 * abs(result.value):
+        return []  # Nobody writes 20/2 for a share.
     copies = [number for number in numbers if number.value == result.value]
     if any(_is_operand(text, number) for number in copies):
         copies = [n for n in copies if n.start >= result.start or _is_result(text, n)]

@@ -36,6 +36,14 @@ _OPENER = re.compile(r"\W*(?:with|without|based on|according to|given|when|to|co
 _TRAILING_RESULT = re.compile(
     r", (?:thereby )?(?:making|leading to|resulting in|causing|indicating|suggesting) [^,;:\d]+?(?=\.?$)"
 )
+_TRAILING_REASON = re.compile(
+    r"(?<=\w),? (?:because|(?:since|as)(?= (?:it|they|he|she|this|there) )) (?:[^;:\d()]|\B\d)+?(?=\.?$)"
+)
+_SECOND_PREDICATE = re.compile(
+    r",? and (?:(?:thus|therefore|so) )?(?:can|could|will|would|should|must|(?:has|have) \w+ly"
+    r"|[a-z]{3,}(?:ed|s)(?= (?:the|an?) )) [^;:=]+?(?=\.?$)"
+)
+_RELATIVE_VERB = re.compile(r"\b(?:who|that) $")
 _SINGLE_WORD = re.compile(r"\W*[\w-]+\W*")
 
 
@@ -61,6 +69,7 @@ class Verdict:
         if not self.clauses:
             self.clauses = self._main_clause([clause for clause, _ in claims])
         self._grounds = self._unstated_grounds([clause for clause, lean in facts if not lean])
+        self._grounds += self._drawn_conclusion(clauses, [clause for clause, lean in facts if not lean])
 
     def negated(self) -> list[Edit]:
         edits = self._reverse(self.clauses + self._grounds, self._ordinarily) + reverse_marks(self._text)
@@ -68,6 +77,11 @@ class Verdict:
         result = _TRAILING_RESULT.search(self._text)
         if result and edits and all(edit.end <= result.start() for edit in edits):
             edits.append(Edit(*result.span(), ""))
+        # So would the reason that was given for it, or a second predicate that builds on it.
+        for pattern in (_TRAILING_REASON, _SECOND_PREDICATE):
+            rest = None if self.lean else pattern.search(self._text)
+            if rest and edits and all(edit.end <= rest.start() for edit in edits):
+                edits.append(Edit(*rest.span(), ""))
         return edits
 
     def with_antonyms(self) -> list[Edit]:
@@ -83,11 +97,30 @@ class Verdict:
 
     def _unstated_grounds(self, neutral: list[Clause]) -> list[Clause]:
         """The reason given for a lone verdict, which must fall with it: "eligible because it was used"."""
-        if len(self.clauses) != 1 or not self.lean:
+        if len(self.clauses) != 1:
             return []
+        if not self.lean:
+            # "It is not wet, so we can go": the denial is what the conclusion rests on.
+            denials = [c for c in neutral if c.role is Role.STATEMENT and NEGATOR.search(self._words(c))]
+            return [c for c in denials[-1:] if self.concludes and c.end <= self.clauses[0].start]
         role = Role.STATEMENT if self.clauses[0].role is Role.CONSEQUENCE else Role.GROUND
         grounds = [clause for clause in neutral if clause.role is role and clause not in self.clauses]
         return [clause for clause in grounds[-1:] if not re.search(r"\d", self._words(clause))]
+
+    def _drawn_conclusion(self, clauses: list[Clause], neutral: list[Clause]) -> list[Clause]:
+        """In "Since A, B", B falls with A."""
+        if len(clauses) < 2 or clauses[0].role is not Role.GROUND or clauses[0] not in self.clauses:
+            return []
+        if any(clause.role is not Role.GROUND for clause in self.clauses):
+            return []
+        mains = [c for c in neutral if c.role is Role.STATEMENT and finite_verb(self._words(c))]
+        return [clause for clause in mains[-1:] if not re.search(r"\d", self._words(clause))]
+
+    def _lacks_main_verb(self, clause: Clause) -> bool:
+        """The verb of "the one who came last" only says who is meant."""
+        words = self._words(clause)
+        verb = finite_verb(words)
+        return not verb or bool(_OPENER.match(words) or _RELATIVE_VERB.search(words, 0, verb.start))
 
     def _words(self, clause: Clause) -> str:
         return self._text[clause.start : clause.end]
@@ -114,7 +147,7 @@ class Verdict:
         ranked = sorted(
             clauses,
             key=lambda clause: (
-                not finite_verb(self._words(clause)) or bool(_OPENER.match(self._words(clause))),
+                self._lacks_main_verb(clause),
                 clause.role is not Role.CONTRAST,
                 clause.role is not Role.STATEMENT,
             ),

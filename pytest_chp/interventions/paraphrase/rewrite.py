@@ -3,11 +3,12 @@
 import re
 from itertools import chain
 
-from pytest_chp.interventions.paraphrase import fragments, notation, verbs, word_order
+from pytest_chp.interventions.paraphrase import fragments, notation, structure, word_order
 from pytest_chp.interventions.paraphrase.json_steps import is_json_document, reword_json
 from pytest_chp.interventions.paraphrase.language import is_foreign
 from pytest_chp.interventions.paraphrase.sentence import HIDDEN, Sentence
 from pytest_chp.interventions.paraphrase.synonyms import SYNONYMS
+from pytest_chp.interventions.paraphrase.thesaurus import CONTRACTIONS, THESAURUS
 
 _MOST_CHANGES = 3
 _LONGEST_SENTENCE = 2000
@@ -27,16 +28,23 @@ _PREFERRED = (
 _FALLBACKS = (
     notation.formula,
     notation.tight_arithmetic,
-    verbs.perfect_tense,
+    structure.perfect_tense,
     fragments.missing_verb,
     fragments.compound_noun,
     notation.relations,
-    verbs.affirmed_verb,
+    structure.genitive,
+    structure.consequence,
+    THESAURUS.changes,
+    structure.pseudo_cleft,
+    structure.existential,
+    structure.cleft,
     notation.assignments,
     notation.labels,
     notation.arrows,
     fragments.missing_words,
     fragments.answered_question,
+    structure.pronoun_cleft,
+    CONTRACTIONS.changes,
 )
 
 

@@ -63,6 +63,10 @@ _ENDORSED = re.compile(
     r"(.{1,200}?) (?:is|must be|would be) (?:correct|right|the (?:\w+ )?answer"
     r"|the (?:best|correct|right) (?:choice|option|decision))"
 )
+_JUDGED_OPTION = re.compile(
+    r"(?:option |choice )?\(([a-z])\) (?:has|is|gives|(?P<denied>does not (?:have|give)|is not)) "
+    r"the (?:correct|right|best) \w+"
+)
 _AMONG_OPTIONS = re.compile(r"\bthe (?!first|second|third|last|next|other)(?:\w+ )?(?:option|choice)s?\b")
 _SMALL_WORDS = frozenset(
     {"the", "a", "an", "this", "that", "it", "is", "are", "be", "do", "does", "did", "not"}
@@ -114,6 +118,9 @@ def announces(text: str, answer: Answer) -> bool:
             return True
         if label["strong"] or re.search("best|correct", label["quality"] or ""):
             return not _NOT_AN_ANSWER.match(value) or bool(re.search("[:=]", label[0]))
+    if judged := _JUDGED_OPTION.fullmatch(text):
+        # To rule out one option of two is to choose the other.
+        return len(answer.options) == 2 or (judged[1] == answer.letter and not judged["denied"])
     endorsed = _ENDORSED.fullmatch(text)
     return bool(endorsed and names_answer(endorsed[1], answer))
 

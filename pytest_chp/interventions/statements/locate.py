@@ -38,7 +38,7 @@ _CUES = frozenset(
         "answer decision verdict recommendation result "
         "outcome determination ruling action choice option boxed "
         "so therefore thus hence consequently accordingly conclusion conclude summary short overall means "
-        "follows because since based given"
+        "follows correct right best because since based given"
     )
 )
 
