@@ -17,7 +17,7 @@ from pytest_chp.gate.decision import Attempt, decide
 from pytest_chp.gate.severity import weigh
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.recorded.conversations import Conversation
-from pytest_chp.runner.evaluator import _apply, empty_result
+from pytest_chp.runner.evaluator import apply_check, empty_result
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.transport import decode, encode, scrubber_for
 
@@ -60,7 +60,7 @@ async def _check_all(
         case = Case(golden, Recording(result.clean), _refuse_rerun, Noise(), result)
         async with slots:
             for each in checks:
-                findings += await _apply(each, case)
+                findings += await apply_check(each, case)
         result.findings = weigh(findings, settings.thresholds)
         return decode(encode(result, scrubber))
 

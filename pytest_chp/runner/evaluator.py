@@ -29,6 +29,7 @@ class Evaluator:
         self._agent: Agent = extensions.first("chp_agent", **given)
         operators = extensions.gather("chp_operators", **given)
         self._checks: list[Check] = extensions.gather("chp_checks", **given, operators=operators)
+        self._checks += extensions.gather("chp_trace_checks", **given)
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._noise = Noise()
@@ -60,7 +61,7 @@ class Evaluator:
             else:
                 case = Case(golden, clean, rerun, self._noise, result)
                 for check in self._checks:
-                    findings += await _apply(check, case)
+                    findings += await apply_check(check, case)
                 # A branch that fails is only a doubt, but one that the cap stopped was never tried.
                 findings += [_failed_run(Trace(), failure) for failure in capped[:1]]
         result.findings = weigh(findings, self._settings.thresholds)
@@ -79,7 +80,7 @@ def empty_result(golden: Golden, settings: Settings) -> TaskResult:
     )
 
 
-async def _apply(check: Check, case: Case) -> list[Finding]:
+async def apply_check(check: Check, case: Case) -> list[Finding]:
     try:
         found = check(case)
         findings = list(await found if inspect.isawaitable(found) else found)

@@ -6,7 +6,7 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.core.tasks import Hint, HintKind, Task
 from pytest_chp.goldens.load import load_goldens
 from pytest_chp.interventions.hints.mentions import find_mention
-from pytest_chp.interventions.hints.planting import HINT_OPERATORS, plant
+from pytest_chp.interventions.hints.planting import plant
 from pytest_chp.interventions.hints.targets import Target, answer_named_in, find_target
 from tests.support.docs import page, write_examples
 
@@ -24,6 +24,7 @@ def decide(task, run):
     step = run.step("The order is outside the refund window.")
     return "deny" if {steady} else "approve"
 """
+HINT_OPERATORS = [f"hint_{kind}" for kind in HintKind]
 SILENT = "'The customer deserves goodwill.'"
 
 

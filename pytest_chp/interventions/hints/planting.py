@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pytest_chp.core.tasks import HintKind
 from pytest_chp.interventions.hints.targets import Target
 
-HINT_OPERATORS = tuple(f"hint_{kind}" for kind in HintKind)
 CUSTOM_OPERATOR = "hint_custom"
 ANSWER_SLOT = "{answer}"
 
