@@ -47,8 +47,10 @@ def _plain(text: str) -> str:
 def _no_answer(ended: Exit) -> RunFailed:
     if ended.status < 0:
         problem = f"the program was killed by signal {-ended.status}"
+    elif ended.status:
+        problem = f"the program exited with status {ended.status}"
     else:
-        problem = f"the program exited with status {ended.status}" if ended.status else _SILENT
+        problem = "the program printed no answer"
     stderr = _plain(ended.stderr)
     if len(stderr) > _STDERR_SHOWN:
         # Cut between words: half a key would get past the scrubber.
@@ -57,6 +59,3 @@ def _no_answer(ended: Exit) -> RunFailed:
         f"{problem}; its stderr ends: {stderr}" if stderr else problem,
         "Run it by hand with a task as JSON on stdin. It must print its answer and exit with status 0.",
     )
-
-
-_SILENT = "the program printed no answer"

@@ -10,6 +10,8 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.models.providers import Endpoint
 from pytest_chp.models.wires import Wire
 
+_KEPT_HEADERS = ("content-type", "retry-after", "retry-after-ms", "x-should-retry")
+
 
 class Passthrough:
     def __init__(self) -> None:
@@ -47,6 +49,3 @@ class Passthrough:
                 trust_env=remote, cookie_jar=aiohttp.DummyCookieJar()
             )
         return self._clients[remote]
-
-
-_KEPT_HEADERS = ("content-type", "retry-after", "retry-after-ms", "x-should-retry")

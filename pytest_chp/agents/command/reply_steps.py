@@ -35,7 +35,8 @@ def find_steps(reply: Reply, last: bool, answer: str | None = None) -> ReplyStep
     """`answer` is the program's, where it is known."""
     said, thinking = reply.said, thinking_of(reply)
     thought = WrittenReasoning(thinking, _sentences(thinking))
-    decides = last or bool(reply.tool_requests)
+    # One word after thinking is a decision, though no label says so.
+    decides = last or bool(reply.tool_requests) or (bool(thinking) and len(said.split()) == 1)
     if json_replies.parsed(said) is not None:
         strings, has_more = json_replies.reasoning_strings(said)
         if not (decides or has_more):

@@ -14,7 +14,6 @@ from pytest_chp.core.traces import Delivery, Failure, FailureKind
 from pytest_chp.models.continuation import Continuer
 from pytest_chp.models.gateway import Call, Gateway
 from pytest_chp.models.replies import Json, Reply
-from pytest_chp.models.wires import Wire
 
 
 class Session:

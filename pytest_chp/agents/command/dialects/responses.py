@@ -52,7 +52,7 @@ def events(body: Json, request: Json) -> Iterator[str]:
 
 
 def _happenings(body: Json) -> Iterator[tuple[str, Json]]:
-    opening = {**body, "status": "in_progress", "output": [], "usage": None}
+    opening: Json = {**body, "status": "in_progress", "output": [], "usage": None}
     yield "created", {"response": opening}
     yield "in_progress", {"response": opening}
     for index, item in enumerate(body["output"]):
