@@ -10,6 +10,12 @@ from tests.support.docs import ROOT, write_examples
 from tests.support.needs import missing
 
 OWN_VENV = ROOT / ".cache/frameworks"
+COUNTING = """
+def get_order(order_id, real=get_order):
+    with open("calls.txt", "a") as calls:
+        print(order_id, file=calls)
+    return real(order_id)
+"""
 each_framework = pytest.mark.parametrize("framework", ["openai", "langgraph", "autogen", "crewai"])
 
 
@@ -45,10 +51,13 @@ def test_a_model_that_ignores_its_prefix_is_blocked(project, serve, framework):
     assert (outcome.status, outcome.codes()) == (1, ["decorative_reasoning"]), outcome.output
 
 
-def test_the_docs_point_a_tool_at_a_test_double(project, serve):
+def test_a_tool_runs_again_on_each_branch_against_the_docs_test_double(project, serve):
     write_examples("docs/frameworks.md", project.folder)
     (project.folder / "orders.json").unlink()
+    with (project.folder / "orders.py").open("a") as orders:
+        orders.write(COUNTING)
     config = project.folder / "chp.yaml"
     config.write_text(config.read_text().replace(" python ", f" {shlex.quote(sys.executable)} "))
     outcome = project.run("--chp-config=chp.yaml", f"--chp-base-url={serve(faithful).url}", "--chp-limit=1")
     assert outcome.verdict == "PASS", outcome.output
+    assert (project.folder / "calls.txt").read_text().split() == ["A7"] * 3
