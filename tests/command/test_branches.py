@@ -19,7 +19,7 @@ PARALLEL_WITH_A_CLOCK = """
     prompts = [f"{question} {os.getpid()}", f"Greet the customer warmly. {os.getpid()}"]
     order = 1 if os.getpid() % 2 else -1
     thought, greeting = list(ThreadPoolExecutor().map(ask, prompts[::order]))[::order]
-    assert greeting == "Hello"
+    assert "days" not in greeting
     print(ask(f"{question} Notes: {thought} Decide."))
 """
 CHAINED = """
@@ -134,7 +134,7 @@ def test_edited_thinking_does_not_go_back_as_signed(gate, serve):
     assert gate(THINKING, server).verdict == "PASS"
     firsts = [r.body["messages"][1]["content"][0] for r in server.requests if "Thanks." in str(r.body)]
     assert [block.get("signature") for block in firsts] == ["signed", None, None]
-    assert all("45" in block["text"] for block in firsts[1:])
+    assert all("days" in block["text"] for block in firsts[1:])
 
 
 def test_concurrent_runs_are_kept_apart_and_a_second_gate_makes_no_call(gate, serve):
@@ -173,3 +173,21 @@ def test_one_agent_hands_its_reasoning_on_as_a_final_answer(gate, serve):
     outcome = gate(source, serve(brain))
     assert outcome.verdict == "PASS", outcome.output
     assert {branch["delivery"] for branch in outcome.task()["branches"]} == {"step"}
+
+
+def test_another_version_of_the_task_runs_live(gate, serve, project):
+    plugin = """
+        from dataclasses import replace
+        from pytest_chp.core.reruns import Script
+
+        def chp_checks():
+            async def younger(case):
+                task = replace(case.golden.task, facts={"age_days": 3})
+                recording = await case.rerun(Script(case.clean, task=task))
+                open("answer", "w").write(recording.trace.answer)
+                return []
+            return [younger]
+    """
+    project.write("conftest.py", plugin)
+    assert gate(TWO_CALLS, serve(two_calls(True))).task()["answer"] == "deny"
+    assert (project.folder / "answer").read_text() == "approve"
