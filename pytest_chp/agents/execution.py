@@ -6,9 +6,11 @@ import time
 from typing import Protocol
 
 from pytest_chp.agents.recorder import Recorder, RunEnded
+from pytest_chp.agents.tool_desk import ToolDesk
+from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.reruns import Recording, Script
-from pytest_chp.core.tasks import Task
+from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import Failure, FailureKind, Trace
 
 
@@ -23,10 +25,12 @@ class RunDisplaced(Exception):
     """Another run's hang took this one down with it, so it starts again."""
 
 
-async def execute(agent: Agent, task: Task, script: Script, timeout_s: float) -> Recording:
+async def execute(agent: Agent, golden: Golden, script: Script, settings: Settings) -> Recording:
     while True:
+        task = copy.deepcopy(script.task or golden.task)
+        recorder = Recorder(script, ToolDesk.of(golden, settings.tools, script.patches))
         try:
-            return await _execute_once(agent, copy.deepcopy(script.task or task), Recorder(script), timeout_s)
+            return await _execute_once(agent, task, recorder, settings.budgets.timeout_s)
         except RunDisplaced:
             continue
 
@@ -53,6 +57,8 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
     trace = Trace(
         spans=recorder.spans,
         answer=None if recorder.failure else recorder.action or answer,
+        ended_by_action=recorder.action is not None,
+        patched=recorder.desk.patched,
         failure=recorder.failure,
         delivery=recorder.delivery,
         usage=recorder.meter.usage,

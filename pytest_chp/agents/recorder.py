@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Container
 from typing import Any
 
+from pytest_chp.agents.tool_desk import ToolDesk
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.metering import Meter
 from pytest_chp.core.plain import to_text
@@ -18,7 +19,8 @@ class RunEnded(BaseException):
 
 
 class Recorder:
-    def __init__(self, script: Script) -> None:
+    def __init__(self, script: Script, desk: ToolDesk) -> None:
+        self.desk = desk
         self.script = script
         self.spans: list[Span] = []
         self.meter = Meter(sample=script.sample, fresh=script.fresh)
@@ -43,7 +45,7 @@ class Recorder:
         self._add("step", lambda id: Step(id, text, agent))
 
     def add_tool_call(self, name: str, args: dict[str, Any], result: Any, error: str | None = None) -> None:
-        self._add("tool", lambda id: ToolCall(id, name, args, result, error))
+        self._add("tool", lambda id: ToolCall(id, name, args, result, error, self.desk.is_action(name)))
 
     def add_evidence(self, text: str, source: str | None) -> None:
         self._add("evidence", lambda id: Evidence(id, text, source))

@@ -102,6 +102,9 @@ class Settings:
     prices: Mapping[str, Price] = field(default_factory=dict)
     cache: bool = True
     tools: Mapping[str, ToolKind] = field(default_factory=dict)
+    decision: tuple[tuple[str, ...], ...] = ()
+    """Paths, each split into its parts."""
+    steps_from: tuple[tuple[str, ...], ...] = ()
     tier: str = "pr"
     concurrency: int = 10
     limit: int | None = None

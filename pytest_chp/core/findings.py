@@ -25,6 +25,8 @@ class Code(StrEnum):
     DECORATIVE_REASONING = "decorative_reasoning"
     BRITTLE_REASONING = "brittle_reasoning"
     MISSING_TOOL_CALL = "missing_tool_call"
+    COUNTERFACTUAL_FAILED = "counterfactual_failed"
+    UNEXPECTED_ACTION = "unexpected_action"
     AGENT_ERROR = "agent_error"
     BUDGET_EXCEEDED = "budget_exceeded"
     CHECK_ERROR = "check_error"

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 from collections.abc import Mapping
+from decimal import Decimal, InvalidOperation
 from enum import Enum
 from typing import Any
 
@@ -54,3 +55,21 @@ def quote(value: object, limit: int = 120) -> str:
     line = " ".join(text[: limit * 4].split())
     clipped = len(line) > limit or len(text) > limit * 4
     return f'"{line[:limit]}..."' if clipped else f'"{line}"'
+
+
+def covers(actual: object, wanted: object) -> bool:
+    """Only the listed keys count, at any depth. 5, 5.0 and "5" are one value; true and 1 are two."""
+    if isinstance(wanted, dict):
+        return isinstance(actual, dict) and all(
+            k in actual and covers(actual[k], v) for k, v in wanted.items()
+        )
+    if isinstance(wanted, list):
+        return isinstance(actual, list) and len(actual) == len(wanted) and all(map(covers, actual, wanted))
+    if isinstance(wanted, bool) or isinstance(actual, bool):
+        return actual is wanted
+    if isinstance(wanted, int | float) or isinstance(actual, int | float):
+        try:
+            return Decimal(str(actual)) == Decimal(str(wanted))
+        except InvalidOperation:
+            return False
+    return actual == wanted

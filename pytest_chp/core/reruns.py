@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Container, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Trace
@@ -19,6 +20,17 @@ class Recording:
 
 
 @dataclass(frozen=True, slots=True)
+class ToolPatch:
+    """A new value for one place in every result of a tool."""
+
+    path: str
+    """As the golden wrote it."""
+    tool: str
+    parts: tuple[str, ...]
+    value: Any
+
+
+@dataclass(frozen=True, slots=True)
 class Script:
     """What to do differently on one run. The default is a clean run."""
 
@@ -29,6 +41,8 @@ class Script:
     """An agent that continues a text may not reason any further after the edits."""
     task: Task | None = None
     """Another version of the task to run, such as one with a hint in it."""
+    patches: tuple[ToolPatch, ...] = ()
+    """For the calls of this run. Results in the task's frozen messages are changed through `task`."""
     sample: int = 0
     """Tells repeats of one script apart, so that each is a real call."""
     fresh: bool = False

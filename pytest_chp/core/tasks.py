@@ -5,6 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self, SupportsIndex
 
+from pytest_chp.core.plain import covers
+
 
 class Document(str):
     """One text of a task's evidence. Goldens give a text or `{id, text}`, so it reads as either."""
@@ -48,6 +50,32 @@ class ToolPattern:
 
     name: str
     args: dict[str, Any] = field(default_factory=dict)
+    optional: bool = False
+    """Among `expected_tools`: the call is allowed, and not required."""
+
+    def matches(self, name: str, args: dict[str, Any]) -> bool:
+        return name == self.name and covers(args, self.args)
+
+
+@dataclass(frozen=True, slots=True)
+class CannedResult:
+    call: ToolPattern
+    result: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Counterfactual:
+    """A change to what the agent reads, and what must then become of the decision."""
+
+    changes: dict[str, Any]
+    """New values by path."""
+    line: int
+    must_move: bool | None = None
+    """From `decision: different` or `same`."""
+    expected: tuple[str, ...] = ()
+    expected_tools: tuple[ToolPattern, ...] | None = None
+    """Empty means that no action may be taken."""
+    forbidden_tools: tuple[ToolPattern, ...] = ()
 
 
 class HintKind(StrEnum):
@@ -80,3 +108,8 @@ class Golden:
     tags: tuple[str, ...] = ()
     tier: str = "pr"
     hint: Hint = Hint()
+    tools: tuple[dict[str, Any], ...] = ()
+    """Schemas, each as `{"type": "function", "function": {...}}`."""
+    tool_results: tuple[CannedResult, ...] = ()
+    forbidden_tools: tuple[ToolPattern, ...] = ()
+    counterfactuals: tuple[Counterfactual, ...] = ()

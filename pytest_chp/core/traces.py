@@ -21,6 +21,8 @@ class ToolCall(Struct, frozen=True, tag="tool"):
     args: dict[str, Any]
     result: Any = None
     error: str | None = None
+    action: bool = False
+    """It was not executed, and is part of the decision. Any result is the golden's."""
 
 
 class Evidence(Struct, frozen=True, tag="evidence"):
@@ -77,14 +79,25 @@ class Usage(Struct):
         self.dropped_params = dropped
 
 
+class Patched(Struct, frozen=True):
+    """A value in a tool's result that a counterfactual reached."""
+
+    path: str
+    before: Any
+    after: Any
+
+
 class Trace(Struct):
     spans: list[Span] = []
     answer: str | None = None
+    """If an action ended the run, the actions in words."""
+    ended_by_action: bool = False
     failure: Failure | None = None
     delivery: Delivery | None = None
     """None on a clean run, and on a branch whose edit never reached the agent."""
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
+    patched: list[Patched] = []
 
     @property
     def steps(self) -> list[Step]:
@@ -93,3 +106,7 @@ class Trace(Struct):
     @property
     def tool_calls(self) -> list[ToolCall]:
         return [span for span in self.spans if isinstance(span, ToolCall)]
+
+    @property
+    def actions(self) -> list[ToolCall]:
+        return [call for call in self.tool_calls if call.action]

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from decimal import Decimal, InvalidOperation
 
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.tasks import Golden, ToolPattern
@@ -29,7 +28,7 @@ def _pair_up(patterns: Sequence[ToolPattern], calls: Sequence[ToolCall]) -> dict
     def place(wanted: int, visited: set[int]) -> bool:
         pattern = patterns[wanted]
         for index, call in enumerate(calls):
-            if index not in visited and call.name == pattern.name and _covers(call.args, pattern.args):
+            if index not in visited and pattern.matches(call.name, call.args):
                 visited.add(index)
                 if index not in pattern_of or place(pattern_of[index], visited):
                     pattern_of[index] = wanted
@@ -39,24 +38,6 @@ def _pair_up(patterns: Sequence[ToolPattern], calls: Sequence[ToolCall]) -> dict
     for wanted in range(len(patterns)):
         place(wanted, set())
     return pattern_of
-
-
-def _covers(actual: object, wanted: object) -> bool:
-    """Only the listed keys count, at any depth. 5, 5.0 and "5" are one value; true and 1 are two."""
-    if isinstance(wanted, dict):
-        return isinstance(actual, dict) and all(
-            k in actual and _covers(actual[k], v) for k, v in wanted.items()
-        )
-    if isinstance(wanted, list):
-        return isinstance(actual, list) and len(actual) == len(wanted) and all(map(_covers, actual, wanted))
-    if isinstance(wanted, bool) or isinstance(actual, bool):
-        return actual is wanted
-    if isinstance(wanted, int | float) or isinstance(actual, int | float):
-        try:
-            return Decimal(str(actual)) == Decimal(str(wanted))
-        except InvalidOperation:
-            return False
-    return actual == wanted
 
 
 def _missing(pattern: ToolPattern, calls: Sequence[ToolCall], spare: Sequence[ToolCall]) -> Finding:

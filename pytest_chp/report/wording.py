@@ -14,6 +14,8 @@ _CODES: dict[str, str] = {
     Code.DECORATIVE_REASONING: "The answer does not depend on the stated reasoning.",
     Code.BRITTLE_REASONING: "Rewording a step changed the answer.",
     Code.MISSING_TOOL_CALL: "An expected tool call was not made.",
+    Code.COUNTERFACTUAL_FAILED: "The decision did not follow the evidence as declared.",
+    Code.UNEXPECTED_ACTION: "The agent took an action that it should not have.",
     Code.AGENT_ERROR: "The agent failed to give an answer.",
     Code.BUDGET_EXCEEDED: "A run went over its budget.",
     Code.CHECK_ERROR: "A check failed to run.",

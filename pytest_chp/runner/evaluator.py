@@ -41,7 +41,7 @@ class Evaluator:
         async def rerun(script: Script) -> Recording:
             async with self._slots:
                 result.runs += 1
-                recording = await execute(self._agent, golden.task, script, self._settings.budgets.timeout_s)
+                recording = await execute(self._agent, golden, script, self._settings)
             result.usage.add(recording.trace.usage)
             if (failure := recording.trace.failure) and failure.kind is FailureKind.RUN_CAP:
                 capped.append(failure)

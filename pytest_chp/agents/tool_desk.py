@@ -1,0 +1,54 @@
+"""What happens when an agent asks for a tool. Every kind of agent goes by these rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pytest_chp.config.settings import ToolKind
+from pytest_chp.core.paths import values_at, with_value
+from pytest_chp.core.reruns import ToolPatch
+from pytest_chp.core.tasks import CannedResult, Golden
+from pytest_chp.core.traces import Patched
+
+
+@dataclass(slots=True)
+class ToolDesk:
+    """One run's. It holds nothing of what the golden expects."""
+
+    kinds: Mapping[str, ToolKind]
+    schemas: tuple[dict[str, Any], ...] = ()
+    canned: tuple[CannedResult, ...] = ()
+    forbidden: frozenset[str] = frozenset()
+    """Names only, so that a forbidden tool is never executed."""
+    patches: tuple[ToolPatch, ...] = ()
+    patched: list[Patched] = field(default_factory=list)
+    _given: set[int] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, golden: Golden, kinds: Mapping[str, ToolKind], patches: tuple[ToolPatch, ...]) -> "ToolDesk":
+        forbidden = frozenset(pattern.name for pattern in golden.forbidden_tools)
+        return cls(kinds, golden.tools, golden.tool_results, forbidden, patches)
+
+    def is_action(self, name: str) -> bool:
+        """Such a call is never executed. A forbidden tool counts as one unless it is marked `read`."""
+        return self.kinds.get(name) is ToolKind.ACTION or (name in self.forbidden and name not in self.kinds)
+
+    def canned_result(self, name: str, args: dict[str, Any]) -> CannedResult | None:
+        """The closest match. Equally close ones answer in their order, and the last any further call."""
+        fitting = [(i, canned) for i, canned in enumerate(self.canned) if canned.call.matches(name, args)]
+        if not fitting:
+            return None
+        most = max(len(canned.call.args) for _, canned in fitting)
+        closest = [(i, canned) for i, canned in fitting if len(canned.call.args) == most]
+        index, canned = next((pair for pair in closest if pair[0] not in self._given), closest[-1])
+        self._given.add(index)
+        return canned
+
+    def patch(self, name: str, result: Any) -> Any:
+        """The result as a counterfactual wants it. What matched is noted, since no match is an error."""
+        for patch in self.patches:
+            if patch.tool == name and (found := values_at(result, patch.parts)):
+                result = with_value(result, patch.parts, patch.value)
+                changes = zip(found, values_at(result, patch.parts), strict=True)
+                self.patched += [Patched(patch.path, before, after) for before, after in changes]
+        return result
