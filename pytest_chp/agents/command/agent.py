@@ -2,12 +2,12 @@
 
 import json
 
-from pytest_chp.agents.command import json_replies
 from pytest_chp.agents.command.output import read_answer
 from pytest_chp.agents.command.process import run_program
 from pytest_chp.agents.command.proxy import Proxy
-from pytest_chp.agents.command.session import Session
 from pytest_chp.agents.command.upstream import Upstream, program_environment
+from pytest_chp.agents.dialogue import json_replies
+from pytest_chp.agents.dialogue.session import Session
 from pytest_chp.agents.recorder import Recorder
 from pytest_chp.config.settings import CommandSpec, Settings
 from pytest_chp.core.errors import RunFailed, SetupError

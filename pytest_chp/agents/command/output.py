@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from pytest_chp.agents.command import json_replies
 from pytest_chp.agents.command.process import Exit
+from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.agents.written_reasoning import split_reply
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.text.final_answer import final_answer, without_markup

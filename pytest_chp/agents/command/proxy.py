@@ -10,10 +10,10 @@ from typing import Any
 
 from aiohttp import web
 
-from pytest_chp.agents.command.dialects import DIALECTS
 from pytest_chp.agents.command.passthrough import Passthrough
-from pytest_chp.agents.command.session import Session
 from pytest_chp.agents.command.upstream import Upstream, forwarded
+from pytest_chp.agents.dialogue.dialects import DIALECTS
+from pytest_chp.agents.dialogue.session import Session
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.plain import quote
 from pytest_chp.models.gateway import Call

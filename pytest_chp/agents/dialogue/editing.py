@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from pytest_chp.agents.command import json_replies
-from pytest_chp.agents.command.dialects import DIALECTS
-from pytest_chp.agents.command.reply_steps import ReplySteps, decision_start, find_steps, thinking_of
+from pytest_chp.agents.dialogue import json_replies
+from pytest_chp.agents.dialogue.dialects import DIALECTS
+from pytest_chp.agents.dialogue.reply_steps import ReplySteps, decision_start, find_steps, thinking_of
 from pytest_chp.agents.written_reasoning import ANSWER_LABEL, WrittenReasoning, split_reply
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.metering import Meter

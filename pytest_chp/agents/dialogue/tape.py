@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pytest_chp.agents.command.reply_steps import ReplySteps
+from pytest_chp.agents.dialogue.reply_steps import ReplySteps
 from pytest_chp.core.reruns import Script
 from pytest_chp.models.replies import Json, Reply
 from pytest_chp.models.wires import Wire

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from pytest_chp.agents.command import json_replies
-from pytest_chp.agents.command.json_replies import Range
-from pytest_chp.agents.command.tool_use import REACT_ACTION
+from pytest_chp.agents.dialogue import json_replies
+from pytest_chp.agents.dialogue.json_replies import Range
+from pytest_chp.agents.dialogue.tool_use import REACT_ACTION
 from pytest_chp.agents.written_reasoning import WrittenReasoning
 from pytest_chp.core.text.final_answer import final_answer
 from pytest_chp.core.text.sentences import split_sentences

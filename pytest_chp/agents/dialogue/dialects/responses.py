@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pytest_chp.agents.command.dialects.parts import EDITED, ResultSlot, content_text, event
+from pytest_chp.agents.dialogue.dialects.parts import EDITED, ResultSlot, content_text, event
 from pytest_chp.models.cache import cache_key
 from pytest_chp.models.replies import Json
 

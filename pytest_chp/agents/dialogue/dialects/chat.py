@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pytest_chp.agents.command.dialects.parts import ResultSlot, event
+from pytest_chp.agents.dialogue.dialects.parts import ResultSlot, event
 from pytest_chp.models.replies import Json
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")

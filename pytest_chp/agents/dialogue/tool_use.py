@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_chp.agents.command.dialects import DIALECTS, turns
+from pytest_chp.agents.dialogue.dialects import DIALECTS, turns
 from pytest_chp.models.replies import Json, Reply
 from pytest_chp.models.wires import Wire
 

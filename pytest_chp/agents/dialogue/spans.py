@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from pytest_chp.agents.command import json_replies
-from pytest_chp.agents.command.dialects import DIALECTS, turns
-from pytest_chp.agents.command.reply_steps import find_steps
-from pytest_chp.agents.command.tape import Exchange, Take
-from pytest_chp.agents.command.tool_use import result_of, tool_uses
+from pytest_chp.agents.dialogue import json_replies
+from pytest_chp.agents.dialogue.dialects import DIALECTS, turns
+from pytest_chp.agents.dialogue.reply_steps import find_steps
+from pytest_chp.agents.dialogue.tape import Exchange, Take
+from pytest_chp.agents.dialogue.tool_use import result_of, tool_uses
 from pytest_chp.agents.recorder import Recorder
 
 _GIVEN_ROLES = ("system", "developer", "user")

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from pytest_chp.agents.command.dialects.parts import EDITED, ResultSlot, event
+from pytest_chp.agents.dialogue.dialects.parts import EDITED, ResultSlot, event
 from pytest_chp.models.replies import Json
 
 _THINKING = ("thinking", "redacted_thinking")

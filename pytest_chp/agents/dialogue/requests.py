@@ -1,6 +1,6 @@
 """Turning a program's request into one that stands alone, so that it can be cached, matched and branched."""
 
-from pytest_chp.agents.command.dialects import DIALECTS, history
+from pytest_chp.agents.dialogue.dialects import DIALECTS, history
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.models.replies import Json
 from pytest_chp.models.wires import OPENAI_RESPONSES, Wire

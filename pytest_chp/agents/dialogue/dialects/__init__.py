@@ -1,7 +1,7 @@
 """The server's side of each API: reading a program's requests, and writing replies to it."""
 
-from pytest_chp.agents.command.dialects import chat, messages, responses
-from pytest_chp.agents.command.dialects.parts import Dialect, content_text
+from pytest_chp.agents.dialogue.dialects import chat, messages, responses
+from pytest_chp.agents.dialogue.dialects.parts import Dialect, content_text
 from pytest_chp.models.replies import Json
 from pytest_chp.models.wires import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONSES, Wire
 

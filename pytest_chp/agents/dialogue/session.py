@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Mapping
 
-from pytest_chp.agents.command.editing import Editor
-from pytest_chp.agents.command.requests import Requests
-from pytest_chp.agents.command.spans import finished_takes, write_spans
-from pytest_chp.agents.command.tape import Exchange, Playback, Tape
-from pytest_chp.agents.command.tool_use import ToolUse, tool_uses
+from pytest_chp.agents.dialogue.editing import Editor
+from pytest_chp.agents.dialogue.requests import Requests
+from pytest_chp.agents.dialogue.spans import finished_takes, write_spans
+from pytest_chp.agents.dialogue.tape import Exchange, Playback, Tape
+from pytest_chp.agents.dialogue.tool_use import ToolUse, tool_uses
 from pytest_chp.agents.recorder import Recorder
 from pytest_chp.config.settings import ToolKind
 from pytest_chp.core.traces import Delivery, Failure, FailureKind
