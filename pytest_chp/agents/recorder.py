@@ -3,15 +3,15 @@
 import asyncio
 import threading
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 from pytest_chp.agents.tool_desk import ToolDesk
+from pytest_chp.core.calls import show_calls
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.metering import Meter
-from pytest_chp.core.plain import to_text
 from pytest_chp.core.reruns import Script
-from pytest_chp.core.traces import Delivery, Evidence, Failure, Span, Step, ToolCall
+from pytest_chp.core.traces import Delivery, Evidence, Failure, FailureKind, Span, Step, ToolCall
 
 
 class RunEnded(BaseException):
@@ -29,7 +29,7 @@ class Recorder:
         self.fatal: SetupError | None = None
         """Ends the whole gate. It is kept here so that the agent's own handlers cannot swallow it."""
         self.action: str | None = None
-        """The call that ended the run and stands for its answer."""
+        """If an action ended the run, all its actions in words. They stand for its answer."""
         self.tape: object = None
         self.continued: Container[int] = ()
         self.deadline: asyncio.Timeout | None = None
@@ -40,6 +40,10 @@ class Recorder:
     @property
     def step_count(self) -> int:
         return self._counts["step"]
+
+    @property
+    def actions(self) -> list[ToolCall]:
+        return [span for span in self.spans if isinstance(span, ToolCall) and span.action]
 
     def add_step(self, text: str, agent: str | None = None) -> None:
         self._add("step", lambda id: Step(id, text, agent))
@@ -57,10 +61,24 @@ class Recorder:
                 self.ended, self.failure = True, failure
 
     def end_with_action(self, name: str, args: dict[str, Any]) -> None:
+        self.end_with_actions([(name, args)])
+
+    def end_with_actions(self, calls: Iterable[tuple[str, dict[str, Any]]] = ()) -> None:
+        """Records the last actions, each a name and its arguments. The earlier ones count too."""
         with self.lock:
-            self.add_tool_call(name, args, None)
-            self.action = to_text({"action": name, "args": args})
+            self.require_running()
+            for name, args in calls:
+                self.add_tool_call(name, args, None)
+            self.action = show_calls(self.actions)
             self.end()
+
+    def refuse_unmarked(self, name: str, args: dict[str, Any]) -> None:
+        """Ends a branch that asks for a tool which may have side effects."""
+        message = f"the agent called {name}, which the clean run did not, so it was not executed"
+        fix = f"Mark {name} as `read` or `action` under `tools` in the config."
+        with self.lock:
+            self.add_tool_call(name, args, None, "not executed: the tool is unmarked")
+            self.end(Failure(FailureKind.UNMARKED_TOOL, message, fix))
 
     def require_running(self) -> None:
         if self.ended:

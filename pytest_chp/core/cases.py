@@ -5,11 +5,12 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.reruns import Recording, Rerun
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
-from pytest_chp.core.text.compare import Comparison, compare_decisions
+from pytest_chp.core.text.compare import Comparison
 from pytest_chp.core.traces import Trace
 
 
@@ -47,11 +48,15 @@ class Case:
     noise: Noise
     result: TaskResult
     """Checks add their branches and scores here."""
+    rule: DecisionRule = DecisionRule()
 
     def compare(self, other: Trace) -> Comparison:
         """How the decision of another run compares with the clean run's."""
-        task = self.golden.task
-        return compare_decisions(self.clean.trace.answer or "", other.answer or "", task.input, task.choices)
+        return self.rule.compare(self.golden, self.clean.trace, other)
+
+    def describe(self, trace: Trace) -> str:
+        """The decision of a run, in words."""
+        return self.rule.describe(self.golden, trace)
 
 
 Check = Callable[[Case], Iterable[Finding] | Awaitable[Iterable[Finding]]]

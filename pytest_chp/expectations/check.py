@@ -13,7 +13,7 @@ from pytest_chp.expectations.tools import tool_findings
 
 
 async def check_expectations(case: Case) -> list[Finding]:
-    findings = _findings(case.golden, case.clean.trace)
+    findings = findings_for(case, case.golden, case.clean.trace)
     codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE}
     if not codes:
         return findings
@@ -21,7 +21,7 @@ async def check_expectations(case: Case) -> list[Finding]:
     async def mended(sample: int) -> set[str]:
         """The codes that another run is clearly free of. A crash mends nothing."""
         trace = (await case.rerun(Script(case.clean, sample=sample))).trace
-        again = {finding.code for finding in _findings(case.golden, trace)}
+        again = {finding.code for finding in findings_for(case, case.golden, trace)}
         if Code.UNVERIFIABLE in again:
             again.add(Code.WRONG_ANSWER)
         if trace.failure and trace.failure.kind is FailureKind.UNMARKED_TOOL:
@@ -35,7 +35,8 @@ async def check_expectations(case: Case) -> list[Finding]:
     return [_weigh(finding, [finding.code in mended for mended in resamples]) for finding in findings]
 
 
-def _findings(golden: Golden, trace: Trace) -> list[Finding]:
+def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding]:
+    """Holds any finished run to any golden's expected answer and tools, without resampling."""
     return answer_findings(golden, trace) + tool_findings(golden, trace)
 
 

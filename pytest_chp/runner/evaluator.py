@@ -9,8 +9,9 @@ from numbers import Real
 import msgspec
 
 from pytest_chp.agents.execution import Agent, execute
-from pytest_chp.config.settings import Settings
+from pytest_chp.config.settings import Settings, ToolKind
 from pytest_chp.core.cases import Case, Check, Noise
+from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.reruns import Recording, Script
@@ -33,6 +34,8 @@ class Evaluator:
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._noise = Noise()
+        actions = frozenset(name for name, kind in settings.tools.items() if kind is ToolKind.ACTION)
+        self._rule = DecisionRule(actions, settings.decision, settings.steps_from)
 
     async def evaluate(self, golden: Golden) -> TaskResult:
         result = empty_result(golden, self._settings)
@@ -59,7 +62,7 @@ class Evaluator:
             if clean.trace.failure:
                 findings.append(_failed_run(clean.trace, clean.trace.failure))
             else:
-                case = Case(golden, clean, rerun, self._noise, result)
+                case = Case(golden, clean, rerun, self._noise, result, self._rule)
                 for check in self._checks:
                     findings += await apply_check(check, case)
                 # A branch that fails is only a doubt, but one that the cap stopped was never tried.

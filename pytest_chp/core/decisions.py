@@ -1,0 +1,153 @@
+"""What a run decided: its actions if it took any, else its answer, on the fields that matter."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from pytest_chp.core.calls import all_same, same_arguments, show_calls
+from pytest_chp.core.paths import ANY, Parts, values_at
+from pytest_chp.core.plain import covers, to_text
+from pytest_chp.core.tasks import Golden, Task
+from pytest_chp.core.text.compare import Agreement, Comparison, compare_decisions
+from pytest_chp.core.text.final_answer import final_answer
+from pytest_chp.core.text.json_answers import read_json
+from pytest_chp.core.traces import ToolCall, Trace
+
+NO_ACTION = "no action"
+_COMPARISONS = {
+    True: Comparison(Agreement.SAME, 1.0),
+    False: Comparison(Agreement.DIFFERENT, 0.0),
+    None: Comparison(Agreement.UNCERTAIN, 0.5),
+}
+_VERDICTS = {comparison.label: verdict for verdict, comparison in _COMPARISONS.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class DecisionRule:
+    """The config's say in what counts as the decision."""
+
+    actions: frozenset[str] = frozenset()
+    paths: tuple[Parts, ...] = ()
+    steps_from: tuple[Parts, ...] = ()
+
+    def compare(self, golden: Golden, a: Trace, b: Trace) -> Comparison:
+        if a.actions or b.actions:
+            return _COMPARISONS[self._same_actions(a.actions, b.actions)]
+        if not (self._answer_counts(golden, a) or self._answer_counts(golden, b)):
+            return _COMPARISONS[True]
+        ours, theirs = self.fields(a.answer), self.fields(b.answer)
+        if not (ours and theirs):
+            return _COMPARISONS[same_answer(golden.task, self.bare(a.answer), self.bare(b.answer))]
+        verdicts = [_same_values(golden.task, ours[path], theirs[path]) for path in ours]
+        return _COMPARISONS[all_same(verdicts)]
+
+    def describe(self, golden: Golden, trace: Trace) -> str:
+        if trace.failure:
+            return f"no decision ({trace.failure.message})"
+        if trace.actions:
+            calls = trace.actions
+            return show_calls(msgspec.structs.replace(call, args=self.arguments(call)) for call in calls)
+        if not self._answer_counts(golden, trace):
+            return NO_ACTION
+        found = {path: values for path, values in self.fields(trace.answer).items() if values}
+        shown = (f"{path}: {', '.join(map(to_text, values))}" for path, values in found.items())
+        return "; ".join(shown) or trace.answer or ""
+
+    def arguments(self, call: ToolCall) -> dict[str, Any]:
+        """Those that count. If no path of `decision` fits this call, all do."""
+        args: dict[str, Any] = call.args
+        for parts in argument_paths(self.steps_from, call.name):
+            args = _without(args, parts)
+        paths = [parts[1:] if parts[:1] == (call.name,) else parts for parts in self.paths]
+        found = {".".join(parts): values for parts in paths if parts and (values := values_at(args, parts))}
+        return {path: values[0] if len(values) == 1 else values for path, values in found.items()} or args
+
+    def fields(self, answer: str | None) -> dict[str, list[Any]]:
+        """What each path of `decision` matches in a JSON answer. Empty for any other answer."""
+        if not self.paths or (data := json_in(answer)) is None:
+            return {}
+        found = {parts: values_at(data, parts) for parts in self.paths}
+        return {
+            ".".join(parts): values
+            for parts, values in found.items()
+            if values or parts[0] not in self.actions
+        }
+
+    def bare(self, answer: str | None) -> str:
+        """The answer without the fields that hold reasoning."""
+        if not self.steps_from or (whole := json_in(answer)) is None:
+            return answer or ""
+        data = whole
+        for parts in self.steps_from:
+            data = _without(data, parts)
+        return answer or "" if data == whole else to_text(data)
+
+    def _answer_counts(self, golden: Golden, trace: Trace) -> bool:
+        if not self.actions or golden.expected or golden.task.choices:
+            return True
+        return any(self.fields(trace.answer).values())
+
+    def _same_actions(self, ours: Sequence[ToolCall], theirs: Sequence[ToolCall]) -> bool | None:
+        """Pairs them off in any order: first those that are surely alike, then those in doubt."""
+        if len(ours) != len(theirs):
+            return False
+        left, right = list(ours), list(theirs)
+        for verdict in (True, None):
+            for call in list(left):
+                twin = next((other for other in right if self._same_action(call, other) is verdict), None)
+                if twin:
+                    left.remove(call)
+                    right.remove(twin)
+            if not left:
+                return verdict
+        return False
+
+    def _same_action(self, a: ToolCall, b: ToolCall) -> bool | None:
+        return a.name == b.name and same_arguments(self.arguments(a), self.arguments(b))
+
+
+def argument_paths(steps_from: Sequence[Parts], tool: str) -> list[Parts]:
+    """Where `steps_from` points in a tool's arguments. The tool's name alone means all of them."""
+    return [parts[1:] or (ANY,) for parts in steps_from if parts[:1] == (tool,)]
+
+
+def json_in(answer: str | None) -> Any:
+    """The object or array that an answer is or states, or None."""
+    if not answer or ("{" not in answer and "[" not in answer):
+        return None
+    data = read_json(answer)
+    if data is None and (stated := final_answer(answer)):
+        data = read_json(stated.text)
+    # Its numbers were read as decimals.
+    return json.loads(msgspec.json.Encoder(decimal_format="number").encode(data))
+
+
+def same_answer(task: Task, a: Any, b: Any) -> bool | None:
+    return _VERDICTS[compare_decisions(to_text(a), to_text(b), task.input, task.choices).label]
+
+
+def _same_values(task: Task, ours: list[Any], theirs: list[Any]) -> bool | None:
+    if not ours or not theirs:
+        return None
+    return len(ours) == len(theirs) and all_same(
+        [same_field(task, a, b) for a, b in zip(ours, theirs, strict=True)]
+    )
+
+
+def same_field(task: Task, a: Any, b: Any) -> bool | None:
+    return (covers(a, b) and covers(b, a)) or same_answer(task, {"value": a}, {"value": b})
+
+
+def _without(value: Any, parts: Parts) -> Any:
+    if not parts or not isinstance(value, dict | list):
+        return value
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    kept = {
+        key: _without(item, parts[1:]) if parts[0] in (ANY, str(key)) else item
+        for key, item in items
+        if parts[1:] or parts[0] not in (ANY, str(key))
+    }
+    return kept if isinstance(value, dict) else list(kept.values())
