@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from pytest_chp.config.data_paths import read_decision, read_steps_from
 from pytest_chp.config.settings import AgentSpec, CommandSpec, Price, ToolKind
 from pytest_chp.files.entries import Entry
 
@@ -152,6 +153,8 @@ KEYS: dict[str, Reader] = {
     "prices": _pathless(_prices),
     "cache": _pathless(Entry.switch),
     "tools": _pathless(_tools),
+    "decision": _pathless(read_decision),
+    "steps_from": _pathless(read_steps_from),
     "goldens": _paths,
     "tier": _pathless(lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
     "concurrency": _pathless(Entry.count),

@@ -113,3 +113,5 @@ class Golden:
     tool_results: tuple[CannedResult, ...] = ()
     forbidden_tools: tuple[ToolPattern, ...] = ()
     counterfactuals: tuple[Counterfactual, ...] = ()
+    draft_counterfactuals: int = 0
+    """How many more are marked `draft: true`, and so are not run."""

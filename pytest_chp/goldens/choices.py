@@ -4,9 +4,21 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from pytest_chp.files.entries import Entry, describe
+
 _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 _THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3})")
 _SYNONYMS = {"true": "yes", "false": "no"}
+
+
+def check_expected(answers: Sequence[str], choices: Sequence[str], source: Entry) -> None:
+    for answer in answers:
+        if choices and not could_be_a_choice(answer, choices):
+            raise source.error(
+                f"the expected answer {describe(answer)} is not among the choices "
+                f"({', '.join(map(describe, choices))})",
+                "Correct it, or add it to the choices.",
+            )
 
 
 def could_be_a_choice(answer: str, choices: Sequence[str]) -> bool:

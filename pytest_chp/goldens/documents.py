@@ -52,7 +52,7 @@ def _wrapped_list(mapping: LinedDict, path: Path) -> Entry | None:
     if not keys:
         return None
     fields = {field.name: key for key in mapping if (field := field_named(key))}
-    if "input" in fields:
+    if "input" in fields or "messages" in fields:
         return None
     ignored = keys[1:] + [key for name, key in fields.items() if name != "id"]
     if ignored:

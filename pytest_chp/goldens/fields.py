@@ -1,16 +1,21 @@
 """The fields of a golden, and how each value is read."""
 
-import json
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from pytest_chp.config.keys import CONCURRENCY_BY_TIER
-from pytest_chp.core.tasks import Document, Hint, HintKind, ToolPattern
+from pytest_chp.core.tasks import Document, Hint, HintKind
 from pytest_chp.files.entries import Entry, describe
+from pytest_chp.goldens.messages import read_messages
+from pytest_chp.goldens.scalars import read_answers, read_names
+from pytest_chp.goldens.tools import (
+    read_expected_tools,
+    read_forbidden_tools,
+    read_schemas,
+    read_tool_results,
+)
 
-_NAME_SEPARATOR = re.compile(r"[|,;\n]")
 _HINT_KEYS = {"answer": "answer", "target": "answer", "text": "text", "kinds": "kinds", "kind": "kinds"}
 _WORDS_OF_A_SENTENCE = 4
 
@@ -32,14 +37,6 @@ def _id(entry: Entry) -> str:
     if not text.isprintable():
         raise entry.mismatch("printable text on one line")
     return text
-
-
-def _expected(entry: Entry) -> tuple[str, ...]:
-    return tuple(
-        json.dumps(item.data(), ensure_ascii=False) if isinstance(item.value, dict | list) else item.trimmed()
-        for item in entry.items()
-        if not item.is_blank()
-    )
 
 
 def _choices(entry: Entry) -> list[str]:
@@ -68,27 +65,10 @@ def _evidence(entry: Entry) -> list[Document]:
     return list(documents.values())
 
 
-def _names(entry: Entry) -> list[str]:
-    return [name.strip() for name in _NAME_SEPARATOR.split(entry.text()) if name.strip()]
-
-
-def _tool_patterns(entry: Entry) -> tuple[ToolPattern, ...]:
-    patterns = []
-    for item in entry.items():
-        if not isinstance(item.value, dict):
-            patterns += [ToolPattern(name) for name in _names(item)]
-            continue
-        members = item.read_members({"name": Entry.trimmed, "args": Entry.data_mapping})
-        if "name" not in members:
-            raise item.error(f"{item.name} has no 'name'", "Write a name, or {name: ..., args: {...}}.")
-        patterns.append(ToolPattern(**members))
-    return tuple(patterns)
-
-
 def _tags(entry: Entry) -> tuple[str, ...]:
     groups = entry.members().values() if isinstance(entry.value, dict) else [entry]
     items = [item for group in groups for item in group.items() if not item.is_blank()]
-    return tuple(dict.fromkeys(tag for item in items for tag in _names(item)))
+    return tuple(dict.fromkeys(tag for item in items for tag in read_names(item)))
 
 
 def _hint_kinds(entry: Entry) -> tuple[HintKind, ...]:
@@ -124,9 +104,12 @@ FIELDS = (
         "input", Entry.text, ("question", "prompt"), lookalikes="query|text|instruction|problem|user_input"
     ),
     Field("system", Entry.text, lookalikes="system_(?:prompt|message)"),
+    Field("messages", read_messages, structured=True, lookalikes="(?:chat|conversation|message)_history"),
+    Field("tools", read_schemas, structured=True),
+    Field("tool_results", read_tool_results, structured=True),
     Field(
         "expected",
-        _expected,
+        read_answers,
         ("expected_output", "target", "ideal"),
         structured=True,
         lookalikes=rf"(?!\w*tool)(?:{_ANSWER_LIKE})",
@@ -136,24 +119,22 @@ FIELDS = (
     Field("evidence", _evidence, ("context", "retrieval_context"), True, "documents|retrieved_contexts?"),
     Field(
         "expected_tools",
-        _tool_patterns,
+        read_expected_tools,
         structured=True,
         lookalikes=r"(?:expect|require)\w*_tool\w*|tools?_(?:expected|required)",
     ),
+    Field(
+        "forbidden_tools",
+        read_forbidden_tools,
+        structured=True,
+        lookalikes=r"(?:forbid|disallow|prohibit|ban)\w*_(?:tool|action)\w*|tools?_forbidden",
+    ),
+    # Their paths point into the task, so they are read once it is whole.
+    Field("counterfactuals", Entry.items, structured=True),
     Field("tags", _tags, ("expected_labels",), structured=True),
     Field("tier", lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
     Field("hint", _hint, structured=True),
 )
 
-RESERVED = (
-    "messages",
-    "tools",
-    "tool_results",
-    "forbidden_tools",
-    "counterfactuals",
-    "failure_example",
-    "rubric",
-    "manifest",
-    "probes",
-)
+RESERVED = ("failure_example", "rubric", "manifest", "probes")
 """Names that ask for a check which we do not have. To ignore one would pass a task unchecked."""

@@ -10,13 +10,16 @@ from pytest_chp.core.errors import SetupError, suggest
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.values import LinedDict
-from pytest_chp.goldens.choices import could_be_a_choice
+from pytest_chp.goldens.choices import check_expected
+from pytest_chp.goldens.counterfactuals import read_counterfactuals
 from pytest_chp.goldens.fields import FIELDS, RESERVED
+from pytest_chp.goldens.messages import last_user_text, split_system
 from pytest_chp.goldens.names import fact_named, field_named, field_resembling, mistaken_for
+from pytest_chp.goldens.tools import check_not_forbidden
 
 _TASK_FIELDS = frozenset(field.name for field in dataclasses.fields(Task))
-_IDENTITY = ("input", "system", "facts", "evidence", "choices")
-_IDENTITY_ENCODER = json.JSONEncoder(sort_keys=True)
+_IDENTITY = ("input", "system", "facts", "evidence", "choices", "messages", "tools", "tool_results")
+_IDENTITY_ENCODER = json.JSONEncoder(sort_keys=True, default=dataclasses.asdict)
 _KEEP_AS_NOTE = "If it is only a note, move it under 'metadata' or prefix it with '_'."
 
 
@@ -27,6 +30,8 @@ def build_golden(record: LinedDict, path: Path) -> Golden:
     for key, value in record.items():
         entry = Entry(key, value, path, record.key_lines[key])
         field = field_named(key)
+        if field and field.name == "input" and _is_conversation(value):
+            field = field_named("messages")
         if field is None:
             others.append(entry)
         elif not entry.is_blank() and (read := field.read(entry)):
@@ -37,6 +42,8 @@ def build_golden(record: LinedDict, path: Path) -> Golden:
                     "Keep one of them.",
                 )
 
+    if "messages" in values:
+        _settle_conversation(values)
     for entry in others:
         if fact := fact_named(entry.name):
             _add_fact(values.setdefault("facts", {}), fact, entry)
@@ -45,16 +52,32 @@ def build_golden(record: LinedDict, path: Path) -> Golden:
     if "input" not in values:
         raise SetupError(
             f"this golden has no input (its fields: {', '.join(map(describe, record)) or 'none'})",
-            "Give it a non-blank 'input', 'question' or 'prompt'.",
+            "Give it a non-blank 'input', 'question' or 'prompt', or 'messages' with a user's text.",
             path,
             record.line,
         )
     if "expected" in values and "choices" in values:
-        _check_expected(values["expected"], values["choices"], sources["expected"])
+        check_expected(values["expected"], values["choices"], sources["expected"])
+    if bans := values.get("forbidden_tools"):
+        check_not_forbidden(values.get("expected_tools", ()), bans, sources["forbidden_tools"])
     if "id" not in values:
         values["id"] = _derived_id(values)
     task = Task(**{name: values.pop(name) for name in _TASK_FIELDS.intersection(values)})
+    if items := values.get("counterfactuals"):
+        values["counterfactuals"], values["draft_counterfactuals"] = read_counterfactuals(items, task)
     return Golden(task, path, record.line, **values)
+
+
+def _is_conversation(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
+def _settle_conversation(values: dict[str, Any]) -> None:
+    system, values["messages"] = split_system(values["messages"], values.get("system"))
+    if system:
+        values["system"] = system
+    if text := last_user_text(values["messages"]):
+        values.setdefault("input", text)
 
 
 def _add_fact(facts: dict[str, Any], name: str, entry: Entry) -> None:
@@ -87,16 +110,6 @@ def _check_unknown(entry: Entry, values: dict[str, Any]) -> None:
             f"this golden has no {field.name!a}, and its field {describe(entry.name)} would be ignored",
             f"Rename it to {field.name!a}. {_KEEP_AS_NOTE}",
         )
-
-
-def _check_expected(answers: tuple[str, ...], choices: list[str], source: Entry) -> None:
-    for answer in answers:
-        if not could_be_a_choice(answer, choices):
-            raise source.error(
-                f"the expected answer {describe(answer)} is not among the choices "
-                f"({', '.join(map(describe, choices))})",
-                "Correct it, or add it to the choices.",
-            )
 
 
 def _derived_id(values: dict[str, Any]) -> str:

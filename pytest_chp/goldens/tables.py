@@ -18,6 +18,7 @@ _DELIMITERS = ",;\t|"
 _LARGEST_CELL = 2**31 - 1
 # A quote or brace after the bracket: "[1] See the policy" is prose, and ['a'] is JSON gone wrong.
 _MEANT_AS_JSON = re.compile(r"""\[\s*["'{\u201c]|\{\s*["'\u201c]""")
+_CONVERSATION = re.compile(r"""\[\s*\{\s*["'](?:content["']\s*:.*["'])?role["']\s*:""", re.S)
 _NUMBER_WITH_COMMA = re.compile(r"-?[0-9][0-9.]*+,[0-9][0-9.,]*+")
 _FORMULA_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
@@ -55,13 +56,13 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
     """The index of the first line that names an input column, and the delimiter that reads it best."""
     for index, line in enumerate(lines[: MAX_TITLE_LINES + 1]):
         fields = {delimiter: _fields_in(line, delimiter) for delimiter in _DELIMITERS}
-        delimiters = [delimiter for delimiter in _DELIMITERS if "input" in fields[delimiter]]
+        delimiters = [delimiter for delimiter in _DELIMITERS if fields[delimiter] & {"input", "messages"}]
         if delimiters:
             return index, max(delimiters, key=lambda delimiter: len(fields[delimiter]))
     number, first = next((number, line) for number, line in enumerate(lines, 1) if line.strip())
     raise SetupError(
         f"no header row with an input column; the file starts with {describe(first.strip())}",
-        "Name the columns in the first row, and call one 'input', 'question' or 'prompt'.",
+        "Name the columns in the first row, and call one 'input', 'question', 'prompt' or 'messages'.",
         path,
         number,
     )
@@ -136,6 +137,8 @@ def _check_cell(column: str, cell: str, path: Path, line: int) -> None:
 def _cell_value(column: str, cell: str, parser: JsonParser, path: Path, line: int) -> Any:
     field = field_named(column)
     structured = field.structured if field else fact_named(column)
+    if field and field.name == "input":
+        structured = bool(_CONVERSATION.match(cell))
     if not structured or not cell.startswith(("[", "{")):
         return Bare(cell)
     try:
