@@ -47,7 +47,8 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = (
     r"\d{1,4}[/.-]\d\d?[/.-]\d{1,4}(?:t\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?z?)?"
-    rf"|(?:{_DAY}(?: of |[ -])?)?{_MONTH}(?: {_DAY})?,?[ -]?{_YEAR}|(?:\d\d?[ /]){{0,2}}{_YEAR}(?:[01]\d[0-3]\d)?"
+    rf"|(?:{_DAY}(?: of |[ -])?)?{_MONTH}(?: {_DAY})?,?[ -]?{_YEAR}"
+    rf"|(?:\d\d?[ /]){{0,2}}{_YEAR}(?:[01]\d[0-3]\d)?"
 )
 
 ssns = _after(_label("ssn", "social security"), r"(?!000|666|9)\d{3}[ -]?(?!00)\d\d[ -]?(?!0000)\d{4}")
@@ -55,9 +56,9 @@ birth_dates = _after(
     _label("dob", "date of birth", "dateofbirth", "born on", "birth date", "birthdate"), _DATE
 )
 passports = _after(_label("passport"), "[a-z0-9]{6,9}", _code_with(6))
-# "DL 1234" alone is a Delta flight, and "mg/dl" a unit: the first is too short, the second no label.
+# "DL 1234" is a flight and "mg/dl" a unit.
 licenses = _after(
-    _label("driver['?]?s?['?]? ?licen[cs]e", "driving licen[cs]e", "dl(?<!/dl)"),
+    _label("driver['?]?s?['?]? ?licen[cs]e", "driving licen[cs]e", r"dl(?<!/dl)(?!\s\d{1,4}(?![\w-]))"),
     "[a-z0-9][a-z0-9-]{3,18}[a-z0-9]",
     _code_with(4),
 )
