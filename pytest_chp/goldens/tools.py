@@ -54,7 +54,9 @@ def read_tool_results(entry: Entry) -> tuple[CannedResult, ...]:
 def read_schemas(entry: Entry) -> tuple[dict[str, Any], ...]:
     functions: dict[str, dict[str, Any]] = {}
     for item in entry.items():
-        given = [_function(item)] if isinstance(item.value, dict) else [{"name": n} for n in read_names(item)]
+        given: list[dict[str, Any]] = (
+            [_function(item)] if isinstance(item.value, dict) else [{"name": n} for n in read_names(item)]
+        )
         for function in given:
             function.setdefault("parameters", {"type": "object", "properties": {}})
             if functions.setdefault(function["name"], function) != function:

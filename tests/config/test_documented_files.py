@@ -20,12 +20,14 @@ def project(tmp_path):
 def test_the_config_examples_load(project):
     settings = load_settings(Flags(), project, project)
     assert settings.model_params == {"max_tokens": 400, "seed": None}
+    assert settings.steps_from == (("think", "thought"),)
     assert settings.thresholds.severity["unverifiable"] == "OFF"
 
 
 def test_the_golden_examples_load(project):
     goldens = load_goldens(find_golden_files([project / "evals/goldens"]))
-    assert [golden.expected[0] for golden in goldens] == ["approve", "deny", "deny", "48", "0.5"]
+    assert [golden.expected[0] for golden in goldens] == ["approve", "deny", "deny", "48", "0.5", "deny"]
+    assert [len(goldens[-1].task.messages), len(goldens[-1].counterfactuals)] == [3, 2]
     assert goldens[2].expected_tools[0].args == {"order_id": "0071"}
 
 

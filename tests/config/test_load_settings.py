@@ -159,3 +159,36 @@ def test_a_yml_suffix_does_not_hide_a_file(load, tmp_path):
     (tmp_path / "evals/thresholds.yml").write_text("severity: {unverifiable: BLOCK}")
     with pytest.raises(SetupError, match=r"Rename it to thresholds\.yaml"):
         load(model="m")
+
+
+@pytest.mark.parametrize(
+    ("key", "written", "paths"),
+    [
+        ("decision", "verdict", [("verdict",)]),
+        ("decision", "['$.items[0].id', refund.amount]", [("items", "0", "id"), ("refund", "amount")]),
+        ("steps_from", "[think.thought, tools.think.thought]", [("think", "thought")]),
+        ("steps_from", "{tool: think, arg: thought}", [("think", "thought")]),
+        ("steps_from", "[think, {tool: plan}, tools.muse]", [("think",), ("plan",), ("muse",)]),
+    ],
+)
+def test_paths_into_data_are_split(load, key, written, paths):
+    assert getattr(load(f"model: m\n{key}: {written}"), key) == tuple(paths)
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ("decision: a..b", "must be a path"),
+        ("decision: a[0", "must be a path"),
+        ("decision: a, b", "one path to an item"),
+        ("decision: $", "must be a path"),
+        ("decision:", "found nothing"),
+        ("steps_from: {arg: thought}", "no 'tool'"),
+        ("steps_from: {tool: think, args: thought}", "Did you mean 'arg'?"),
+    ],
+)
+def test_a_broken_path_is_refused(load, setting, words):
+    with pytest.raises(SetupError) as caught:
+        load(f"model: m\n{setting}")
+    assert caught.value.line == 2
+    assert words in str(caught.value)
