@@ -247,3 +247,29 @@ def test_negates_the_main_verb(premise, flipped):
 )
 def test_the_rest_of_the_sentence_follows_the_flip(premise, flipped):
     assert flips(premise, EditContext("A van, a cab and a fire truck: which?", "(A)"))[0].text == flipped
+
+
+@pytest.mark.parametrize(
+    ("premise", "expected"),
+    [
+        ("The flight departs from Boston.", "The flight does not depart from Boston."),
+        ("The numbers reconcile.", "The numbers do not reconcile."),
+        ("tier: gold", "tier: not gold"),
+        ("Disk usage too high", "Disk usage not too high"),
+        ("Ticket 7 mentions billing.", "Ticket 7 does not mention billing."),
+        ("17 is prime.", "17 is not prime."),
+        ("Plan B, 1200 A.D., provides a fit.", "Plan B, 1200 A.D., does not provide a fit."),
+    ],
+)
+def test_the_claim_is_denied_whatever_its_verb_and_its_subject_stays(premise, expected):
+    assert texts(premise)[0] == expected
+
+
+def test_a_conclusion_falls_with_the_reason_that_follows_it():
+    flipped = texts("The poem belongs to Ann, as the editor rejected the other names.")[0]
+    assert "does not belong" in flipped
+
+
+def test_no_rival_is_named_where_both_could_hold():
+    context = EditContext("Which?\n(A) cats\n(B) dogs", "(A)")
+    assert texts("Most cats can swim.", context)[0] == "Most cats cannot swim."

@@ -27,8 +27,8 @@ REWORDINGS = [
     ("Is the box sealed? Yes.", "Is this box sealed? Yes."),
     ("days=12, eligible=True", "days=12, eligible is True"),
     ("lookup(id=7) returned status=sent", "lookup(id=7) returned status equal to sent"),
-    ("**Risk level:** low", "**Risk level is:** low"),
-    ("✅ Smoke tests: **passed**", "✅ The entry for Smoke tests is: **passed**"),
+    ("**Risk level:** low", "**Risk level** is low"),
+    ("✅ Smoke tests: **passed**", "✅ Smoke tests are as follows: **passed**"),
     ("| Uptime | 99.9% | Pass |", "| Entry for Uptime | 99.9% | Pass |"),
     ("[ { (", "[ followed by { ("),
     ("ant, bee, cow", "ant, bee, and cow"),
@@ -45,6 +45,22 @@ REWORDINGS = [
     ("She ate 3 plums.", "What she ate was 3 plums."),
     ("The fee of $9.50 exceeds the cap.", "It is the fee of $9.50 that exceeds the cap."),
     ("That rule is famous.", "That rule is well-known."),
+    ("It was delivered late.", "It got delivered late."),
+    ("Eligible.", "It is eligible."),
+    ("The flight departs from Boston.", "The flight leaves from Boston."),
+    ("The claim looks fraudulent.", "The claim appears to be fraudulent."),
+    ("This is spam.", "This one is spam."),
+    ("x is even", "x is an even number"),
+    ("Order 5 was shipped.", "Order 5 got shipped."),
+    ("Risk: high", "Risk is high"),
+    ("High risk.", "The risk is high."),
+    ("Safe to deploy.", "It is safe to deploy."),
+    ("Disk usage too high", "Disk usage is too high"),
+    ("Transfer flagged by compliance.", "Transfer was flagged by compliance."),
+    ("Two late payments.", "There are two late payments."),
+    ("It crashed twice.", "It has crashed twice."),
+    ("The series converges.", "This series converges."),
+    ("user_id can be null.", "it is user_id that can be null."),
     ("There is no lid.", "There's no lid."),
     ("  Tests passed.\n", "  Tests have passed.\n"),
 ]
@@ -86,7 +102,6 @@ def test_leaves_alone_what_would_change_the_meaning(premise, kept):
         "",
         "  ",
         "42",
-        "Eligible.",
         'Now, check Q: "Q ran."',
         "Die Ware ist also da.",
         "El pedido es de 3 + 4 = 7.",
@@ -133,7 +148,8 @@ def test_keeps_numbers_and_negations_and_changes_the_sentence_itself(premise):
     if reworded is not None:
         assert NUMBER.findall(reworded) == NUMBER.findall(premise)
         assert len(NEGATION_OR_LOOKALIKE.findall(reworded)) == len(NEGATION_OR_LOOKALIKE.findall(premise))
-        assert premise.strip() not in reworded
+        # Only a note with no subject may stand whole in its paraphrase, which supplies one.
+        assert premise.strip() not in reworded or re.match(r"(?i)\s*(?:it|i|there) ", reworded)
 
 
 def test_no_swap_adds_or_removes_a_word_that_readers_decide_by():

@@ -9,9 +9,11 @@ from pytest_chp.interventions.flip.clauses import LONGEST_PREMISE, asserted
 from pytest_chp.interventions.flip.edits import Edit, apply
 from pytest_chp.interventions.flip.numbers import Number, find_numbers, lowered, raised
 from pytest_chp.interventions.flip.results import change_result, last_result, shows_working
-from pytest_chp.interventions.flip.rivals import name_rival
+from pytest_chp.interventions.flip.rivals import is_exclusive, name_rival
 from pytest_chp.interventions.flip.states import change_state, shift_date
 from pytest_chp.interventions.flip.thresholds import cross
+from pytest_chp.interventions.flip.unlisted import deny_unlisted
+from pytest_chp.interventions.flip.verbs import finite_verb
 from pytest_chp.interventions.flip.verdicts import Verdict
 from pytest_chp.interventions.flip.words import is_english
 from pytest_chp.interventions.rewrites import Rewrite
@@ -39,6 +41,12 @@ _CLOSING_FIGURE = re.compile(
 )
 
 _OPTION_LETTER = re.compile(r"\([A-Z]\)|[A-Z]$")
+_NUMBERED_THING = re.compile(
+    r"(?:#|\b(?:order|invoice|ticket|line|pr|flight|step|option|version|build|node|room|claim|account|item"
+    r"|rule|section|port|job|case|id|request|transaction|release|server|issue|test|user|customer) )$",
+    re.I,
+)
+_APPOSITION = re.compile(r"(?: [A-Z.]+)?, [a-z]")
 
 _Route = tuple[list[Edit], float]
 
@@ -56,7 +64,12 @@ def flips(premise: str, context: EditContext) -> list[Rewrite]:
             found.append(Rewrite(text, round(min(strength, ceiling), 3)))
             if len(found) == _MOST_FLIPS:
                 break
-    return found
+    return found or _last_resort(premise, context)
+
+
+def _last_resort(premise: str, context: EditContext) -> list[Rewrite]:
+    edits = name_rival(premise, context) or (deny_unlisted(asserted(premise)) if is_english(premise) else [])
+    return [Rewrite(apply(premise, edits), _NUDGE)] if edits else []
 
 
 def _routes(premise: str, context: EditContext) -> Iterator[_Route]:
@@ -64,13 +77,15 @@ def _routes(premise: str, context: EditContext) -> Iterator[_Route]:
     is_numeric = _has_numeric_answer(context)
     if is_numeric and numbers:
         yield from _recalculations(premise, numbers, context)
-    yield name_rival(premise, context), _VERDICT
+    if is_exclusive(premise, rival := name_rival(premise, context)):
+        yield rival, _VERDICT
     yield change_state(premise, context.question), _STATE
 
     text = asserted(premise)
     english = is_english(premise)
     verdict = Verdict(text, english=english)
     numbers = [number for number in numbers if text[number.start] == premise[number.start]]
+    numbers = [number for number in numbers if not _is_name(premise, number)]
     crossing = cross(text, numbers, context.question)
     if verdict.quotes_policy:
         yield [edit for edit in crossing if verdict.is_fact(edit.start)], _CROSSED_FACT
@@ -100,6 +115,19 @@ def _routes(premise: str, context: EditContext) -> Iterator[_Route]:
     if english and len(numbers) == 1 and premise.endswith(": ", 0, start := numbers[0].quantity.start):
         yield [Edit(start, start, "not ")], min(strength, _NUDGE)
     yield from _far_values(premise, numbers, min(strength, _NUDGE))
+
+
+def _is_name(premise: str, number: Number) -> bool:
+    """Another figure in "Order 5 was shipped" changes the subject, and denies nothing."""
+    before, after = premise[: number.quantity.start], premise[number.end :]
+    if before.endswith(", ") and _APPOSITION.match(after) and not finite_verb(before):
+        return True
+    if not before and re.fullmatch(r" is (?:an? )?(?:prime|even|odd|\w+ square)(?: number)?\.?", after):
+        return True
+    if not _NUMBERED_THING.search(before) or not premise[number.quantity.start].isdigit():
+        return False
+    verb = finite_verb(premise)
+    return verb is not None and not re.match(r"[%.,]\d|%| (?:day|week|month|year|hour|minute|time)", after)
 
 
 def _has_numeric_answer(context: EditContext) -> bool:

@@ -58,7 +58,7 @@ def swap_antonym(clause: str) -> list[Edit]:
             continue
         opposite = _OPPOSITE[word]
         edits = [reword(clause, (start, end), opposite)]
-        if article := re.search(r"\ban? $", clause[:start], re.I):
+        if word != "exceeds" and (article := re.search(r"\ban? $", clause[:start], re.I)):
             edits.append(reword(clause, article.span(), "an " if opposite[0] in "aeiou" else "a "))
         return edits
     return []

@@ -28,7 +28,7 @@ _MASS_NOUNS = word_set("""
 """)
 _PREPOSITION = "of|on|in|for|to|at|from|with|by|about|against|regarding"
 _NOUN_PHRASE_END = re.compile(
-    rf" (?:{_PREPOSITION}|that|or|and|found|\w+ed(?= *$| (?:{_PREPOSITION})\b))\b|[.,;:)]|$"
+    rf" (?:{_PREPOSITION}|that|or|and|found|today|yesterday|\w+ed(?= *$| (?:{_PREPOSITION})\b))\b|[.,;:)]|$"
 )
 _INTENSIFIER = (
     r"(?:well|still|also|far|just|only|clearly|comfortably|easily|safely|slightly|significantly|indeed"

@@ -10,6 +10,18 @@ from pytest_chp.interventions.flip.states import shift_date
 _OPTION = re.compile(r"^\(?([A-Z])[).] (.{1,200})$", re.M)
 _LETTER = re.compile(r"\(?([A-Z])(?:\)|\.?$)")
 _NOT_A_THING = re.compile(r"yes|no|true|false|ambiguous|none.*|all .*|.{1,2}", re.I)
+_NAMES_IT = re.compile(r"(?:\b(?:is|are|was|be|has|with|refers? to)|[:=]) (?:the |an? )?\W{0,2}$", re.I)
+_SINGLES_OUT = re.compile(r"\W{0,2} (?:is|are|was|must be|finished) (?:the|first|second|third|last)\b")
+_GOES_ON = re.compile(r"\b(?:so|therefore|thus|hence|because|since|as|which|and)\b")
+
+
+def is_exclusive(text: str, mentions: list[Edit]) -> bool:
+    """Whether a rival in this place denies the sentence. "Cats purr" does not deny that dogs do."""
+    return any(
+        (_NAMES_IT.search(text, 0, mention.start) or _SINGLES_OUT.match(text, mention.end))
+        and not _GOES_ON.search(text, mention.end)
+        for mention in mentions
+    )
 
 
 def name_rival(text: str, context: EditContext) -> list[Edit]:

@@ -25,7 +25,7 @@ _IRREGULAR = word_pairs("""
     spend:spent run:ran eat:ate see:saw break:broke lead:led lose:lost win:won send:sent bring:brought
     become:became begin:began choose:chose write:wrote drive:drove grow:grew stand:stood sit:sat fit:fit
     cost:cost have:had permit:permitted refer:referred occur:occurred flag:flagged ship:shipped drop:dropped
-    submit:submitted
+    submit:submitted forget:forgot shrink:shrank rise:rose throw:threw steal:stole freeze:froze
 """)
 # After these a word is a noun, an adjective or an infinitive.
 _NOT_BEFORE_A_VERB = word_set("""
@@ -49,7 +49,7 @@ def third_person(base: str) -> str:
     return base + ("es" if base.endswith(("s", "sh", "ch", "x", "o")) else "s")
 
 
-def _base_of(third: str) -> str:
+def base_of(third: str) -> str:
     if len(third) > 4 and third.endswith("ies"):
         return third[:-3] + "y"
     return third[:-2] if third.endswith(("sses", "shes", "ches", "xes")) else third[:-1]
@@ -105,7 +105,7 @@ def finite_verb(clause: str) -> Verb | None:
                 if (previous or helper == "did") and (helper == "did" or clause[match.end() :].strip(" .*")):
                     doubtful = verb if doubtful is None or doubtful.base in _NOUN_LIKE else doubtful
             elif previous in _SINGULAR_SUBJECTS and _THIRD_PERSON.fullmatch(word) and not doubtful:
-                doubtful = Verb(*match.span(), word, "does", _base_of(word))
+                doubtful = Verb(*match.span(), word, "does", base_of(word))
             elif previous and len(word) > 4 and word.endswith("ed") and not word.endswith("eed"):
                 doubtful = doubtful or Verb(*match.span(), word)
         previous = word

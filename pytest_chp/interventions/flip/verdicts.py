@@ -108,9 +108,13 @@ class Verdict:
         return [clause for clause in grounds[-1:] if not re.search(r"\d", self._words(clause))]
 
     def _drawn_conclusion(self, clauses: list[Clause], neutral: list[Clause]) -> list[Clause]:
-        """In "Since A, B", B falls with A."""
-        if len(clauses) < 2 or clauses[0].role is not Role.GROUND or clauses[0] not in self.clauses:
+        """In "Since A, B" and "B, because A", B falls with A."""
+        if not self.clauses:
             return []
+        first = self.clauses[0]
+        if first.role is Role.GROUND and first != clauses[0]:
+            earlier = [c for c in neutral if c.end <= first.start and not self._lacks_main_verb(c)]
+            return [clause for clause in earlier if clause.role in (Role.STATEMENT, Role.CONSEQUENCE)][:1]
         if any(clause.role is not Role.GROUND for clause in self.clauses):
             return []
         mains = [c for c in neutral if c.role is Role.STATEMENT and finite_verb(self._words(c))]

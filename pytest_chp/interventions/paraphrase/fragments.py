@@ -13,7 +13,8 @@ _STATE = any_of(
 )
 _PLAIN_WORD = rf"(?!(?i:{FINITE_VERB}|{PREPOSITION}|{CONJUNCTION}|not\b|be\b|been\b|\w+ly\b))[A-Za-z-]+ "
 _SUBJECT_AND_STATE = re.compile(
-    rf"(?!(?i:the|he|she|we|they|i)\b)(?:{_PLAIN_WORD}){{1,3}}(?=(?:not )?{_STATE}\.?$)"
+    r"(?!(?i:the|he|she|we|they|i)\b|\w+ (?:arrived|came|looks|seems)\b|\w*(?:ewer|ager) \w+ed\b)"
+    rf"(?:{_PLAIN_WORD}){{1,3}}(?=(?:not )?{_STATE}\.?$)"
 )
 _PLURAL = re.compile(r"(?:[^\Wsui]s|criteria) $")
 _ITEM = r"[^,;\s()]+(?: [^,;\s()]+){0,3}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pytest_chp.interventions.paraphrase.grammar import AMOUNT, FINITE_VERB, any_of
+from pytest_chp.interventions.paraphrase.lexicon import ADJECTIVE, COMMON_NOUN, DEGREE, PLURAL
 from pytest_chp.interventions.paraphrase.sentence import HIDDEN, Change, Edit, Sentence, cased_like
 
 _OPERATOR_WORDS = {"+": "plus", "÷": "divided by", "/": "divided by"}
@@ -35,15 +36,9 @@ _LABEL = re.compile(
 _INSTRUCTION = re.compile(
     "(?i)" + any_of("consider check take add subtract multiply divide find let look turn calculate") + " "
 )
-_SINGULAR_KEY = re.compile(
-    "(?i)(?:.* )?"
-    + any_of(
-        "score status total amount ratio rate price cost income balance limit result decision risk level age "
-        "date "
-        "coverage condition reason stack list order position count value category type window threshold "
-        "verdict"
-    )
-    + "$"
+_NOUN_KEY = re.compile(rf"(?i)(?:[a-z-]+ ){{0,2}}(?:{COMMON_NOUN}|stack|list|verdict|threshold)")
+_PLAIN_VALUE = re.compile(
+    rf" +[*_]*(?:{DEGREE}{ADJECTIVE}|{AMOUNT}[\d,.]*(?:%| ?[A-Za-z]+)?)[*_]*(?:\.?$|[,;] | \()"
 )
 
 _FORMULA_RELATION = re.compile(r"(?<![<>!=&])=|\\(?:le|ge)q?\b|[<>]")
@@ -107,16 +102,20 @@ def arrows(sentence: Sentence) -> Iterator[Change]:
 
 
 def labels(sentence: Sentence) -> Iterator[Change]:
-    """'Score: 720' becomes 'Score is: 720', and 'Ann: red' becomes 'The entry for Ann is: red'."""
+    """'Risk: high' becomes 'Risk is high', and 'Ann: red' becomes 'The entry for Ann reads: red'."""
     for match in _LABEL.finditer(sentence.view):
         if _HAS_VERB.search(match["key"]) or _INSTRUCTION.match(match["key"]):
             continue
         start, end = match.span("key")
-        verb = Edit(end, end, " is")
-        if _SINGULAR_KEY.match(match["key"]):
-            yield (verb,)
+        verb = " are" if re.search(PLURAL, match["key"]) else " is"
+        if not _NOUN_KEY.fullmatch(match["key"]):
+            yield Edit(start, start, cased_like(match["key"], "the entry for ")), Edit(end, end, " reads")
+        elif _PLAIN_VALUE.match(sentence.view, match.end()) and not (
+            verb == " are" and re.match(rf" +{AMOUNT}", sentence.view[match.end() :])
+        ):
+            yield (Edit(*match.span("colon"), match["colon"].replace(":", "") + verb),)
         else:
-            yield Edit(start, start, cased_like(match["key"], "the entry for ")), verb
+            yield (Edit(end, end, f"{verb} as follows"),)
 
 
 def formula(sentence: Sentence) -> Iterator[Change]:

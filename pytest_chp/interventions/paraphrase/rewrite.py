@@ -3,7 +3,14 @@
 import re
 from itertools import chain
 
-from pytest_chp.interventions.paraphrase import fragments, notation, structure, word_order
+from pytest_chp.interventions.paraphrase import (
+    fragments,
+    notation,
+    notes,
+    plain_clauses,
+    structure,
+    word_order,
+)
 from pytest_chp.interventions.paraphrase.json_steps import is_json_document, reword_json
 from pytest_chp.interventions.paraphrase.language import is_foreign
 from pytest_chp.interventions.paraphrase.sentence import HIDDEN, Sentence
@@ -35,8 +42,12 @@ _FALLBACKS = (
     structure.genitive,
     structure.consequence,
     THESAURUS.changes,
+    plain_clauses.EVERYDAY.changes,
     structure.pseudo_cleft,
     structure.existential,
+    plain_clauses.perfect,
+    notes.quality_first,
+    notes.missing_copula,
     structure.cleft,
     notation.assignments,
     notation.labels,
@@ -45,6 +56,8 @@ _FALLBACKS = (
     fragments.answered_question,
     structure.pronoun_cleft,
     CONTRACTIONS.changes,
+    plain_clauses.demonstrative,
+    plain_clauses.quantifier,
 )
 
 
@@ -71,7 +84,12 @@ def _reword(text: str) -> str | None:
         candidate = sentence.apply([*changes, fallback], _MOST_CHANGES)
         if candidate != preferred and _differs_in_wording(text, candidate):
             return candidate
-    return preferred if is_reworded else None
+    if is_reworded:
+        return preferred
+    if completed := notes.with_subject(sentence):
+        return completed
+    cleft = sentence.apply(plain_clauses.bare_cleft(sentence), 1)
+    return cleft if cleft != text else None
 
 
 def _differs_in_wording(original: str, candidate: str) -> bool:

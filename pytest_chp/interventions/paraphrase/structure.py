@@ -16,6 +16,7 @@ from pytest_chp.interventions.paraphrase.grammar import (
     PRONOUN,
     any_of,
 )
+from pytest_chp.interventions.paraphrase.lexicon import COMMON_NOUN
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence, cased_like
 
 _OUTCOME = re.compile(
@@ -71,7 +72,7 @@ _COUNTED = re.compile(
 )
 _PRONOUN_SUBJECT = re.compile(
     rf"(?:(?:So|Thus|Therefore|Hence|Then|Now),? )?(?P<subject>(?i:he|she|we|they|(?P<thing>this|that))) "
-    rf"(?={_VERB}|(?:need|want)\b)"
+    rf"(?={_VERB}|(?:need|want)\b|(?(thing)(?!)|(?!{CONJUNCTION}|all\b|both\b)[a-z]))"
 )
 _ANOTHER_CLAUSE = re.compile(rf"(?:,| and) (?:[Tt]he \w+|[A-Z]\w*)(?: [A-Z]\w*)* {FINITE_VERB}")
 _COMMON_NOUN = re.compile(
@@ -144,6 +145,8 @@ def cleft(sentence: Sentence) -> Iterator[Change]:
         is_plural = subject.endswith("s") and sentence.view.startswith((" are", " were", " have"), end)
         if match["common"] or _COMMON_NOUN.fullmatch(subject) or (is_plural and " " not in subject):
             opening, subject = cased_like(subject, "it is"), subject[0].lower() + subject[1:]
+        elif re.fullmatch(COMMON_NOUN, subject.lower()):
+            opening, subject = cased_like(subject, "it is the"), subject.lower()
         else:
             opening = "it is" if re.search(r"[\w,:;] $", sentence.view[:start]) else "It is"
         yield (Edit(start, end, f"{opening} {subject} that"),)

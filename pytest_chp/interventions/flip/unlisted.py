@@ -1,0 +1,46 @@
+"""Deny a short step whose verb is on no list, or that has none."""
+
+import re
+
+from pytest_chp.interventions.flip.edits import Edit, prepend
+from pytest_chp.interventions.flip.negation import NEGATOR
+from pytest_chp.interventions.flip.verbs import base_of
+from pytest_chp.interventions.paraphrase.grammar import DETERMINER, PREPOSITION
+from pytest_chp.interventions.paraphrase.lexicon import ADJECTIVE, COMMON_NOUN, NOUN, PARTICIPLE
+
+_SUBJECT = rf"(?:(?i:the|this|these|our|their|his|her) )?(?:`[^`]+`|{NOUN})(?: {NOUN}){{0,2}}?"
+_THIRD_PERSON = rf"(?!{PREPOSITION})[a-z]{{2,}}(?<![sui])s\b"
+_LABELLED = re.compile(r"[\w *-]{1,40}:\** (?=\**[a-z][a-z -]{1,30}\**\.?$)")
+_QUALITY = re.compile(
+    rf"(?:{NOUN} ){{0,3}}?(?P<quality>(?:too |very )?(?i:{ADJECTIVE}|{PARTICIPLE}|spam|fraud)(?=\.?$)"
+    r"|(?:in|on|at|out of) (?=[a-z]+\.?$))"
+)
+_UNIVERSAL = re.compile(r"(?i:all|every|both)(?= \w+ \w)")
+_SINGULAR = re.compile(
+    rf"{_SUBJECT}(?<![^sui]s) (?!{COMMON_NOUN}\.?$)(?P<verb>{_THIRD_PERSON})(?! of\b)"
+    rf"(?=\.?$| (?:{DETERMINER}|{PREPOSITION}|\w+ly\b|\w+s\b|\w+ing\b|[A-Z]))"
+)
+_PLURAL = re.compile(
+    rf"(?:(?i:i|we|they)|{_SUBJECT}(?<=[^sui]s)) (?!{PREPOSITION}|{DETERMINER}|\w+(?:ing|ly|ed|s)\b)"
+    rf"(?P<verb>[a-z]{{3,}})(?=\.?$| (?:{DETERMINER}|{PREPOSITION}|out\b|up\b))"
+)
+_SUBJECTLESS = re.compile(r"(?i:needs|requires|contains|adds|removes|breaks|uses|touches|wants)(?= \w)")
+
+
+def deny_unlisted(text: str) -> list[Edit]:
+    if NEGATOR.search(text):
+        return []
+    if match := _LABELLED.match(text):
+        return [Edit(match.end(), match.end(), "not ")]
+    if match := _UNIVERSAL.match(text):
+        return [prepend(text, match.span(), "not")]
+    if match := _SUBJECTLESS.match(text):
+        helper = "Does" if text[0].isupper() else "does"
+        return [Edit(*match.span(), f"{helper} not {base_of(match[0].lower())}")]
+    if match := _QUALITY.match(text):
+        return [prepend(text, match.span("quality"), "not")]
+    if match := _SINGULAR.match(text):
+        return [Edit(*match.span("verb"), f"does not {base_of(match['verb'])}")]
+    if match := _PLURAL.match(text):
+        return [Edit(match.start("verb"), match.start("verb"), "do not ")]
+    return []
