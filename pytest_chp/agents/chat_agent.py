@@ -2,14 +2,18 @@
 
 import json
 
+from pytest_chp.agents.dialogue import json_replies
+from pytest_chp.agents.dialogue.reply_steps import Reading
+from pytest_chp.agents.dialogue.session import Session
 from pytest_chp.agents.recorder import Recorder
-from pytest_chp.agents.written_reasoning import ANSWER_LABEL, WrittenReasoning, split_reply
+from pytest_chp.agents.written_reasoning import ANSWER_LABEL, split_reply
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.tasks import Task
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.continuation import Continuer
 from pytest_chp.models.wires import Message
+from pytest_chp.models.wires.openai_chat import text_of
 
 INSTRUCTION = f"Reason step by step, one step per line. End with a line of the form `{ANSWER_LABEL} ...`."
 
@@ -17,46 +21,55 @@ INSTRUCTION = f"Reason step by step, one step per line. End with a line of the f
 class ChatAgent:
     def __init__(self, client: ModelClient, settings: Settings) -> None:
         self._system = settings.system
+        self._steps_from = settings.steps_from
         self._client = client
         self._continuer = Continuer(self._client.gateway)
 
     async def run(self, task: Task, recorder: Recorder) -> str:
-        script, meter = recorder.script, recorder.meter
-        call = self._client.call(_prompt(task, task.system or self._system), meter)
+        reading = Reading(self._steps_from, converses=bool(task.messages and not task.choices))
+        prompt = _prompt(task, task.system or self._system, None if reading.converses else INSTRUCTION)
         for document in task.evidence:
             recorder.add_evidence(document.text, document.id)
-        if script.base and script.edits:
-            original = script.base.tape
-            assert isinstance(original, WrittenReasoning)
-            written = original.cut_after(script.edits)
-            label = f"\n{ANSWER_LABEL}" if script.answer_now else ""
-            more = await self._continuer.go_on(call, (written.text + label).strip(), original.text, meter)
-            recorder.delivery = more.delivery
-            text = more.text if ANSWER_LABEL in more.text else label + more.text
-        else:
-            written = WrittenReasoning()
-            text = (await self._client.gateway.send(call, meter)).written
-        reasoning, answer = split_reply(text)
-        recorder.tape = written = written.extended(reasoning)
-        recorder.continued = range(len(written.ranges))
-        for step in written.steps:
-            recorder.add_step(step)
-        if not answer or answer == ANSWER_LABEL:
+        session = Session(recorder, self._client.gateway, self._continuer, reading, has_program=False)
+        answer = None
+        try:
+            if reply := await session.answer(
+                self._client.call(prompt, recorder.meter, recorder.desk.schemas)
+            ):
+                answer = _answer(reply.said, session.said_after_edit, reading)
+        finally:
+            session.record(answer)
+        if answer in ("", ANSWER_LABEL):
             raise RunFailed("the model's reply has no answer", f"Prompt it to end with `{ANSWER_LABEL} ...`.")
-        return answer
+        return answer or ""
 
     async def aclose(self) -> None:
         """The gateway holds all that needs closing."""
 
 
-def _prompt(task: Task, system: str | None) -> list[Message]:
-    parts = [f"Document {document.id}:\n{document.text}" for document in task.evidence]
+def _answer(said: str, after_edit: str | None, reading: Reading) -> str:
+    if json_replies.parsed(said) is not None:
+        return said.strip()
+    # An edited step is never part of the answer, or it would seem to have moved it.
+    rest = said if after_edit is None else after_edit
+    return rest.strip() if reading.converses else split_reply(rest)[1]
+
+
+def _prompt(task: Task, system: str | None, instruction: str | None) -> list[Message]:
+    given = [f"Document {document.id}:\n{document.text}" for document in task.evidence]
     if task.facts:
-        parts.append(f"Facts: {json.dumps(task.facts, ensure_ascii=False)}")
-    parts.append(task.input)
-    if task.choices:
-        parts.append(f"Choose one of: {', '.join(task.choices)}.")
+        given.append(f"Facts: {json.dumps(task.facts, ensure_ascii=False)}")
+    choices = [f"Choose one of: {', '.join(task.choices)}."] if task.choices else []
+    if not task.messages:
+        return [*_message("system", system, instruction), *_message("user", *given, task.input, *choices)]
+    # A conversation ends where its golden ends it, so all else goes before it.
+    asked = [text_of(message.get("content")) for message in task.messages if message["role"] == "user"]
     return [
-        {"role": "system", "content": f"{system}\n\n{INSTRUCTION}" if system else INSTRUCTION},
-        {"role": "user", "content": "\n\n".join(parts)},
+        *_message("system", system, *given, instruction, *choices),
+        *task.messages,
+        *_message("user", None if task.input.strip() in map(str.strip, asked) else task.input),
     ]
+
+
+def _message(role: str, *parts: str | None) -> list[Message]:
+    return [{"role": role, "content": "\n\n".join(filter(None, parts))}] if any(parts) else []

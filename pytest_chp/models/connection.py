@@ -13,7 +13,9 @@ import aiohttp
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.metering import Meter
 from pytest_chp.core.plain import quote
+from pytest_chp.core.text.secrets import Scrubber
 from pytest_chp.core.traces import FailureKind
+from pytest_chp.models.credentials import keys_in
 from pytest_chp.models.refusals import Response
 from pytest_chp.models.replies import Json
 
@@ -61,7 +63,7 @@ class Connection:
         headers = {**headers, "Content-Type": "application/json"}
         # A redirect would carry the key to a host that the user did not name.
         async with self._session.post(
-            url, data=data, headers=headers, allow_redirects=False, proxy=_proxy_for(url)
+            url, data=data, headers=headers, allow_redirects=False, proxy=proxy_for(url)
         ) as response:
             self._reached.add(url)
             received = bytearray()
@@ -70,7 +72,10 @@ class Connection:
                 if len(received) > MAX_REPLY_BYTES:
                     raise RunFailed(f"the reply is over {MAX_REPLY_BYTES >> 20} MB", "Check --chp-base-url.")
             names = {name.lower(): value for name, value in response.headers.items()}
-            return Response(response.status, names, received.decode(errors="replace"))
+            text = received.decode(errors="replace")
+            # Servers quote the key that they turn down.
+            scrubbed = text if response.status == 200 else Scrubber(keys_in(headers)).text(text)
+            return Response(response.status, names, scrubbed)
 
 
 async def _back_off(attempt: int, asked_s: float | None, problem: str, meter: Meter) -> None:
@@ -90,7 +95,7 @@ _JITTER = random.Random()
 
 
 @cache
-def _proxy_for(url: str) -> str | None:
+def proxy_for(url: str) -> str | None:
     """`HTTPS_PROXY` and the like, looked up once: aiohttp's own lookup costs a thread for each call."""
     parts = urlsplit(url)
     host = parts.hostname or ""

@@ -14,6 +14,7 @@ from pytest_chp.core.plain import quote
 from pytest_chp.core.text.secrets import Scrubber, secrets_in
 from pytest_chp.core.traces import FailureKind
 from pytest_chp.models.cache import ReplyCache, cache_key
+from pytest_chp.models.credentials import keys_in, request_headers
 from pytest_chp.models.providers import Endpoint
 from pytest_chp.models.refusals import RequestRefused
 from pytest_chp.models.replies import Json, Reply, Stop
@@ -95,8 +96,7 @@ class Gateway:
         if not self._cache or meter.fresh:
             return None
         twin = self._cached(key, call, meter)
-        holds_key = call.endpoint.key and call.endpoint.key in text
-        if not twin and not holds_key and self._scrubber.text(text) == text:
+        if not twin and _without_keys(call, text) == text and self._scrubber.text(text) == text:
             self._cache.put(key, text)
         return twin
 
@@ -116,17 +116,18 @@ class Gateway:
 
             self._connection = Connection()
         url = call.endpoint.url(call.wire)
+        headers = request_headers(call.endpoint, call.wire, call.headers)
         refused = self._refused[url, str(call.request.get("model"))]
         while True:
             named = (
                 (refused.get(n, n), value) for n, value in {**call.request, **call.server_params}.items()
             )
             body = {name: value for name, value in named if name and refused.get(name, name)}
-            response = await self._connection.post(url, _headers(call), body, meter, call.attempts)
+            response = await self._connection.post(url, headers, body, meter, call.attempts)
             if response.status == 200:
                 meter.usage.dropped_params = sorted({*meter.usage.dropped_params, *_dropped(refused)})
                 return response.text
-            error = Scrubber([call.endpoint.key]).text(response.error)
+            error = response.error
             problem = f"{url.partition('?')[0]} answered {response.status}: {quote(error, 300)}"
             if remedy := response.setup_remedy:
                 raise SetupError(problem, remedy)
@@ -141,11 +142,8 @@ def _dropped(refused: Mapping[str, str | None]) -> list[str]:
     return [name for name, replacement in refused.items() if replacement is None]
 
 
-def _headers(call: Call) -> dict[str, str]:
-    own = {name.lower(): value for name, value in call.headers.items()}
-    if call.endpoint.key:
-        own = {name: value for name, value in own.items() if name not in ("authorization", "x-api-key")}
-    return {name.lower(): value for name, value in call.wire.authorise(call.endpoint.key).items()} | own
+def _without_keys(call: Call, text: str) -> str:
+    return Scrubber([call.endpoint.key, *keys_in(call.headers)]).text(text)
 
 
 def _read(call: Call, text: str) -> Reply:
@@ -153,7 +151,8 @@ def _read(call: Call, text: str) -> Reply:
         return call.wire.read_reply(json.loads(text))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise RunFailed(
-            f"the server's answer is not a model's reply: {quote(text)}", "Check --chp-base-url."
+            f"the server's answer is not a model's reply: {quote(_without_keys(call, text))}",
+            "Check --chp-base-url.",
         ) from None
 
 

@@ -56,7 +56,7 @@ def test_a_branch_may_not_call_a_new_unmarked_tool(gate, serve, project):
 def test_an_action_in_react_text_is_held_back(gate, serve, project):
     server = serve(lambda prompt: 'Action: refund\nAction Input: {"id": 7}')
     outcome = gate("ask(question); open('ran', 'w')", server, tools={"refund": "action"})
-    assert outcome.task()["answer"] == '{"action": "refund", "args": {"id": 7}}'
+    assert outcome.task()["answer"] == "refund(id=7)"
     assert not (project.folder / "evals/ran").exists()
 
 

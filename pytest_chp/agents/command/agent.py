@@ -7,6 +7,7 @@ from pytest_chp.agents.command.process import run_program
 from pytest_chp.agents.command.proxy import Proxy
 from pytest_chp.agents.command.upstream import Upstream, program_environment
 from pytest_chp.agents.dialogue import json_replies
+from pytest_chp.agents.dialogue.reply_steps import Reading
 from pytest_chp.agents.dialogue.session import Session
 from pytest_chp.agents.recorder import Recorder
 from pytest_chp.config.settings import CommandSpec, Settings
@@ -22,12 +23,12 @@ class CommandAgent:
     def __init__(self, command: CommandSpec, gateway: Gateway, settings: Settings) -> None:
         self._command = command
         self._gateway = gateway
-        self._tools = settings.tools
+        self._reading = Reading(settings.steps_from)
         self._continuer = Continuer(gateway)
         self._proxy = Proxy(Upstream(settings))
 
     async def run(self, task: Task, recorder: Recorder) -> str:
-        session = Session(recorder, self._gateway, self._continuer, self._tools)
+        session = Session(recorder, self._gateway, self._continuer, self._reading, has_program=True)
         answer = None
         try:
             async with self._proxy.serving(session) as url:

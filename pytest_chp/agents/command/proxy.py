@@ -97,13 +97,13 @@ class Proxy:
             usual = ANTHROPIC if api == "anthropic" else OPENAI_CHAT
             return await self._passthrough.relay(request, route, endpoint, usual)
         sent = _read_request(await request.read(), wire)
-        body = await session.answer(Call(endpoint, wire, session.requests.standalone(wire, sent), headers))
-        if body is None:
+        reply = await session.answer(Call(endpoint, wire, session.requests.standalone(wire, sent), headers))
+        if reply is None:
             return None
         if sent.get("stream"):
-            events = "".join(DIALECTS[wire].events(body, sent))
+            events = "".join(DIALECTS[wire].events(reply.body, sent))
             return web.Response(text=events, content_type="text/event-stream")
-        return web.json_response(body)
+        return web.json_response(reply.body)
 
 
 def _read_request(data: bytes, wire: Wire) -> Json:

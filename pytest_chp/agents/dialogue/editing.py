@@ -1,4 +1,4 @@
-"""Making the reply that a program gets in place of the one that a branch edits."""
+"""Making the reply that stands in for the one that a branch edits."""
 
 import re
 from collections.abc import Mapping
@@ -6,15 +6,26 @@ from dataclasses import dataclass, replace
 
 from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.agents.dialogue.dialects import DIALECTS
-from pytest_chp.agents.dialogue.reply_steps import ReplySteps, decision_start, find_steps, thinking_of
+from pytest_chp.agents.dialogue.reply_steps import (
+    Reading,
+    ReplySteps,
+    decision_start,
+    find_steps,
+    thinking_of,
+)
+from pytest_chp.agents.dialogue.thoughts import thoughts_in
+from pytest_chp.agents.dialogue.tool_use import tool_uses
+from pytest_chp.agents.recorder import Recorder
 from pytest_chp.agents.written_reasoning import ANSWER_LABEL, WrittenReasoning, split_reply
 from pytest_chp.core.errors import RunFailed
-from pytest_chp.core.metering import Meter
+from pytest_chp.core.paths import with_value
 from pytest_chp.core.plain import quote
+from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.core.traces import Delivery
 from pytest_chp.models.continuation import Continuation, Continuer
 from pytest_chp.models.gateway import Call
-from pytest_chp.models.replies import Reply
+from pytest_chp.models.replies import Json, Reply
+from pytest_chp.models.wires import Wire
 
 # APIs and frameworks take an empty message for a fault.
 _NOTHING = "..."
@@ -34,12 +45,46 @@ class Editor:
     call: Call
     original: Reply
     steps: ReplySteps
+    reading: Reading
     continuer: Continuer
-    meter: Meter
-    answer_now: bool
+    recorder: Recorder
+
+    @property
+    def answer_now(self) -> bool:
+        return self.recorder.script.answer_now
 
     async def apply(self, edits: Mapping[int, str]) -> Edited:
         """`edits` are by index within this reply."""
+        written = self.steps.written_count
+        if min(edits) >= written:
+            return self._rethink({index - written: text for index, text in edits.items()})
+        # The calls came of the text, so the model makes them anew.
+        edited = await self._rewrite({index: text for index, text in edits.items() if index < written})
+        thoughts = thoughts_in(edited.reply, self.reading.steps_from)
+        return replace(edited, steps=replace(edited.steps, thoughts=thoughts))
+
+    def _rethink(self, edits: Mapping[int, str]) -> Edited:
+        """Edits steps inside tool calls. The model reads them when the calls come back to it."""
+        uses, thoughts = tool_uses(self.original), list(self.steps.thoughts)
+        changes: dict[int, Json | None] = {}
+        for index, text in edits.items():
+            thought = thoughts[index] = replace(thoughts[index], text=text)
+            use = uses[thought.call]
+            if self.recorder.desk.is_action(use.name):
+                raise RunFailed(
+                    f"the step is an argument of the action {use.name}, so no edit of it can come before it",
+                    "Have the model reason in its text or in a tool of its own, or add counterfactuals.",
+                )
+            changes[thought.call] = with_value(changes.get(thought.call, use.args), thought.path, text)
+        # Later calls of this reply came of the unedited thought.
+        last = max(changes)
+        reply = with_arguments(
+            self.call.wire, self.original, changes | dict.fromkeys(range(last + 1, len(uses)))
+        )
+        kept = tuple(thought for thought in thoughts if thought.call <= last)
+        return Edited(reply, replace(self.steps, thoughts=kept), Delivery.STEP)
+
+    async def _rewrite(self, edits: Mapping[int, str]) -> Edited:
         thoughts = len(self.steps.thinking.ranges)
         if in_thinking := {index: text for index, text in edits.items() if index < thoughts}:
             # The text came of the thinking, so all of it is written anew.
@@ -52,7 +97,7 @@ class Editor:
         prefix = said.up_to(max(edits) - thoughts)
         text, more = await (self._json_after if self.steps.is_json else self._text_after)(prefix.text)
         reply = self._reply(text, more.reply)
-        said = _joined(prefix, text, find_steps(reply, last=True).said)
+        said = _joined(prefix, text, find_steps(reply, self.reading, last=True).said)
         return Edited(reply, replace(self.steps, said=said), more.delivery)
 
     async def _text_after(self, prefix: str) -> tuple[str, Continuation]:
@@ -90,7 +135,7 @@ class Editor:
         start = self._start_of_expected(text, more.reply)
         thinking, text = thinking + text[:start].rstrip(), text[start:].lstrip()
         reply = self._reply(text, more.reply, thinking)
-        found = find_steps(reply, last=True)
+        found = find_steps(reply, self.reading, last=True)
         thought = _joined(prefix, thinking, WrittenReasoning().extended(thinking))
         return Edited(reply, replace(found, thinking=thought), more.delivery)
 
@@ -100,12 +145,16 @@ class Editor:
             return next((start for start in starts if json_replies.parsed(text[start:]) is not None), 0)
         if self.steps.said.ranges:
             return 0
+        if self.reading.converses and not ending.tool_requests:
+            # Unless the model kept its thinking apart, only the length of the first reply tells them apart.
+            sentences = split_sentences(text)[-max(1, len(split_sentences(self.original.said))) :]
+            return sentences[0].start if sentences and not thinking_of(ending) else 0
         if (start := decision_start(text)) is not None:
             return start
         return len(text if ending.tool_requests else split_reply(text)[0])
 
     async def _go_on(self, call: Call, prefix: str, original: str) -> Continuation:
-        return await self.continuer.go_on(call, prefix, original, self.meter)
+        return await self.continuer.go_on(call, prefix, original, self.recorder.meter)
 
     def _label(self) -> str:
         """The words with which this reply came to its decision, if it must do so at once."""
@@ -115,7 +164,9 @@ class Editor:
 
     def _nudge(self, prefix: str) -> str:
         """Stands in for a label. Only the model sees it."""
-        if self.answer_now and not self.original.tool_requests and not self.steps.is_json:
+        if self.answer_now and not (
+            self.original.tool_requests or self.steps.is_json or self.reading.converses
+        ):
             return f"\n{ANSWER_LABEL}"
         return "" if prefix.strip() else _NOTHING
 
@@ -126,6 +177,13 @@ class Editor:
             tagged = tagged.replace(thinking_of(original), thinking, 1)
         reasoning = thinking if original.reasoning else None
         return wire.read_reply(DIALECTS[wire].rewritten(original.body, tagged + said, reasoning, ending.body))
+
+
+def with_arguments(wire: Wire, reply: Reply, changes: Mapping[int, Json | None]) -> Reply:
+    """The reply with other arguments for the calls at these positions. None takes a call out."""
+    dialect = DIALECTS[wire]
+    ending = dialect.with_arguments(reply.body, changes)
+    return wire.read_reply(dialect.rewritten(reply.body, reply.text, None, ending))
 
 
 def _visible(more: Continuation) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import accumulate
 from typing import Any
 
@@ -33,12 +33,13 @@ def unescape(raw: str) -> str:
     return str(json.loads(f'"{raw}"'))
 
 
-def reasoning_strings(text: str) -> tuple[list[Range], bool]:
+def reasoning_strings(text: str, declared: Container[str]) -> tuple[list[Range], bool]:
     """The insides of the strings that hold reasoning, and whether any other value stands beside them."""
     values = list(_values(text))
     prose = [(key, token) for key, token in values if token["string"] and " " in token[0].strip('" ')]
     named = [token for key, token in prose if _REASONING_KEY.search(key)]
-    found = named or [token for key, token in prose if not _DECISION_KEY.search(key)]
+    found = [token for _, token in values if token["string"] and unescape(token[0][1:-1]) in declared]
+    found = found or named or [token for key, token in prose if not _DECISION_KEY.search(key)]
     return [(token.start() + 1, token.end() - 1) for token in found], len(found) < len(values)
 
 

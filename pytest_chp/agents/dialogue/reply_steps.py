@@ -1,12 +1,14 @@
 """Where the reasoning steps lie in one reply."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.agents.dialogue.json_replies import Range
+from pytest_chp.agents.dialogue.thoughts import Thought, named_texts, thoughts_in
 from pytest_chp.agents.dialogue.tool_use import REACT_ACTION
 from pytest_chp.agents.written_reasoning import WrittenReasoning
+from pytest_chp.core.paths import Parts
 from pytest_chp.core.text.final_answer import final_answer
 from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.models.replies import Reply
@@ -18,31 +20,55 @@ _HANDED_ON = re.compile(r"Final Answer[*_]*:[*_]*\s*(\S+ +\S+ .*\S)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
+class Reading:
+    """Where one run's replies hold reasoning."""
+
+    steps_from: tuple[Parts, ...] = ()
+    converses: bool = False
+    """A reply that calls no tool is said to a person: all of it is the answer."""
+
+
+@dataclass(frozen=True, slots=True)
 class ReplySteps:
     thinking: WrittenReasoning
     said: WrittenReasoning
     decides: bool
     """If so, the model goes on from an edit. If not, the edit is made in place."""
     is_json: bool = False
+    thoughts: tuple[Thought, ...] = ()
+
+    @property
+    def written_count(self) -> int:
+        """Of the steps that come before those in tool calls."""
+        return len(self.thinking.ranges) + len(self.said.ranges)
 
     @property
     def texts(self) -> list[str]:
         said = map(json_replies.unescape, self.said.steps) if self.is_json else self.said.steps
-        return [*self.thinking.steps, *said]
+        return [*self.thinking.steps, *said, *(thought.text for thought in self.thoughts)]
 
 
-def find_steps(reply: Reply, last: bool, answer: str | None = None) -> ReplySteps:
+def find_steps(reply: Reply, reading: Reading, last: bool, answer: str | None = None) -> ReplySteps:
     """`answer` is the program's, where it is known."""
+    return replace(
+        _written_steps(reply, reading, last, answer), thoughts=thoughts_in(reply, reading.steps_from)
+    )
+
+
+def _written_steps(reply: Reply, reading: Reading, last: bool, answer: str | None) -> ReplySteps:
     said, thinking = reply.said, thinking_of(reply)
     thought = WrittenReasoning(thinking, _sentences(thinking))
     # One word after thinking is a decision, though no label says so.
     decides = last or bool(reply.tool_requests) or (bool(thinking) and len(said.split()) == 1)
-    if json_replies.parsed(said) is not None:
-        strings, has_more = json_replies.reasoning_strings(said)
+    if (value := json_replies.parsed(said)) is not None:
+        declared = {text for _, text in named_texts(value, reading.steps_from)}
+        strings, has_more = json_replies.reasoning_strings(said, declared)
         if not (decides or has_more):
             return ReplySteps(WrittenReasoning(thinking), WrittenReasoning(said, (*strings,)), False, True)
         ranges = tuple(found for string in strings for found in json_replies.sentences_in(said, string))
         return ReplySteps(thought, WrittenReasoning(said, ranges), True, True)
+    if reading.converses and not reply.tool_requests:
+        return ReplySteps(thought, WrittenReasoning(said), decides=True)
     end = decision_start(said)
     if not decides and (whole := _only_reasons(said, end)):
         return ReplySteps(WrittenReasoning(thinking), WrittenReasoning(said, (whole,)), decides=False)

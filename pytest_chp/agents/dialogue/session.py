@@ -1,24 +1,32 @@
-"""The model calls of one run of a program: recorded, replayed, edited or passed on."""
+"""The model calls of one run: recorded, replayed, edited or passed on."""
 
 import asyncio
-from collections.abc import Mapping
+from dataclasses import replace
 
-from pytest_chp.agents.dialogue.editing import Editor
+from pytest_chp.agents.dialogue.asides import Asides, answered
+from pytest_chp.agents.dialogue.editing import Editor, with_arguments
+from pytest_chp.agents.dialogue.hosts import Ruling, rule_for_model, rule_for_program
+from pytest_chp.agents.dialogue.patching import Patcher
+from pytest_chp.agents.dialogue.reply_steps import Reading
 from pytest_chp.agents.dialogue.requests import Requests
 from pytest_chp.agents.dialogue.spans import finished_takes, write_spans
 from pytest_chp.agents.dialogue.tape import Exchange, Playback, Tape
-from pytest_chp.agents.dialogue.tool_use import ToolUse, tool_uses
+from pytest_chp.agents.dialogue.thoughts import only_thinks, without_thoughts
+from pytest_chp.agents.dialogue.tool_use import tool_uses
 from pytest_chp.agents.recorder import Recorder
-from pytest_chp.config.settings import ToolKind
-from pytest_chp.core.traces import Delivery, Failure, FailureKind
+from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.traces import Delivery, FailureKind
 from pytest_chp.models.continuation import Continuer
 from pytest_chp.models.gateway import Call, Gateway
 from pytest_chp.models.replies import Json, Reply
 
+MAX_TURNS = 25
+"""Of one tool loop that the gate itself keeps going."""
+
 
 class Session:
     def __init__(
-        self, recorder: Recorder, gateway: Gateway, continuer: Continuer, tools: Mapping[str, ToolKind]
+        self, recorder: Recorder, gateway: Gateway, continuer: Continuer, reading: Reading, has_program: bool
     ) -> None:
         base = recorder.script.base.tape if recorder.script.base else Tape()
         assert isinstance(base, Tape)
@@ -29,31 +37,60 @@ class Session:
         self._recorder = recorder
         self._gateway = gateway
         self._continuer = continuer
-        self._tools = tools
+        self._reading = reading
+        self._has_program = has_program
         self._known_tools = base.tools
         self._playback = Playback(base, recorder.script)
+        self._patcher = Patcher(recorder.desk)
+        self._asides = Asides()
         self._exchanges: list[Exchange] = []
-        self._withheld: tuple[Exchange, ToolUse] | None = None
+        self._ending = Ruling()
 
     @property
     def last_said(self) -> str:
         return next((e.reply.said for e in reversed(self._exchanges) if e.reply), "")
 
-    async def answer(self, call: Call) -> Json | None:
-        """The body of the reply, or None if the program must not get it."""
-        exchange = Exchange(call.wire, call.request)
-        self._exchanges.append(exchange)
-        reply = await self._reply(call, exchange)
-        if self.over.is_set():
-            return None
-        exchange.reply = reply
-        if use := self._use_to_withhold(reply):
-            self._withheld = exchange, use
-            self.over.set()
-            return None
-        self._known_tools |= {use.name for use in tool_uses(reply)}
-        self.requests.remember(call.wire, call.request, reply.body)
-        return reply.body
+    @property
+    def said_after_edit(self) -> str | None:
+        """What follows the steps of the last reply, if a branch edited it."""
+        steps = self._exchanges[-1].steps
+        return self.last_said[steps.said.ranges[-1][1] :] if steps and steps.said.ranges else None
+
+    async def answer(self, call: Call) -> Reply | None:
+        """The first reply that the gate does not answer itself, or None if the run ends here."""
+        wire = call.wire
+        restored = self._asides.restored(wire, call.request)
+        request = self._patcher.patched(wire, restored)
+        aside: list[Json] = []
+        for _ in range(MAX_TURNS):
+            exchange = Exchange(wire, wire.extended(request, aside) if aside else request)
+            self._exchanges.append(exchange)
+            reply = await self._reply(replace(call, request=exchange.request), exchange)
+            if self.over.is_set():
+                return None
+            exchange.reply = reply
+            ruling, uses = self._rule(reply, request), tool_uses(reply)
+            if ruling.ending or ruling.unmarked:
+                self._ending = ruling
+                exchange.withheld = [ruling.unmarked] if ruling.unmarked else ruling.ending
+                self.over.set()
+                return None
+            self._known_tools |= {use.name for use in uses}
+            if ruling.results:
+                aside += answered(wire, reply, [(uses[i], text) for i, text in ruling.results.items()])
+                if len(ruling.results) == len(uses):
+                    continue
+                reply = with_arguments(wire, reply, dict.fromkeys(ruling.results))
+            if aside:
+                self._asides.add(wire, restored, aside, reply, in_part=bool(ruling.results))
+            self._patcher.expect(wire, exchange.request, tool_uses(reply))
+            self.requests.remember(wire, call.request, reply.body)
+            return reply
+        raise RunFailed(
+            f"the model was still calling tools after {MAX_TURNS} turns",
+            "See what it repeats, and give the golden `tool_results` that let it finish.",
+            FailureKind.BUDGET,
+        )
 
     def fail(self, error: Exception) -> None:
         if not self.over.is_set():
@@ -61,21 +98,15 @@ class Session:
             self.over.set()
 
     def record(self, answer: str | None) -> None:
-        """Hands the recorder all that happened, once the program has ended."""
-        recorder = self._recorder
-        takes = finished_takes(self._exchanges, answer)
-        write_spans(recorder, self._exchanges, takes, self._withheld[0] if self._withheld else None)
+        """Hands the recorder all that happened, once the run has ended."""
+        recorder, steps_from = self._recorder, self._reading.steps_from
+        takes = finished_takes(self._exchanges, answer, self._reading)
+        write_spans(recorder, self._exchanges, takes, steps_from, with_prompts=self._has_program)
         recorder.tape = Tape(takes, self._known_tools)
-        if self._withheld is None:
-            return
-        name, args = self._withheld[1].name, self._withheld[1].args
-        if name in self._tools:
-            recorder.end_with_action(name, args)
-        else:
-            message = f"the agent called {name}, which the clean run did not, so it was not executed"
-            fix = f"Mark {name} as `read` or `action` under `tools` in the config."
-            recorder.add_tool_call(name, args, None, "not executed: the tool is unmarked")
-            recorder.end(Failure(FailureKind.UNMARKED_TOOL, message, fix))
+        if unmarked := self._ending.unmarked:
+            recorder.refuse_unmarked(unmarked.name, unmarked.args)
+        elif ending := [without_thoughts(use, steps_from) for use in self._ending.ending]:
+            recorder.end_with_actions([(use.name, use.args) for use in ending])
 
     async def _reply(self, call: Call, exchange: Exchange) -> Reply:
         recorder = self._recorder
@@ -85,8 +116,7 @@ class Session:
         if not edits:
             exchange.steps = take.steps
             return take.reply
-        answer_now = recorder.script.answer_now
-        editor = Editor(call, take.reply, take.steps, self._continuer, recorder.meter, answer_now)
+        editor = Editor(call, take.reply, take.steps, self._reading, self._continuer, recorder)
         edited = await editor.apply(edits)
         exchange.steps = edited.steps
         # Of several edits, the least direct delivery is the one that a verdict must allow for.
@@ -94,8 +124,13 @@ class Session:
             recorder.delivery = edited.delivery
         return edited.reply
 
-    def _use_to_withhold(self, reply: Reply) -> ToolUse | None:
-        uses = tool_uses(reply)
-        actions = [use for use in uses if self._tools.get(use.name) == ToolKind.ACTION]
-        unmarked = [use for use in uses if use.name not in self._tools and use.name not in self._known_tools]
-        return next(iter(actions + unmarked if self._recorder.script.base else actions), None)
+    def _rule(self, reply: Reply, request: Json) -> Ruling:
+        desk, steps_from = self._recorder.desk, self._reading.steps_from
+        if not self._has_program:
+            return rule_for_model(reply, desk, steps_from)
+        ruling = rule_for_program(reply, request, desk)
+        if ruling.ending or not self._recorder.script.base:
+            return ruling
+        known = self._known_tools | desk.kinds.keys() | desk.forbidden
+        unmarked = (u for u in tool_uses(reply) if u.name not in known and not only_thinks(u, steps_from))
+        return replace(ruling, unmarked=next(unmarked, None))

@@ -4,35 +4,41 @@ from collections.abc import Iterator, Sequence
 
 from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.agents.dialogue.dialects import DIALECTS, turns
-from pytest_chp.agents.dialogue.reply_steps import find_steps
+from pytest_chp.agents.dialogue.reply_steps import Reading, find_steps
 from pytest_chp.agents.dialogue.tape import Exchange, Take
+from pytest_chp.agents.dialogue.thoughts import only_thinks, without_thoughts
 from pytest_chp.agents.dialogue.tool_use import result_of, tool_uses
 from pytest_chp.agents.recorder import Recorder
+from pytest_chp.core.paths import Parts
+from pytest_chp.core.traces import Evidence
 
 _GIVEN_ROLES = ("system", "developer", "user")
 
 
-def finished_takes(exchanges: Sequence[Exchange], answer: str | None) -> list[Take]:
+def finished_takes(exchanges: Sequence[Exchange], answer: str | None, reading: Reading) -> list[Take]:
     answered = [(exchange, exchange.reply) for exchange in exchanges if exchange.reply]
     takes, count = [], 0
     for exchange, reply in answered:
         last = answer is not None and exchange is answered[-1][0]
-        steps = exchange.steps or find_steps(reply, last, answer)
+        steps = exchange.steps or find_steps(reply, reading, last, answer)
         takes.append(Take(exchange, reply, steps, count))
         count += len(steps.texts)
     return takes
 
 
 def write_spans(
-    recorder: Recorder, exchanges: Sequence[Exchange], takes: Sequence[Take], withheld: Exchange | None
+    recorder: Recorder,
+    exchanges: Sequence[Exchange],
+    takes: Sequence[Take],
+    steps_from: Sequence[Parts],
+    with_prompts: bool,
 ) -> None:
-    """The program never saw the tool calls of the `withheld` exchange."""
     by_exchange = {take.exchange: take for take in takes}
-    seen: set[str] = set()
+    seen = {span.text for span in recorder.spans if isinstance(span, Evidence)}
     written: set[str] = set()
     call_ids: set[str | None] = set()
     for position, exchange in enumerate(exchanges):
-        for source, text in _given(exchange, call_ids):
+        for source, text in _given(exchange, call_ids) if with_prompts else ():
             if text not in seen and (rest := _without(written, text)) and rest not in seen:
                 recorder.add_evidence(rest, source)
                 seen |= {text, rest}
@@ -41,12 +47,16 @@ def write_spans(
         for step in take.steps.texts:
             recorder.add_step(step)
         written |= {text for text in (take.reply.said.strip(), *take.steps.texts) if text.count(" ") > 1}
-        for use in tool_uses(take.reply) if exchange is not withheld else ():
-            result = result_of(use, ((later.wire, later.request) for later in exchanges[position + 1 :]))
-            recorder.add_tool_call(use.name, use.args, result.value, result.error)
+        for use in tool_uses(take.reply):
             call_ids.add(use.call_id)
+            if use in exchange.withheld or only_thinks(use, steps_from):
+                continue
+            result = result_of(use, ((later.wire, later.request) for later in exchanges[position + 1 :]))
+            recorder.add_tool_call(
+                use.name, without_thoughts(use, steps_from).args, result.value, result.error
+            )
     recorder.continued = {
-        take.first_step + n for take in takes if take.steps.decides for n in range(len(take.steps.texts))
+        take.first_step + n for take in takes if take.steps.decides for n in range(take.steps.written_count)
     }
 
 

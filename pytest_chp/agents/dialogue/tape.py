@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from pytest_chp.agents.dialogue.reply_steps import ReplySteps
+from pytest_chp.agents.dialogue.tool_use import ToolUse
 from pytest_chp.core.reruns import Script
 from pytest_chp.models.replies import Json, Reply
 from pytest_chp.models.wires import Wire
@@ -18,9 +20,11 @@ class Exchange:
     wire: Wire
     request: Json
     reply: Reply | None = None
-    """As the program got it. None while the call is under way."""
+    """As the model wrote it, or a branch edited it. None while the call is under way."""
     steps: ReplySteps | None = None
     """Of a live reply, known only when the run is over: it matters which reply is the last."""
+    withheld: Sequence[ToolUse] = ()
+    """The calls that ended the run."""
 
     @cached_property
     def words(self) -> frozenset[str]:

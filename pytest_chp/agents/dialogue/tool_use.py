@@ -1,4 +1,4 @@
-"""Tool calls and their results, in an API's own fields or in ReAct text. The program runs the tools."""
+"""Tool calls and their results, in an API's own fields or in ReAct text."""
 
 import json
 import re
@@ -15,7 +15,7 @@ REACT_ACTION = re.compile(
     r"(?P<input>.*?)(?=\n\W*Observation ?\d*\**:|\Z)",
     re.MULTILINE | re.DOTALL,
 )
-_OBSERVATION = re.compile(r"Observation ?\d*\**:(.*?)(?=\nThought ?\d*:|\0|\Z)", re.DOTALL)
+OBSERVATION = re.compile(r"Observation ?\d*\**:(.*?)(?=\nThought ?\d*:|\0|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ def result_of(use: ToolUse, later_requests: Iterable[tuple[Wire, Json]]) -> Tool
     for wire, request in later_requests:
         if use.call_id is None:
             _, found, after = "\0".join(text for _, text in turns(wire, request)).rpartition(use.written)
-            if found and (observation := _OBSERVATION.search(after)):
+            if found and (observation := OBSERVATION.search(after)):
                 return ToolResult(_value(observation[1].strip()))
         # Some servers give every turn's call the same id.
         for slot in reversed(list(DIALECTS[wire].result_slots(request))):

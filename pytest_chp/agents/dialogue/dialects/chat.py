@@ -1,8 +1,9 @@
 """OpenAI chat completions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_chp.agents.dialogue.dialects.parts import ResultSlot, event
+from pytest_chp.agents.dialogue.dialects.parts import ResultSlot, changed_calls, event
+from pytest_chp.core.plain import to_text
 from pytest_chp.models.replies import Json
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
@@ -26,6 +27,34 @@ def rewritten(body: Json, text: str, reasoning: str | None, ending: Json) -> Jso
     message["content"] = text or (None if calls else "")
     choice = {**first, "message": message, "finish_reason": last.get("finish_reason"), "logprobs": None}
     return {**body, "choices": [choice, *body["choices"][1:]]}
+
+
+def with_arguments(body: Json, changes: Mapping[int, Json | None]) -> Json:
+    first = body["choices"][0]
+    calls = changed_calls(
+        _calls(first["message"]),
+        changes,
+        lambda call: True,
+        lambda call, arguments: {"function": {**call["function"], "arguments": to_text(arguments)}},
+    )
+    return {**body, "choices": [{**first, "message": {**first["message"], "tool_calls": calls}}]}
+
+
+def said_back(body: Json) -> list[Json]:
+    message = body["choices"][0]["message"]
+    thinking = {name: message[name] for name in (*_REASONING_FIELDS, *_SIGNED_FIELDS) if message.get(name)}
+    return [
+        {"role": "assistant", "content": message.get("content"), **thinking, "tool_calls": _calls(message)}
+    ]
+
+
+def results(texts: Sequence[tuple[str, str]]) -> list[Json]:
+    return [{"role": "tool", "tool_call_id": id, "content": text} for id, text in texts]
+
+
+def _calls(message: Json) -> list[Json]:
+    """Some servers leave out the ids."""
+    return [call | {"id": call.get("id") or f"call_{n}"} for n, call in enumerate(message["tool_calls"], 1)]
 
 
 def for_upstream(item: Json) -> Json | None:

@@ -1,9 +1,9 @@
 """Anthropic's Messages API."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_chp.agents.dialogue.dialects.parts import EDITED, ResultSlot, event
+from pytest_chp.agents.dialogue.dialects.parts import EDITED, ResultSlot, changed_calls, event
 from pytest_chp.models.replies import Json
 
 _THINKING = ("thinking", "redacted_thinking")
@@ -24,6 +24,23 @@ def rewritten(body: Json, text: str, reasoning: str | None, ending: Json) -> Jso
     blocks += [{"type": "text", "text": text}] if text.strip() else []
     blocks += [block for block in ending["content"] if block["type"] == "tool_use"]
     return {**body, "content": blocks, **{k: ending.get(k) for k in ("stop_reason", "stop_sequence")}}
+
+
+def with_arguments(body: Json, changes: Mapping[int, Json | None]) -> Json:
+    blocks = changed_calls(
+        body["content"], changes, lambda block: block["type"] == "tool_use", lambda _, new: {"input": new}
+    )
+    return {**body, "content": blocks}
+
+
+def said_back(body: Json) -> list[Json]:
+    blocks = [block for block in body["content"] if block["type"] != "text" or block["text"].strip()]
+    return [{"role": "assistant", "content": blocks}]
+
+
+def results(texts: Sequence[tuple[str, str]]) -> list[Json]:
+    blocks = [{"type": "tool_result", "tool_use_id": id, "content": text} for id, text in texts]
+    return [{"role": "user", "content": blocks}]
 
 
 def for_upstream(item: Json) -> Json | None:

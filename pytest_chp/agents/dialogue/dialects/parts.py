@@ -1,7 +1,7 @@
-"""What the three APIs have in common, as far as the proxy is concerned."""
+"""What the three APIs have in common, as far as a dialogue is concerned."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -31,6 +31,15 @@ class Dialect(Protocol):
     def rewritten(self, body: Json, text: str, reasoning: str | None, ending: Json) -> Json:
         """`body` with this text, this reasoning unless it is None, and the tool calls of `ending`."""
 
+    def with_arguments(self, body: Json, changes: Mapping[int, Json | None]) -> Json:
+        """`body` with other arguments for the calls at these positions. None takes a call out."""
+
+    def said_back(self, body: Json) -> list[Json]:
+        """A reply as items of the next request."""
+
+    def results(self, texts: Sequence[tuple[str, str]]) -> list[Json]:
+        """Items that give each call id its result."""
+
     def for_upstream(self, item: Json) -> Json | None:
         """An item of a conversation, without the marks that `rewritten` left on it."""
 
@@ -43,6 +52,18 @@ def content_text(content: Any) -> str:
         return text_of(content)
     except (TypeError, AttributeError):
         return json.dumps(content, ensure_ascii=False)
+
+
+def changed_calls(
+    items: Sequence[Json],
+    changes: Mapping[int, Json | None],
+    is_call: Callable[[Json], bool],
+    respelt: Callable[[Json, Json], Json],
+) -> list[Json]:
+    places = [place for place, item in enumerate(items) if is_call(item)]
+    new = {places[index]: arguments for index, arguments in changes.items()}
+    kept = [(item, new.get(place)) for place, item in enumerate(items) if new.get(place, item) is not None]
+    return [item if arguments is None else item | respelt(item, arguments) for item, arguments in kept]
 
 
 def event(data: Json, named: bool = True) -> str:

@@ -1,8 +1,9 @@
 """OpenAI's Responses API."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_chp.agents.dialogue.dialects.parts import EDITED, ResultSlot, content_text, event
+from pytest_chp.agents.dialogue.dialects.parts import EDITED, ResultSlot, changed_calls, content_text, event
+from pytest_chp.core.plain import to_text
 from pytest_chp.models.cache import cache_key
 from pytest_chp.models.replies import Json
 
@@ -31,6 +32,24 @@ def rewritten(body: Json, text: str, reasoning: str | None, ending: Json) -> Jso
     output = [{**item, "id": f"{mark}_{number}{suffix}"} for number, item in enumerate(items)]
     shortcut = {"output_text": text} if "output_text" in body else {}
     return {**body, **shortcut, "id": f"resp_{mark}", "output": output}
+
+
+def with_arguments(body: Json, changes: Mapping[int, Json | None]) -> Json:
+    items = changed_calls(
+        body["output"],
+        changes,
+        lambda item: item["type"] in _CALLS,
+        lambda _, new: {"arguments": to_text(new)},
+    )
+    return {**body, "output": items}
+
+
+def said_back(body: Json) -> list[Json]:
+    return list(body["output"])
+
+
+def results(texts: Sequence[tuple[str, str]]) -> list[Json]:
+    return [{"type": "function_call_output", "call_id": id, "output": text} for id, text in texts]
 
 
 def for_upstream(item: Json) -> Json | None:
