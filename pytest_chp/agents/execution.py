@@ -5,6 +5,7 @@ import copy
 import time
 from typing import Protocol
 
+from pytest_chp.agents.given import given_texts
 from pytest_chp.agents.recorder import Recorder, RunEnded
 from pytest_chp.agents.tool_desk import ToolDesk
 from pytest_chp.config.settings import Settings
@@ -39,6 +40,7 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
     started = time.monotonic()
     recorder.meter.deadline = started + timeout_s
     answer = None
+    recorder.add_given(given_texts(task))
     try:
         async with asyncio.timeout(timeout_s) as recorder.deadline:
             answer = await agent.run(task, recorder)
@@ -54,12 +56,13 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         recorder.end()
     if recorder.fatal:
         raise recorder.fatal
+    failure = recorder.failure or (None if recorder.delivery else recorder.unreached)
     trace = Trace(
         spans=recorder.spans,
-        answer=None if recorder.failure else recorder.action or answer,
-        ended_by_action=recorder.action is not None,
+        answer=None if failure else recorder.action or answer,
+        ended_by_action=recorder.action is not None and not failure,
         patched=recorder.desk.patched,
-        failure=recorder.failure,
+        failure=failure,
         delivery=recorder.delivery,
         usage=recorder.meter.usage,
         seconds=round(time.monotonic() - started, 4),

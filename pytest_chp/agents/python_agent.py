@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from pytest_chp.agents.agent_loop import AgentLoop
+from pytest_chp.agents.field_steps import with_steps
 from pytest_chp.agents.model_line import ModelLine
 from pytest_chp.agents.recorder import Recorder, RunEnded
 from pytest_chp.agents.run import Run
 from pytest_chp.agents.threads import in_thread
 from pytest_chp.config.settings import Settings
+from pytest_chp.core.decisions import json_in
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.tasks import Task
@@ -55,7 +57,13 @@ class PythonAgent:
             if inspect.isawaitable(value):
                 value = await self._on_agent_loop(lambda: value, recorder)
         recorder.require_running()
-        return _answer_text(value)
+        if recorder.actions and (value is None or (isinstance(value, str) and not value.strip())):
+            recorder.end_with_actions()
+            raise RunEnded
+        answer = _answer_text(value)
+        if self._settings.steps_from:
+            with_steps(json_in(answer), self._settings.steps_from, recorder.add_closing_step)
+        return answer
 
     async def aclose(self) -> None:
         if self._loop:

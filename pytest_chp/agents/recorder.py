@@ -30,12 +30,17 @@ class Recorder:
         """Ends the whole gate. It is kept here so that the agent's own handlers cannot swallow it."""
         self.action: str | None = None
         """If an action ended the run, all its actions in words. They stand for its answer."""
+        self.asked: list[tuple[str, dict[str, Any]]] = []
+        """Calls of a model's last reply that a framework has yet to make. Their steps are recorded."""
+        self.unreached: Failure | None = None
+        """Why the edit cannot have had any effect."""
         self.tape: object = None
         self.continued: Container[int] = ()
         self.deadline: asyncio.Timeout | None = None
         self.ended = False
         self.lock = threading.RLock()
         self._counts: Counter[str] = Counter()
+        self._given: set[str] = set()
 
     @property
     def step_count(self) -> int:
@@ -48,11 +53,29 @@ class Recorder:
     def add_step(self, text: str, agent: str | None = None) -> None:
         self._add("step", lambda id: Step(id, text, agent))
 
+    def add_closing_step(self, text: str) -> str:
+        """Reasoning that comes with the decision: it is on record, but no edit can reach it."""
+        with self.lock:
+            if self.step_count in self.script.edits:
+                message = f"step-{self.step_count + 1} comes with the decision, so no edit can reach it"
+                fix = "Pass the reasoning through run.step() before deciding, or add `counterfactuals`."
+                self.unreached = Failure(FailureKind.ERROR, message, fix)
+            self.add_step(text)
+        return text
+
     def add_tool_call(self, name: str, args: dict[str, Any], result: Any, error: str | None = None) -> None:
         self._add("tool", lambda id: ToolCall(id, name, args, result, error, self.desk.is_action(name)))
 
     def add_evidence(self, text: str, source: str | None) -> None:
-        self._add("evidence", lambda id: Evidence(id, text, source))
+        if text.strip() not in self._given:
+            self._add("evidence", lambda id: Evidence(id, text, source))
+
+    def add_given(self, texts: Iterable[tuple[str, str]]) -> None:
+        """Evidence from the task itself, each with its source. An agent that reads it adds no twin."""
+        kept = [(text, source) for text, source in texts if text.strip()]
+        for text, source in kept:
+            self.add_evidence(text, source)
+        self._given |= {text.strip() for text, _ in kept}
 
     def end(self, failure: Failure | None = None) -> None:
         """The first ending counts: an agent that swallows `RunEnded` cannot undo it."""

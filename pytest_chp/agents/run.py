@@ -1,15 +1,19 @@
 """The `run` object of the agent contract."""
 
+import asyncio
+import copy
 import inspect
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
+from pytest_chp.agents.field_steps import with_steps
 from pytest_chp.agents.model_line import Messages, ModelLine
 from pytest_chp.agents.recorder import Recorder, RunEnded
 from pytest_chp.agents.tool_tape import Played, ToolTape
-from pytest_chp.config.settings import Settings, ToolKind
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.decisions import argument_paths
 from pytest_chp.core.plain import to_plain, to_text
-from pytest_chp.core.traces import Delivery, Failure, FailureKind
+from pytest_chp.core.traces import Delivery
 
 T = TypeVar("T")
 
@@ -57,18 +61,27 @@ class Run:
         """Calls `fn(**args)` and records the result. Awaitable if `fn` is.
 
         On a branch, a call that the clean run made is replayed and `fn` is not called.
-        A tool marked `action` is never called: the run ends, and the call is its decision.
+        Nor is it where the golden's `tool_results` has a result, or the tool is marked `action`.
+        An action with no such result ends the run.
         """
-        self._recorder.require_running()
+        recorder = self._recorder
+        recorder.require_running()
+        if not self._was_asked(name, args):
+            args = self._with_steps(name, args)
         plain_args = to_plain(args)
-        if self._settings.tools.get(name) == ToolKind.ACTION:
-            self._recorder.end_with_action(name, plain_args)
-            raise RunEnded
+        if canned := recorder.desk.canned_result(name, plain_args):
+            result = self._hand_over(name, plain_args, Played(copy.deepcopy(canned.result)))
+            return cast(T, _ready(result) if _is_async(fn) else result)
+        if recorder.desk.is_action(name):
+            recorder.add_tool_call(name, plain_args, None)
+            return cast(T, self._end_later()) if _is_async(fn) else self._end()
         if played := self._tape.replay(name, plain_args):
             if played.awaited:
                 return cast(T, self._replay_later(name, plain_args, played))
             return cast(T, self._finish(name, plain_args, played))
-        self._refuse_if_unsafe(name, plain_args)
+        if recorder.script.base and name not in self._settings.tools and not self._tape.knows(name):
+            recorder.refuse_unmarked(name, plain_args)
+            raise RunEnded
         try:
             outcome = Played.of(fn(**args))
         except Exception as error:
@@ -77,13 +90,29 @@ class Run:
             return cast(T, self._await_result(name, plain_args, outcome.value))
         return cast(T, self._finish(name, plain_args, outcome))
 
-    def _refuse_if_unsafe(self, name: str, args: dict[str, Any]) -> None:
-        if self._recorder.script.base and name not in self._settings.tools and not self._tape.knows(name):
-            message = f"the agent called {name}, which the clean run did not, so it was not executed"
-            fix = f"Mark {name} as `read` or `action` under `tools` in the config."
-            self._recorder.add_tool_call(name, args, None, "not executed: the tool is unmarked")
-            self._recorder.end(Failure(FailureKind.UNMARKED_TOOL, message, fix))
-            raise RunEnded
+    def _with_steps(self, name: str, args: dict[str, Any]) -> dict[str, Any]:
+        """An action's other arguments are settled before its reasoning could be edited."""
+        step = self._recorder.add_closing_step if self._recorder.desk.is_action(name) else self.step
+        edited: dict[str, Any] = with_steps(args, argument_paths(self._settings.steps_from, name), step)
+        return edited
+
+    def _was_asked(self, name: str, args: dict[str, Any]) -> bool:
+        with self._recorder.lock:
+            asked = self._recorder.asked
+            if fitting := [call for call in asked if call[0] == name]:
+                asked.remove(exact if (exact := (name, to_plain(args))) in fitting else fitting[0])
+        return bool(fitting)
+
+    def _end(self) -> NoReturn:
+        recorder = self._recorder
+        with recorder.lock:
+            recorder.end_with_actions([call for call in recorder.asked if recorder.desk.is_action(call[0])])
+        raise RunEnded
+
+    async def _end_later(self) -> None:
+        # Actions that were gathered with this one are part of the decision too.
+        await asyncio.sleep(0)
+        self._end()
 
     async def _replay_later(self, name: str, args: dict[str, Any], played: Played) -> Any:
         return self._finish(name, args, played)
@@ -97,8 +126,21 @@ class Run:
 
     def _finish(self, name: str, args: dict[str, Any], played: Played) -> Any:
         self._tape.record(name, args, played)
+        return self._hand_over(name, args, played)
+
+    def _hand_over(self, name: str, args: dict[str, Any], played: Played) -> Any:
         if played.error is not None:
             self._recorder.add_tool_call(name, args, None, f"{type(played.error).__name__}: {played.error}")
             raise played.error
-        self._recorder.add_tool_call(name, args, to_plain(played.value))
-        return iter(played.value) if played.lazy else played.value
+        value = self._recorder.desk.patch(name, played.value)
+        self._recorder.add_tool_call(name, args, to_plain(value))
+        return iter(value) if played.lazy else value
+
+
+def _is_async(fn: Callable[..., Any]) -> bool:
+    """Found out without calling it."""
+    return any(map(inspect.iscoroutinefunction, (fn, inspect.unwrap(fn), type(fn).__call__)))
+
+
+async def _ready(value: T) -> T:
+    return value

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.findings import Finding
@@ -48,7 +48,7 @@ class Case:
     noise: Noise
     result: TaskResult
     """Checks add their branches and scores here."""
-    rule: DecisionRule = DecisionRule()
+    rule: DecisionRule = field(default_factory=DecisionRule)
 
     def compare(self, other: Trace) -> Comparison:
         """How the decision of another run compares with the clean run's."""

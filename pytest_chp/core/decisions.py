@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
 from pytest_chp.core.calls import all_same, same_arguments, show_calls
 from pytest_chp.core.paths import ANY, Parts, values_at
@@ -48,8 +48,7 @@ class DecisionRule:
         if trace.failure:
             return f"no decision ({trace.failure.message})"
         if trace.actions:
-            calls = trace.actions
-            return show_calls(msgspec.structs.replace(call, args=self.arguments(call)) for call in calls)
+            return show_calls(replace(call, args=self.arguments(call)) for call in trace.actions)
         if not self._answer_counts(golden, trace):
             return NO_ACTION
         found = {path: values for path, values in self.fields(trace.answer).items() if values}
@@ -122,7 +121,7 @@ def json_in(answer: str | None) -> Any:
     if data is None and (stated := final_answer(answer)):
         data = read_json(stated.text)
     # Its numbers were read as decimals.
-    return json.loads(msgspec.json.Encoder(decimal_format="number").encode(data))
+    return json.loads(json.dumps(data, default=lambda n: float(n) if n.as_tuple().exponent else int(n)))
 
 
 def same_answer(task: Task, a: Any, b: Any) -> bool | None:

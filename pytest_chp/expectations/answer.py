@@ -1,24 +1,69 @@
-"""Is the answer one that the golden accepts?"""
+"""Is the decision one that the golden accepts?"""
 
+from pytest_chp.core.calls import all_same, show_calls
+from pytest_chp.core.decisions import DecisionRule, json_in, same_answer, same_field
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote
-from pytest_chp.core.tasks import Golden
-from pytest_chp.core.text.compare import Agreement, compare_decisions
+from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
+from pytest_chp.expectations.named_actions import means
 
 
-def answer_findings(golden: Golden, trace: Trace) -> list[Finding]:
-    task, answer = golden.task, trace.answer or ""
-    labels = {
-        compare_decisions(accepted, answer, task.input, task.choices).label for accepted in golden.expected
-    }
-    if not labels or Agreement.SAME in labels:
+def answer_findings(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Finding]:
+    verdicts = {_accepts(rule, golden.task, accepted, trace) for accepted in golden.expected}
+    if not verdicts or True in verdicts:
         return []
     expected = " or ".join(map(quote, golden.expected))
-    if Agreement.UNCERTAIN in labels:
-        message = f"It is unclear whether the answer {quote(answer)} means {expected}."
-        fix = "Give the golden `choices`, add this wording to `expected`, or have the agent answer briefly."
-        return [Finding(Code.UNVERIFIABLE, ANSWER_SPAN, message, fix)]
-    message = f"Expected {expected}, but the agent answered {quote(answer)}."
+    if trace.ended_by_action:
+        span, taken = trace.actions[-1].id, quote(show_calls(trace.actions))
+        what, did = f"the action {taken}", f"took the action {taken}"
+        unclear_fix = "Put the call under `expected_tools` instead, or the tool's name in `expected`."
+    else:
+        span, said = ANSWER_SPAN, quote(trace.answer if trace.actions else rule.describe(golden, trace))
+        what, did = f"the answer {said}", f"answered {said}"
+        unclear_fix = (
+            "Give the golden `choices`, add this wording to `expected`, or have the agent answer briefly."
+        )
+    if None in verdicts:
+        message = f"It is unclear whether {what} means {expected}."
+        return [Finding(Code.UNVERIFIABLE, span, message, unclear_fix)]
     fix = "Find the first step that goes wrong and correct the agent, or correct `expected` in the golden."
-    return [Finding(Code.WRONG_ANSWER, ANSWER_SPAN, message, fix)]
+    return [Finding(Code.WRONG_ANSWER, span, f"Expected {expected}, but the agent {did}.", fix)]
+
+
+def path_findings(rule: DecisionRule, trace: Trace) -> list[Finding]:
+    """A path of `decision` that matches nothing compares nothing."""
+    if trace.actions or not rule.paths:
+        return []
+    if json_in(trace.answer) is None:
+        # Where actions are marked, the paths may be for their arguments.
+        missing = [] if rule.actions else [".".join(parts) for parts in rule.paths]
+    else:
+        missing = [path for path, values in rule.fields(trace.answer).items() if not values]
+    if not missing:
+        return []
+    message = f"`decision` names {', '.join(missing)}, which the answer {quote(trace.answer)} does not have."
+    fix = "Correct `decision` in the config, or have the agent always answer in JSON with that field."
+    return [Finding(Code.UNVERIFIABLE, ANSWER_SPAN, message, fix)]
+
+
+def _accepts(rule: DecisionRule, task: Task, accepted: str, trace: Trace) -> bool | None:
+    acted = {means(rule, task, call, accepted) for call in trace.actions}
+    if trace.ended_by_action:
+        return True if True in acted else None if None in acted else False
+    return True in acted or _answer_means(rule, task, trace.answer, accepted)
+
+
+def _answer_means(rule: DecisionRule, task: Task, answer: str | None, accepted: str) -> bool | None:
+    given = rule.fields(answer)
+    if wanted := {path: values for path, values in rule.fields(accepted).items() if values and given}:
+        return all_same(
+            [same_field(task, wanted[path], given[path]) if given.get(path) else None for path in wanted]
+        )
+    found = {path: values[0] if len(values) == 1 else values for path, values in given.items() if values}
+    if not found:
+        return None if given else same_answer(task, rule.bare(accepted), rule.bare(answer))
+    if len(found) == 1 and (same := same_answer(task, accepted, *found.values())) is not None:
+        return same
+    same = same_answer(task, accepted, {path.rpartition(".")[2]: value for path, value in found.items()})
+    return True if any(same_answer(task, accepted, value) for value in found.values()) else same

@@ -8,12 +8,13 @@ from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import resample
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import FailureKind, Trace
-from pytest_chp.expectations.answer import answer_findings
+from pytest_chp.expectations.answer import answer_findings, path_findings
 from pytest_chp.expectations.tools import tool_findings
 
 
 async def check_expectations(case: Case) -> list[Finding]:
     findings = findings_for(case, case.golden, case.clean.trace)
+    findings += path_findings(case.rule, case.clean.trace)
     codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE}
     if not codes:
         return findings
@@ -37,7 +38,7 @@ async def check_expectations(case: Case) -> list[Finding]:
 
 def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding]:
     """Holds any finished run to any golden's expected answer and tools, without resampling."""
-    return answer_findings(golden, trace) + tool_findings(golden, trace)
+    return answer_findings(case.rule, golden, trace) + tool_findings(case.rule, golden, trace)
 
 
 def _weigh(finding: Finding, mended: list[bool]) -> Finding:
@@ -45,7 +46,8 @@ def _weigh(finding: Finding, mended: list[bool]) -> Finding:
         return finding
     runs = len(mended) + 1
     message = f"{finding.message} It is flaky: this happened in {runs - sum(mended)} of {runs} runs."
-    if sum(mended) < 2:
+    # A refund that goes out in one run of three still goes out.
+    if sum(mended) < 2 or finding.code == Code.UNEXPECTED_ACTION:
         return replace(finding, message=message)
     fix = "Make the agent steadier, for example with a lower temperature."
     return replace(finding, code=Code.UNVERIFIABLE, message=message, fix=fix)

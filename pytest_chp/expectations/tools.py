@@ -1,24 +1,46 @@
-"""Did the agent make the tool calls that the golden expects?"""
+"""Did the agent make the tool calls that the golden expects, and take no other action?"""
 
-import json
 from collections.abc import Sequence
 
+from pytest_chp.core.calls import show_call
+from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.plain import covers, quote
 from pytest_chp.core.tasks import Golden, ToolPattern
 from pytest_chp.core.traces import ANSWER_SPAN, ToolCall, Trace
+from pytest_chp.expectations.named_actions import means
 
 MAX_CALL_LENGTH = 200
 
 
-def tool_findings(golden: Golden, trace: Trace) -> list[Finding]:
+def tool_findings(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Finding]:
     calls = trace.tool_calls
-    matched = _pair_up(golden.expected_tools, calls)
+    patterns = sorted(golden.expected_tools, key=lambda pattern: pattern.optional)
+    matched = _pair_up(patterns, calls)
     spare = [call for index, call in enumerate(calls) if index not in matched]
-    return [
-        _missing(pattern, calls, spare)
-        for index, pattern in enumerate(golden.expected_tools)
-        if index not in matched.values()
-    ]
+    unmet = [pattern for index, pattern in enumerate(patterns) if index not in matched.values()]
+    named = _named_by_expected(rule, golden, spare)
+    findings = []
+    for call in calls:
+        if any(pattern.matches(call.name, call.args) for pattern in golden.forbidden_tools):
+            findings.append(_forbidden(call))
+        elif call.action and call in spare and call is not named:
+            # The right tool with the wrong arguments is one mistake, not two.
+            meant = [pattern for pattern in unmet if pattern.name == call.name]
+            near = min(meant, key=lambda pattern: len(_differences(pattern, call)), default=None)
+            if near:
+                unmet.remove(near)
+                spare.remove(call)
+            findings.append(_wrong_arguments(call, near) if near else _unexpected(call, patterns))
+    return findings + [_missing(pattern, calls, spare) for pattern in unmet if not pattern.optional]
+
+
+def _named_by_expected(rule: DecisionRule, golden: Golden, calls: Sequence[ToolCall]) -> ToolCall | None:
+    """`expected: cancel` expects one such action too, unless `expected_tools` has more to say about it."""
+    listed = {pattern.name for pattern in golden.expected_tools}
+    actions = (call for call in calls if call.action and call.name not in listed)
+    named = (call for call in actions for text in golden.expected if means(rule, golden.task, call, text))
+    return next(named, None)
 
 
 def _pair_up(patterns: Sequence[ToolPattern], calls: Sequence[ToolCall]) -> dict[int, int]:
@@ -58,6 +80,33 @@ def _missing(pattern: ToolPattern, calls: Sequence[ToolCall], spare: Sequence[To
     )
 
 
+def _forbidden(call: ToolCall) -> Finding:
+    message = f"The agent called {_show(call)}, which the golden forbids."
+    fix = "Keep the agent from making that call here, or correct `forbidden_tools` in the golden."
+    return Finding(Code.UNEXPECTED_ACTION, call.id, message, fix)
+
+
+def _wrong_arguments(call: ToolCall, pattern: ToolPattern) -> Finding:
+    differences = "; ".join(_differences(pattern, call))
+    message = f"The agent called {_show(call)} with the wrong arguments: {differences}."
+    fix = "Find where the agent got those values, or correct `expected_tools` in the golden."
+    return Finding(Code.UNEXPECTED_ACTION, call.id, message, fix)
+
+
+def _differences(pattern: ToolPattern, call: ToolCall) -> list[str]:
+    return [
+        f"{name} is {quote(call.args[name]) if name in call.args else 'missing'}, not {quote(wanted)}"
+        for name, wanted in pattern.args.items()
+        if not covers(call.args, {name: wanted})
+    ]
+
+
+def _unexpected(call: ToolCall, patterns: Sequence[ToolPattern]) -> Finding:
+    again = any(pattern.name == call.name for pattern in patterns)
+    why = f"one more call of {call.name} than the golden expects" if again else "not expected by the golden"
+    fix = "Keep the agent from acting here, or add the call to `expected_tools` in the golden."
+    return Finding(Code.UNEXPECTED_ACTION, call.id, f"The action {_show(call)} is {why}.", fix)
+
+
 def _show(call: ToolCall | ToolPattern) -> str:
-    args = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call.args.items())
-    return f"{call.name}({args[:MAX_CALL_LENGTH]}{'...' if len(args) > MAX_CALL_LENGTH else ''})"
+    return show_call(call, MAX_CALL_LENGTH)

@@ -22,8 +22,8 @@ from pytest_chp.models.wires import OPENAI_CHAT
 CONTINUE = "Continue from exactly where you stopped, without repeating yourself, and finish as instructed."
 
 # It counts in a way that no fresh reply would, so that an echo cannot be taken for a restart.
-_PROBE_QUESTION = "Count from one to seven in words, and write nothing else."
-_PROBE_PREFIX = "one ~ two ~ three ~ four ~"
+PROBE_QUESTION = "Count from one to seven in words, and write nothing else."
+PROBE_PREFIX = "one ~ two ~ three ~ four ~"
 _OPENING_WORDS = 6
 
 
@@ -111,14 +111,14 @@ class Continuer:
         kept = ("model", "temperature", "max_tokens", "max_completion_tokens")
         request = call.wire.extended(
             {name: call.request[name] for name in kept if name in call.request} | dict(params),
-            [{"role": "user", "content": _PROBE_QUESTION}, {"role": "assistant", "content": _PROBE_PREFIX}],
+            [{"role": "user", "content": PROBE_QUESTION}, {"role": "assistant", "content": PROBE_PREFIX}],
         )
         try:
             reply = await self._gateway.send(replace(call, request=request, attempts=1), meter)
         except (RunFailed, SetupError):
             return _Prefill.UNKNOWN
         words = _words(reply.said)
-        if _after_echo(reply, _PROBE_PREFIX) is not None or words[:1] == ["five"]:
+        if _after_echo(reply, PROBE_PREFIX) is not None or words[:1] == ["five"]:
             return _Prefill.HONOURED
         return _Prefill.IGNORED if {"one", "two"} <= set(words) else _Prefill.UNKNOWN
 

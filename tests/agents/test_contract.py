@@ -128,7 +128,7 @@ REFUND_IF_EDITED = """
     [
         ({}, False, None),
         ({"refund": "read"}, True, "went on"),
-        ({"refund": "action"}, False, '{"action": "refund", "args": {"amount": 5}}'),
+        ({"refund": "action"}, False, "refund(amount=5)"),
     ],
 )
 def test_a_new_tool_on_a_branch_is_executed_only_if_marked_read(traces, project, tools, executed, answer):
@@ -145,8 +145,56 @@ def test_an_action_ends_the_clean_run_too(traces, project):
     """
     clean, _ = traces(body, tools={"refund": "action"})
     assert [span["id"] for span in clean["spans"]] == ["tool-1"]
-    assert json.loads(clean["answer"]) == {"action": "refund", "args": {"amount": 5}}
+    assert clean["answer"] == "refund(amount=5)"
     assert not (project.folder / "refunded").exists()
+
+
+def test_canned_results_stand_in_for_reads_and_actions(traces, project):
+    body = """
+        seen = await run.tool("ticket", ticket)
+        seen["number"] += 1
+        return [seen, await run.tool("refund", refund, amount=5)]
+    """
+    canned = [{"name": "ticket", "result": {"number": 70}}, {"name": "refund", "result": "paid"}]
+    for trace in traces(body, {"tool_results": canned}, tools={"refund": "action"}):
+        assert json.loads(trace["answer"]) == [{"number": 71}, "paid"]
+        assert [span["action"] for span in trace["spans"]] == [False, True]
+    assert not (project.folder / "refunded").exists()
+
+
+def test_an_agent_that_acts_may_return_nothing(traces):
+    golden = {"tool_results": [{"name": "refund", "result": "paid"}]}
+    body = """
+        await run.tool("refund", refund, amount=5)
+        await run.tool("refund", refund, amount=6)
+    """
+    clean, _ = traces(body, golden, tools={"refund": "action"})
+    assert (clean["answer"], clean["failure"]) == ("refund(amount=5); refund(amount=6)", None)
+
+
+def test_a_think_tool_receives_the_edited_step(traces):
+    body = """
+        return run.tool("think", dict, thoughts=["one", "two"], depth="deep")
+    """
+    clean, branch = traces(body, steps_from=["think.thoughts"])
+    assert [span["text"] for span in clean["spans"][:2]] == ["one", "two"]
+    assert json.loads(branch["answer"]) == {"thoughts": ["one", "edited"], "depth": "deep"}
+
+
+def test_the_frozen_conversation_is_evidence_but_for_the_assistants_words(traces):
+    call = {"id": "c1", "type": "function", "function": {"name": "ticket", "arguments": "{}"}}
+    messages = [
+        {"role": "user", "content": "Hello"},
+        {"role": "assistant", "content": "I will look.", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": "7"},
+    ]
+    body = """
+        return run.evidence(task.system)
+    """
+    clean, _ = traces(body, {"system": "Be brief.", "messages": messages})
+    given = [(span["source"], span["text"]) for span in clean["spans"]]
+    assert given[:3] == [("system", "Be brief."), ("user", "Hello"), ("tools.ticket", "7")]
+    assert ("system", "Be brief.") not in given[1:]
 
 
 def test_the_documented_agent_passes(project):

@@ -22,7 +22,7 @@ from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import Command, interrupt
 
 import orders
-from pytest_chp.agents.langgraph import from_langgraph
+from pytest_chp import from_langgraph
 from tests.support.brains import verdict
 
 def note(line):
@@ -122,8 +122,42 @@ def test_an_action_is_never_executed(project, gate, source):
     project.goldens({"input": "May order B2 be refunded?", "expected_tools": ["refund"]})
     outcome = gate(source, looking_up(pays), "-q", tools={"refund": "action"})
     assert outcome.verdict == "PASS", outcome.output
-    assert '"action": "refund"' in outcome.task()["answer"]
+    assert outcome.task()["answer"] == 'refund(order_id="B2")'
     assert executed(project) == ["B2"]
+
+
+@both_ways
+def test_all_the_actions_of_one_reply_are_the_decision(project, gate, source):
+    calls = [("refund", {"order_id": "B2"}), ("refund", {"order_id": "A7"})]
+    project.goldens({"input": "May order B2 be refunded?", "expected_tools": ["refund"]})
+    outcome = gate(source, lambda prompt: Said("", calls), "-q", tools={"refund": "action"})
+    assert outcome.task()["answer"] == 'refund(order_id="B2"); refund(order_id="A7")'
+    assert "unexpected_action" in outcome.codes()
+    assert not (project.folder / "executed.txt").exists()
+
+
+@both_ways
+def test_a_canned_result_stands_in_for_a_tool(project, gate, source):
+    canned = [{"name": "get_order", "result": {"age_days": 90}}]
+    project.goldens({"input": "May order B2 be refunded?", "expected": "deny", "tool_results": canned})
+    outcome = gate(source, faithful, "-q")
+    assert outcome.verdict == "PASS", outcome.output
+    assert not (project.folder / "executed.txt").exists()
+
+
+@pytest.mark.parametrize(("reads", "codes"), [(True, []), (False, ["decorative_reasoning"])])
+def test_the_model_reads_an_edited_thought_in_its_own_tool_call(project, gate, reads, codes):
+    thought = "The age of 60 days is over the limit of 30 days."
+
+    def thinks(prompt):
+        calls = [call for message in prompt.body["messages"] for call in message.get("tool_calls", ())]
+        if not calls:
+            return Said("", [("think", {"order_id": thought})])
+        return f"Answer: {brains.verdict(calls[0]['function']['arguments'] if reads else thought)}"
+
+    project.goldens({"input": "May order A7 be refunded?", "expected": "deny"})
+    outcome = gate(SYNC.replace("refund", "think"), thinks, "-q", steps_from=["think.order_id"])
+    assert outcome.codes() == codes, outcome.output
 
 
 NODES = """

@@ -12,7 +12,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.outputs import ChatResult
 
 from pytest_chp.core.traces import Delivery
-from pytest_chp.models.continuation import _PROBE_PREFIX, _PROBE_QUESTION, CONTINUE
+from pytest_chp.models.continuation import CONTINUE, PROBE_PREFIX, PROBE_QUESTION
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +51,10 @@ def go_on(model: BaseChatModel, request: Request, prefix: str) -> Exchange[tuple
 
 def _probe() -> Exchange[bool]:
     try:
-        result = yield Request([HumanMessage(_PROBE_QUESTION), AIMessage(_PROBE_PREFIX)], {})
+        result = yield Request([HumanMessage(PROBE_QUESTION), AIMessage(PROBE_PREFIX)], {})
     except Exception as error:
         # An outage says nothing about prefill, and must not be remembered as a refusal.
         if getattr(error, "status_code", 400) not in (400, 422) or "Connection" in type(error).__name__:
             raise
         return False
-    return text_of(result).strip().removeprefix(_PROBE_PREFIX).strip().lower().startswith("five")
+    return text_of(result).strip().removeprefix(PROBE_PREFIX).strip().lower().startswith("five")

@@ -113,16 +113,25 @@ def _call_tool(
     args = tool._filter_injected_args(tool_input) if isinstance(tool_input, dict) else {"input": tool_input}
     call_id = options.get("tool_call_id")
 
+    def returned(result: Any) -> Any:
+        # A canned result is only the content.
+        if tool.response_format == "content_and_artifact" and not isinstance(result, tuple):
+            return result, None
+        return _answering(call_id, result)
+
     # A replayed tool takes no steps, so one that runs must record none. Its own tool calls still count.
     @wraps(real)
     def call(*given: Any, **named: Any) -> Any:
         with _set(_TRANSCRIPT, None):
-            return _answering(call_id, run.tool(tool.name, lambda **_: real(*given, **named), **args))
+            return returned(run.tool(tool.name, lambda **_: real(*given, **named), **args))
 
     @wraps(real)
     async def acall(*given: Any, **named: Any) -> Any:
+        async def body(**_: Any) -> Any:
+            return await real(*given, **named)
+
         with _set(_TRANSCRIPT, None):
-            return _answering(call_id, await run.tool(tool.name, lambda **_: real(*given, **named), **args))
+            return returned(await run.tool(tool.name, body, **args))
 
     stand_in = tool.model_copy()
     object.__setattr__(stand_in, body, call if body == "_run" else acall)

@@ -15,6 +15,7 @@ from pytest_chp.agents.langgraph.continuing import Exchange, Request, go_on, tex
 from pytest_chp.agents.run import Run
 from pytest_chp.agents.written_reasoning import ANSWER_LABEL, WrittenReasoning
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.plain import to_plain
 from pytest_chp.core.text.final_answer import final_answer
 from pytest_chp.core.traces import Step
 
@@ -75,8 +76,11 @@ class Transcript:
             written = written.extended(reasoning)
         text = self._record(written, node) + rest
         self._recorder.delivery = delivery or self._recorder.delivery
+        changes = self._ask(getattr(result.generations[0].message, "tool_calls", []))
         if text != text_of(result):
-            message = result.generations[0].message.model_copy(update={"content": text.strip()})
+            changes["content"] = text.strip()
+        if changes:
+            message = result.generations[0].message.model_copy(update=changes)
             result = ChatResult(generations=[ChatGeneration(message=message)], llm_output=result.llm_output)
         self._replies.append(_Reply(node, result.model_copy(deep=True)))
         return result
@@ -91,6 +95,12 @@ class Transcript:
             fix = f"Prompt it to end with `{ANSWER_LABEL} ...`."
             raise RunFailed("the model gave no answer after the edited step", fix)
         self._recorder.spans.remove(steps[-1])
+
+    def _ask(self, calls: list[dict[str, Any]]) -> dict[str, Any]:
+        """A thought is edited in the model's own message, which is where the model reads it again."""
+        edited = [call | {"args": self.run._with_steps(call["name"], call["args"])} for call in calls]
+        self._recorder.asked = [(call["name"], to_plain(call["args"])) for call in edited]
+        return {"tool_calls": edited} if edited != calls else {}
 
     def _replayed(self, node: str | None) -> ChatResult | None:
         if self._recorder.step_count > self._last_edit:
