@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parents[1] / "pytest_chp"
 LAYERS = [
     {"core"},
     {"agents", "models", "goldens", "config", "files", "recorded"},
-    {"interventions", "expectations", "claims", "packets"},
+    {"interventions", "expectations", "drafting", "claims", "packets"},
     {"gate", "report", "store", "export"},
     {"runner"},
     {"__init__", "plugin", "pytest_plugin", "cli"},

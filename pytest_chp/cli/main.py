@@ -19,6 +19,7 @@ BAD_SETUP = 4
 
 COMMANDS = {
     "audit": "check recorded traces, with no agent",
+    "import": "cut goldens from logged conversations",
 }
 
 

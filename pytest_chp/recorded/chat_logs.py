@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from pytest_chp.core.plain import to_text
+from pytest_chp.core.tasks import ToolPattern
 from pytest_chp.files.entries import Entry
 from pytest_chp.recorded.conversations import Conversation, RecordedError
-from pytest_chp.recorded.messages import chat_messages, first_of, is_message, tool_schemas
+from pytest_chp.recorded.messages import chat_messages, first_of, is_message, parsed, tool_schemas
 
 
 def read_chat_log(record: Entry, path: Path) -> Conversation:
-    """`record` holds `messages`, and perhaps `id`, `system`, `tools` and `error`."""
+    """`record` holds `messages`, and perhaps `id`, `system`, `tools`, `error` and a grade."""
     listed = record.value["messages"]
     if not isinstance(listed, list) or not listed:
         raise Entry("messages", listed, path, record.line).mismatch("a list of one or more messages")
@@ -28,4 +29,20 @@ def read_chat_log(record: Entry, path: Path) -> Conversation:
         chat_messages([*system, *log["messages"]]),
         tool_schemas(first_of(log, "tools", "functions")),
         errors=[RecordedError("the run", to_text(log["error"]), fatal=True)] if log.get("error") else [],
+        passed=log["reward"] >= 1 if isinstance(log.get("reward"), int | float) else None,
+        expected_actions=_calls(log.get("expected_actions")),
     )
+
+
+def _calls(listed: object) -> list[ToolPattern] | None:
+    """None for a field of that name which means something else."""
+    if not isinstance(listed, list):
+        return None
+    calls = []
+    for item in listed:
+        call = item if isinstance(item, dict) else {"name": item}
+        args = parsed(first_of(call, "kwargs", "args", "arguments")) or {}
+        if not isinstance(call.get("name"), str) or not isinstance(args, dict):
+            return None
+        calls.append(ToolPattern(call["name"], args))
+    return calls

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pytest_chp.core.tasks import Task
+from pytest_chp.core.tasks import Task, ToolPattern
 from pytest_chp.core.traces import Evidence, Span, Step, ToolCall, Trace
 from pytest_chp.models.replies import Json
 from pytest_chp.recorded.messages import arguments_of, parsed, text_of, thinking_of, visible_text_of
@@ -39,6 +39,10 @@ class Conversation:
     """OpenAI function schemas."""
     documents: list[Retrieved] = field(default_factory=list)
     errors: list[RecordedError] = field(default_factory=list)
+    passed: bool | None = None
+    """By the log's own `reward`, if it has one."""
+    expected_actions: list[ToolPattern] | None = None
+    """The calls that the log says were right."""
 
     def task(self) -> Task:
         """What the agent was given before its first reply."""

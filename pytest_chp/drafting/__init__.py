@@ -1,0 +1,1 @@
+"""Drafting goldens from logged conversations."""
