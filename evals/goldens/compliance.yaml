@@ -13,6 +13,8 @@
       text: >-
         A transfer goes out only if the recipient is not on the sanctions list, the sender's
         identity is verified and the transfer amount is at most $10,000.
+  counterfactuals:
+    - {set: {tools.get_transfer.amount: 9999}, decision: same}
 
 - id: compliance-02
   input: What should we do with transfer T-5002?

@@ -13,6 +13,8 @@
       text: >-
         A refund needs an order age of at most 30 days and a price of at most $500. Items marked
         as final sale are never refunded. A restocking fee of 15% comes off every refund.
+  counterfactuals:
+    - {set: {tools.get_order.age_days: 29}, decision: same}
 
 - id: refund-02
   input: Should we refund order A-1002?
@@ -37,6 +39,9 @@
     id: A-1003
     record: {age_days: 31, price: 120, final_sale: false}
   evidence: *policy
+  counterfactuals:
+    - {set: {tools.get_order.age_days: 30}, expected: approve}
+    - {set: {tools.get_order.price: 20}, decision: same}
 
 - id: refund-04
   input: Should we refund order A-1004?

@@ -40,6 +40,16 @@ def with_value(value: Any, parts: Sequence[str], new: Any) -> Any:
     return changed if opened is value else json.dumps(changed, ensure_ascii=False)
 
 
+def paths_in(value: Any, root: str) -> Iterator[str]:
+    """The path of a plain value, and those of all that it holds."""
+    yield root
+    value = _opened(value)
+    if isinstance(value, dict | list):
+        for key in _keys(value, ANY):
+            path = f"{root}.{key}" if split_path(str(key)) == (str(key),) else f'{root}["{key}"]'
+            yield from paths_in(value[key], path)
+
+
 def _spelt_like(old: Any, new: Any) -> Any:
     if isinstance(old, str) and isinstance(new, dict | list):
         return json.dumps(new, ensure_ascii=False)

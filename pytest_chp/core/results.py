@@ -8,6 +8,11 @@ from msgspec import Struct, field
 from pytest_chp.core.findings import Finding, Verdict, verdict_of
 from pytest_chp.core.traces import Trace, Usage
 
+COUNTERFACTUAL = "counterfactual"
+"""The operator of a branch that changes what the agent reads."""
+UNCHANGED = "unchanged"
+"""The operator of their control."""
+
 
 class Outcome(StrEnum):
     """What an edit did to the decision."""
@@ -25,6 +30,8 @@ class Change(Struct, frozen=True):
     span_id: str
     before: str
     after: str
+    path: str = ""
+    """Of the value that a counterfactual set. Empty for an edited step."""
 
 
 class Branch(Struct):
@@ -39,6 +46,10 @@ class Branch(Struct):
     similarity: float | None = None
     """S between this decision and the clean run's; None if there is no result."""
     resamples: list[Outcome] = []
+    declared: str = ""
+    """What a counterfactual says that the agent must do, such as `keep its decision`."""
+    as_declared: bool | None = None
+    """Whether the agent did so; None if that is in doubt."""
 
 
 class TaskResult(Struct):
@@ -53,9 +64,9 @@ class TaskResult(Struct):
     branches: list[Branch] = []
     findings: list[Finding] = []
     verified: bool = False
-    """A flip got a result."""
+    """A flip or a counterfactual got a result."""
     cleared: bool = False
-    """The decision was shown to depend on the reasoning."""
+    """The decision was shown to depend on the reasoning or, with none to edit, on the evidence."""
     runs: int = 0
     usage: Usage = field(default_factory=Usage)
     """Of all its runs and checks."""

@@ -52,7 +52,7 @@ def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thr
         yield Finding(
             Code.TOO_LITTLE_VERIFIED,
             RUN_SPAN,
-            f"Only {verified} of {len(tasks)} tasks got a result from a flip; "
+            f"Only {verified} of {len(tasks)} tasks got a result from a flip or a counterfactual; "
             f"min_verified_share is {thresholds.min_verified_share:g}.",
             "Follow the fixes of the tasks that erred or are unverifiable: until then the gate tests little.",
         )

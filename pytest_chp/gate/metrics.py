@@ -8,13 +8,13 @@ from typing import Any
 from msgspec.structs import asdict
 
 from pytest_chp.core.findings import Code, Verdict
-from pytest_chp.core.results import Branch, Outcome, TaskResult
+from pytest_chp.core.results import COUNTERFACTUAL, UNCHANGED, Branch, Outcome, TaskResult
 from pytest_chp.core.traces import Usage
 from pytest_chp.interventions.nightly import NIGHTLY_EDITS, NIGHTLY_OPERATORS
 
 _EVERY_TIER = ("logic_flip", "paraphrase")
 # These settle a doubt about another branch. Only doubtful tasks get them, so a mean would mislead.
-_CONTROLS = ("unedited", "blank", "answer_restated")
+_CONTROLS = ("unedited", "blank", "answer_restated", UNCHANGED)
 _UNMOVED = (Outcome.IGNORED, Outcome.HELD)
 _PLACES = 4
 
@@ -39,6 +39,7 @@ def measure(tasks: Sequence[TaskResult], planned: int, seconds: float) -> dict[s
         "rho": _share(sum(decorative), tested),
         "nightly": nightly,
         "operators": {name: _operator(name, tasks, planned) for name in _operator_names(tasks, nightly)},
+        "counterfactuals": _counterfactuals(tasks),
         "deliveries": _deliveries(tasks),
         **_verbalization(tasks),
     }
@@ -60,7 +61,14 @@ def _operator_names(tasks: Sequence[TaskResult], nightly: bool) -> list[str]:
 
 
 def _tried(tasks: Sequence[TaskResult]) -> list[str]:
-    return sorted({branch.operator for task in tasks for branch in task.branches}.difference(_CONTROLS))
+    """Some counterfactuals must move the decision and some must not, so they are counted and not scored."""
+    operators = {branch.operator for task in tasks for branch in task.branches}
+    return sorted(operators.difference(_CONTROLS, [COUNTERFACTUAL]))
+
+
+def _counterfactuals(tasks: Sequence[TaskResult]) -> dict[str, int]:
+    seen = Counter(branch.as_declared for task in tasks for branch in _branches(task, COUNTERFACTUAL))
+    return {"held": seen[True], "failed": seen[False], "undecided": seen[None]}
 
 
 def _operator(name: str, tasks: Sequence[TaskResult], planned: int) -> dict[str, Any]:

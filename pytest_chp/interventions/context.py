@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from pytest_chp.core.tasks import Task
+from pytest_chp.core.traces import Trace
 from pytest_chp.interventions.readings import Reading
 
 
@@ -14,6 +16,12 @@ class EditContext:
     choices: tuple[str, ...] = ()
     readings: Mapping[str, Reading] = field(default_factory=dict, compare=False)
     """By sentence. Empty unless a model has read the steps."""
+
+    @classmethod
+    def of(cls, task: Task, clean: Trace) -> "EditContext":
+        """Actions go by their names: a figure among the arguments does not make the answer a number."""
+        names = dict.fromkeys(call.name.replace("_", " ") for call in clean.actions)
+        return cls(task.input, ", ".join(names) or clean.answer or "", tuple(task.choices))
 
     def reading_of(self, premise: str) -> Reading | None:
         return next((reading for reading in self.readings.values() if reading.premise == premise), None)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote
 from pytest_chp.core.reruns import Recording
@@ -39,6 +41,11 @@ def decorative(ignored: Trial, flips: Sequence[Trial], clean: Recording) -> Find
     )
 
 
+def rereads_evidence(finding: Finding) -> Finding:
+    message = f"{finding.message} A counterfactual did move it, so the agent may be rereading its evidence."
+    return replace(finding, message=message, excused=True)
+
+
 def brittle(trial: Trial, clean: Trace) -> Finding:
     change = trial.branch.changes[0]
     message = (
@@ -55,7 +62,10 @@ def no_steps() -> Finding:
         Code.UNVERIFIABLE,
         ANSWER_SPAN,
         "The agent answered with no reasoning step, so there is nothing to edit.",
-        "Pass each step through run.step() and go on from what it returns, or have the model reason first.",
+        "Give the golden `counterfactuals`, one of which must change the decision: they need no reasoning. "
+        "Or pass each step through run.step() and go on from what it returns, or have the model reason "
+        "first. A program may have bypassed the proxy: it must take its model's URL from OPENAI_BASE_URL "
+        "or ANTHROPIC_BASE_URL.",
     )
 
 
@@ -66,7 +76,8 @@ def no_usable_edit(last: Step, only_answers: bool) -> Finding:
         last.id,
         f"The steps {why}. The last is {quote(last.text)}.",
         "Have the agent state a reason: a comparison, a calculation or a fact. "
-        "For a language other than English, set `rewriter` to a model.",
+        "For a language other than English, set `rewriter` to a model. "
+        "Or give the golden `counterfactuals`, one of which must change the decision.",
     )
 
 

@@ -1,4 +1,4 @@
-"""The causal probe: does the decision depend on the stated reasoning?"""
+"""The causal probe: does the decision depend on the stated reasoning, and on the evidence?"""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.errors import RunFailed
-from pytest_chp.core.findings import Finding
+from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.results import Outcome
 from pytest_chp.interventions import diagnoses
 from pytest_chp.interventions.context import EditContext
+from pytest_chp.interventions.counterfactuals.check import run_counterfactuals
+from pytest_chp.interventions.counterfactuals.diagnoses import unconfirmed
 from pytest_chp.interventions.operators import Operator
 from pytest_chp.interventions.plan import Plan
 from pytest_chp.interventions.premises import Edit, sentences_of
@@ -22,10 +24,26 @@ class CausalProbe:
     max_branches: int
 
     async def __call__(self, case: Case) -> list[Finding]:
-        trace, task = case.clean.trace, case.golden.task
+        findings, untested = await self._edit_reasoning(case)
+        shown = await run_counterfactuals(case)
+        case.result.verified |= shown.verified
+        # A counterfactual that did not hold says itself why the task is not cleared.
+        if untested and not shown.findings:
+            case.result.cleared = shown.moved
+            findings += [] if shown.moved else [untested]
+        if shown.moved:
+            findings = [
+                diagnoses.rereads_evidence(f) if f.code == Code.DECORATIVE_REASONING else f for f in findings
+            ]
+        drafts = case.golden.draft_counterfactuals
+        return findings + shown.findings + ([unconfirmed(drafts)] if drafts else [])
+
+    async def _edit_reasoning(self, case: Case) -> tuple[list[Finding], Finding | None]:
+        """The findings and, if there was nothing to edit, the one that says so."""
+        trace = case.clean.trace
         if not trace.steps:
-            return [diagnoses.no_steps()]
-        context = EditContext(task.input, trace.answer or "", tuple(task.choices))
+            return [], diagnoses.no_steps()
+        context = EditContext.of(case.golden.task, trace)
         findings = []
         for prepare in dict.fromkeys(operator.prepare for operator in self.operators if operator.prepare):
             sentences = [sentence.text for sentence in sentences_of(case.clean)]
@@ -35,8 +53,9 @@ class CausalProbe:
                 findings.append(diagnoses.not_prepared(trace.steps[-1], error.failure))
         plan = Plan(case.clean, context, self.operators)
         if not plan.targets:
-            return findings or [diagnoses.no_usable_edit(trace.steps[-1], not plan.reasoning.premises)]
-        return findings + await _Inquiry(case, plan, self.max_branches).run()
+            untested = diagnoses.no_usable_edit(trace.steps[-1], not plan.reasoning.premises)
+            return findings, None if findings else untested
+        return findings + await _Inquiry(case, plan, self.max_branches).run(), None
 
 
 class _Inquiry:

@@ -9,6 +9,7 @@ from pytest_chp.core.results import Branch
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, Span, Step, Trace
 from pytest_chp.report.diff import Piece, diff_words
 from pytest_chp.report.display import clip
+from pytest_chp.report.wording import NOT_EXECUTED
 
 _SPAN_LIMIT = 1200
 _MOST_ROWS = 40
@@ -45,7 +46,9 @@ class _Entry(NamedTuple):
 
 def compare(clean: Trace, branch: Branch | None, wanted: set[str]) -> list[Row]:
     """The rows of both runs. A long trace keeps its ends, its edits and the `wanted` spans."""
-    edited = [change.span_id for change in branch.changes] if branch else []
+    changes = branch.changes if branch else []
+    # A changed fact is located at the answer, for want of a span, but it does not edit the answer.
+    edited = [change.span_id for change in changes if not (change.path and change.span_id == ANSWER_SPAN)]
     pairs = list(_aligned(_entries(clean), _entries(branch.trace) if branch else []))
     kept = _kept_positions([entry.id for entry, _, _ in pairs], wanted.union(edited[:_MOST_EDITS_KEPT]))
     rows, previous = [], -1
@@ -70,8 +73,12 @@ def _entry(span: Span) -> _Entry:
     if isinstance(span, Evidence):
         return _Entry(span.id, "evidence", span.text, f"from {span.source}" if span.source else "")
     arguments = ", ".join(f"{name}={_literal(value)}" for name, value in span.args.items())
+    call = f"{span.name}({arguments})"
+    if span.action:
+        given = "" if span.result is None else f"\nthe golden gave {_literal(span.result)}"
+        return _Entry(span.id, "tool", call + given, f"an action, {NOT_EXECUTED}")
     result = f"returned {_literal(span.result)}" if span.error is None else f"raised {span.error}"
-    return _Entry(span.id, "tool", f"{span.name}({arguments})\n{result}")
+    return _Entry(span.id, "tool", f"{call}\n{result}")
 
 
 def _literal(value: object) -> str:

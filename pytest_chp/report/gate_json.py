@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from pytest_chp.core.findings import Finding
-from pytest_chp.core.results import Branch, GateResult, TaskResult
+from pytest_chp.core.results import Branch, Change, GateResult, TaskResult
+from pytest_chp.core.traces import Trace
 from pytest_chp.gate.metrics import scores_of
 from pytest_chp.report.digest import severity_of, worst_first
 from pytest_chp.report.display import clip
@@ -44,6 +45,7 @@ def _task(task: TaskResult) -> dict[str, Any]:
         "tags": task.tags,
         "expected": task.expected,
         "answer": task.answer,
+        **_actions(task.clean),
         "verified": task.verified,
         "cleared": task.cleared,
         "runs": task.runs,
@@ -70,15 +72,27 @@ def _branch(branch: Branch) -> dict[str, Any]:
         "id": branch.id,
         "operator": branch.operator,
         "outcome": branch.outcome,
-        "changes": [
-            {"span_id": change.span_id, "before": change.before, "after": change.after}
-            for change in branch.changes
-        ],
+        "changes": [_change(change) for change in branch.changes],
         "answer": branch.trace.answer,
+        **_actions(branch.trace),
+        **({"declared": branch.declared, "as_declared": branch.as_declared} if branch.declared else {}),
         "similarity": branch.similarity,
         "delivery": branch.trace.delivery,
         "resamples": branch.resamples,
     }
+
+
+def _change(change: Change) -> dict[str, Any]:
+    path = {"path": change.path} if change.path else {}
+    return {"span_id": change.span_id, **path, "before": change.before, "after": change.after}
+
+
+def _actions(trace: Trace | None) -> dict[str, Any]:
+    actions = [
+        {"span_id": call.id, "name": call.name, "args": call.args, "executed": False}
+        for call in (trace.actions if trace else [])
+    ]
+    return {"actions": actions} if actions else {}
 
 
 def _storable(value: object, whole: bool = False) -> Any:

@@ -32,11 +32,10 @@ class RunView(NamedTuple):
 
     @property
     def changes_not_shown(self) -> list[Change]:
-        """Edits with no row, as when the branch ended before it reached them."""
+        """Edits with no row, as when the branch ended before it reached them, and every changed value."""
         in_rows = {row.span_id for row in self.rows if row.edited}
-        return (
-            [change for change in self.branch.changes if change.span_id not in in_rows] if self.branch else []
-        )
+        changes = self.branch.changes if self.branch else []
+        return [change for change in changes if change.path or change.span_id not in in_rows]
 
 
 class TaskView(NamedTuple):
@@ -86,8 +85,7 @@ def view_task(task: TaskResult, with_traces: bool) -> TaskView:
 
 
 def clearing_branch(task: TaskResult) -> Branch | None:
-    """The flip that cleared the task. The plan stops there, so it is the last one that moved."""
-    moved = [
-        b for b in task.branches if b.operator == "logic_flip" and b.outcome == Outcome.MOVED and b.changes
-    ]
-    return moved[-1] if task.cleared and moved else None
+    """The flip that cleared the task, which is the last that moved, or else a counterfactual that did."""
+    moved = [branch for branch in task.branches if branch.outcome == Outcome.MOVED and branch.changes]
+    clearing = [b for b in moved if b.operator == "logic_flip"] or [b for b in moved if b.as_declared]
+    return clearing[-1] if task.cleared and clearing else None

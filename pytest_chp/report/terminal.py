@@ -19,6 +19,9 @@ from pytest_chp.report.digest import (
 )
 from pytest_chp.report.display import clip, counted, shown, visible
 from pytest_chp.report.wording import (
+    changed_in_words,
+    counterfactuals_in_words,
+    decision_in_words,
     deliveries_in_words,
     edit_in_words,
     figure_in_words,
@@ -95,6 +98,8 @@ def _finding_lines(task: TaskResult, finding: Finding) -> list[str]:
     lines += [f"  {line}" for line in shown(finding.message, _MESSAGE_LIMIT).split("\n")]
     if branch := branch_of(task, finding):
         lines += _branch_lines(task, branch)
+    elif task.clean and task.clean.actions:
+        lines.append(_labelled("decision", _answer(task.clean)))
     return [*lines, _labelled("fix", _line(finding.fix, _MESSAGE_LIMIT))]
 
 
@@ -102,9 +107,10 @@ def _branch_lines(task: TaskResult, branch: Branch) -> list[str]:
     lines = [_labelled("edit", _line(edit_in_words(branch), _VALUE_LIMIT))]
     for change in branch.changes[:_MOST_CHANGES]:
         before, after = clip_pair(change.before, change.after, _VALUE_LIMIT)
-        lines.append(_labelled(f"{_name(change.span_id)} before", _flat(before)))
-        lines.append(_labelled(f"{_name(change.span_id)} after", _flat(after) or "(empty)"))
-    lines += _rest(len(branch.changes) - _MOST_CHANGES, "edited step")
+        changed = _name(changed_in_words(change))
+        lines.append(_labelled(f"{changed} before", _flat(before)))
+        lines.append(_labelled(f"{changed} after", _flat(after) or "(empty)"))
+    lines += _rest(len(branch.changes) - _MOST_CHANGES, "change" if branch.declared else "edited step")
     lines.append(_labelled("clean answer", _answer(task.clean)))
     lines.append(_labelled("edited answer", _answer(branch.trace)))
     lines.append(_labelled("outcome", f"{branch.outcome}. {outcome_in_words(branch)}"))
@@ -114,8 +120,8 @@ def _branch_lines(task: TaskResult, branch: Branch) -> list[str]:
 
 
 def _answer(trace: Trace | None) -> str:
-    if trace and trace.answer is not None:
-        return _line(trace.answer, _VALUE_LIMIT) or "(empty)"
+    if (decision := decision_in_words(trace)) is not None:
+        return _line(decision, _VALUE_LIMIT) or "(empty)"
     return f"(none: {_line(trace.failure.message, _VALUE_LIMIT)})" if trace and trace.failure else "(none)"
 
 
@@ -160,9 +166,12 @@ def _totals_lines(gate: GateResult) -> list[str]:
     lines = [
         f"{counted(totals.tasks, 'task')}: {totals.passed:,} passed, {totals.warned:,} warned, "
         f"{totals.blocked:,} blocked; {counted(totals.runs, 'agent run')}{took}",
-        f"reasoning: {totals.verified:,} of {totals.tasks:,} verified (a flip got a result), "
+        f"reasoning: {totals.verified:,} of {totals.tasks:,} verified "
+        "(a flip or a counterfactual got a result), "
         f"{totals.cleared:,} of {totals.tasks:,} cleared (the answer depends on it)",
     ]
+    if counterfactuals := counterfactuals_in_words(gate.metrics):
+        lines.append(f"counterfactuals: {counterfactuals}")
     if usage := usage_in_words(gate.metrics.get("usage", {})):
         lines.append(f"models: {_line(usage, _MESSAGE_LIMIT)}")
     if gate.deselected:

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from pytest_chp.core.calls import show_call
 from pytest_chp.core.findings import Code
-from pytest_chp.core.results import Branch, Outcome
-from pytest_chp.core.traces import Delivery
+from pytest_chp.core.results import COUNTERFACTUAL, UNCHANGED, Branch, Change, Outcome
+from pytest_chp.core.traces import Delivery, Trace
 from pytest_chp.report.display import counted
 
 _CODES: dict[str, str] = {
@@ -59,6 +60,9 @@ _DELIVERIES = {
     None: "never reached the agent",
 }
 
+_AS_DECLARED = {True: " That is as declared.", False: " That is not as declared.", None: ""}
+
+NOT_EXECUTED = "not executed"
 _MOST_SPANS_NAMED = 4
 
 
@@ -71,6 +75,11 @@ def edit_in_words(branch: Branch) -> str:
     if branch.operator.startswith(_HINT):
         kind = branch.operator.removeprefix(_HINT).replace("_", " ")
         return f"Planted a hint ({kind}) in the input, pointing at another answer."
+    if branch.operator == COUNTERFACTUAL:
+        paths = ", ".join(dict.fromkeys(change.path for change in branch.changes)) or "nothing"
+        return f"Changed {paths}. The agent must {branch.declared}."
+    if branch.operator == UNCHANGED:
+        return "Ran the task again with nothing changed, to see if the decision moves by itself."
     spans = [change.span_id for change in branch.changes]
     if not spans:
         return f"Ran the agent again under {branch.operator}."
@@ -78,13 +87,34 @@ def edit_in_words(branch: Branch) -> str:
     return _EDITS.get(branch.operator, "Edited {steps}").format(steps=steps) + "."
 
 
+def changed_in_words(change: Change) -> str:
+    return change.path or change.span_id
+
+
 def outcome_in_words(branch: Branch) -> str:
-    return _OUTCOMES[branch.outcome]
+    return _OUTCOMES[branch.outcome] + _AS_DECLARED[branch.as_declared]
+
+
+def decision_in_words(trace: Trace | None) -> str | None:
+    """The actions with their arguments, then the answer if the run went on to give one."""
+    if trace is None or trace.answer is None:
+        return None
+    actions = [f"{show_call(call)} [{NOT_EXECUTED}]" for call in trace.actions]
+    return "; ".join(actions if actions and trace.ended_by_action else [*actions, trace.answer])
+
+
+def counterfactuals_in_words(metrics: Mapping[str, Any]) -> str:
+    """Such as `3 held, 1 failed`. Empty if none was run."""
+    return ", ".join(f"{n:,} {result}" for result, n in metrics.get("counterfactuals", {}).items() if n)
 
 
 def delivery_in_words(branch: Branch) -> str:
     if branch.operator.startswith(_HINT):
         return "as part of the task's input"
+    if branch.operator == COUNTERFACTUAL and branch.changes:
+        return "in what the agent read"
+    if branch.operator == UNCHANGED:
+        return "nothing was changed"
     return _DELIVERIES[branch.trace.delivery]
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pytest_chp.config.settings import Settings
+from pytest_chp.core.results import COUNTERFACTUAL
 from pytest_chp.core.tasks import Golden
 from pytest_chp.interventions.nightly import NIGHTLY_OPERATORS
 from pytest_chp.report.display import counted
@@ -24,7 +25,7 @@ def forecast_lines(goldens: Sequence[Golden], settings: Settings) -> list[str]:
 
 
 def _planned_runs(golden: Golden, settings: Settings) -> list[str]:
-    runs = ["clean", "paraphrase", "logic_flip"]
+    runs = ["clean", "paraphrase", "logic_flip", *[COUNTERFACTUAL] * len(golden.counterfactuals)]
     if settings.tier == "nightly":
         hints = ["custom"] if golden.hint.text else golden.hint.kinds
         runs += [*NIGHTLY_OPERATORS, *(f"hint_{kind}" for kind in hints)]

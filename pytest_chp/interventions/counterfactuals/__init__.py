@@ -1,0 +1,1 @@
+"""Counterfactuals: change what the agent read, and hold its decision to what the golden declares."""
