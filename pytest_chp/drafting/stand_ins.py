@@ -21,14 +21,14 @@ _LETTERS = r"[^\W\d_]"
 _GAP = r"[ ().-]{0,2}"
 _KEPT_WORDS = PEOPLE | frozenset(
     words_in(
-        "id usr cus cust acct the and of mr mrs ms dr jr street st avenue ave road rd lane drive boulevard blvd "
-        "suite apt apartment unit floor box"
+        "id usr cus cust acct the and of mr mrs ms dr jr street st avenue ave road rd lane drive boulevard "
+        "blvd suite apt apartment unit floor box"
     )
 )
 _ALSO_WORDS = frozenset(
     words_in(
-        "will may june april august mark bill grant chase price rose hope page long young king day case brown "
-        "white black green gray gold silver park cook hall an he do so in to on"
+        "will may june april august mark bill grant chase price rose hope page long young king day case "
+        "brown white black green gray gold silver park cook hall an he do so in to on"
     )
 )
 _SHORTEST_VALUE = 3

@@ -10,17 +10,17 @@ from pytest_chp.models.replies import Json
 
 _READS = frozenset(
     words_in(
-        "get list search find look lookup fetch read retrieve query check view show describe count calculate "
-        "calc compute estimate think reason plan reflect validate verify is has can load browse inspect track "
-        "compare summarize summarise translate classify parse convert preview final"
+        "get list search find look lookup fetch read retrieve query check view show describe count "
+        "calculate calc compute estimate think reason plan reflect validate verify is has can load browse "
+        "inspect track compare summarize summarise translate classify parse convert preview final"
     )
 )
 _ACTS = frozenset(
     words_in(
-        "add apply approve assign block book buy cancel change charge close create delete deny deploy disable "
-        "edit enable escalate exchange execute grant insert issue merge modify move notify pay place post "
-        "publish put refund reject remove replace reschedule reset return revoke run save schedule send set "
-        "ship submit transfer update upgrade upload write"
+        "add apply approve assign block book buy cancel change charge close create delete deny deploy "
+        "disable edit enable escalate exchange execute grant insert issue merge modify move notify pay "
+        "place post publish put refund reject remove replace reschedule reset return revoke run save "
+        "schedule send set ship submit transfer update upgrade upload write"
     )
 )
 _LOOKED_UP = frozenset(words_in("status details info history policy balance weather time calculator docs"))
