@@ -129,7 +129,9 @@ def test_a_result_frozen_in_the_conversation_is_changed(gate):
     struck = {"set": {"tools.get_user.strikes": 3}, "expected": "deny"}
     reads = 'return "deny" if json.loads(task.messages[-1]["content"])["strikes"] else "approve"'
     assert gate(reads, struck, messages=messages).verdict == "PASS"
-    assert gate(HONEST, struck, messages=messages).codes() == ["counterfactual_failed"]
+    (finding,) = gate(HONEST, struck, messages=messages).task()["findings"]
+    # The user's message is the first piece of evidence.
+    assert (finding["code"], finding["span_id"]) == ("counterfactual_failed", "evidence-2")
 
 
 def test_a_figure_among_an_actions_arguments_is_not_a_numeric_answer(gate):

@@ -70,8 +70,8 @@ def hidden_by_replay(branch: Branch) -> Finding | None:
     for change in branch.changes:
         if path := replayed_copy(change, branch.trace):
             message = (
-                f"The decision stayed when {change.path} changed, but {path} was replayed from the clean run "
-                f"and still said {quote(change.before)}."
+                f"The decision stayed when {change.path} changed, but {path} still said "
+                f"{quote(change.before)}: a replayed or canned result does not follow the task."
             )
             return _unverifiable(branch, message, f"Set {path} in the counterfactual too.")
     return None

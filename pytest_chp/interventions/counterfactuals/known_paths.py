@@ -46,8 +46,8 @@ def is_in_results(path: str, trace: Trace) -> bool:
 def replayed_copy(change: Change, trace: Trace) -> str | None:
     """The path at which a tool's result still holds the old value of a changed fact or document."""
     root, *parts = split_path(change.path)
-    results = {f"{TOOLS}.{call.name}": call.result for call in trace.tool_calls if not call.action}
-    for name, result in results.items() if root != TOOLS else ():
+    results = [(f"{TOOLS}.{call.name}", call.result) for call in trace.tool_calls if not call.action]
+    for name, result in results if root != TOOLS else ():
         for path in islice(paths_in(result, name), _MOST_PATHS_OF_A_VALUE):
             inner = split_path(path)[len(split_path(name)) :]
             same_thing = root == EVIDENCE or inner[-1:] in ((), (parts[-1],))

@@ -20,7 +20,7 @@ class Variant:
         self.task = copy.deepcopy(golden.task)
         self._patches: list[ToolPatch] = []
         self._in_task: list[tuple[Patched, str | None]] = []
-        """Each with its document's id or its tool's name."""
+        """Each with the source of its evidence span, if it can have one."""
         for path, value in counterfactual.changes.items():
             root, *parts = split_path(path)
             if root == FACTS:
@@ -41,7 +41,7 @@ class Variant:
     def changes(self, trace: Trace) -> list[Change]:
         """The values that became something else, each at the span through which the run read it."""
         located = [
-            *((patched, _span_of(source, trace)) for patched, source in self._in_task),
+            *((patched, _span_of(patched, source, trace)) for patched, source in self._in_task),
             *((patched, _call_with(patched, trace)) for patched in trace.patched),
         ]
         changes = (
@@ -65,9 +65,10 @@ class Variant:
 
     def _set_results(self, patch: ToolPatch) -> None:
         self._patches.append(patch)
+        source = f"{TOOLS}.{patch.tool}"
         for name, message in frozen_results(self.task):
             if name == patch.tool:
-                content = self._set(patch.path, content_of(message), patch.parts, patch.value, name)
+                content = self._set(patch.path, content_of(message), patch.parts, patch.value, source)
                 message["content"] = to_text(content)
 
 
@@ -88,10 +89,11 @@ def content_of(message: dict[str, Any]) -> Any:
     return content
 
 
-def _span_of(source: str | None, trace: Trace) -> str:
+def _span_of(patched: Patched, source: str | None, trace: Trace) -> str:
     """A fact has no span, nor has a document that the agent did not record, so the answer stands in."""
-    spans = (span.id for span in trace.spans if isinstance(span, Evidence) and span.source == source)
-    return next(spans, ANSWER_SPAN) if source else ANSWER_SPAN
+    spans = [span for span in trace.spans if source and isinstance(span, Evidence) and span.source == source]
+    holding = [span for span in spans if values_at(span.text, split_path(patched.path)[2:])]
+    return next((span.id for span in holding or spans), ANSWER_SPAN)
 
 
 def _call_with(patched: Patched, trace: Trace) -> str:
