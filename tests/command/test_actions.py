@@ -19,7 +19,8 @@ LOOPS = {
     while (message := chat(*items)).get("tool_calls"):
         items.append(message)
         for call in message["tool_calls"]:
-            items.append({"role": "tool", "tool_call_id": call["id"], "content": run(call["function"]["name"])})
+            result = run(call["function"]["name"])
+            items.append({"role": "tool", "tool_call_id": call["id"], "content": result})
     print("done")
     """,
     "messages": """
@@ -32,7 +33,8 @@ LOOPS = {
     "responses": """
     reply = post("/responses", input=items)
     while calls := [item for item in reply["output"] if item["type"] == "function_call"]:
-        items = [dict(type="function_call_output", call_id=c["call_id"], output=run(c["name"])) for c in calls]
+        kind = "function_call_output"
+        items = [{"type": kind, "call_id": c["call_id"], "output": run(c["name"])} for c in calls]
         reply = post("/responses", input=items, previous_response_id=reply["id"])
     print("done")
     """,

@@ -88,3 +88,18 @@ def test_the_models_own_words_are_no_evidence(spans, serve):
         ("step-1", "It is too old."),
         ("evidence-2", "Decide."),
     ]
+
+
+def test_a_frozen_history_is_evidence_once_and_its_calls_are_not_the_runs(gate, serve, project):
+    call = {"id": "c1", "type": "function", "function": {"name": "look", "arguments": "{}"}}
+    messages = [
+        {"role": "user", "content": "Refund it."},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": '{"paid":20}'},
+    ]
+    project.write("conftest.py", SPY)
+    source = "print(chat({'role': 'system', 'content': task['system']}, *task['messages'])['content'])"
+    gate(source, serve(lambda prompt: "deny"), [{"system": "Be fair.", "messages": messages}])
+    recorded = json.loads((project.folder / "spans.json").read_text())
+    assert all(span["id"].startswith("evidence") for span in recorded)
+    assert [sum(word in span["text"] for span in recorded) for word in ("fair", "Refund", "paid")] == [1] * 3

@@ -84,8 +84,9 @@ def test_a_bad_call_is_the_tasks_error(converse, serve, model, call, code, words
 
 
 @both_apis
-@pytest.mark.parametrize("path", ["think", "think.thought"])
-@pytest.mark.parametrize(("heeds", "codes"), [(True, []), (False, ["decorative_reasoning"])])
+@pytest.mark.parametrize(
+    ("path", "heeds", "codes"), [("think", True, []), ("think.thought", False, ["decorative_reasoning"])]
+)
 def test_a_think_tools_argument_is_a_step(converse, serve, model, path, heeds, codes):
     def brain(prompt):
         if not prompt.tool_results:

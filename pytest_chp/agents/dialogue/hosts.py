@@ -50,7 +50,7 @@ def rule_for_model(reply: Reply, desk: ToolDesk, steps_from: Sequence[Parts]) ->
             )
         if (text := _canned(use, desk)) is not None:
             results[index] = text
-        elif only_thinks(use, steps_from):
+        elif only_thinks(use, steps_from) and not desk.is_action(use.name):
             results[index] = _THOUGHT_TAKEN
     unanswered = [use for index, use in enumerate(uses) if index not in results]
     if not unanswered:

@@ -6,10 +6,11 @@ from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.agents.dialogue.dialects import DIALECTS, turns
 from pytest_chp.agents.dialogue.reply_steps import Reading, find_steps
 from pytest_chp.agents.dialogue.tape import Exchange, Take
-from pytest_chp.agents.dialogue.thoughts import only_thinks, without_thoughts
+from pytest_chp.agents.dialogue.thoughts import without_thoughts
 from pytest_chp.agents.dialogue.tool_use import result_of, tool_uses
 from pytest_chp.agents.recorder import Recorder
 from pytest_chp.core.paths import Parts
+from pytest_chp.core.plain import to_text
 from pytest_chp.core.traces import Evidence
 
 _GIVEN_ROLES = ("system", "developer", "user")
@@ -49,12 +50,13 @@ def write_spans(
         written |= {text for text in (take.reply.said.strip(), *take.steps.texts) if text.count(" ") > 1}
         for use in tool_uses(take.reply):
             call_ids.add(use.call_id)
-            if use in exchange.withheld or only_thinks(use, steps_from):
+            if use in exchange.withheld:
                 continue
             result = result_of(use, ((later.wire, later.request) for later in exchanges[position + 1 :]))
-            recorder.add_tool_call(
-                use.name, without_thoughts(use, steps_from).args, result.value, result.error
-            )
+            # Think tools often hand the thought back, which would make it its own evidence.
+            echoes = any(_holds(to_text(result.value), thought.text) for thought in take.steps.thoughts)
+            args = without_thoughts(use, steps_from).args
+            recorder.add_tool_call(use.name, args, None if echoes else result.value, result.error)
     recorder.continued = {
         take.first_step + n for take in takes if take.steps.decides for n in range(take.steps.written_count)
     }
@@ -65,6 +67,10 @@ def _given(exchange: Exchange, call_ids: set[str | None]) -> Iterator[tuple[str,
     for slot in DIALECTS[exchange.wire].result_slots(exchange.request):
         if slot.call_id not in call_ids:
             yield "tool", slot.text
+
+
+def _holds(text: str, passage: str) -> bool:
+    return " " in passage and (passage in text or json_replies.escape(passage) in text)
 
 
 def _without(written: set[str], text: str) -> str:
