@@ -150,13 +150,16 @@ def test_the_model_reads_an_edited_thought_in_its_own_tool_call(project, gate, r
     thought = "The age of 60 days is over the limit of 30 days."
 
     def thinks(prompt):
-        calls = [call for message in prompt.body["messages"] for call in message.get("tool_calls", ())]
+        messages = gate.model.requests[-1].body["messages"]
+        calls = [call for message in messages for call in message.get("tool_calls", ())]
         if not calls:
             return Said("", [("think", {"order_id": thought})])
         return f"Answer: {brains.verdict(calls[0]['function']['arguments'] if reads else thought)}"
 
     project.goldens({"input": "May order A7 be refunded?", "expected": "deny"})
-    outcome = gate(SYNC.replace("refund", "think"), thinks, "-q", steps_from=["think.order_id"])
+    outcome = gate(
+        SYNC.replace("refund", "think"), thinks, "-q", steps_from=["think.order_id"], concurrency=1
+    )
     assert outcome.codes() == codes, outcome.output
 
 

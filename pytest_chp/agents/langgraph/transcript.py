@@ -98,7 +98,9 @@ class Transcript:
 
     def _ask(self, calls: list[dict[str, Any]]) -> dict[str, Any]:
         """A thought is edited in the model's own message, which is where the model reads it again."""
-        edited = [call | {"args": self.run._with_steps(call["name"], call["args"])} for call in calls]
+        edited: list[dict[str, Any]] = [
+            call | {"args": self.run._with_steps(call["name"], call["args"])} for call in calls
+        ]
         self._recorder.asked = [(call["name"], to_plain(call["args"])) for call in edited]
         return {"tool_calls": edited} if edited != calls else {}
 
