@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from typing import Any
 
 from pytest_chp.core.plain import quote, to_text
@@ -28,7 +29,7 @@ class Drafted:
     fields: Json
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Value:
     tool: str
     path: tuple[str, ...]
@@ -39,9 +40,13 @@ class _Value:
     def field(self) -> str:
         return field_of(self.path)
 
+    @cached_property
+    def words(self) -> list[str]:
+        return words_in(self.field)
+
     @property
     def identifies(self) -> bool:
-        return words_in(self.field)[-1:] in (["id"], ["number"], ["code"])
+        return self.words[-1:] in (["id"], ["number"], ["code"])
 
 
 class Counterfactuals:
@@ -68,7 +73,7 @@ class Counterfactuals:
         asked = " ".join(turn.text for turn in turns if turn.role == "user").lower()
         used, unused = [], []
         for read in values:
-            cited = max((at for at, text in said if at > read.position and _cites(text, read)), default=0)
+            cited = next((at for at, text in reversed(said) if at > read.position and _cites(text, read)), 0)
             passed_on = to_text(read.value) in passed and len(to_text(read.value)) > 1
             if not cited and not passed_on:
                 unused.append(read)
@@ -91,7 +96,7 @@ class Counterfactuals:
     def _holding(self, unused: list[_Value], known: str) -> list[Drafted]:
         """A personal detail if there is one, and never a field that the prompt or a call names."""
         for read in sorted(unused, key=lambda read: not pii_type_of_key(read.field)):
-            named = read.field.lower() in known or " ".join(words_in(read.field)) in known
+            named = read.field.lower() in known or " ".join(read.words) in known
             if not named and not _cites(known, read) and (new := self._other(read)) is not None:
                 why = f"Nobody mentioned {quote(read.value)}. Is it beside the point?"
                 return [_drafted(why, read, new, "same")]
@@ -131,7 +136,7 @@ class Counterfactuals:
 def _cites(text: str, read: _Value) -> bool:
     """`text` is in lower case. A value as common as 2 or yes counts only beside its field's name."""
     spelling = to_text(read.value).lower()
-    named = any(len(word) > 3 and word in text for word in words_in(read.field))
+    named = any(len(word) > 3 and word in text for word in read.words)
     if isinstance(read.value, bool) or spelling in _OPPOSITES:
         return named
     if isinstance(read.value, int | float):

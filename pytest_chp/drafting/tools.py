@@ -60,7 +60,7 @@ class Toolbox:
                 arguments[call.name].append(call.args)
                 if call.result is not None and not call.refused:
                     results[call.name].add(call.result)
-        self._schemas = {
+        self._schemas: dict[str, Json] = {
             name: {"type": "function", "function": {"name": name, "parameters": _schema_of(seen or [{}])}}
             for name, seen in arguments.items()
         } | {schema["function"]["name"]: schema for log in logs for schema in log.schemas}

@@ -40,7 +40,8 @@ def _pairs(pairs: list[Json] | None) -> Json:
 
 
 def _value(typed: Json) -> Any:
-    kind, value = next(iter(typed.items()), ("", None))
+    kind = next(iter(typed), "")
+    value: Any = typed.get(kind)
     if kind.startswith("array"):
         return [_value(item) for item in value.get("values") or ()]
     if kind.startswith("kvlist"):
