@@ -80,13 +80,13 @@ class Reasoning:
     def edit(self, operator: str, rewrites: Mapping[Passage, str], withhold: bool = False) -> Edit:
         """With `withhold`, the edited steps lose the clauses in which they state the answer.
 
-        An agent that continues a text always loses those that follow, as it is about to write them anew.
+        An agent that continues a text always loses them, as it is about to write them anew.
         """
         dropped = {
             statement: ""
             for premise in rewrites
             for statement in self.statements_beside(premise)
-            if withhold or (premise.step in self.recording.continued and statement > premise)
+            if withhold or premise.step in self.recording.continued
         }
         dropped |= {self._subordinators[s]: "" for s in dropped if s in self._subordinators}
         unchanged = {premise: premise.text for premise in rewrites}

@@ -122,11 +122,17 @@ def _is_name(premise: str, number: Number) -> bool:
     before, after = premise[: number.quantity.start], premise[number.end :]
     if before.endswith(", ") and _APPOSITION.match(after) and not finite_verb(before):
         return True
-    if not before and re.fullmatch(r" is (?:an? )?(?:prime|even|odd|\w+ square)(?: number)?\.?", after):
+    if not before and re.fullmatch(
+        r" is (?:not )?(?:an? )?(?:prime|even|odd|\w+ square)(?: number)?\.?", after
+    ):
         return True
-    if not _NUMBERED_THING.search(before) or not premise[number.quantity.start].isdigit():
+    if not premise[number.quantity.start].isdigit():
         return False
     verb = finite_verb(premise)
+    if re.fullmatch(r"[A-Z][a-z]+ ", before) and verb and verb.start == number.end + 1:
+        return not re.match(r"(?:Only|About|Just|Then|So|Now|Thus|Over|Under|All|Age|Score) ", before)
+    if not _NUMBERED_THING.search(before):
+        return False
     return verb is not None and not re.match(r"[%.,]\d|%| (?:day|week|month|year|hour|minute|time)", after)
 
 

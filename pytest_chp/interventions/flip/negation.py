@@ -111,7 +111,7 @@ def _affirm(clause: str, negator: re.Match[str], verb: Verb | None) -> list[Edit
             return [reword(clause, (support.start(), end + following.end()), form)]
     if word.endswith("n't"):
         return [Edit(end - 3, end, "")]
-    if hedge := re.match(r" (?:necessarily|even|quite)\b", clause[end:]):
+    if hedge := re.match(r" (?:necessarily|even|quite)(?= \w)", clause[end:]):
         end += hedge.end()
     return [delete(clause, start, end)]
 
@@ -193,4 +193,5 @@ def _is_emphatic(clause: str, verb: Verb) -> bool:
 
 def _is_bare_passive(clause: str, verb: Verb) -> bool:
     ends_here = re.match(r"[*_]*(?: by\b|[ .)]*$)", clause[verb.end :])
-    return bool(ends_here) and verb.base not in _INTRANSITIVE
+    has_actor = re.search(r"(?i)\b(?:it|he|she|we|they|i) $", clause[: verb.start])
+    return bool(ends_here) and not has_actor and verb.base not in _INTRANSITIVE

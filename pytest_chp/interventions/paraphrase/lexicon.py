@@ -18,9 +18,11 @@ ADJECTIVE = (
         "strong stable flaky slow fast full empty open active correct wrong true false even odd prime "
         "positive negative normal compliant sufficient adequate consistent fraudulent legitimate genuine "
         "risky ready pending outstanding expensive cheap new old large small long short online offline "
-        "down up intact faulty defective broken stale current likely necessary known solvent benign"
+        "down up intact faulty defective broken stale current likely necessary known solvent benign "
+        "cold hot warm angry happy idle busy full dirty minor major tight thin noisy fresh dead free wet"
     )
-    + r"|(?!(?:vari|time|receiv|pay|deduct)[ai]ble\b)[a-z-]{3,}(?:[ai]ble|ous|less)\b)"
+    + r"|(?!(?:vari|time|receiv|pay|deduct)[ai]ble\b)[a-z-]{3,}(?:[ai]ble|ous|less|-safe|-free|-proof)\b"
+    + r"|un[a-z]{2,}ed\b)"
 )
 DEGREE = r"(?:(?:not|too|very|still|well|already|probably|likely|clearly|slightly|mostly|fully) ){0,2}"
 PARTICIPLE = (
@@ -28,6 +30,7 @@ PARTICIPLE = (
     + any_of("found met paid sent made sold lost spent bought held kept left built told said won")
     + ")"
 )
+ONGOING = r"(?!(?:warn|rat|sett|build|bill|pric|morn|even|meet|str|listi?|\w*th)ing\b)[a-z]{3,}ing\b"
 IRREGULAR_PAST = any_of(
     "ran rose fell grew took gave got went came broke wrote saw threw drew chose began forgot shrank stole "
     "froze became knew"
@@ -48,7 +51,9 @@ COMMON_NOUN = (
         "priority product profit query queue rate ratio reason receipt record refund release remainder "
         "request response result return revenue review risk rollback salary scan score server service "
         "status stock sum supplier tax test ticket tier time token total traffic transfer type unit user "
-        "value variable vendor warranty weight window category history age"
+        "value variable vendor warranty weight window category history age "
+        "alert asset author buyer caller diff expense fund function host import payback reviewer sale speed "
+        "wire worker"
     ).removesuffix(r"\b")
     + r")s?\b)"
 )

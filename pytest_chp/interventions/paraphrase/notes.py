@@ -19,6 +19,7 @@ from pytest_chp.interventions.paraphrase.lexicon import (
     INTRANSITIVE_PAST,
     IRREGULAR_PAST,
     NOUN,
+    ONGOING,
     PARTICIPLE,
     PLURAL,
 )
@@ -27,26 +28,32 @@ from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence,
 _END = r"(?:[.!]?$|[,;] | \(| [-–—] )"
 _PLACE = (
     r"(?:within|outside|inside|above|below|over|under|past|out of|on (?:file|time|hold|track|the)"
-    r"|in (?:stock|transit|progress|effect|place|range|scope|order|arrears|good|the)|at(?= \W?\d| risk| capacity))\b"
+    r"|in (?:stock|transit|progress|effect|place|range|scope|order|arrears|good|the)"
+    r"|at(?= \W?\d| risk| capacity))\b"
 )
 _HAS_VERB = re.compile(rf"[^,;]*(?:\b{FINITE_VERB}(?<!ed)|[:=<>?])")
 _AMOUNT_ALONE = rf"{AMOUNT}[\d,.]*(?:%|[a-zA-Z]+| (?:day|hour|minute|month|year|m)s?)?"
 _NOTE = re.compile(
     rf"(?!(?i:{PARTICIPLE}) )(?:(?i:all|no|both) )?(?P<subject>{NOUN}(?: {NOUN}){{0,3}}?) "
     rf"(?={DEGREE}(?:(?:{ADJECTIVE}|{_AMOUNT_ALONE})(?:{_END}| {PREPOSITION})|{_PLACE}"
+    rf"|{ONGOING}(?: (?:up|down|behind|out))?{_END}"
     rf"|(?P<done>(?!{INTRANSITIVE_PAST}){PARTICIPLE})(?:{_END}| {PREPOSITION}| (?:yesterday|today|twice)\b)))"
 )
 _VERB_IN_SUBJECT = re.compile(rf" (?:{PARTICIPLE}|{IRREGULAR_PAST}|[a-z]+(?<![sui])s\b)")
-_NOUN_LAST = re.compile(rf"(?:.* )?{COMMON_NOUN}")
+_NOUN_LAST = re.compile(rf"(?:.* )?(?!returns){COMMON_NOUN}")
 _QUALIFIED = re.compile(
-    rf"(?P<quality>(?i:{ADJECTIVE}|expired|damaged|verified)) (?!{PREPOSITION})"
-    rf"(?P<thing>(?:[a-z]+ )?{COMMON_NOUN})(?=\.?$)"
+    rf"(?P<quality>(?i:{ADJECTIVE}|expired|damaged|verified)) "
+    rf"(?!{PREPOSITION}|enough|\w+(?:ly|ed)\b|again|now|yet)"
+    rf"(?P<thing>(?:[a-z]+ )?{COMMON_NOUN}|[a-z]+)(?=\.?$)"
 )
 _AGENT = re.compile(r"(?i)(?:customer|user|applicant|client|vendor|buyer|borrower|manager|reviewer)s?")
 
 _OUR_ACT = any_of(
     "found checked ran saw got reviewed searched looked queried fetched retrieved compared counted added "
-    "subtracted multiplied divided noticed spotted detected received called read tested measured"
+    "subtracted multiplied divided noticed spotted detected received called read tested measured observed"
+)
+_COUNTABLE = any_of(
+    "customer user buyer error bug charge payment transaction case change issue account mismatch"
 )
 _SUBJECTLESS = tuple(
     (re.compile(pattern, re.I), words)
@@ -67,8 +74,14 @@ _SUBJECTLESS = tuple(
             "it",
         ),
         (rf"(?!{COMMON_NOUN}|{DETERMINER}|{AUXILIARY})[a-z]{{2,}}(?<![sui])s (?:the|an?|no)\b", "it"),
-        (r"(?:no|zero|[2-9]|0|\d\d+|two|three|four|five) (?:[a-z-]+ ){0,2}[a-z]+(?<![sui])s\b", "there are"),
-        (r"(?:no|one|1) (?!longer)[a-z]+|nothing \w", "there is"),
+        (
+            r"(?:no|zero|[2-9]|0|\d\d+|two|three|four|five) (?:[a-z-]+ ){0,2}[a-z]+(?<![sui])s"
+            rf"(?:{_END}| (?:{PREPOSITION}|this|today|so far|\w+ing\b|{ADJECTIVE}))",
+            "there are",
+        ),
+        (rf"(?!{DETERMINER}|no |\d)[^\Waeiou][\w-]+ {_COUNTABLE}{_END}", "it is a"),
+        (rf"(?!{DETERMINER})[aeiou][\w-]+ {_COUNTABLE}{_END}", "it is an"),
+        (r"(?:no|one|1) (?!longer)[a-z]+|nothing (?!else \w)\w", "there is"),
     )
 )
 _COUNT_WITH_VERB = re.compile(rf" (?:{PARTICIPLE}|{IRREGULAR_PAST}|ago\b|old\b|late\W*$|{CONJUNCTION})")

@@ -71,23 +71,35 @@ _PAST = re.compile(
 _NOT_PERFECT = re.compile(
     rf"\b(?:yesterday|ago|last|when|after|before|on|at|during|in (?:\d|[A-Z])|{AUXILIARY}|and\b)"
 )
+_COUNT = re.compile(r"(?i)\d+|one|two|three|four|five|six|several|multiple")
 _VERB = (
     rf"(?:{AUXILIARY}|{PARTICIPLE}|{IRREGULAR_PAST}|\w+n['’]t\b"
-    rf"|(?!{PREPOSITION}|(?:plus|minus|times)\b)[a-z]{{2,}}(?<![sui])s\b(?! (?:{AUXILIARY}|of\b|{PARTICIPLE})))"
+    rf"|(?!{PREPOSITION}|(?:plus|minus|times)\b)[a-z]{{2,}}(?<![sui])s\b"
+    rf"(?! (?:{AUXILIARY}|of\b|{PARTICIPLE}))|(?:stays|remains|gets|becomes)\b)"
 )
 _ADVERB = r"(?:(?:never|already|still|only|also|just|always|now|\w{3,}ly) )?"
 _DEFINITE = re.compile(
-    rf"{_LEAD}(?P<the>[Tt]he) (?!(?:same|only|first|last|other|next|following|rest|\w+est)\b)"
+    rf"{_LEAD}(?P<the>[Tt]he) "
+    r"(?!(?:same|only|first|last|other|next|following|rest|best|\w{(3,)}(?<!qu|er)est)\b)"
     rf"(?P<subject>{NOUN}(?: {NOUN}){{0,2}}?) {_ADVERB}(?={_VERB}|(?<=s )[a-z]+\b)"
 )
 _THING = re.compile(
-    rf"{_LEAD}(?P<subject>(?i:it|this|that)) {_ADVERB}(?={_VERB})(?!.*\b(?:that|to|if|whether|since|ago)\b)"
+    rf"{_LEAD}(?P<subject>(?i:it|this|that)) {_ADVERB}(?={_VERB})"
+    r"(?!.*\b(?:that|to(?! \W?\d| the)|if|whether|since|ago)\b)"
     r"(?!(?:is |was )?(?:rain|snow|depend|follow|take|took|mean|all\b|time\b|why\b|because\b|\d))"
 )
+_PLURAL_VERB = (
+    rf"(?<=[^sui]s )(?!{PREPOSITION}|{CONJUNCTION}|{ADJECTIVE}|\w+ing\b|not\b)"
+    rf"(?:(?!{COMMON_NOUN})[a-z]{{3,}}\b|[a-z]{{3,}} {DETERMINER})"
+)
+_PLAIN_PRESENT = re.compile(
+    rf"{_LEAD}I (?!{_VERB}|am\b|\w+ly\b|(?:never|also|just|still|now|then|first|read|put|set|cut|let)\b)"
+    r"(?=[a-z]+ )"
+)
+_NOTHING = re.compile(rf"(?P<subject>(?i:nothing|nobody)(?: else)?) (?={_VERB})")
 _ANY_SUBJECT = re.compile(
     rf"(?:{_LEAD}|{CLAUSE_START})(?P<subject>{NOUN}(?: (?:(?:of|in|on|for|to|from|and) (?:the )?)?{NOUN})"
-    rf"{{0,4}}?) {_ADVERB}(?={_VERB}|(?<=[^sui]s )(?!{PREPOSITION}|{CONJUNCTION}|\w+ing\b)"
-    rf"[a-z]{{3,}}(?:\.?$| (?:{DETERMINER}|{PREPOSITION}|out\b|up\b)))"
+    rf"{{0,4}}?) {_ADVERB}(?={_VERB}|(?P<plural>{_PLURAL_VERB}))"
 )
 _COMMON = re.compile(rf"(?i:{COMMON_NOUN}|{ADJECTIVE})(?![\w(])")
 _STARTS_WITH_VERB = re.compile(
@@ -100,7 +112,7 @@ _UNIVERSALS = {"every": "each", "each": "every", "all": "all of the", "both": "b
 def perfect(sentence: Sentence) -> Iterator[Change]:
     """'It crashed twice' becomes 'It has crashed twice'."""
     match = _PAST.match(sentence.view)
-    if match and not _NOT_PERFECT.search(sentence.view):
+    if match and not _NOT_PERFECT.search(sentence.view) and not _COUNT.fullmatch(match["subject"]):
         is_plural = re.search(rf"{PLURAL}|^(?i:i|we|you|they)$", match["subject"])
         yield (Edit(match.end(), match.end(), "have " if is_plural else "has "),)
 
@@ -122,6 +134,15 @@ def quantifier(sentence: Sentence) -> Iterator[Change]:
         yield (Edit(*match.span("word"), cased_like(match["word"], word)),)
 
 
+def support(sentence: Sentence) -> Iterator[Change]:
+    """'I trust it' becomes 'I do trust it', and 'Nothing broke', 'There is nothing that broke'."""
+    if match := _PLAIN_PRESENT.match(sentence.view):
+        yield (Edit(match.end(), match.end(), "do "),)
+    elif match := _NOTHING.match(sentence.view):
+        subject = match["subject"]
+        yield (Edit(*match.span("subject"), cased_like(subject, f"there is {subject.lower()} that")),)
+
+
 def bare_cleft(sentence: Sentence) -> Iterator[Change]:
     """'retry_count is stale' becomes 'it is retry_count that is stale'."""
     match = _ANY_SUBJECT.match(sentence.view)
@@ -129,8 +150,12 @@ def bare_cleft(sentence: Sentence) -> Iterator[Change]:
         return
     start, end = match.span("subject")
     subject = sentence.text[start:end]
-    opening = "it is" if re.search(r"\w,? $", sentence.view[:start]) or subject[0].islower() else "It is"
-    if _COMMON.match(subject):
+    if re.match(r"(?i)(?:one|two|three|four|five) ", subject):
+        subject = subject[0].lower() + subject[1:]
+    opening = (
+        "it is" if re.search(r"\w,? $", sentence.view[:start]) or sentence.text[start].islower() else "It is"
+    )
+    if _COMMON.match(subject) or (match["plural"] and subject.istitle() and " " not in subject):
         is_named = re.match(r"\w+ (?:#?\d|[A-Z])", subject)
         subject = ("" if is_named else "the ") + subject[0].lower() + subject[1:]
     yield (Edit(start, end, f"{opening} {subject} that"),)

@@ -58,6 +58,7 @@ _FALLBACKS = (
     CONTRACTIONS.changes,
     plain_clauses.demonstrative,
     plain_clauses.quantifier,
+    plain_clauses.support,
 )
 
 

@@ -18,7 +18,7 @@ _ANYWHERE = """
     essential:vital crucial:vital integral:essential difficult:hard unintentional:unintended
     intentional:deliberate intentionally:deliberately additional:extra sufficient:adequate numerous:many
     entirely:completely completely:entirely quickly:rapidly immediately:right~away previously:earlier
-    individuals:people viewpoint:point~of~view perspective:point~of~view concept:notion method:technique
+    individuals:people viewpoint:point~of~view perspective:point~of~view concept:notion
     scenario:situation circumstances:conditions goal:aim factual:fact-based
     hyperbolic:exaggerated juxtaposition:pairing relevant:pertinent
     considers:looks~at deduce:infer infer:deduce assume:suppose assumes:supposes discusses:talks~about
