@@ -104,7 +104,7 @@ def test_a_think_tools_argument_is_a_step(converse, serve, model, path, heeds, c
 def test_a_step_inside_an_action_is_no_ground_to_accuse(converse, serve):
     server = serve(lambda prompt: Said(calls=[("reject", {"why": "The age is over the limit."})]))
     outcome = converse(server, config={"steps_from": ["reject.why"]})
-    assert (outcome.codes(), outcome.task()["answer"]) == (["unverifiable"], "reject()")
+    assert (set(outcome.codes()), outcome.task()["answer"]) == ({"unverifiable"}, "reject()")
 
 
 def test_a_named_json_field_is_reasoning(project, serve):

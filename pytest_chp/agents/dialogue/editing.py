@@ -154,7 +154,7 @@ class Editor:
         return len(text if ending.tool_requests else split_reply(text)[0])
 
     async def _go_on(self, call: Call, prefix: str, original: str) -> Continuation:
-        return await self.continuer.go_on(call, prefix, original, self.recorder.meter)
+        return await self.continuer.go_on(call, prefix.lstrip(), original, self.recorder.meter)
 
     def _label(self) -> str:
         """The words with which this reply came to its decision, if it must do so at once."""
