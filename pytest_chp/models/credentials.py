@@ -19,4 +19,6 @@ def request_headers(endpoint: Endpoint, wire: Wire, programs: Mapping[str, str])
 
 def keys_in(headers: Mapping[str, str]) -> list[str]:
     """Without a scheme such as `Bearer`. A program may hold a key that no variable does."""
-    return [value.rpartition(" ")[2] for name, value in headers.items() if _KEY_HEADER.search(name)]
+    keys = [value.rpartition(" ")[2] for name, value in headers.items() if _KEY_HEADER.search(name)]
+    # A plain word is a dummy for a local server, and may well occur in its replies.
+    return [key for key in keys if not key.isalpha()]

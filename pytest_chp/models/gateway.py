@@ -127,7 +127,7 @@ class Gateway:
             if response.status == 200:
                 meter.usage.dropped_params = sorted({*meter.usage.dropped_params, *_dropped(refused)})
                 return response.text
-            error = response.error
+            error = _without_keys(call, response.error)
             problem = f"{url.partition('?')[0]} answered {response.status}: {quote(error, 300)}"
             if remedy := response.setup_remedy:
                 raise SetupError(problem, remedy)
