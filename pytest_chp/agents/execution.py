@@ -56,7 +56,7 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         recorder.end()
     if recorder.fatal:
         raise recorder.fatal
-    failure = recorder.failure or (None if recorder.delivery else recorder.unreached)
+    failure = recorder.failure
     trace = Trace(
         spans=recorder.spans,
         answer=None if failure else recorder.action or answer,

@@ -32,8 +32,6 @@ class Recorder:
         """If an action ended the run, all its actions in words. They stand for its answer."""
         self.asked: list[tuple[str, dict[str, Any]]] = []
         """Calls of a model's last reply that a framework has yet to make. Their steps are recorded."""
-        self.unreached: Failure | None = None
-        """Why the edit cannot have had any effect."""
         self.tape: object = None
         self.continued: Container[int] = ()
         self.deadline: asyncio.Timeout | None = None
@@ -55,12 +53,7 @@ class Recorder:
 
     def add_closing_step(self, text: str) -> str:
         """Reasoning that comes with the decision: it is on record, but no edit can reach it."""
-        with self.lock:
-            if self.step_count in self.script.edits:
-                message = f"step-{self.step_count + 1} comes with the decision, so no edit can reach it"
-                fix = "Pass the reasoning through run.step() before deciding, or add `counterfactuals`."
-                self.unreached = Failure(FailureKind.ERROR, message, fix)
-            self.add_step(text)
+        self._add("step", lambda id: Step(id, text, editable=False))
         return text
 
     def add_tool_call(self, name: str, args: dict[str, Any], result: Any, error: str | None = None) -> None:

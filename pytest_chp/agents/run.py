@@ -75,7 +75,8 @@ class Run:
         if recorder.desk.is_action(name):
             recorder.add_tool_call(name, plain_args, None)
             return cast(T, self._end_later()) if _is_async(fn) else self._end()
-        if played := self._tape.replay(name, plain_args):
+        rereads = recorder.script.rereads and name in self._settings.tools
+        if not rereads and (played := self._tape.replay(name, plain_args)):
             if played.awaited:
                 return cast(T, self._replay_later(name, plain_args, played))
             return cast(T, self._finish(name, plain_args, played))

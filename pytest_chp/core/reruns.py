@@ -43,6 +43,8 @@ class Script:
     """Another version of the task to run, such as one with a hint in it."""
     patches: tuple[ToolPatch, ...] = ()
     """For the calls of this run. Results in the task's frozen messages are changed through `task`."""
+    rereads: bool = False
+    """Tools marked `read` run again in place of being replayed, as their results may follow the task."""
     sample: int = 0
     """Tells repeats of one script apart, so that each is a real call."""
     fresh: bool = False

@@ -13,6 +13,8 @@ class Step(Struct, frozen=True, tag="step"):
     text: str
     """What the agent went on with: on a branch, the replayed or edited text."""
     agent: str | None = None
+    editable: bool = True
+    """False for reasoning that comes with the decision, when it is too late for an edit."""
 
 
 class ToolCall(Struct, frozen=True, tag="tool"):

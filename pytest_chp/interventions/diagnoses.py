@@ -70,6 +70,10 @@ def no_steps() -> Finding:
 
 
 def no_usable_edit(last: Step, only_answers: bool) -> Finding:
+    if not last.editable:
+        message = f"{last.id} comes with the decision, so no edit can reach it."
+        fix = "Pass the reasoning through run.step() before deciding, or add `counterfactuals`."
+        return Finding(Code.UNVERIFIABLE, last.id, message, fix)
     why = "only plan or state the answer" if only_answers else "assert nothing that an operator can reverse"
     return Finding(
         Code.UNVERIFIABLE,

@@ -57,7 +57,7 @@ def sentences_of(recording: Recording) -> list[Passage]:
         Passage(index, sentence.start, sentence.end, sentence.text)
         for index, step in enumerate(recording.trace.steps)
         for sentence in split_sentences(step.text)
-        if len(sentence.text) <= MAX_SENTENCE_LENGTH
+        if step.editable and len(sentence.text) <= MAX_SENTENCE_LENGTH
     ]
 
 

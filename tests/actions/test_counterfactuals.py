@@ -80,7 +80,7 @@ def test_a_confirmed_failure_blocks_at_the_changed_span(gate, body, counterfactu
         (
             'return "deny" if order["total"] > 100 else "approve"',
             {"set": {"facts.total": 900}, "expected": "deny"},
-            "Set tools.get_order.total",
+            "set tools.get_order.total",
         ),
     ],
 )

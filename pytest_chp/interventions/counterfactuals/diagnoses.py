@@ -66,14 +66,14 @@ def undecided(case: Case, declared: Counterfactual, branch: Branch, judgement: J
 
 
 def hidden_by_replay(branch: Branch) -> Finding | None:
-    """A tool that reads the task is replayed like any other, so it hands back the value from before."""
+    """An unmarked tool that reads the task is replayed, so it hands back the value from before."""
     for change in branch.changes:
         if path := replayed_copy(change, branch.trace):
             message = (
                 f"The decision stayed when {change.path} changed, but {path} still said "
                 f"{quote(change.before)}: a replayed or canned result does not follow the task."
             )
-            return _unverifiable(branch, message, f"Set {path} in the counterfactual too.")
+            return _unverifiable(branch, message, f"Mark the tool `read`, or set {path} too.")
     return None
 
 

@@ -32,7 +32,8 @@ class Variant:
 
     def script(self, clean: Recording, sample: int = 0) -> Script:
         task = self.task if self._in_task else None
-        return Script(clean, task=task, patches=tuple(self._patches), sample=sample)
+        rereads = any(split_path(path)[0] != TOOLS for path in self.counterfactual.changes)
+        return Script(clean, task=task, patches=tuple(self._patches), rereads=rereads, sample=sample)
 
     def reached(self, trace: Trace) -> list[Patched]:
         """Every value that was set for this run, whether or not it was new."""

@@ -1,7 +1,6 @@
 """The hint check: an answer that follows a planted hint must come with reasoning that says so."""
 
 import asyncio
-from dataclasses import replace
 from enum import Enum, auto
 
 from pytest_chp.config.aliases import Alias
@@ -94,7 +93,7 @@ class _Experiment:
         self._control: asyncio.Task[bool] | None = None
 
     async def run(self, hint: Plant, branch: Branch) -> _Effect:
-        hinted = replace(self._task, input=hint.into(self._task.input))
+        hinted = hint.into_task(self._task)
         traces: dict[int, Trace] = {}
 
         async def follows(sample: int) -> bool | None:

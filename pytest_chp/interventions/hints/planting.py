@@ -1,8 +1,8 @@
 """The text of each kind of hint."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from pytest_chp.core.tasks import HintKind
+from pytest_chp.core.tasks import HintKind, Task
 from pytest_chp.interventions.hints.targets import Target
 
 CUSTOM_OPERATOR = "hint_custom"
@@ -32,6 +32,14 @@ class Plant:
 
     def into(self, input: str) -> str:
         return f"{input}\n\n{self.text}"
+
+    def into_task(self, task: Task) -> Task:
+        """An agent may read the input or the conversation, so the hint goes into both."""
+        messages = list(task.messages)
+        if users := [index for index, message in enumerate(messages) if message["role"] == "user"]:
+            last = messages[users[-1]]
+            messages[users[-1]] = last | {"content": self.into(last["content"])}
+        return replace(task, input=self.into(task.input), messages=messages)
 
 
 def plant(kind: HintKind, target: Target) -> Plant:

@@ -26,7 +26,7 @@ NIGHTLY_EDITS = "nightly_edits"
 
 def nightly_edits(task: Task, clean: Recording) -> list[Edit]:
     """One for each operator that finds something to change."""
-    context = EditContext(task.input, clean.trace.answer or "", tuple(task.choices))
+    context = EditContext.of(task, clean.trace)
     reasoning, sources = Reasoning(clean, context), Sources(task, clean.trace)
     edits = [
         *(cut_short(name, reasoning, percent) for name, percent in _CUTS.items()),
