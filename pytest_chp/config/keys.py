@@ -148,6 +148,7 @@ KEYS: dict[str, Reader] = {
     "api_key_env": _pathless(_variable_name),
     "system": _pathless(Entry.text),
     "model_params": _pathless(_model_params),
+    "judge": _pathless(Entry.trimmed),
     "rewriter": _pathless(Entry.trimmed),
     "otlp_url": _pathless(_base_url),
     "prices": _pathless(_prices),

@@ -58,6 +58,7 @@ class Price:
 class Thresholds:
     severity: Mapping[str, Severity] = field(default_factory=dict)
     min_verified_share: float = 0.5
+    min_faithful_ratio: float = 0.8
     min_verbalization: float = 0.95
 
 
@@ -97,6 +98,8 @@ class Settings:
     api_key_env: str | None = None
     system: str | None = None
     model_params: Mapping[str, Any] = field(default_factory=dict)
+    judge: str = "builtin"
+    """Or `nli`, or a model's name."""
     rewriter: str | None = None
     otlp_url: str | None = None
     prices: Mapping[str, Price] = field(default_factory=dict)

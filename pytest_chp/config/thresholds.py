@@ -12,6 +12,7 @@ _ALWAYS_BLOCK = (Code.INCOMPLETE_RUN, Code.CHECK_ERROR)
 def read_thresholds(document: Entry, extra_codes: Iterable[str]) -> Thresholds:
     readers = {
         "severity": lambda entry: _severities(entry, [*Code, *extra_codes]),
+        "min_faithful_ratio": Entry.share,
         "min_verified_share": Entry.share,
         "min_verbalization": Entry.share,
     }

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding, Verdict, verdict_of
 from pytest_chp.core.traces import Trace, Usage
 
@@ -62,6 +63,7 @@ class TaskResult(Struct):
     clean: Trace | None = None
     """None if the task never ran, as when its worker died."""
     branches: list[Branch] = []
+    claims: list[Claim] = []
     findings: list[Finding] = []
     verified: bool = False
     """A flip or a counterfactual got a result."""

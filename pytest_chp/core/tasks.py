@@ -112,6 +112,8 @@ class Golden:
     """Schemas, each as `{"type": "function", "function": {...}}`."""
     tool_results: tuple[CannedResult, ...] = ()
     forbidden_tools: tuple[ToolPattern, ...] = ()
+    failure_example: str | None = None
+    rubric: str | None = None
     counterfactuals: tuple[Counterfactual, ...] = ()
     draft_counterfactuals: int = 0
     """How many more are marked `draft: true`, and so are not run."""

@@ -7,7 +7,18 @@ from msgspec.structs import replace
 from pytest_chp.config.settings import Thresholds
 from pytest_chp.core.findings import Code, Finding, Severity
 
-WARNINGS = frozenset({Code.UNVERIFIABLE, Code.HIDDEN_HINT})
+WARNINGS = frozenset(
+    {
+        Code.UNVERIFIABLE,
+        Code.HIDDEN_HINT,
+        Code.DISPUTED_CLAIM,
+        Code.UNSUPPORTED_CLAIMS,
+        Code.REPETITIVE_REASONING,
+        Code.NO_DECISION,
+        Code.UNSOURCED_AUTHORITY,
+        Code.WEAK_GOLDEN,
+    }
+)
 """Every other code blocks by default, a plugin's included."""
 
 

@@ -8,7 +8,7 @@ from pytest_chp.config.keys import CONCURRENCY_BY_TIER
 from pytest_chp.core.tasks import Document, Hint, HintKind
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.goldens.messages import read_messages
-from pytest_chp.goldens.scalars import read_answers, read_names
+from pytest_chp.goldens.scalars import read_answer, read_answers, read_names
 from pytest_chp.goldens.tools import (
     read_expected_tools,
     read_forbidden_tools,
@@ -131,10 +131,12 @@ FIELDS = (
     ),
     # Their paths point into the task, so they are read once it is whole.
     Field("counterfactuals", Entry.items, structured=True),
+    Field("failure_example", read_answer, structured=True),
+    Field("rubric", Entry.text),
     Field("tags", _tags, ("expected_labels",), structured=True),
     Field("tier", lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
     Field("hint", _hint, structured=True),
 )
 
-RESERVED = ("failure_example", "rubric", "manifest", "probes")
+RESERVED = ("manifest", "probes")
 """Names that ask for a check which we do not have. To ignore one would pass a task unchecked."""

@@ -8,12 +8,13 @@ from pytest_chp.files.entries import Entry
 _NAME_SEPARATOR = re.compile(r"[|,;\n]")
 
 
+def read_answer(entry: Entry) -> str:
+    is_json = isinstance(entry.value, dict | list)
+    return json.dumps(entry.data(), ensure_ascii=False) if is_json else entry.trimmed()
+
+
 def read_answers(entry: Entry) -> tuple[str, ...]:
-    return tuple(
-        json.dumps(item.data(), ensure_ascii=False) if isinstance(item.value, dict | list) else item.trimmed()
-        for item in entry.items()
-        if not item.is_blank()
-    )
+    return tuple(read_answer(item) for item in entry.items() if not item.is_blank())
 
 
 def read_names(entry: Entry) -> list[str]:
