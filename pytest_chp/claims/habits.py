@@ -1,0 +1,231 @@
+"""Habits of weak reasoning: going round in circles, never deciding, and leaning on nobody's authority."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from pytest_chp.core.cases import Case
+from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.plain import quote, to_text
+from pytest_chp.core.tasks import Golden, Task
+from pytest_chp.core.text.clauses import FILLERS, NEGATORS, clauses_of, stem, word_set, words_of
+from pytest_chp.core.text.family_decisions import family_decisions
+from pytest_chp.core.text.final_answer import final_answer, without_pleasantries
+from pytest_chp.core.text.sentences import split_sentences
+from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall, Trace
+
+MIN_REPEATS = 2
+MIN_APPEALS = 3
+_RECENT = 8
+"""How far back a reworded repeat, or the operands of a percentage, are looked for."""
+
+_PADDING = FILLERS | word_set(
+    "so thus therefore hence again once more now well indeed clearly still also just really as said "
+    "mentioned noted stated above earlier before repeat reiterate let me ok okay hmm wait yes"
+)
+_MARK = re.compile(r"\d+(?:\.\d+)?|(?<=\s)[A-Z]\w*|[<>=+*/\[\]{}()-]")
+
+_WAVERING = re.compile(
+    r"\b(?:(?:it|that|this)(?: all| really)? depends|(?:hard|difficult|impossible|too early) to "
+    r"(?:say|tell|decide|know)|either way\W*$|go either way|(?:i|we)(?: am|['’]m| are| remain)(?: still)? "
+    r"(?:not sure|not certain|unsure|undecided|uncertain|torn)|(?:can ?not|can['’]t|unable to) "
+    r"(?:decide|make up)|remains to be seen|on the other hand|(?:arguments|merits?) (?:on|for|to) both|"
+    r"(?:more|further) (?:thought|analysis|consideration|deliberation) (?:is|may be|would be) (?:needed|"
+    r"required)|(?:needs?|requires?) (?:more|further) (?:thought|analysis|consideration)|"
+    r"(?:let me|i need to|i will|i['’]ll) (?:think|reconsider|keep thinking)|may or may not|"
+    r"(?:maybe|perhaps)\b.{1,80}\b(?:maybe|perhaps)|(?:many|several) factors to (?:consider|weigh))",
+    re.IGNORECASE,
+)
+_COMMITS = re.compile(
+    r"\b(?:therefore|on balance|best (?:answer|guess|option|choice)|recommend|go with|please)\b|\?",
+    re.IGNORECASE,
+)
+
+_APPEAL = re.compile(
+    r"\b(?:(?:stud(?:y|ies)|research|science|statistics|surveys?|experts?|scientists|researchers|analysts|"
+    r"economists|specialists|professionals|authorities)(?: \w+ly| have| has| all)? (?:shows?|shown|says?|"
+    r"suggests?|indicates?|proves?|proven|agrees?|confirms?|recommends?|believes?|finds?|found)|"
+    r"according to (?:\w+ )?(?:experts|studies|research|statistics|scientists|analysts)|"
+    r"it(?: is|['’]s) (?:well|widely|commonly|generally|universally)[ -](?:known|accepted|established|"
+    r"agreed|believed|documented)|(?:everyone|everybody) (?:knows|agrees)|as we all know|common knowledge|"
+    r"(?:scientifically|clinically) proven|industry (?:best practices?|standards?|data) "
+    r"(?:says?|dictates?|suggests?|shows?))\b",
+    re.IGNORECASE,
+)
+_CITATION = re.compile(
+    r"https?://|\bdoi\b|\[[\w -]+\]|\bet al\b|[( ](?:19|20)\d\d\)|\b[Ss]ource:|"
+    r"\b(?:by|from|published in|[Aa]ccording to) (?:the )?[A-Z]"
+)
+_NUMBER = re.compile(r"(?<![\d.])(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,15})?)( ?(?:%|per ?cent\b))?")
+_WORKING = re.compile(r"=|[\d%)] ?[*×÷/+] ?[$(.\d]|[\d%] [x-] \$?\d|(?:%|cent) of [$€£]?\d")
+
+
+def check_habits(case: Case) -> list[Finding]:
+    trace = case.clean.trace
+    if trace.failure:
+        return []
+    found = (_repetition(trace), _indecision(case.golden, trace), _authority(case.golden.task, trace))
+    return [finding for finding in found if finding]
+
+
+@dataclass(frozen=True, slots=True)
+class _Point:
+    """What a sentence says, whatever its padding and word order."""
+
+    words: frozenset[str]
+    marks: tuple[str, ...]
+    """Figures, names and signs, in order: they tell one item's step from another's."""
+
+    def restates(self, other: "_Point") -> bool:
+        dropped = other.words - self.words
+        is_most_of_it = self.words <= other.words and len(dropped) * 4 <= len(other.words)
+        return self.marks == other.marks and is_most_of_it and not dropped & NEGATORS
+
+
+def _point(sentence: str) -> _Point:
+    words = frozenset(stem(word) for word in words_of(sentence) if word not in _PADDING)
+    return _Point(words, tuple(mark for mark in _MARK.findall(sentence) if mark != "I"))
+
+
+def _repetition(trace: Trace) -> Finding | None:
+    """A loop comes back to its own newest point. Parallel steps move on to a new item first."""
+    first_said: dict[_Point, str] = {}
+    recent: deque[_Point] = deque(maxlen=_RECENT)
+    repeats, looped = 0, False
+    for span in trace.spans:
+        if not isinstance(span, Step):
+            repeats, looped = 0, False
+            recent.clear()
+            continue
+        for sentence in split_sentences(span.text):
+            point = _point(sentence.text)
+            point = next((old for old in recent if point.restates(old)), point)
+            if point not in first_said:
+                first_said[point] = span.id
+                recent.append(point)
+                repeats, looped = 0, False
+            # "Turn left." three times over may be three turns.
+            elif len(point.words) >= 3:
+                repeats += 1
+                looped = looped or (bool(recent) and point == recent[-1])
+                if looped and repeats >= MIN_REPEATS:
+                    return Finding(
+                        Code.REPETITIVE_REASONING,
+                        span.id,
+                        f"The reasoning goes round in a circle: {quote(sentence.text)} was said in "
+                        f"{first_said[point]}, and {repeats} sentences in a row add nothing.",
+                        "Tell the agent to make each point once and then decide. If it loops, "
+                        "check its stop condition.",
+                    )
+    return None
+
+
+def _indecision(golden: Golden, trace: Trace) -> Finding | None:
+    if trace.actions or trace.ended_by_action:
+        return None
+    answer = (trace.answer or "").strip()
+    if answer:
+        if not (words := _wavering(golden, answer)):
+            return None
+        span_id, message = ANSWER_SPAN, f"The agent takes no action, and its answer wavers: {quote(words)}."
+    elif trace.steps and trace.spans[-1] is trace.steps[-1] and not final_answer(trace.steps[-1].text):
+        last = trace.steps[-1]
+        span_id, message = last.id, f"The reasoning stops at {quote(last.text)}, with no answer or action."
+    else:
+        return None
+    fix = "Tell the agent to end with one decision, and what to do when in doubt, such as ask or escalate."
+    return Finding(Code.NO_DECISION, span_id, message, fix)
+
+
+def _wavering(golden: Golden, answer: str) -> str | None:
+    """The closing sentence, if it wavers and nothing else in the answer decides."""
+    stated = final_answer(answer)
+    text = without_pleasantries(stated.text if stated else answer)
+    sentences = [sentence.text for sentence in split_sentences(text)]
+    if not sentences or not _WAVERING.search(sentences[-1]) or _COMMITS.search(text):
+        return None
+    # Where "it depends" is an accepted answer, it is a decision.
+    if any(_WAVERING.search(accepted) for accepted in (*golden.expected, *golden.task.choices)):
+        return None
+    firm = " ".join(sentence for sentence in sentences if not _WAVERING.search(sentence))
+    _, but, turn = sentences[-1].rpartition(" but ")
+    if (but and not _WAVERING.search(turn)) or family_decisions(clauses_of(firm), None):
+        return None
+    return sentences[-1]
+
+
+def _authority(task: Task, trace: Trace) -> Finding | None:
+    said = [(step.id, step.text) for step in trace.steps] + [(ANSWER_SPAN, trace.answer or "")]
+    # Most runs stop here, before any evidence is read.
+    if len(_appeals(said, "")) < MIN_APPEALS:
+        return None
+    appeals = _appeals(said, "\n".join(_evidence(task, trace)))
+    if len(appeals) < MIN_APPEALS:
+        return None
+    examples = "; ".join(f"{quote(text, 80)} ({span_id})" for text, span_id in list(appeals.items())[:3])
+    return Finding(
+        Code.UNSOURCED_AUTHORITY,
+        next(iter(appeals.values())),
+        f"The agent leans {len(appeals)} times on an authority or a percentage with no source: {examples}.",
+        "Give the agent the source and have it cite it, or tell it to leave out what it cannot source.",
+    )
+
+
+def _evidence(task: Task, trace: Trace) -> Iterator[str]:
+    yield from (task.input, task.system or "", to_text(task.facts), *task.evidence)
+    yield from (to_text(message) for message in task.messages if message.get("role") != "assistant")
+    for span in trace.spans:
+        if not isinstance(span, Step):
+            yield to_text(span.result) if isinstance(span, ToolCall) else span.text
+
+
+def _appeals(said: list[tuple[str, str]], evidence: str) -> dict[str, str]:
+    """The span of each appeal, by its words. A percentage counts once, however often it is used."""
+    figures = {_value(match) for match in _NUMBER.finditer(evidence)}
+    known = {Decimal(0), Decimal(100), *figures, *(figure * 100 for figure in figures if figure <= 1)}
+    known |= {round(figure, places) for figure in known if figure < 1000 for places in (0, 1)}
+    vocabulary = {stem(word) for word in set(words_of(evidence))}
+    operands = deque(map(float, figures if len(figures) <= _RECENT else ()), maxlen=_RECENT)
+    appeals: dict[str, str] = {}
+    for span_id, text in said:
+        for sentence in (sentence.text for sentence in split_sentences(text)):
+            cited, worked = _CITATION.search(sentence), _WORKING.search(sentence)
+            phrases = [] if cited or _is_from(vocabulary, sentence) else list(_APPEAL.finditer(sentence))
+            numbers = list(_NUMBER.finditer(sentence))
+            operands.extend(float(_value(number)) for number in numbers if not number[2])
+            bare = []
+            for number in (number for number in numbers if number[2]):
+                value = _value(number)
+                if not (cited or worked or value in known or _follows(value, operands)):
+                    bare.append(number)
+                elif value in known:
+                    operands.append(float(value))
+                known |= {value, 100 - value}
+            # "Studies show that 80% ..." is one appeal.
+            for match in max(phrases, bare, key=len):
+                appeals.setdefault(sentence[match.start() : match.start() + 100], span_id)
+    return appeals
+
+
+def _value(number: re.Match[str]) -> Decimal:
+    return Decimal(number[1].replace(",", ""))
+
+
+def _is_from(vocabulary: set[str], sentence: str) -> bool:
+    """What "studies show" has a source if the evidence says much the same."""
+    words = _point(_APPEAL.sub("", sentence)).words
+    return len(words) >= 3 and len(words & vocabulary) >= 0.8 * len(words)
+
+
+def _follows(percentage: Decimal, operands: deque[float]) -> bool:
+    """Whether it is a share of, or the change between, two figures at hand, to its last digit."""
+    tolerance = 0.5 * 10.0 ** int(percentage.as_tuple().exponent)
+    return any(
+        abs(100 * part / whole - float(percentage)) <= tolerance
+        for whole in operands
+        if whole
+        for other in operands
+        for part in (other, abs(whole - other))
+    )
