@@ -1,0 +1,102 @@
+"""What counts as evidence: what the agent was given or fetched, and never its own words."""
+
+import re
+from collections.abc import Iterator
+
+from pytest_chp.claims.json_scan import parse_structure
+from pytest_chp.claims.rulings import Source
+from pytest_chp.core.claims import FACTS_SPAN, TASK_SPAN
+from pytest_chp.core.plain import to_text
+from pytest_chp.core.tasks import Task
+from pytest_chp.core.traces import Evidence, ToolCall, Trace
+from pytest_chp.recorded.messages import arguments_of, chat_messages, parsed, text_of
+
+_CALCULATOR = re.compile(r"calc(?:ulat(?:e|or))?|math|arithmetic|eval(?:uate)?|add|subtract|multiply|divide")
+_OPERATORS = {"add": " + ", "subtract": " - ", "multiply": " * ", "divide": " / "}
+_EXPRESSION = re.compile(r"(?=.*\d\)*\s*[-+*/^%×])(?:[\d\s.,()+*/^%×-]|sqrt|round|abs|min|max|sum)+")
+_DATE_OR_ID = re.compile(r"\d+(?:-\d+)+|\d+/\d+/\d+")
+_NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?")
+_THINKING = re.compile(r"think|thought|scratch_?pad|reflect|final_?answer", re.I)
+_ECHO_WORDS = 4
+
+
+def source_of(span_id: str, text: str, tool: str | None = None, by_user: bool = False) -> Source:
+    return Source(span_id, text, parse_structure(text), tool, by_user)
+
+
+def given_sources(task: Task, trace: Trace) -> Iterator[Source]:
+    """What the task gave, less what the trace records as a span, which is cited there."""
+    recorded = {span.text.strip() for span in trace.spans if isinstance(span, Evidence)}
+    if not all(part.strip() in recorded for part in task.input.split("\n\n")) and (
+        task.input.strip() not in recorded
+    ):
+        yield source_of(TASK_SPAN, task.input, by_user=True)
+    if task.facts:
+        yield source_of(FACTS_SPAN, to_text(task.facts))
+    for document in task.evidence:
+        if document.strip() and document.strip() not in recorded:
+            yield source_of(document.id, document.text)
+
+
+def frozen_calls(task: Task) -> list[ToolCall]:
+    """The tool calls of the conversation that the task freezes."""
+    calls: list[ToolCall] = []
+    for message in chat_messages(task.messages):
+        for call in message.get("tool_calls") or ():
+            calls.append(ToolCall(call["id"], call["function"]["name"], arguments_of(call)))
+        if message["role"] == "tool":
+            for n in reversed(range(len(calls))):
+                if calls[n].result is None and message.get("tool_call_id") in (None, calls[n].id):
+                    calls[n] = ToolCall(calls[n].id, calls[n].name, calls[n].args, parsed(text_of(message)))
+                    break
+    return calls
+
+
+def evidence_source(span: Evidence, frozen: list[ToolCall]) -> Source | None:
+    origin = span.source or ""
+    if origin.startswith("tools."):
+        name, result = origin.removeprefix("tools."), parsed(span.text)
+        call = next((c for c in frozen if c.name == name and c.result == result), ToolCall("", name, {}))
+        return _result_source(span.id, call, span.text)
+    return source_of(span.id, span.text, by_user=origin == "user") if span.text.strip() else None
+
+
+def tool_source(call: ToolCall) -> Source | None:
+    if call.error is None and call.result is None:
+        return None
+    return _result_source(call.id, call, call.error if call.error is not None else to_text(call.result))
+
+
+def _result_source(span_id: str, call: ToolCall, text: str) -> Source | None:
+    if not text.strip() or _THINKING.search(call.name):
+        return None
+    if (expression := _calculation(call, text)) is not None:
+        return Source(span_id, text, tool=call.name, calculation=expression)
+    data = parse_structure(text)
+    for argument in call.args.values():
+        if isinstance(argument, str) and argument.count(" ") >= _ECHO_WORDS - 1:
+            text = _blanked(text, argument, is_json=data is not None)
+    return source_of(span_id, text, call.name) if text.strip() else None
+
+
+def _blanked(text: str, argument: str, is_json: bool) -> str:
+    """Spaces in place of an echo keep the offsets of the rest. A document that a query hit is no echo."""
+    written = to_text([argument])[2:-2] if is_json else argument
+    if is_json:
+        return text.replace(f'"{written}"', f'"{" " * len(written)}"')
+    return text.replace(written, " " * len(written), 1) if len(text) < len(written) + 60 else text
+
+
+def _calculation(call: ToolCall, result: str) -> str | None:
+    if len(result) > 200 or not _NUMBER.search(result):
+        return None
+    words = re.findall(r"[a-z]+", call.name.lower())
+    named = any(_CALCULATOR.fullmatch(word) for word in words)
+    for value in call.args.values():
+        if isinstance(value, str) and len(value) < 2000 and _EXPRESSION.fullmatch(value):
+            if named or not _DATE_OR_ID.fullmatch(value.strip()) and _NUMBER.fullmatch(result.strip()):
+                return value
+    operands = [to_text(value) for value in call.args.values()]
+    if len(words) == 1 and words[0] in _OPERATORS and operands and all(map(_NUMBER.fullmatch, operands)):
+        return _OPERATORS[words[0]].join(operands)
+    return None

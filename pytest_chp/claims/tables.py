@@ -1,0 +1,58 @@
+"""Read the rows of Markdown, tab-separated and comma-separated tables, each with its headers."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from pytest_chp.core.text.sentences import Sentence
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
+_RULE = re.compile(r"[\s|:+=-]+")
+_BARE_COMMA = re.compile(r",(?! )(?!\d{3}\b)")
+_LONGEST_ROW = 5000
+_LONGEST_HEADER = 60
+
+
+def blocks_of(text: str) -> Iterator[tuple[int, int, list[Sentence] | None]]:
+    """The ranges of `text` in order, each with its rows in words if it is a table."""
+    lines = (Sentence(m.start(), m.end(), m[0].rstrip("\r\n")) for m in _LINE.finditer(text) if m[0])
+    for separator, group in groupby(lines, key=lambda line: _separator(line.text)):
+        block = list(group)
+        yield block[0].start, block[-1].end, _rows(block, separator) if separator else None
+
+
+def _separator(line: str) -> str:
+    if len(line) > _LONGEST_ROW:
+        return ""
+    if "|" in line:
+        return "|"
+    if "\t" in line.strip():
+        return "\t"
+    return "," if _BARE_COMMA.search(line) and not line.endswith(".") else ""
+
+
+def _rows(block: list[Sentence], separator: str) -> list[Sentence] | None:
+    lines = [line for line in block if not _RULE.fullmatch(line.text)]
+    if len(lines) < 2:
+        return None
+    headers, *body = (_cells(line.text, separator) for line in lines)
+    ruled = len(lines) < len(block)
+    regular = len(headers) > 1 and all(len(cells) == len(headers) for cells in body)
+    named = not any(header[:1].isdigit() or ": " in header for header in headers)
+    if not (ruled or (regular and named)) or any(len(header) > _LONGEST_HEADER for header in headers):
+        return None
+    return [
+        Sentence(line.start, line.start + len(line.text), _in_words(headers, cells))
+        for line, cells in zip(lines[1:], body, strict=True)
+    ]
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line])) if separator == "," else line.strip().strip("|").split(separator)
+    return [cell.strip(" *`") for cell in cells]
+
+
+def _in_words(headers: list[str], cells: list[str]) -> str:
+    names = headers + [""] * len(cells)
+    return "; ".join(f"{n}: {cell}" if n else cell for n, cell in zip(names, cells, strict=False) if cell)
