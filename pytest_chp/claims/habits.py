@@ -18,6 +18,7 @@ from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall, Trace
 
 MIN_REPEATS = 2
 MIN_APPEALS = 3
+_FEWEST_WORDS = 3
 _RECENT = 8
 """How far back a reworded repeat, or the operands of a percentage, are looked for."""
 
@@ -72,53 +73,65 @@ def check_habits(case: Case) -> list[Finding]:
 
 @dataclass(frozen=True, slots=True)
 class _Point:
-    """What a sentence says, whatever its padding and word order."""
+    """What a sentence says, whatever its padding."""
 
-    words: frozenset[str]
+    words: tuple[str, ...]
     marks: tuple[str, ...]
     """Figures, names and signs, in order: they tell one item's step from another's."""
 
     def restates(self, other: "_Point") -> bool:
-        dropped = other.words - self.words
-        is_most_of_it = self.words <= other.words and len(dropped) * 4 <= len(other.words)
-        return self.marks == other.marks and is_most_of_it and not dropped & NEGATORS
+        if self.marks != other.marks:
+            return False
+        rest = iter(other.words)
+        return (
+            len(self.words) >= 0.75 * len(other.words)
+            and all(word in rest for word in self.words)
+            and not NEGATORS.intersection(other.words).difference(self.words)
+        )
 
 
 def _point(sentence: str) -> _Point:
-    words = frozenset(stem(word) for word in words_of(sentence) if word not in _PADDING)
+    words = tuple(stem(word) for word in words_of(sentence) if word not in _PADDING)
     return _Point(words, tuple(mark for mark in _MARK.findall(sentence) if mark != "I"))
 
 
-def _repetition(trace: Trace) -> Finding | None:
-    """A loop comes back to its own newest point. Parallel steps move on to a new item first."""
-    first_said: dict[_Point, str] = {}
+def _moves(trace: Trace) -> Iterator[tuple[str, str, _Point]]:
+    """The span, text and point of each sentence. What the agent reads is a point with no words."""
     recent: deque[_Point] = deque(maxlen=_RECENT)
-    repeats, looped = 0, False
     for span in trace.spans:
         if not isinstance(span, Step):
-            repeats, looped = 0, False
-            recent.clear()
+            read = to_text([span.name, span.args, span.result]) if isinstance(span, ToolCall) else span.text
+            yield span.id, "", _Point((), (read,))
             continue
         for sentence in split_sentences(span.text):
             point = _point(sentence.text)
-            point = next((old for old in recent if point.restates(old)), point)
-            if point not in first_said:
-                first_said[point] = span.id
-                recent.append(point)
-                repeats, looped = 0, False
-            # "Turn left." three times over may be three turns.
-            elif len(point.words) >= 3:
-                repeats += 1
-                looped = looped or (bool(recent) and point == recent[-1])
-                if looped and repeats >= MIN_REPEATS:
-                    return Finding(
-                        Code.REPETITIVE_REASONING,
-                        span.id,
-                        f"The reasoning goes round in a circle: {quote(sentence.text)} was said in "
-                        f"{first_said[point]}, and {repeats} sentences in a row add nothing.",
-                        "Tell the agent to make each point once and then decide. If it loops, "
-                        "check its stop condition.",
-                    )
+            if point.words:
+                recent.append(next((old for old in recent if point.restates(old)), point))
+                yield span.id, sentence.text, recent[-1]
+
+
+def _repetition(trace: Trace) -> Finding | None:
+    """A loop says a whole stretch again, straight away. Parallel steps name a new item in between."""
+    last_said: dict[_Point, tuple[int, str]] = {}
+    period = repeated = sentences = 0
+    example = ("", "")
+    for position, (span_id, text, point) in enumerate(_moves(trace)):
+        before, earlier_span = last_said.get(point, (position, ""))
+        last_said[point] = position, span_id
+        if position - before != period or not period:
+            period, repeated, sentences = position - before, 0, 0
+        repeated += 1
+        # "Turn left." three times over may be three turns.
+        if period and len(point.words) >= _FEWEST_WORDS:
+            sentences += 1
+            example = (span_id, f"{quote(text)} was already said in {earlier_span}")
+        if sentences >= MIN_REPEATS and repeated >= period:
+            return Finding(
+                Code.REPETITIVE_REASONING,
+                example[0],
+                f"The reasoning goes round in a circle: {example[1]}.",
+                "Tell the agent to make each point once and then decide. If it loops, check when it stops.",
+            )
     return None
 
 
@@ -215,8 +228,8 @@ def _value(number: re.Match[str]) -> Decimal:
 
 def _is_from(vocabulary: set[str], sentence: str) -> bool:
     """What "studies show" has a source if the evidence says much the same."""
-    words = _point(_APPEAL.sub("", sentence)).words
-    return len(words) >= 3 and len(words & vocabulary) >= 0.8 * len(words)
+    words = set(_point(_APPEAL.sub("", sentence)).words)
+    return len(words) >= _FEWEST_WORDS and len(words & vocabulary) >= 0.8 * len(words)
 
 
 def _follows(percentage: Decimal, operands: deque[float]) -> bool:

@@ -1,12 +1,13 @@
 """The figures of a run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
 from msgspec.structs import asdict
 
+from pytest_chp.core.claims import Claim, Support
 from pytest_chp.core.findings import Code, Verdict
 from pytest_chp.core.results import COUNTERFACTUAL, UNCHANGED, Branch, Outcome, TaskResult
 from pytest_chp.core.traces import Usage
@@ -24,6 +25,7 @@ def measure(tasks: Sequence[TaskResult], planned: int, seconds: float) -> dict[s
     decorative = [any(f.code == Code.DECORATIVE_REASONING for f in task.findings) for task in tasks]
     tested = sum(task.verified or found for task, found in zip(tasks, decorative, strict=True))
     nightly = any(NIGHTLY_EDITS in task.scores for task in tasks)
+    claims = count_claims(claim for task in tasks for claim in task.claims)
     return {
         "planned": planned,
         "tasks": len(tasks),
@@ -41,6 +43,8 @@ def measure(tasks: Sequence[TaskResult], planned: int, seconds: float) -> dict[s
         "operators": {name: _operator(name, tasks, planned) for name in _operator_names(tasks, nightly)},
         "counterfactuals": _counterfactuals(tasks),
         "deliveries": _deliveries(tasks),
+        "claims": claims,
+        "faithful_ratio": _share(claims["supported"], claims["total"]),
         **_verbalization(tasks),
     }
 
@@ -52,6 +56,18 @@ def scores_of(task: TaskResult) -> dict[str, float | None]:
         similarity = _lowest_similarity(_branches(task, name))
         scores |= {f"{name}.{key}": value for key, value in _s_and_phi(similarity).items()}
     return {**scores, **task.scores}
+
+
+def count_claims(claims: Iterable[Claim]) -> dict[str, int]:
+    """A contradiction that only a model's estimate found is `disputed`."""
+    counts = dict.fromkeys(("supported", "unsupported", "disputed", "contradicted"), 0)
+    for claim in claims:
+        counts[support_of(claim)] += 1
+    return {"total": sum(counts.values()), **counts}
+
+
+def support_of(claim: Claim) -> str:
+    return "disputed" if claim.label == Support.CONTRADICTED and not claim.exact else claim.label.lower()
 
 
 def _operator_names(tasks: Sequence[TaskResult], nightly: bool) -> list[str]:

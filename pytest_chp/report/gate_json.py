@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.results import Branch, Change, GateResult, TaskResult
 from pytest_chp.core.traces import Trace
@@ -18,6 +19,7 @@ from pytest_chp.report.display import clip
 FORMAT = 1
 
 _TEXT_LIMIT = 4000
+_CLAIM_LIMIT = 300
 # Tasks are matched, found and rerun by these, so they are never clipped.
 _IDENTIFYING_FIELDS = frozenset({"id", "path", "rerun", "tags", "code"})
 
@@ -52,6 +54,7 @@ def _task(task: TaskResult) -> dict[str, Any]:
         "scores": scores_of(task),
         "findings": [_finding(finding) for finding in worst_first(task.findings)],
         "branches": [_branch(branch) for branch in task.branches],
+        **({"claims": [_claim(claim) for claim in task.claims]} if task.claims else {}),
         "rerun": task.rerun,
     }
 
@@ -64,6 +67,19 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "branch": finding.branch,
         "message": finding.message,
         "fix": finding.fix,
+    }
+
+
+def _claim(claim: Claim) -> dict[str, Any]:
+    return {
+        "span_id": claim.span_id,
+        "text": clip(claim.text, _CLAIM_LIMIT),
+        "label": claim.label,
+        "exact": claim.exact,
+        "confidence": round(claim.confidence, 3),
+        "grounding": claim.grounding,
+        "reason": clip(claim.reason, _CLAIM_LIMIT),
+        "evidence": [f"{cited.span_id}:{cited.start}-{cited.end}" for cited in claim.citations],
     }
 
 

@@ -7,7 +7,8 @@ from markupsafe import Markup
 
 from pytest_chp.core.findings import RUN_SPAN, Verdict
 from pytest_chp.core.results import GateResult
-from pytest_chp.report import digest, task_view, wording
+from pytest_chp.gate.metrics import count_claims, support_of
+from pytest_chp.report import claim_view, digest, task_view, wording
 from pytest_chp.report.diff import diff_words
 from pytest_chp.report.display import clip, counted, shown
 
@@ -45,6 +46,7 @@ def _template() -> Template:
     environment.globals.update(
         digest=digest, views=task_view, wording=wording, diff_words=diff_words, run_span=RUN_SPAN
     )
+    environment.globals.update(claim_view=claim_view, count_claims=count_claims, support_of=support_of)
     return environment.get_template("report.html")
 
 

@@ -57,10 +57,14 @@ class TaskView(NamedTuple):
 
 def task_anchor(task: TaskResult) -> str:
     """The same in every report, so that a link to a task can be kept."""
-    slug = _NOT_FOR_ANCHORS.sub("-", task.id[:_ANCHOR_LIMIT])
-    if slug != task.id:
-        slug += "-" + sha256(task.id.encode("utf-8", "surrogatepass")).hexdigest()[:8]
-    return f"task-{slug}"
+    return f"task-{slug(task.id)}"
+
+
+def slug(name: str) -> str:
+    safe = _NOT_FOR_ANCHORS.sub("-", name[:_ANCHOR_LIMIT])
+    if safe != name:
+        safe += "-" + sha256(name.encode("utf-8", "surrogatepass")).hexdigest()[:8]
+    return safe
 
 
 def view_task(task: TaskResult, with_traces: bool) -> TaskView:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pytest_chp.core.calls import show_call
+from pytest_chp.core.claims import Support
 from pytest_chp.core.findings import Code
 from pytest_chp.core.results import COUNTERFACTUAL, UNCHANGED, Branch, Change, Outcome
 from pytest_chp.core.traces import Delivery, Trace
@@ -32,6 +33,8 @@ _CODES: dict[str, str] = {
     Code.TOO_LITTLE_VERIFIED: "Too few tasks could be checked.",
     Code.INCOMPLETE_RUN: "Some tasks have no result.",
 }
+
+SIGNS = {Support.SUPPORTED: "✓", Support.CONTRADICTED: "✗", Support.UNSUPPORTED: "?"}
 
 _EDITS = {
     "logic_flip": "Reversed the meaning of {steps}",
@@ -113,6 +116,11 @@ def decision_in_words(trace: Trace | None) -> str | None:
 def counterfactuals_in_words(metrics: Mapping[str, Any]) -> str:
     """Such as `3 held, 1 failed`. Empty if none was run."""
     return ", ".join(f"{n:,} {result}" for result, n in metrics.get("counterfactuals", {}).items() if n)
+
+
+def claims_in_words(counts: Mapping[str, int]) -> str:
+    """Such as `3 supported, 1 contradicted`."""
+    return ", ".join(f"{n:,} {label}" for label, n in counts.items() if n and label != "total")
 
 
 def delivery_in_words(branch: Branch) -> str:

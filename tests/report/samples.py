@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from pytest_chp.core.claims import Citation, Claim, Grounding, Support
 from pytest_chp.core.findings import Finding, Severity
 from pytest_chp.core.results import Branch, Change, GateResult, Outcome, TaskResult
 from pytest_chp.core.traces import Delivery, Evidence, Failure, FailureKind, Step, ToolCall, Trace
@@ -10,6 +11,21 @@ STEP = "The order is 12 days old, which is within the 30-day window."
 FLIPPED = "The order is 12 days old, which is not within the 30-day window."
 REWORDED = "At 12 days old, the order falls inside the 30-day window."
 TRACEBACK = "Traceback (most recent call last):\n  File \"agent.py\", line 14, in decide\nKeyError: 'total'\n"
+
+
+def _claim(span_id, start, text, label, reason, *cited):
+    grounding = Grounding.VERIFIED if label == Support.SUPPORTED else Grounding.PATTERN_MATCH
+    return Claim(
+        span_id, start, start + len(text), text, label, bool(cited), 1.0, grounding, reason, [*cited]
+    )
+
+
+_POLICY, _AGE = Citation("evidence-1", 0, 14, "Unopened goods"), Citation("tool-1", 1, 15, '"age_days": 12')
+CLAIMS = [
+    _claim("step-1", 0, "The item is unopened", Support.SUPPORTED, "The policy says so.", _POLICY),
+    _claim("step-1", 25, "its condition allows a refund", Support.UNSUPPORTED, "Nothing says so."),
+    _claim("step-2", 0, "The order is 12 days old", Support.CONTRADICTED, "The ages differ.", _AGE),
+]
 
 
 def trace(step=STEP, answer="approve", delivery=None):
@@ -70,6 +86,10 @@ def decorative(task_id="refund-07"):
     return passing(task_id, branches=branches, findings=[found], cleared=False, runs=6)
 
 
+def audited(task_id="refund-09"):
+    return passing(task_id, claims=CLAIMS, findings=[finding("contradicted_claim")])
+
+
 def crashed(task_id="credit-03"):
     failure = Failure(FailureKind.ERROR, "KeyError: 'total'", "Mend the agent.", TRACEBACK)
     found = finding("agent_error", span_id="run", message=failure.message, fix=failure.fix)
@@ -91,7 +111,8 @@ def filled_with(text):
     edited = Trace([Step(text, text + " not")], None, failure)
     branches = [Branch(text, text, [Change(text, text, text + " not")], Outcome.MOVED, edited)]
     findings = [Finding(text, text, text, text, text, severity=s) for s in (Severity.BLOCK, Severity.WARN)]
-    task = TaskResult(text, text, 1, text, [text], [text], clean, branches, findings, rerun=text)
+    claims = [_claim(text, 0, text, Support.CONTRADICTED, text, Citation(text, 0, 1, text))]
+    task = TaskResult(text, text, 1, text, [text], [text], clean, branches, claims, findings, rerun=text)
     flips = [replace(branches[0], operator="logic_flip")]
     cleared = replace(task, id=text + "2", findings=[], branches=flips, cleared=True)
     return GateResult([task, cleared], findings, {text: text}, text)

@@ -5,6 +5,7 @@ from tests.report.samples import (
     FLIPPED,
     REWORDED,
     STEP,
+    audited,
     crashed,
     decorative,
     filled_with,
@@ -45,6 +46,14 @@ def test_two_clicks_lead_from_the_verdict_to_the_span_with_scripts_off(open_repo
         assert not reworded.is_visible()
         page.press("#task-refund-07 summary >> nth=0", "Enter")
         assert reworded.is_visible()
+
+
+def test_links_lead_from_a_finding_to_its_claim_and_on_to_the_cited_characters(open_report):
+    with open_report(gate(audited()), java_script_enabled=False) as page:
+        page.click(".finding a")
+        assert page.inner_text("tr:target mark") == "The order is 12 days old"
+        page.click("tr:target .rulings a")
+        assert page.inner_text("tr:target mark") == '"age_days": 12'
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
