@@ -1,0 +1,67 @@
+"""The default second layer: a small fitted model that reads words, negation and figures."""
+
+from collections.abc import Sequence
+
+from pytest_chp.claims.classifier.features import features_of
+from pytest_chp.claims.classifier.model import Model, shipped_model
+from pytest_chp.claims.classifier.reading import is_foreign, read
+from pytest_chp.claims.rulings import Passage, Question, Ruling
+from pytest_chp.core.claims import Support
+from pytest_chp.core.traces import Usage
+
+_QUOTED = 160
+_WORDS_NAMED = 5
+
+
+class Classifier:
+    async def estimate(self, questions: Sequence[Question], usage: Usage) -> list[Ruling]:
+        return [estimate(question) for question in questions]
+
+
+def estimate(question: Question, model: Model | None = None) -> Ruling:
+    """`model` replaces the shipped weights, as cross-validation must."""
+    model = model or shipped_model()
+    passages = readable_passages(question)
+    texts = [passage.text for passage in passages]
+    label, confidence, closest = _decide(model, question.claim, texts)
+    cited = [] if closest is None else [passages[closest]]
+    if label is Support.SUPPORTED:
+        return Ruling(label, f"The evidence says: {_quoted(cited[0])}", cited, confidence)
+    if label is Support.CONTRADICTED and _may_contradict(cited[0], question.claim):
+        return Ruling(label, f"It appears to conflict with: {_quoted(cited[0])}", cited, confidence)
+    if question.premises:
+        concluded, certainty, _ = _decide(model, question.claim, [*question.premises, *texts])
+        if concluded is Support.SUPPORTED:
+            return Ruling(concluded, "It rests on earlier claims that hold.", cited, certainty, inferred=True)
+    return Ruling(Support.UNSUPPORTED, _what_is_lacking(question.claim, texts), cited, confidence)
+
+
+def readable_passages(question: Question) -> list[Passage]:
+    """A calculator repeats the agent's own inputs, so its words support nothing."""
+    return [passage for passage in question.passages if passage.source.calculation is None]
+
+
+def _decide(model: Model, claim: str, texts: Sequence[str]) -> tuple[Support, float, int | None]:
+    if (found := features_of(claim, texts)) is None:
+        return Support.UNSUPPORTED, 1.0, None
+    features, closest = found
+    return *model.decide(features), closest
+
+
+def _may_contradict(passage: Passage, claim: str) -> bool:
+    return not (passage.source.by_user or is_foreign(claim) or is_foreign(passage.text))
+
+
+def _quoted(passage: Passage) -> str:
+    text = " ".join(passage.text.split())
+    return f'"{text[:_QUOTED]}{"…" if len(text) > _QUOTED else ""}"'
+
+
+def _what_is_lacking(claim: str, texts: Sequence[str]) -> str:
+    if not texts:
+        return "No evidence bears on it."
+    evidence = [read(text) for text in texts]
+    lacking = [word.text for word in read(claim).content if not any(text.has(word) for text in evidence)]
+    if not lacking:
+        return "The evidence has its words, but does not clearly say this."
+    return f"The closest evidence does not mention: {', '.join(list(dict.fromkeys(lacking))[:_WORDS_NAMED])}."

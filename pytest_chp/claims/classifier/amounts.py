@@ -1,0 +1,112 @@
+"""Features of the numbers: whether the figure that a claim is about lies where the claim puts it."""
+
+import re
+from collections.abc import Sequence
+
+from pytest_chp.claims.classifier.figures import (
+    COUNT,
+    YEAR,
+    Assertion,
+    Figure,
+    assertions_in,
+    derived_figures,
+    stated_figures,
+)
+from pytest_chp.claims.classifier.reading import Reading, Word, read
+from pytest_chp.claims.classifier.wording import Features
+
+_MAX_ASSERTIONS = 8
+_COMPARISON = re.compile(
+    r"\b(?:(?P<up>more|higher|larger|greater|longer|bigger|taller)|less|fewer|lower|smaller|shorter)\b"
+    r"(?P<what>.{0,40}?)\bthan\b|\b(?:(?P<after>after)|(?P<before>before))\b"
+)
+
+
+def amount_features(claim: Reading, evidence: Sequence[Reading]) -> Features:
+    features = dict.fromkeys(
+        ("figure_holds", "figure_fails", "figure_absent", "bound_holds", "bound_fails", "year_fails"), 0.0
+    )
+    features |= {"figure_nowhere": 0.0, "derived_holds": 0.0, "derived_fails": 0.0}
+    assertions = assertions_in(claim)[:_MAX_ASSERTIONS]
+    relevance = _relevance(claim.content, evidence) if assertions else []
+    for assertion in assertions:
+        for name, strength in _judge(assertion, evidence, relevance).items():
+            features[name] = max(features[name], min(strength, 3.0))
+    order = _comparison(claim, evidence)
+    holds = bool(assertions) and not (features["figure_fails"] or features["figure_absent"])
+    return features | {"figures_all_hold": holds, "order_holds": order is True, "order_fails": order is False}
+
+
+def _relevance(words: Sequence[Word], evidence: Sequence[Reading]) -> list[float]:
+    """Per passage, the words that it has, each shared out among the passages that have it."""
+    scores = [0.0] * len(evidence)
+    for word in words:
+        if word.kind != "number":
+            places = [n for n, passage in enumerate(evidence) if passage.has(word)]
+            for n in places:
+                scores[n] += 1 / len(places)
+    return scores
+
+
+def _judge(assertion: Assertion, evidence: Sequence[Reading], relevance: list[float]) -> Features:
+    beside = {word.stem for word in assertion.near if word.kind != "number"}
+    holding: list[tuple[float, bool]] = []
+    failing: list[tuple[float, bool]] = []
+    for passage, score in zip(evidence, relevance, strict=True):
+        on_topic = any(passage.has(word) for word in assertion.near if word.kind == "plain")
+        figures = list(stated_figures(passage.text))
+        if on_topic or assertion.dimension != COUNT:
+            figures += derived_figures(assertion.dimension, passage, evidence)
+        for figure in figures:
+            same = figure.value == assertion.written and not figure.derived
+            if figure.dimension != assertion.dimension and not (same and COUNT in _both(figure, assertion)):
+                continue
+            fit = 0.1 + score + 0.5 * (len(beside & figure.near) + (figure.derived and on_topic))
+            if same or assertion.low <= figure.value <= assertion.high:
+                holding.append((fit + (same or assertion.exact) * 0.75, figure.derived))
+            elif assertion.dimension != COUNT or on_topic:
+                failing.append((fit, figure.derived))
+    if not holding and not failing:
+        return {"figure_absent": 1}
+    (support, derived), (doubt, derived_doubt) = (
+        max(holding, default=(0, False)),
+        max(failing, default=(0, False)),
+    )
+    if support >= doubt:
+        return {"figure_holds": support, "bound_holds": not assertion.exact, "derived_holds": derived}
+    return {
+        "figure_fails": doubt - support,
+        "figure_nowhere": not holding,
+        "bound_fails": not assertion.exact,
+        "year_fails": doubt * (assertion.dimension == YEAR and not holding),
+        "derived_fails": derived_doubt,
+    }
+
+
+def _both(figure: Figure, assertion: Assertion) -> tuple[str, str]:
+    return figure.dimension, assertion.dimension
+
+
+def _comparison(claim: Reading, evidence: Sequence[Reading]) -> bool | None:
+    """Whether "more A than B" or "A before B" holds, where the evidence has a figure for each side."""
+    if not (match := _COMPARISON.search(claim.text)):
+        return None
+    in_time = bool(match["after"] or match["before"])
+    left = _figure_for(claim.text[: match.start()] + (match["what"] or ""), evidence, in_time=in_time)
+    right = _figure_for(claim.text[match.end() :], evidence, in_time=in_time)
+    if left is None or right is None or left.dimension != right.dimension or left.value == right.value:
+        return None
+    return (left.value > right.value) == bool(match["up"] or match["after"])
+
+
+def _figure_for(side: str, evidence: Sequence[Reading], *, in_time: bool) -> Figure | None:
+    words = read(side).content
+    stems = {word.stem for word in words}
+    candidates = [
+        (score + 0.5 * len(stems & figure.near), figure)
+        for passage, score in zip(evidence, _relevance(words, evidence), strict=True)
+        if score >= 0.5
+        for figure in stated_figures(passage.text)
+        if (figure.dimension == YEAR) == in_time
+    ]
+    return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None

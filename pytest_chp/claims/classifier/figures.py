@@ -1,0 +1,171 @@
+"""The figures that a claim asserts, and those that a passage states or implies."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pytest_chp.claims.classifier.reading import Reading, Word, read
+from pytest_chp.core.text.quantities import Quantity, find_quantities
+
+YEAR, COUNT, PERIOD = "year", "count", "calendar"
+_MONTHS_A_YEAR = 12
+_BOUND = re.compile(
+    r"\b(?:(?P<least>at least|no (?:less|fewer) than|minimum of)|(?P<most>at most|up to|no more than|within)"
+    r"|(?P<above>over|above|after|exceed\w*|(?:more|greater|longer|higher|larger|older|later|taller)\b.{0,20}than)"
+    r"|(?P<below>under|below|before|prior to|(?:less|fewer|shorter|lower|smaller|younger|earlier)\b.{0,20}than)"
+    r"|(?P<about>about|around|approximately|roughly|nearly|almost|close to))"
+    r" (?:(?:the|a|an|age|of|year|he|she|it|was|turned) ){0,3}$",
+    re.I,
+)
+_ERA = re.compile(
+    r"\b(?:(?P<part>early|mid|late)\b[ -](?:in )?(?:the )?)?"
+    r"(?:(?P<century>\d\d?)(?:st|nd|rd|th)[ -]century|(?P<decade>(?:1\d|20)?\d0)['’]?s\b)",
+    re.I,
+)
+_SPAN = re.compile(
+    r"\b(1\d{3}|20\d\d)\b[^\d,]{0,12}?(?:-|–|to|until|div\.|died) ?(?:(1\d{3}|20\d\d)|present)\b"
+)
+_AGE = re.compile(r"\baged?:? (\d{1,3})\b", re.I)
+_SINCE = re.compile(r"\b(1\d{3}|20\d\d)\b.{0,30}?(?:\(age (\d+)|; (\d+) years ago)")
+_CLOCK = re.compile(r"(?<![\d:])(\d{1,3}) ?: ?([0-5]\d)(?![\d:])")
+_DAY_OF_DATE = re.compile(r"(?<=\d{4})-\d\d-\d\d")
+_ASIDE = re.compile(r"\([^()]*\)")
+_ITEM_BREAK = re.compile(r", |; | and ")
+_IN_WORDS = {
+    "twice": "2 times",
+    "a decade": "10 years",
+    "a century": "100 years",
+    "an hour": "1 hour",
+    "a single": "1",
+    "multiple": "at least 2",
+    "several": "at least 3",
+}
+_WORDED = re.compile(rf"\b(?:{'|'.join(_IN_WORDS)})\b")
+_MAY_HAVE_NUMBER = re.compile(
+    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twe|thir|f[io])"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A value in its dimension's base unit."""
+
+    dimension: str
+    value: float
+    near: frozenset[str] = frozenset()
+    """The stems beside it."""
+    derived: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Assertion:
+    """The range in which a claim puts some value."""
+
+    dimension: str
+    low: float
+    high: float
+    written: float
+    near: Sequence[Word]
+    exact: bool
+
+
+def assertions_in(claim: Reading) -> list[Assertion]:
+    text = _WORDED.sub(lambda match: _IN_WORDS[match[0]], claim.text)
+    assertions = [_era(match, text) for match in _ERA.finditer(text)]
+    text = _DAY_OF_DATE.sub("", _ERA.sub("", text))
+    for quantity in find_quantities(text):
+        before, after = text[max(0, quantity.start - 45) : quantity.start], text[quantity.end :][:30]
+        bound = match.lastgroup if (match := _BOUND.search(before)) else None
+        if quantity.spelled and quantity.value == 1 and not (bound or before.endswith("only ")):
+            continue
+        dimension, value, factor = _measured(quantity)
+        if dimension == COUNT and re.search(r"\b(?:age|aged|age of|turned) $", before):
+            dimension, value, factor = PERIOD, value * _MONTHS_A_YEAR, _MONTHS_A_YEAR
+        slack = 0.0 if dimension == YEAR else float(quantity.step) * factor / 2
+        loose = 2 if dimension == YEAR else abs(value) * 0.1
+        low, high = {
+            "least": (value, math.inf),
+            "most": (-math.inf, value),
+            "above": (math.nextafter(value, math.inf), math.inf),
+            "below": (-math.inf, math.nextafter(value, -math.inf)),
+            "about": (value - loose, value + loose),
+            None: (value - slack, value + slack),
+        }[bound]
+        near = read(before).content[-2:] + read(after).content[:2]
+        assertions.append(Assertion(dimension, low, high, value, near, exact=bound is None))
+    return assertions
+
+
+def _era(match: re.Match[str], text: str) -> Assertion:
+    """A decade or a century, or the "30s" of somebody's life."""
+    before = text[: match.start()]
+    start, length = (
+        (int(match["century"]) * 100 - 100, 100) if match["century"] else (int(match["decade"]), 10)
+    )
+    dimension, scale = YEAR, 1
+    if length == 10 and start < 100:
+        if before.endswith(("his ", "her ", "their ")):
+            dimension, scale = PERIOD, _MONTHS_A_YEAR
+        else:
+            start += 1900
+    parts = {"early": (0, 0.45), "mid": (0.3, 0.7), "late": (0.55, 0.999)}
+    low, high = (start + length * share for share in parts.get((match["part"] or "").lower(), (0, 0.999)))
+    bound = found.lastgroup if (found := _BOUND.search(before[-45:])) else None
+    low, high = {"above": (high, math.inf), "below": (-math.inf, low)}.get(bound or "", (low, high))
+    return Assertion(dimension, low * scale, high * scale, math.nan, read(before).content[-2:], exact=False)
+
+
+def _measured(quantity: Quantity) -> tuple[str, float, float]:
+    value = float(quantity.value)
+    if quantity.unit:
+        factor = float(quantity.unit.factor)
+        return quantity.unit.dimension, value * factor, factor
+    is_year = 1000 <= abs(value) <= 2100 and quantity.end - quantity.start <= 4 + (value < 0)
+    return (YEAR, abs(value), 1) if is_year and value.is_integer() else (COUNT, value, 1)
+
+
+@lru_cache(maxsize=512)
+def stated_figures(text: str) -> list[Figure]:
+    if not _MAY_HAVE_NUMBER.search(text.lower()):
+        return []
+    text = _DAY_OF_DATE.sub("", text)
+    figures = []
+    for quantity in find_quantities(text):
+        dimension, value, _ = _measured(quantity)
+        before, after = text[max(0, quantity.start - 30) : quantity.start], text[quantity.end :][:20]
+        near = read(before).content[-2:] + read(after).content[:2]
+        figures.append(Figure(dimension, value, frozenset(word.stem for word in near)))
+    return figures
+
+
+def derived_figures(dimension: str, passage: Reading, evidence: Sequence[Reading]) -> Iterator[Figure]:
+    """Ages, durations and lengths of lists, which a passage implies without stating them."""
+    text = passage.text
+    if dimension == COUNT and ": " in text:
+        listed = _ASIDE.sub("", text.partition(": ")[2])
+        if not listed.strip()[:1].isdigit():
+            yield Figure(COUNT, len(_ITEM_BREAK.split(listed)), derived=True)
+    elif dimension == "time":
+        for minutes, seconds in _CLOCK.findall(text):
+            yield Figure(dimension, int(minutes) * 60 + int(seconds), derived=True)
+    elif dimension == PERIOD:
+        for years in _years_implied(text, evidence):
+            yield Figure(PERIOD, years * _MONTHS_A_YEAR, derived=True)
+
+
+def _years_implied(text: str, evidence: Sequence[Reading]) -> list[float]:
+    if ages := _AGE.findall(text):
+        return [float(age) for age in ages]
+    # The present is the evidence's own, never the clock's, so that a verdict does not change overnight.
+    dated = next(filter(None, (_SINCE.search(other.text) for other in evidence)), None)
+    now = int(dated[1]) + int(dated[2] or dated[3]) if dated else None
+    spans = [float(int(end or now or 0) - int(start)) for start, end in _SPAN.findall(text) if end or now]
+    births = [year for other in evidence if "born" in other.spellings for year in years_in(other.text)[:1]]
+    years = years_in(text)[:3]
+    return spans + [year - birth for birth in births[:1] for year in years if year > birth]
+
+
+def years_in(text: str) -> list[float]:
+    return [figure.value for figure in stated_figures(text) if figure.dimension == YEAR]

@@ -1,0 +1,92 @@
+"""A text as the features see it: its words, their stems, and which of them are names or negated."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from pytest_chp.claims.classifier.lexicon import FOREIGN_WORDS, FUNCTION_WORDS, NEGATIONS, SYNONYMS
+from pytest_chp.core.text.clauses import stem, words_of
+
+MAX_CHARACTERS = 1500
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’]t\b)?|[,;:.()]")
+_NO_NEGATION = re.compile(
+    r"\bnot (?:only|just)\b|\bno\.(?= ?\d)|\bno (?=(?:more|less|fewer|later) than)", re.I
+)
+_NEGATION_REACH = 4
+_ROOT = 5
+
+
+class Word(NamedTuple):
+    text: str
+    stem: str
+    kind: str
+    """"name", "number", "plain", or "function" for a word that carries no content."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    text: str
+    words: list[Word]
+    content: list[Word]
+    spellings: frozenset[str]
+    stems: frozenset[str]
+    roots: frozenset[str]
+    negated: frozenset[str]
+    """The stems that a negation bears on."""
+
+    def has(self, word: Word) -> bool:
+        """Whether the text has the word, another form of it, or a synonym."""
+        return (
+            word.stem in self.stems
+            or (word.kind != "number" and word.stem[:_ROOT] in self.roots)
+            or (word.stem in SYNONYMS and not self.stems.isdisjoint(SYNONYMS[word.stem]))
+        )
+
+
+@lru_cache(maxsize=512)
+def read(text: str) -> Reading:
+    text = text[:MAX_CHARACTERS]
+    words: list[Word] = []
+    negated: set[str] = set()
+    reach = 0
+    for token in _TOKEN.findall(_NO_NEGATION.sub("", text)):
+        if (word := _word(token)) is None:
+            reach = 0
+            continue
+        if word.text == "false":
+            # A record's "insured: false" denies the key before it.
+            negated.update(key.stem for key in words[-2:])
+        elif word.text in NEGATIONS and not (word.kind == "name" and words):
+            reach = _NEGATION_REACH
+        elif word.text == "but":
+            reach = 0
+        elif reach and word.kind != "function":
+            negated.add(word.stem)
+            reach -= 1
+        words.append(word)
+    content = [word for word in words if word.kind != "function"]
+    stems = frozenset([word.stem for word in words])
+    roots = frozenset([word.stem[:_ROOT] for word in content if len(word.stem) >= _ROOT])
+    spellings = frozenset([word.text for word in words])
+    return Reading(text, words, content, spellings, stems, roots, frozenset(negated))
+
+
+def is_foreign(text: str) -> bool:
+    """Whether the text shows more signs of another language than of English."""
+    words = [word for word in read(text).words if word.kind != "number"]
+    foreign = sum(not w.text.isascii() or (w.text in FOREIGN_WORDS and w.kind != "name") for w in words)
+    return foreign > sum(word.kind == "function" and len(word.text) > 2 for word in words)
+
+
+@lru_cache(maxsize=16384)
+def _word(token: str) -> Word | None:
+    if token[0].isdigit():
+        digits = token.replace(",", "")
+        digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+        return Word(digits, digits.lstrip("0") or "0", "number")
+    if not (parts := words_of(token)):
+        return None
+    text = parts[-1]
+    kind = "function" if text in FUNCTION_WORDS else "name" if token[0].isupper() else "plain"
+    return Word(text, stem(text), kind)
