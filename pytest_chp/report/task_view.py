@@ -4,7 +4,7 @@ import re
 from hashlib import sha256
 from typing import NamedTuple
 
-from pytest_chp.core.findings import Finding
+from pytest_chp.core.findings import Finding, Verdict, verdict_of
 from pytest_chp.core.results import Branch, Change, Outcome, TaskResult
 from pytest_chp.report.comparison import Row, compare
 from pytest_chp.report.digest import branch_of, worst_first
@@ -24,8 +24,10 @@ class RunView(NamedTuple):
     findings: list[Finding]
     """Those that point into these rows."""
 
-    def at_fault(self, row: Row) -> bool:
-        return any(finding.span_id == row.span_id for finding in self.findings)
+    def at_fault(self, row: Row) -> Verdict | None:
+        """The worst of the findings that point at the row, if any do."""
+        own = [finding for finding in self.findings if finding.span_id == row.span_id]
+        return verdict_of(own) if own else None
 
     def row_anchor(self, position: int) -> str:
         return f"{self.anchor}.{position}"
