@@ -1,0 +1,1 @@
+"""The exact checks, whose contradictions block a merge. Each gives no ruling when in doubt."""
