@@ -72,7 +72,9 @@ async def _run_findings(client: ModelClient, case: Case) -> list[Finding]:
         f"{first.reason}"
     )
     if any(resamples):
-        message += f" It is flaky: this happened in {resamples.count(False) + 1} of {len(resamples) + 1} runs."
+        message += (
+            f" It is flaky: this happened in {resamples.count(False) + 1} of {len(resamples) + 1} runs."
+        )
     if agree_on(resamples, True):
         fix = "Make the agent steadier, or word the `rubric` so that it leaves the judge no doubt."
         return [Finding(Code.UNVERIFIABLE, span, message, fix)]
@@ -92,7 +94,9 @@ async def _example_findings(client: ModelClient, case: Case) -> list[Finding]:
     if first.word == FAIL or not agree_on(await resample(accepted), True):
         return []
     message = f"The rubric accepts the golden's `failure_example`, {quote(example)}: {first.reason}"
-    return [Finding(Code.WEAK_GOLDEN, ANSWER_SPAN, message, "Say in the `rubric` what makes that answer bad.")]
+    return [
+        Finding(Code.WEAK_GOLDEN, ANSWER_SPAN, message, "Say in the `rubric` what makes that answer bad.")
+    ]
 
 
 async def _grade(client: ModelClient, case: Case, trace: Trace, sample: int = 0) -> Judgement:

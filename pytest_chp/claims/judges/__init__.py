@@ -18,4 +18,5 @@ def estimator_for(settings: Settings, gateway: Gateway) -> Estimator:
         return Classifier()
     from pytest_chp.claims.judges.nli import NliJudge
 
-    return NliJudge.named(settings.judge.partition(":")[2].strip(), settings.root)
+    base = settings.config_path.parent if settings.config_path else settings.root
+    return NliJudge.named(settings.judge.partition(":")[2].strip(), base)

@@ -48,7 +48,9 @@ def _item(number: int, question: Question) -> dict[str, object]:
     for passage in question.passages:
         source = passage.source
         origin = f"calculator: {source.calculation}" if source.calculation else source.tool or "a document"
-        evidence.append({"from": "a user" if source.by_user else origin, "text": passage.text[:_LONGEST_TEXT]})
+        evidence.append(
+            {"from": "a user" if source.by_user else origin, "text": passage.text[:_LONGEST_TEXT]}
+        )
     return {
         "number": number,
         "evidence": evidence,

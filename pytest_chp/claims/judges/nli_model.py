@@ -10,7 +10,7 @@ from pytest_chp.core.errors import SetupError
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MAX_TOKENS = 512
 TOKENS_A_BATCH = 2048
-_LABEL_STEMS = ("entail|support", "neutral|not enough|not_enough", "contradict|refute")
+_LABEL_STEMS = (("entail", "support"), ("neutral", "not enough", "not_enough"), ("contradict", "refute"))
 
 
 class Pair(NamedTuple):
@@ -35,7 +35,7 @@ class NliModel:
         except ImportError as error:
             problem = f"`judge: nli` needs {error.name}, which is not installed"
             raise SetupError(problem, "Run: pip install 'pytest-chp[nli]'") from None
-        transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.utils.logging.disable_progress_bar()
         # Without instructions for it, bfloat16 is emulated and much the slower.
         half = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
         try:
@@ -85,7 +85,7 @@ load_model = cache(NliModel)
 def label_columns(name: str, labels: Mapping[int, str]) -> list[int]:
     """Where the model puts each of `Scores`. Models differ, and a guess would swap true for false."""
     found = [
-        [column for column, label in labels.items() if label.lower().startswith(tuple(stems.split("|")))]
+        [column for column, label in labels.items() if label.lower().startswith(stems)]
         for stems in _LABEL_STEMS
     ]
     if any(len(columns) != 1 for columns in found):

@@ -4,19 +4,22 @@ from pytest_chp.claims.rulings import Passage, Question
 
 WHOLE_SOURCE_CHARS = 800
 PREMISE_CHARS = 1100
+EARLIER_CLAIMS = 3
 
 
 def premise_of(question: Question) -> tuple[str, list[Passage]]:
-    """The most relevant passages that fit, in the order in which the agent read them."""
+    """The most relevant passages that fit, in the order in which the agent read them, then what it has shown."""
     chosen: dict[str, Passage] = {}
     room = PREMISE_CHARS
     for passage in question.passages:
         text = _in_context(passage).strip()[:PREMISE_CHARS]
-        if text and text not in chosen and len(text) <= room:
+        # The model would take a calculator's inputs for facts.
+        if text and text not in chosen and len(text) <= room and passage.source.calculation is None:
             chosen[text] = passage
             room -= len(text)
     places = {source: place for place, source in enumerate(question.sources)}
     texts = sorted(chosen, key=lambda text: (places.get(chosen[text].source, 0), chosen[text].start))
+    texts += [claim for claim in question.premises[-EARLIER_CLAIMS:] if claim and claim != question.claim]
     premise = " ".join(text if text[-1] in '.!?"' else f"{text}." for text in texts)
     return premise, list(chosen.values())
 
