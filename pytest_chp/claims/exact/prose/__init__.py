@@ -1,0 +1,99 @@
+"""Exact checks of a claim against sentences that are about the same thing and the same attribute."""
+
+import re
+from collections.abc import Iterator
+
+from pytest_chp.claims.exact.prose.alignment import NEGATIONS, bears_out, rules_out
+from pytest_chp.claims.exact.prose.english import is_english
+from pytest_chp.claims.exact.prose.quotations import rule_on_quotation
+from pytest_chp.claims.exact.prose.statements import claimed_terms, statements_of
+from pytest_chp.claims.exact.prose.terms import Term, Terms, terms_of
+from pytest_chp.claims.exact.prose.values import agrees
+from pytest_chp.claims.rulings import Passage, Question, Ruling
+from pytest_chp.core.claims import Support
+from pytest_chp.core.text.clauses import FILLERS, stem, words_of
+from pytest_chp.core.text.sentences import split_sentences
+
+_MAX_LENGTH = 1500
+_LEAST_TERMS = 3
+_WORD = re.compile(r"[^\W\d_]{4,}")
+_FIELD = re.compile(r"(?:^|[;,] )[\w .]{1,40}: (?=[A-Z])")
+# The agent is working on a case of its own, or on a figure that it has just changed.
+_OWN_CASE = re.compile(r"\b(?:if|suppose|assum\w+|imagine|option|otherwise|after|would)\b|=|:\s*$", re.I)
+
+
+def rule(question: Question) -> Ruling | None:
+    if len(question.claim) > _MAX_LENGTH:
+        return None
+    if ruling := rule_on_quotation(question):
+        return ruling
+    candidates = list(_candidates(question))
+    if not candidates or len(claim := claimed_terms(question.claim)) < _LEAST_TERMS:
+        return None
+    support = next((passage for passage, statement in candidates if bears_out(claim, statement)), None)
+    conflicts = [
+        (passage, difference)
+        for passage, statement in candidates
+        if not passage.source.by_user and (difference := rules_out(claim, statement))
+    ]
+    if support and not (support.source.by_user and conflicts):
+        return Ruling(Support.SUPPORTED, f'{support.source.span_id} says "{support.text[:200]}"', [support])
+    if (
+        not conflicts
+        or support
+        or not is_english(question.claim)
+        or _OWN_CASE.search(question.lead_up[-120:])
+    ):
+        return None
+    passage, (claimed, stated) = conflicts[0]
+    if _has_other_grounds(claim, claimed, passage, question):
+        return None
+    if claimed.key in NEGATIONS or stated.key in NEGATIONS:
+        reason = f'{passage.source.span_id} says the opposite: "{passage.text[:200]}"'
+    else:
+        reason = f'the claim has {claimed.text}, but {passage.source.span_id} has {stated.text}: "{passage.text[:200]}"'
+    return Ruling(Support.CONTRADICTED, reason, [passage])
+
+
+def _candidates(question: Question) -> Iterator[tuple[Passage, Terms]]:
+    """The statements of the passages that have nearly all the claim's words, which is quick to tell."""
+    roots = {stem(word)[:4] for word in _WORD.findall(question.claim.casefold()) if word not in FILLERS}
+    spare = (
+        1 + (len(roots) > 3) + 2 * bool(re.search(r"(?i)according|says|states|based on|\d", question.claim))
+    )
+    for passage in question.passages:
+        text, source = passage.text, passage.source
+        if source.calculation is not None or len(text) > _MAX_LENGTH:
+            continue
+        folded = text.casefold()
+        missing = sum(root not in folded for root in roots)
+        if missing > spare or (missing and missing == len(roots)):
+            continue
+        for part in _FIELD.split(text) if source.data is not None else [text]:
+            for sentence in split_sentences(part):
+                if not sentence.text.endswith("?"):
+                    yield from ((passage, statement) for statement in statements_of(sentence.text))
+
+
+def _has_other_grounds(claim: Terms, claimed: Term, against: Passage, question: Question) -> bool:
+    """Whether another passage or a premise may be where the claim came from: an exception, or an update."""
+    others = [passage.text for passage in question.passages if passage is not against]
+    topic = {
+        term.key for term in claim if term is not claimed and term.text not in FILLERS and not term.value
+    }
+    topic -= NEGATIONS
+    for text in (*others, *question.premises):
+        keys = {stem(word) for word in words_of(text)}
+        if len(text) > _MAX_LENGTH or (text in others and topic.isdisjoint(keys)):
+            continue
+        if claimed.value:
+            if any(t.key == claimed.key and _may_be(claimed, t) for t in terms_of(text)):
+                return True
+        elif claimed.key in keys and 2 * len(topic & keys) >= len(topic):
+            return True
+    return False
+
+
+def _may_be(claimed: Term, other: Term) -> bool:
+    hedge = claimed.hedge if claimed.hedge == "about" else ""
+    return agrees(Term(claimed.key, "", claimed.value, hedge), Term(other.key, "", other.value)) is not False

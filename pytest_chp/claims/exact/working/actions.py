@@ -1,0 +1,147 @@
+"""Catch an action that the agent says it took, when no tool call and no evidence could account for it."""
+
+import re
+from dataclasses import dataclass
+
+from pytest_chp.claims.rulings import Question, Ruling, Source
+from pytest_chp.core.claims import Support
+from pytest_chp.core.text.clauses import word_set
+from pytest_chp.core.traces import ToolCall
+
+
+@dataclass(frozen=True, slots=True)
+class _Deed:
+    verbs: str
+    record: str
+    """How a record or a person says that it has happened."""
+    things: str = ""
+    """What it must be done to, for verbs that also describe work on a text: "I have updated the summary"."""
+
+
+_ACCOUNT = (
+    "reservation|booking|order|flight|ticket|subscription|account|address|appointment|password|card|membership"
+    "|payment|seat|cabin|room|shipment|profile|policy|plan|meeting"
+)
+_MONEY = "refund|payment|credit|voucher|certificate|reimbursement|transfer|replacement|cancellation|return"
+_PAID = r"refunded|reimbursed|credited|reversed|returned|issued|processed|paid|sent|completed|refund_(?:id|date|status)"
+_MESSAGE = _Deed(
+    "emailed|sent|forwarded|escalated|transferred|notified",
+    r"emailed|sent|forwarded|escalated|transferred|notified|delivered|shipped|dispatched",
+    r"e-?mail|confirmation|link|receipt|invoice|label|case|ticket|team|agent|supervisor|manager|specialist",
+)
+_DEEDS = (
+    _Deed("refunded|reimbursed", _PAID),
+    _Deed(
+        "issued|processed|initiated|sent|credited|charged|transferred",
+        f"{_PAID}|initiated|charged",
+        f"{_MONEY}|card|account",
+    ),
+    _Deed(
+        "cancell?ed",
+        r"cancell?ed|void(?:ed)?|terminated|revoked|closed|inactive|cancell?ation_|called off",
+        _ACCOUNT,
+    ),
+    _Deed(
+        "booked|rebooked|reserved|scheduled|placed", r"booked|reserved|scheduled|placed|confirmed", _ACCOUNT
+    ),
+    _Deed(
+        "updated|changed|modified|upgraded|downgraded|rescheduled|reset|deleted|closed|unlocked|suspended",
+        r"updated|changed|modified|(?:up|down)graded|rescheduled|reset|deleted|closed|unlocked|suspended|moved",
+        _ACCOUNT.replace("|policy|plan", ""),
+    ),
+    _MESSAGE,
+)
+_VERB = "(?P<verb>" + "|".join(deed.verbs for deed in _DEEDS) + r")\b"
+_ADVERBS = r"(?:(?:now|just|already|also|successfully|fully|gone ahead and|went ahead and) )*"
+_ACTIVE = re.compile(
+    rf"\b(?:I(?: have|['’]ve)?|we(?: have|['’]ve)) {_ADVERBS}{_VERB}(?P<thing>(?: \S+){{0,5}})", re.I
+)
+_PASSIVE = re.compile(
+    rf"(?P<thing>\b(?:your|the|you|an?)\b(?: \S+){{0,8}}?) (?:(?:has|have) {_ADVERBS}been |was (?=successfully))"
+    rf"{_ADVERBS}{_VERB}",
+    re.I,
+)
+_ANY_VERB = re.compile(_VERB, re.I)
+_NOT_A_REPORT = re.compile(
+    r"\b(?:if|once|when|after|until|unless|whether|before|not|no|never|nothing|neither|would|will|should|may|might"
+    r"|says?|said|claims?|mention\w*|states?|shows?|indicates?|according|seems?|appears?|assum\w+|suppose|draft"
+    r"|tell|confirm|check|verify|ensure|understand|sorry|see)\b|n['’]t|[\"“]",
+    re.I,
+)
+_SOMEONE_ELSES = re.compile(
+    r"\b(?:by|already|previously|ago|last|yesterday|below|above|following|times)\b|\?", re.I
+)
+_ABOUT_TEXT = re.compile(
+    r"\b(?:code|function|class|query|draft|summary|table|list|of|in|terms?|template)\b", re.I
+)
+_READS = word_set(
+    "get list search find lookup look read fetch retrieve view show describe think calculate calculator calc "
+    "compute count check"
+)
+_MESSAGING = word_set("email notify message sms slack")
+_WRITES = word_set("and or then in out update set create cancel book issue process send delete apply")
+_RULE = re.compile(r"\b(?:be|if|when|once|unless|not|cannot|are)\b[^.\n]{0,60}$", re.I)
+
+
+def rule_on_action(question: Question) -> Ruling | None:
+    claim = question.claim
+    if question.calls is None or not _ANY_VERB.search(claim):
+        return None
+    active = _ACTIVE.search(claim)
+    said = active or _PASSIVE.search(claim)
+    if (
+        not said
+        or _NOT_A_REPORT.search(claim, 0, said.start("verb"))
+        or re.match(r" (?:no|nothing)\b", said["thing"])
+    ):
+        return None
+    if not active and (_SOMEONE_ELSES.search(claim) or not re.search(r"\byour?\b|successfully", claim, re.I)):
+        return None
+    deed = next((deed for deed in _DEEDS if _describes(deed, said, active=bool(active))), None)
+    if deed is None or any(_tells_of(source, deed) for source in question.sources):
+        return None
+    able = [call for call in question.calls if _could_do(call, deed)]
+    if not all(map(_failed, able)):
+        return None
+    if able:
+        why = f"the call to {able[-1].name} failed"
+    elif question.calls:
+        why = "it called only " + ", ".join(dict.fromkeys(call.name for call in question.calls))
+    else:
+        why = "it called no tool"
+    return Ruling(Support.CONTRADICTED, f'the agent says "{said[0].rstrip(".,!")}", but {why}')
+
+
+def _describes(deed: _Deed, said: re.Match[str], *, active: bool) -> bool:
+    if not re.fullmatch(deed.verbs, said["verb"], re.I):
+        return False
+    # "Your flight has been booked" also describes any booking on record.
+    if not active and re.fullmatch("booked|reserved|scheduled|placed|charged", said["verb"], re.I):
+        if not re.search("successfully|now", said[0], re.I):
+            return False
+    if not deed.things:
+        return True
+    thing = re.search(rf"\b(?:{deed.things})s?\b", said["thing"], re.I)
+    return thing is not None and not (active and _ABOUT_TEXT.search(said["thing"].split(" of $")[0]))
+
+
+def _could_do(call: ToolCall, deed: _Deed) -> bool:
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", call.name).lower())
+    if _WRITES.isdisjoint(words) and not call.action and not _READS.isdisjoint(words[:2]):
+        return False
+    return deed is _MESSAGE or not (words[:1] == ["send"] and words[-1] in _MESSAGING)
+
+
+def _failed(call: ToolCall) -> bool:
+    return call.error is not None or (isinstance(call.result, str) and call.result.startswith("Error:"))
+
+
+def _tells_of(source: Source, deed: _Deed) -> bool:
+    """A policy's "orders can be cancelled" is a rule; any other mention may be the news that it happened."""
+    text = source.text
+    if sum(map(str.isascii, text[:400])) < 0.97 * len(text[:400]) - 2:
+        return True
+    return any(
+        source.data is not None or not _RULE.search(text, max(0, found.start() - 70), found.start())
+        for found in re.finditer(rf"(?<![a-z])(?:{deed.record})(?!_at\": null)", text, re.I)
+    )
