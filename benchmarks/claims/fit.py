@@ -23,7 +23,7 @@ FALSE_ALARMS = 0.015
 """The share of true claims that may be called CONTRADICTED in training, with room under the goal of 2%."""
 _TREE_SHARE = 0.6
 _FOR = ("covered", "holds", "all_hold", "agrees", "missing_none")
-_CONFLICTS = ("swapped", "clash", "fails", "denies", "denied", "opposed", "exclusive", "nowhere")
+_CONFLICTS = ("swapped", "clash", "fails", "denies", "denied", "opposed", "exclusive", "nowhere", "conflict")
 _GAPS = ("missing", "absent", "adds_extreme", "adds_judgement")
 
 Features = dict[str, float] | None
@@ -51,19 +51,19 @@ def fit(rows: Sequence[Row], features: Sequence[Features]) -> Model:
     real = np.array([row.source != GENERATED for row in rows])
     splits = folds(rows, 4)
     true = labels == "SUPPORTED"
-    supported, support = _head(x, true, names, [_sign_of_support(name) for name in names], splits)
+    supported, _ = _head(x, true, names, [_sign_of_support(name) for name in names], splits)
     signs = [_sign_of_conflict(name) for name in names]
     contradicted, conflict = _head(x, labels == "CONTRADICTED", names, signs, splits)
     # With calibrated probabilities, the base rate is the threshold that maximises balanced accuracy.
     supported_from = float(true.mean())
-    alarms = np.where(support < supported_from, conflict, 0)[true & real]
+    alarms = conflict[true & real]
     contradicted_from = max(0.5, float(np.quantile(alarms, 1 - FALSE_ALARMS)))
     return Model(FORMAT, supported, contradicted, round(supported_from, 4), round(contradicted_from, 4))
 
 
 def _sign_of_support(name: str) -> int:
     """The trees may use a feature in one direction only, which keeps them from learning a source's quirks."""
-    if name != "missing_none" and any(part in name for part in _CONFLICTS + _GAPS):
+    if not name.startswith("missing_none") and any(part in name for part in _CONFLICTS + _GAPS):
         return -1
     return int(any(part in name for part in _FOR))
 

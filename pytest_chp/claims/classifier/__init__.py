@@ -1,6 +1,7 @@
 """The default second layer: a small fitted model that reads words, negation and figures."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pytest_chp.claims.classifier.features import features_of
 from pytest_chp.claims.classifier.model import Model, shipped_model
@@ -11,6 +12,7 @@ from pytest_chp.core.traces import Usage
 
 _QUOTED = 160
 _WORDS_NAMED = 5
+_LONGEST_REST = 200
 
 
 class Classifier:
@@ -38,7 +40,15 @@ def estimate(question: Question, model: Model | None = None) -> Ruling:
 
 def readable_passages(question: Question) -> list[Passage]:
     """A calculator repeats the agent's own inputs, so its words support nothing."""
-    return [passage for passage in question.passages if passage.source.calculation is None]
+    return [_whole(passage) for passage in question.passages if passage.source.calculation is None]
+
+
+def _whole(passage: Passage) -> Passage:
+    """A full stop inside brackets is an abbreviation's, so the rest of the line belongs to the passage."""
+    if passage.source.data is not None or passage.text.count("(") <= passage.text.count(")"):
+        return passage
+    rest = passage.source.text[passage.end : passage.end + _LONGEST_REST].partition("\n")[0]
+    return replace(passage, end=passage.end + len(rest), text=passage.text + rest)
 
 
 def _decide(model: Model, claim: str, texts: Sequence[str]) -> tuple[Support, float, int | None]:

@@ -1,5 +1,6 @@
 """Features of the numbers: whether the figure that a claim is about lies where the claim puts it."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -14,8 +15,10 @@ from pytest_chp.claims.classifier.figures import (
 )
 from pytest_chp.claims.classifier.reading import Reading, Word, read
 from pytest_chp.claims.classifier.wording import Features
+from pytest_chp.core.text.units import CURRENCY_CODES
 
 _MAX_ASSERTIONS = 8
+_LONGEST_LIST = 20
 _COMPARISON = re.compile(
     r"\b(?:(?P<up>more|higher|larger|greater|longer|bigger|taller)|less|fewer|lower|smaller|shorter)\b"
     r"(?P<what>.{0,40}?)\bthan\b|\b(?:(?P<after>after)|(?P<before>before))\b"
@@ -55,16 +58,20 @@ def _judge(assertion: Assertion, evidence: Sequence[Reading], relevance: list[fl
     for passage, score in zip(evidence, relevance, strict=True):
         on_topic = any(passage.has(word) for word in assertion.near if word.kind == "plain")
         figures = list(stated_figures(passage.text))
-        if on_topic or assertion.dimension != COUNT:
+        if assertion.dimension != COUNT or (on_topic and assertion.written <= _LONGEST_LIST):
             figures += derived_figures(assertion.dimension, passage, evidence)
         for figure in figures:
-            same = figure.value == assertion.written and not figure.derived
-            if figure.dimension != assertion.dimension and not (same and COUNT in _both(figure, assertion)):
+            bare = COUNT in (figure.dimension, assertion.dimension)
+            alike = figure.dimension == assertion.dimension
+            same = figure.written == assertion.written and (bare or figure.value in _ends(assertion))
+            if not (
+                same or (alike and (on_topic or not bare)) or (on_topic and _is_price(figure, assertion))
+            ):
                 continue
             fit = 0.1 + score + 0.5 * (len(beside & figure.near) + (figure.derived and on_topic))
             if same or assertion.low <= figure.value <= assertion.high:
                 holding.append((fit + (same or assertion.exact) * 0.75, figure.derived))
-            elif assertion.dimension != COUNT or on_topic:
+            else:
                 failing.append((fit, figure.derived))
     if not holding and not failing:
         return {"figure_absent": 1}
@@ -83,8 +90,15 @@ def _judge(assertion: Assertion, evidence: Sequence[Reading], relevance: list[fl
     }
 
 
-def _both(figure: Figure, assertion: Assertion) -> tuple[str, str]:
-    return figure.dimension, assertion.dimension
+def _ends(assertion: Assertion) -> tuple[float, ...]:
+    """A bound's own value, since "over 30 days" restates a rule that says "over 30 days"."""
+    return math.nextafter(assertion.low, -math.inf), math.nextafter(assertion.high, math.inf)
+
+
+def _is_price(figure: Figure, assertion: Assertion) -> bool:
+    """Money is often written without its currency on one side."""
+    dimensions = {figure.dimension, assertion.dimension}
+    return COUNT in dimensions and not figure.derived and not dimensions.isdisjoint(CURRENCY_CODES)
 
 
 def _comparison(claim: Reading, evidence: Sequence[Reading]) -> bool | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pytest_chp.claims.classifier.reading import Reading, Word, read
+from pytest_chp.claims.classifier.reading import Reading, Word, content_words
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
 YEAR, COUNT, PERIOD = "year", "count", "calendar"
@@ -20,13 +20,14 @@ _BOUND = re.compile(
     re.I,
 )
 _ERA = re.compile(
-    r"\b(?:(?P<part>early|mid|late)\b[ -](?:in )?(?:the )?)?"
+    r"\b(?:(?P<part>early|mid|late)\w*[ -](?:in |of )?(?:the )?)?"
     r"(?:(?P<century>\d\d?)(?:st|nd|rd|th)[ -]century|(?P<decade>(?:1\d|20)?\d0)['’]?s\b)",
     re.I,
 )
 _SPAN = re.compile(
     r"\b(1\d{3}|20\d\d)\b[^\d,]{0,12}?(?:-|–|to|until|div\.|died) ?(?:(1\d{3}|20\d\d)|present)\b"
 )
+_RANGE_END = re.compile(r"\bbetween (?:\d{4} and )?$")
 _AGE = re.compile(r"\baged?:? (\d{1,3})\b", re.I)
 _SINCE = re.compile(r"\b(1\d{3}|20\d\d)\b.{0,30}?(?:\(age (\d+)|; (\d+) years ago)")
 _CLOCK = re.compile(r"(?<![\d:])(\d{1,3}) ?: ?([0-5]\d)(?![\d:])")
@@ -35,10 +36,11 @@ _ASIDE = re.compile(r"\([^()]*\)")
 _ITEM_BREAK = re.compile(r", |; | and ")
 _IN_WORDS = {
     "twice": "2 times",
+    "a dozen": "12",
     "a decade": "10 years",
     "a century": "100 years",
     "an hour": "1 hour",
-    "a single": "1",
+    "a single ": "1 ",
     "multiple": "at least 2",
     "several": "at least 3",
 }
@@ -57,6 +59,8 @@ class Figure:
     near: frozenset[str] = frozenset()
     """The stems beside it."""
     derived: bool = False
+    written: float = math.nan
+    """The number without its unit, which a record often leaves to its key."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,10 +82,15 @@ def assertions_in(claim: Reading) -> list[Assertion]:
     for quantity in find_quantities(text):
         before, after = text[max(0, quantity.start - 45) : quantity.start], text[quantity.end :][:30]
         bound = match.lastgroup if (match := _BOUND.search(before)) else None
-        if quantity.spelled and quantity.value == 1 and not (bound or before.endswith("only ")):
+        if (
+            quantity.spelled
+            and quantity.value == 1
+            and not bound
+            and not content_words(" ".join(after.split()[:1]))
+        ):
             continue
         dimension, value, factor = _measured(quantity)
-        if dimension == COUNT and re.search(r"\b(?:age|aged|age of|turned) $", before):
+        if dimension == COUNT and re.search(r"\b(?:age|aged|age of|turned|s?he was) $", before):
             dimension, value, factor = PERIOD, value * _MONTHS_A_YEAR, _MONTHS_A_YEAR
         slack = 0.0 if dimension == YEAR else float(quantity.step) * factor / 2
         loose = 2 if dimension == YEAR else abs(value) * 0.1
@@ -93,8 +102,12 @@ def assertions_in(claim: Reading) -> list[Assertion]:
             "about": (value - loose, value + loose),
             None: (value - slack, value + slack),
         }[bound]
-        near = read(before).content[-2:] + read(after).content[:2]
-        assertions.append(Assertion(dimension, low, high, value, near, exact=bound is None))
+        if dimension == YEAR and _RANGE_END.search(before):
+            low, high = (-math.inf, high) if before.endswith("and ") else (low, math.inf)
+        elif dimension == PERIOD and after.startswith(" ago"):
+            continue
+        near = content_words(before)[-2:] + content_words(after)[:3]
+        assertions.append(Assertion(dimension, low, high, float(quantity.value), near, exact=bound is None))
     return assertions
 
 
@@ -114,7 +127,7 @@ def _era(match: re.Match[str], text: str) -> Assertion:
     low, high = (start + length * share for share in parts.get((match["part"] or "").lower(), (0, 0.999)))
     bound = found.lastgroup if (found := _BOUND.search(before[-45:])) else None
     low, high = {"above": (high, math.inf), "below": (-math.inf, low)}.get(bound or "", (low, high))
-    return Assertion(dimension, low * scale, high * scale, math.nan, read(before).content[-2:], exact=False)
+    return Assertion(dimension, low * scale, high * scale, math.nan, content_words(before)[-2:], exact=False)
 
 
 def _measured(quantity: Quantity) -> tuple[str, float, float]:
@@ -135,8 +148,10 @@ def stated_figures(text: str) -> list[Figure]:
     for quantity in find_quantities(text):
         dimension, value, _ = _measured(quantity)
         before, after = text[max(0, quantity.start - 30) : quantity.start], text[quantity.end :][:20]
-        near = read(before).content[-2:] + read(after).content[:2]
-        figures.append(Figure(dimension, value, frozenset(word.stem for word in near)))
+        near = content_words(before)[-2:] + content_words(after)[:2]
+        figures.append(
+            Figure(dimension, value, frozenset(word.stem for word in near), written=float(quantity.value))
+        )
     return figures
 
 
@@ -164,6 +179,10 @@ def _years_implied(text: str, evidence: Sequence[Reading]) -> list[float]:
     spans = [float(int(end or now or 0) - int(start)) for start, end in _SPAN.findall(text) if end or now]
     births = [year for other in evidence if "born" in other.spellings for year in years_in(other.text)[:1]]
     years = years_in(text)[:3]
+    if len(spans) > 1:
+        spans.append(sum(spans))
+    elif not spans and "present" not in text and max(years, default=0) > min(years, default=0):
+        spans.append(max(years) - min(years))
     return spans + [year - birth for birth in births[:1] for year in years if year > birth]
 
 

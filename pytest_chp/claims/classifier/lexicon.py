@@ -3,8 +3,16 @@
 from pytest_chp.core.text.clauses import FILLERS, NEGATORS, stem, word_set
 
 
+def base_form(word: str) -> str:
+    """A blunter stem, which also joins "refundable" to "refund" and "privately" to "private"."""
+    for ending in ("able", "ly"):
+        if word.endswith(ending) and len(word) - len(ending) >= 5:
+            word = word.removesuffix(ending)
+    return stem(word)
+
+
 def _stems(words: str) -> frozenset[str]:
-    return frozenset(map(stem, words.split()))
+    return frozenset(map(base_form, words.split()))
 
 
 def _groups(table: str) -> list[frozenset[str]]:
@@ -29,7 +37,8 @@ def _opposites(table: str) -> dict[str, frozenset[str]]:
     return opposites
 
 
-NEGATIONS = NEGATORS | word_set("nobody zero incapable false refused refuses lacks lacked avoided failed yet")
+NEGATIONS = NEGATORS | word_set("nobody zero incapable false refused refuses lacks lacked avoided nowhere")
+SCOPE_ENDS = word_set("and but because while although who which so since")
 EXCLUSIVES = word_set("only solely exclusively sole alone entirely purely strictly")
 UNIVERSALS = word_set("all every always each everyone entire whole")
 HEDGES = word_set("may might could possibly perhaps probably likely reportedly allegedly suggests some")
@@ -50,7 +59,8 @@ FUNCTION_WORDS = (
         "also about into onto per up out can could would should may might must any some such both either "
         "each other another therefore thus hence since if now currently still just him me us t least "
         "according says states shows said stated indicates person someone something thing one ever "
-        "called named known during through around approximately roughly nearly almost more less over under"
+        "stay stays stayed remain remains remained get gets got go goes went take takes took "
+        "becomes became once part called named known during through around approximately roughly nearly almost more less over under"
     )
 )
 
@@ -69,7 +79,8 @@ SYNONYMS = _fellows("""
     deliver arrive; allow permit eligible entitle qualify; require need; customer user client member passenger;
     cancel cancellation; refund reimburse; big large; america american usa; britain british uk england english;
     kill fatality death casualty; use usage; include contain; show series; band group; type kind genre style;
-    company firm business; country nation; city town; treat treatment medication; book reserve reservation
+    television tv; company firm business; country nation; city town;
+    treat treatment medication; book reserve reservation
 """)
 OPPOSITES = _opposites("""
     before earlier prior / after later; above higher / below lower; large largest big biggest / small smallest;
@@ -84,7 +95,8 @@ OPPOSITES = _opposites("""
     same identical / different; support / oppose; love / hate; friend ally / enemy; married / divorced;
     common / rare; mandatory required / optional; permanent / temporary; profit / loss; join / leave left quit;
     amateur / professional; domestic / foreign international; natural / artificial synthetic; safe / dangerous;
-    valid active / expired suspended; solo / band group duo; real / fictional; more most / less fewer least
+    valid active / expired suspended; solo / band group duo; real / fictional; many / few;
+    pro / anti; in inside within / outside; more / less fewer; form formed founded / disband dissolve
 """)
 # Closed sets whose members exclude one another.
 RIVALS = _fellows("""
@@ -100,6 +112,18 @@ RIVALS = _fellows("""
     sweden greece brazil poland turkey egypt america; film book novel album song series game;
     pending delivered cancelled returned shipped; solid liquid gas; economy business
 """)
+_SEASONS = """spring springtime: march april may; summer summertime: june july august;
+    autumn fall: september october november; winter wintertime: december january february"""
+SEASON_MONTHS = {
+    season: _stems(entry.partition(":")[2])
+    for entry in _SEASONS.split(";")
+    for season in _stems(entry.partition(":")[0])
+}
+_ALL_MONTHS = frozenset[str]().union(*SEASON_MONTHS.values()) - {"may"}
+SYNONYMS |= SEASON_MONTHS
+RIVALS |= {
+    season: RIVALS.get(season, frozenset()) | _ALL_MONTHS - own for season, own in SEASON_MONTHS.items()
+}
 NEGATIVE_PREFIXES = ("un", "in", "non", "dis", "im", "il", "ir")
 FOREIGN_WORDS = word_set(
     "el la los las es en una del que por para est le les une des du pas der das ist nicht und ein eine wurde "

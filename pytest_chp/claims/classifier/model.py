@@ -44,10 +44,12 @@ class Model(msgspec.Struct, frozen=True):
 
     def decide(self, features: Mapping[str, float]) -> tuple[Support, float]:
         """The label, and the probability that the claim is, or for UNSUPPORTED is not, what was asked."""
-        if (support := self.supported.probability(features)) >= self.supported_from:
-            return Support.SUPPORTED, support
         if (conflict := self.contradicted.probability(features)) >= self.contradicted_from:
             return Support.CONTRADICTED, conflict
+        support = self.supported.probability(features)
+        # However many words agree, the same sentence with a "not" in it is no support.
+        if support >= self.supported_from and not features["polarity_clash_covered"]:
+            return Support.SUPPORTED, support
         return Support.UNSUPPORTED, 1 - support
 
 

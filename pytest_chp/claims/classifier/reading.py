@@ -5,14 +5,26 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from pytest_chp.claims.classifier.lexicon import FOREIGN_WORDS, FUNCTION_WORDS, NEGATIONS, SYNONYMS
-from pytest_chp.core.text.clauses import stem, words_of
+from pytest_chp.claims.classifier.lexicon import (
+    FOREIGN_WORDS,
+    FUNCTION_WORDS,
+    NEGATIONS,
+    SCOPE_ENDS,
+    SYNONYMS,
+    base_form,
+)
+from pytest_chp.core.text.clauses import words_of
 
 MAX_CHARACTERS = 1500
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’]t\b)?|[,;:.()]")
-_NO_NEGATION = re.compile(
-    r"\bnot (?:only|just)\b|\bno\.(?= ?\d)|\bno (?=(?:more|less|fewer|later) than)", re.I
-)
+# Each rewording runs only on a text that has its hint, since a regular expression is slow to find nothing.
+_REWORDINGS = [
+    ("no", re.compile(r"\bnot (?:only|just)\b|\bno\.(?= ?\d| of)|\bno (?=\w+ than)", re.I), ""),
+    (": ", re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]+: )"), " "),
+    (" to ", re.compile(r"(?:fail(?:ed|s)?|yet|ceased) to\b"), "not"),
+    ("u", re.compile(r"U(?:nited States(?: of America)?|\.S\.(?:A\.)?|(?<!\wU)SA?\b)"), "America"),
+    ("u", re.compile(r"U(?:nited Kingdom|\.K\.)"), "Britain"),
+]
 _NEGATION_REACH = 4
 _ROOT = 5
 
@@ -49,17 +61,21 @@ def read(text: str) -> Reading:
     text = text[:MAX_CHARACTERS]
     words: list[Word] = []
     negated: set[str] = set()
-    reach = 0
-    for token in _TOKEN.findall(_NO_NEGATION.sub("", text)):
+    reach = field_start = 0
+    plain, lowered = text, text.lower()
+    for hint, pattern, replacement in _REWORDINGS:
+        if hint in lowered:
+            plain = pattern.sub(replacement, plain)
+    for token in _TOKEN.findall(plain):
         if (word := _word(token)) is None:
-            reach = 0
+            reach, field_start = 0, field_start if token == ":" else len(words)
             continue
-        if word.text == "false":
+        if word.text in ("false", "no", "none") and _is_value(word, plain):
             # A record's "insured: false" denies the key before it.
-            negated.update(key.stem for key in words[-2:])
+            negated.update(key.stem for key in words[field_start:][-2:] if key.kind != "function")
         elif word.text in NEGATIONS and not (word.kind == "name" and words):
             reach = _NEGATION_REACH
-        elif word.text == "but":
+        elif word.text in SCOPE_ENDS:
             reach = 0
         elif reach and word.kind != "function":
             negated.add(word.stem)
@@ -70,6 +86,15 @@ def read(text: str) -> Reading:
     roots = frozenset([word.stem[:_ROOT] for word in content if len(word.stem) >= _ROOT])
     spellings = frozenset([word.text for word in words])
     return Reading(text, words, content, spellings, stems, roots, frozenset(negated))
+
+
+def content_words(fragment: str) -> list[Word]:
+    """A cheaper reading, for the few words beside a number."""
+    return [word for word in map(_word, _TOKEN.findall(fragment)) if word and word.kind != "function"]
+
+
+def _is_value(word: Word, text: str) -> bool:
+    return word.text == "false" or bool(re.search(rf"[:=] ?{word.text}\s*(?:[;,.]|$)", text, re.I))
 
 
 def is_foreign(text: str) -> bool:
@@ -89,4 +114,4 @@ def _word(token: str) -> Word | None:
         return None
     text = parts[-1]
     kind = "function" if text in FUNCTION_WORDS else "name" if token[0].isupper() else "plain"
-    return Word(text, stem(text), kind)
+    return Word(text, base_form(text), kind)

@@ -108,6 +108,7 @@ def _agreement(ours: list[Word], theirs: list[Word]) -> int:
 def _polarity(claim: Reading, closest: Reading, evidence: Sequence[Reading], missing: list[Word]) -> Features:
     shared = {word.stem for word in claim.content if word.kind != "name"} & closest.stems
     denies, is_denied = bool(claim.negated), bool(closest.negated & claim.stems)
+    is_denied |= denies and any(passage.negated & claim.negated for passage in evidence)
     opposed = any(
         not _opposites(word.stem).isdisjoint(closest.stems - claim.stems)
         for word in claim.words
@@ -117,6 +118,7 @@ def _polarity(claim: Reading, closest: Reading, evidence: Sequence[Reading], mis
     # "Not refundable" does not clash with "refundable within 30 days": it applies the rule.
     applies_rule = not claim.spellings.issuperset(closest.spellings & lexicon.CONDITIONS) and denies
     return {
+        "negative": denies and not is_denied and not opposed,
         "polarity_clash": clash and not applies_rule,
         "polarity_clash_covered": clash and not applies_rule and len(missing) <= 1 + opposed,
         "polarity_agrees": (denies or is_denied) and not clash,
