@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pytest_chp.agents.langgraph import from_langgraph
     from pytest_chp.agents.run import Run
+    from pytest_chp.claims.single import audit_claim
     from pytest_chp.core.tasks import Task
     from pytest_chp.core.text.compare import compare_answers
 
-__all__ = ["Run", "Task", "compare_answers", "from_langgraph"]
+__all__ = ["Run", "Task", "audit_claim", "compare_answers", "from_langgraph"]
 
 # Every pytest run imports this package, so nothing is loaded until it is asked for.
 _HOMES = {
     "Run": "agents.run",
     "Task": "core.tasks",
+    "audit_claim": "claims.single",
     "compare_answers": "core.text.compare",
     "from_langgraph": "agents.langgraph",
 }

@@ -24,7 +24,7 @@ _REQUEST = (
     r" (?:the|a|an|if|whether|that|this|it|them|up|at|for|how|what|which|each|all|your|our|my|me|us)\b[^=]*$"
 )
 _PLEASANTRY = (
-    r"(?:thanks?\b|hello|hi\b|hey\b|dear\b|good (?:morning|afternoon|evening|luck|bye)|goodbye|sorry|welcome"
+    r"(?:thanks?\b(?! to )|hello|hi\b|hey\b|dear\b|good (?:morning|afternoon|evening|luck|bye)|goodbye|sorry|welcome"
     r"|you(?:'re| are) (?:very |most )?welcome|no (?:problem|worries)|of course|have an? \w+ (?:\w+ )?\w+\W*$"
     r"|safe travels|take care|enjoy|feel free|(?:do not|don't) hesitate|(?:best|kind|warm) regards|hope\b"
     r"|(?:my|our) (?:apologies|pleasure)|(?:happy|glad) to|(?:i|we) (?:\w+ly )?(?:apologi[sz]e|appreciate|hope"
@@ -41,6 +41,10 @@ _ANSWER = (
 )
 _NO_CLAIM = re.compile(rf"\W{{0,4}}{_LINK}(?:{_PLAN}|{_REQUEST}|{_PLEASANTRY}|{_SUPPOSITION}|{_ANSWER})")
 _OFFER = re.compile(r"\b(?:let (?:me|us) know|feel free|if you(?:'d| would)? (?:like|wish|want|prefer))\b")
+_TURN = re.compile(
+    r"\b(?:because|since) (?=the |it |you|this |there )|, (?:but|as) (?=the |it |you|this |there )"
+)
+_SUPPOSING = re.compile(r"\b(?:if|whether|unless|suppose|assum\w+|maybe|perhaps)\b", re.I)
 _QUESTION = re.compile(r"[?？؟]\W{0,4}$")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
 _FIELD = re.compile(r"[^:]{1,60}: \S")
@@ -49,7 +53,17 @@ _FEWEST_WORDS = 3
 _LONGEST = 2000
 
 
-def is_assertion(sentence: str) -> bool:
+def assertion_start(sentence: str) -> int | None:
+    """Where the claim begins: at 0, or after the plan or apology in "I will deny it because ..."."""
+    if _is_assertion(sentence):
+        return 0
+    turn = _TURN.search(sentence, 0, _LONGEST)
+    if turn and not _SUPPOSING.search(sentence, 0, turn.start()) and _is_assertion(sentence[turn.end() :]):
+        return turn.end()
+    return None
+
+
+def _is_assertion(sentence: str) -> bool:
     text = without_markup(sentence[:_LONGEST]).replace("’", "'").lower()
     if _QUESTION.search(sentence[-8:]) or _NO_CLAIM.match(text):
         return False

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from pytest_chp.claims.assertions import is_assertion
 from pytest_chp.claims.index import EvidenceIndex
 from pytest_chp.claims.rulings import Question, Source
 from pytest_chp.claims.sources import evidence_source, frozen_calls, given_sources, source_of, tool_source
-from pytest_chp.claims.splitting import split_pieces
+from pytest_chp.claims.splitting import split_claims
 from pytest_chp.core.tasks import Task
-from pytest_chp.core.traces import ANSWER_SPAN, Evidence, Step, ToolCall, Trace
+from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall, Trace
 
 _LEAD_UP = 600
 
@@ -35,26 +34,33 @@ def questions_of(task: Task, trace: Trace) -> Iterator[Asked]:
     frozen = frozen_calls(task)
     calls = list(frozen)
     sources: list[Source] = []
-    unread: list[Source | None] = list(given_sources(task, trace))
+    unread = list(given_sources(task, trace))
+    given = {source.span_id for source in unread}
+    said: set[str] = set()
     index = EvidenceIndex()
     memo: dict[object, Any] = {}
     answer = [Step(ANSWER_SPAN, trace.answer)] if trace.answer and not trace.ended_by_action else []
+    lead_up = ""
     for span in (*trace.spans, *answer):
-        if isinstance(span, Evidence):
-            unread.append(evidence_source(span, frozen))
-        elif isinstance(span, ToolCall):
-            calls = [*calls, span]
-            unread.append(tool_source(span))
-        else:
-            for piece in split_pieces(span.text):
-                if not is_assertion(piece.text):
-                    continue
-                # Evidence that no claim follows is never indexed.
-                for source in filter(None, unread):
-                    index.add(source)
-                sources = [*sources, *filter(None, unread)] if unread else sources
-                unread = []
-                lead_up = span.text[max(0, piece.start - _LEAD_UP) : piece.start]
-                passages = index.search(piece.text, lead_up)
-                question = Question(piece.text, passages, sources, calls, lead_up, memo=memo)
-                yield Asked(span.id, piece.start, piece.end, question)
+        if not isinstance(span, Step):
+            if isinstance(span, ToolCall):
+                calls = [*calls, span]
+            source = tool_source(span) if isinstance(span, ToolCall) else evidence_source(span, frozen)
+            if source and source.span_id not in given and source.text.strip() not in said:
+                unread.append(source)
+            lead_up = ""
+            continue
+        for piece in split_claims(span.text):
+            # Evidence that no claim follows is never indexed.
+            for source in unread:
+                index.add(source)
+            if unread:
+                sources, unread = [*sources, *unread], []
+            before = (lead_up + span.text[max(0, piece.start - _LEAD_UP) : piece.start])[-_LEAD_UP:]
+            question = Question(
+                piece.text, index.search(piece.text, before), sources, calls, before, memo=memo
+            )
+            yield Asked(span.id, piece.start, piece.end, question)
+        lead_up = f"{lead_up}{span.text[-_LEAD_UP:]}\n"[-_LEAD_UP:]
+        if " " in span.text.strip():
+            said.add(span.text.strip())

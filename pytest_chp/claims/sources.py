@@ -11,6 +11,8 @@ from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Evidence, ToolCall, Trace
 from pytest_chp.recorded.messages import arguments_of, chat_messages, parsed, text_of
 
+SYSTEM_SPAN = "system"
+
 _CALCULATOR = re.compile(r"calc(?:ulat(?:e|or))?|math|arithmetic|eval(?:uate)?|add|subtract|multiply|divide")
 _OPERATORS = {"add": " + ", "subtract": " - ", "multiply": " * ", "divide": " / "}
 _EXPRESSION = re.compile(r"(?=.*\d\)*\s*[-+*/^%×])(?:[\d\s.,()+*/^%×-]|sqrt|round|abs|min|max|sum)+")
@@ -25,17 +27,19 @@ def source_of(span_id: str, text: str, tool: str | None = None, by_user: bool = 
 
 
 def given_sources(task: Task, trace: Trace) -> Iterator[Source]:
-    """What the task gave, less what the trace records as a span, which is cited there."""
-    recorded = {span.text.strip() for span in trace.spans if isinstance(span, Evidence)}
-    if not all(part.strip() in recorded for part in task.input.split("\n\n")) and (
-        task.input.strip() not in recorded
-    ):
-        yield source_of(TASK_SPAN, task.input, by_user=True)
+    """What the agent had from the start. A text that the trace also records is cited as that span."""
+    recorded = {span.text.strip(): span for span in reversed(trace.spans) if isinstance(span, Evidence)}
+    for span_id, text in ((SYSTEM_SPAN, task.system or ""), (TASK_SPAN, task.input)):
+        # A recorded conversation's task joins its opening messages, each of which is a span.
+        is_recorded = text.strip() in recorded or all(p.strip() in recorded for p in text.split("\n\n"))
+        if text.strip() and not is_recorded:
+            yield source_of(span_id, text, by_user=span_id == TASK_SPAN)
     if task.facts:
         yield source_of(FACTS_SPAN, to_text(task.facts))
     for document in task.evidence:
-        if document.strip() and document.strip() not in recorded:
-            yield source_of(document.id, document.text)
+        if document.strip():
+            span = recorded.get(document.strip(), document)
+            yield source_of(span.id, span.text)
 
 
 def frozen_calls(task: Task) -> list[ToolCall]:
@@ -94,7 +98,7 @@ def _calculation(call: ToolCall, result: str) -> str | None:
     named = any(_CALCULATOR.fullmatch(word) for word in words)
     for value in call.args.values():
         if isinstance(value, str) and len(value) < 2000 and _EXPRESSION.fullmatch(value):
-            if named or not _DATE_OR_ID.fullmatch(value.strip()) and _NUMBER.fullmatch(result.strip()):
+            if named or (not _DATE_OR_ID.fullmatch(value.strip()) and _NUMBER.fullmatch(result.strip())):
                 return value
     operands = [to_text(value) for value in call.args.values()]
     if len(words) == 1 and words[0] in _OPERATORS and operands and all(map(_NUMBER.fullmatch, operands)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pytest_chp.claims.assertions import is_assertion
+from pytest_chp.claims.assertions import assertion_start
 from pytest_chp.claims.json_scan import lines_of, parse_structure, records_in, unescape
 from pytest_chp.claims.tables import blocks_of
 from pytest_chp.core.text.sentences import Sentence, split_sentences
@@ -14,10 +14,15 @@ _FEWEST_FIELD_WORDS = 3
 
 def split_claims(text: str) -> list[Sentence]:
     """Each claim with its place in `text`. A table's row is worded with its headers; JSON is unescaped."""
-    return [piece for piece in split_pieces(text) if is_assertion(piece.text)]
+    claims = []
+    for piece in _pieces(text):
+        if (skip := assertion_start(piece.text)) is not None:
+            is_verbatim = text.startswith(piece.text[:skip], piece.start)
+            claims.append(Sentence(piece.start + (skip if is_verbatim else 0), piece.end, piece.text[skip:]))
+    return claims
 
 
-def split_pieces(text: str) -> list[Sentence]:
+def _pieces(text: str) -> list[Sentence]:
     """The claims, and the sentences between them. Code is left out."""
     if parse_structure(text) is not None:
         return list(_text_fields(text, 0))

@@ -7,10 +7,14 @@ from pytest_chp.agents.chat_agent import ChatAgent
 from pytest_chp.agents.execution import Agent
 from pytest_chp.agents.importing import import_agent
 from pytest_chp.agents.python_agent import PythonAgent
+from pytest_chp.claims.check import ClaimCheck
+from pytest_chp.claims.habits import check_habits
+from pytest_chp.claims.judges import estimator_for
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Check
 from pytest_chp.core.results import GateResult
 from pytest_chp.expectations.check import check_expectations
+from pytest_chp.expectations.rubric import RubricCheck
 from pytest_chp.export.reporter import export_spans, require_extra
 from pytest_chp.interventions.hints.check import HintCheck
 from pytest_chp.interventions.nightly import check_nightly
@@ -44,11 +48,16 @@ def chp_operators(settings: Settings, gateway: Gateway) -> list[Operator]:
     return [LOGIC_FLIP, PARAPHRASE]
 
 
-def chp_checks(settings: Settings, operators: Sequence[Operator]) -> list[Check]:
-    checks: list[Check] = [check_expectations, CausalProbe(operators, settings.budgets.max_branches)]
+def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operator]) -> list[Check]:
+    probe = CausalProbe(operators, settings.budgets.max_branches)
+    checks: list[Check] = [check_expectations, RubricCheck(settings, gateway), probe]
     if settings.tier == "nightly":
         checks += [check_nightly, HintCheck(settings)]
     return checks
+
+
+def chp_trace_checks(settings: Settings, gateway: Gateway) -> list[Check]:
+    return [ClaimCheck(settings, estimator_for(settings, gateway)), check_habits]
 
 
 def _gate_json(gate: GateResult) -> dict[str, str]:

@@ -1,0 +1,163 @@
+"""The check that audits a run's claims, and turns the labels into findings."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from pytest_chp.claims.audit import Asked, questions_of
+from pytest_chp.claims.classifier.reading import is_foreign
+from pytest_chp.claims.judges.verdicts import BUILTIN
+from pytest_chp.claims.layers import claim_of, exact_ruling, inference
+from pytest_chp.claims.novelty import Novelty, novelty_of
+from pytest_chp.claims.retractions import is_retracted
+from pytest_chp.claims.rulings import Estimator, Ruling
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.cases import Case
+from pytest_chp.core.claims import Claim, Support
+from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.plain import quote
+from pytest_chp.core.tasks import Task
+from pytest_chp.core.traces import ANSWER_SPAN, Evidence, FailureKind, Trace
+
+MAX_FINDINGS = 10
+"""Of one code on one task. The report marks every claim."""
+_MOST_PREMISES = 12
+_MOST_NEW_WORDS = 0.5
+_PROMPTS = ("user", "system", "developer")
+_LONGEST_INSTRUCTION = 600
+"""A longer prompt is taken to hold a policy or a document."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Audited:
+    claim: Claim
+    novelty: Novelty
+
+
+class ClaimCheck:
+    def __init__(self, settings: Settings, estimator: Estimator) -> None:
+        self._estimator = estimator
+        self._system = settings.system
+        self._judged = settings.judge != BUILTIN
+        self._min_ratio = settings.thresholds.min_faithful_ratio
+
+    async def __call__(self, case: Case) -> list[Finding]:
+        trace = case.clean.trace
+        task = replace(case.golden.task, system=case.golden.task.system or self._system)
+        ruled = list(_exact_rulings(task, trace))
+        open_questions = [asked.question for asked, ruling in ruled if ruling is None]
+        try:
+            estimates = (
+                await self._estimator.estimate(open_questions, case.result.usage) if open_questions else []
+            )
+        except RunFailed as error:
+            case.result.claims = [claim_of(*asked, ruling, True) for asked, ruling in ruled if ruling]
+            return [*_contradictions(case.result.claims, trace), _unaudited(error, len(open_questions))]
+        audited = list(self._combined(ruled, estimates))
+        claims = case.result.claims = [each.claim for each in audited]
+        if not claims:
+            return []
+        ratio = sum(claim.label is Support.SUPPORTED for claim in claims) / len(claims)
+        case.result.scores["faithful_ratio"] = ratio
+        return [*_contradictions(claims, trace), *self._shortfall(audited, ratio, _has_material(task, trace))]
+
+    def _combined(
+        self, ruled: list[tuple[Asked, Ruling | None]], estimates: list[Ruling]
+    ) -> Iterator[_Audited]:
+        if len(estimates) != sum(ruling is None for _, ruling in ruled):
+            raise ValueError("the judge did not give one ruling a claim")
+        remaining = iter(estimates)
+        premises: list[Claim] = []
+        for asked, exact in ruled:
+            ruling = exact or next(remaining)
+            novelty = novelty_of(asked.question)
+            # A judge has read the claim, and is not second-guessed.
+            if not (exact or self._judged) and ruling.label is Support.UNSUPPORTED:
+                ruling = inference(novelty, premises) or ruling
+            claim = claim_of(*asked, ruling, exact is not None)
+            premises = [claim] if claim.label is Support.SUPPORTED else []
+            yield _Audited(claim, novelty)
+
+    def _shortfall(self, audited: list[_Audited], ratio: float, has_material: bool) -> Iterator[Finding]:
+        unsupported = [each for each in audited if each.claim.label is Support.UNSUPPORTED]
+        held = [each for each in unsupported if self._is_held_against(each, has_material)]
+        if not held or (len(audited) - len(held)) / len(audited) >= self._min_ratio:
+            return
+        examples = "; ".join(f"{quote(each.claim.text)} ({each.claim.span_id})" for each in held[:3])
+        supported = round(ratio * len(audited))
+        yield Finding(
+            Code.UNSUPPORTED_CLAIMS,
+            held[0].claim.span_id,
+            f"The evidence supports {supported} of {len(audited)} claims ({ratio:.2f}, under "
+            f"{self._min_ratio:.2f}). Nothing that the agent read says: {examples}.",
+            "If the agent has a source, record it with `run.evidence` or `run.tool`, or in the golden's "
+            "`evidence`. If not, tell it to state only what its sources say.",
+        )
+
+    def _is_held_against(self, audited: _Audited, has_material: bool) -> bool:
+        """The audit cannot see the agent's code or its general knowledge, so not every gap is a fault."""
+        claim, novelty = audited.claim, audited.novelty
+        if self._judged and has_material and not claim.exact:
+            return True
+        if is_foreign(claim.text):
+            return False
+        if novelty.figures:
+            return True
+        if not has_material or novelty.limits:
+            return False
+        return claim.exact or bool(novelty.names) or (novelty.share > _MOST_NEW_WORDS and not novelty.judges)
+
+
+def _exact_rulings(task: Task, trace: Trace) -> Iterator[tuple[Asked, Ruling | None]]:
+    premises: deque[str] = deque(maxlen=_MOST_PREMISES)
+    for asked in questions_of(task, trace):
+        question = replace(asked.question, premises=tuple(premises))
+        ruling = exact_ruling(question)
+        if ruling and ruling.label is Support.SUPPORTED:
+            premises.append(question.claim)
+        yield asked._replace(question=question), ruling
+
+
+def _has_material(task: Task, trace: Trace) -> bool:
+    """Whether the agent was given more to go on than a question and an instruction."""
+    read = [span for span in trace.spans if isinstance(span, Evidence)]
+    return bool(
+        task.facts
+        or task.evidence
+        or trace.tool_calls
+        or len(task.system or "") > _LONGEST_INSTRUCTION
+        or any(span.source not in _PROMPTS or len(span.text) > _LONGEST_INSTRUCTION for span in read)
+    )
+
+
+def _contradictions(claims: list[Claim], trace: Trace) -> Iterator[Finding]:
+    reported: dict[bool, set[str]] = {True: set(), False: set()}
+    for claim in claims:
+        same_kind = reported[claim.exact]
+        if claim.label is not Support.CONTRADICTED or claim.text in same_kind:
+            continue
+        if len(same_kind) < MAX_FINDINGS and not is_retracted(claim, trace):
+            same_kind.add(claim.text)
+            yield _contradiction(claim)
+
+
+def _contradiction(claim: Claim) -> Finding:
+    where = f" (see {claim.citations[0].span_id})" if claim.citations else ""
+    reason = f"{claim.reason.rstrip('.')}{where}."
+    if claim.exact:
+        fix = "Make the agent state what its evidence says. If the evidence is what is wrong, correct that."
+        return Finding(
+            Code.CONTRADICTED_CLAIM, claim.span_id, f"{quote(claim.text, 200)} is false. {reason}", fix
+        )
+    message = f"{quote(claim.text, 200)} seems to be false (confidence {claim.confidence:.2f}). {reason}"
+    fix = "This is a model's estimate: read the claim beside its evidence, and correct the agent if it is false."
+    return Finding(Code.DISPUTED_CLAIM, claim.span_id, message, fix)
+
+
+def _unaudited(error: RunFailed, count: int) -> Finding:
+    failure = error.failure
+    code = Code.CHECK_ERROR if failure.kind is FailureKind.ERROR else Code.BUDGET_EXCEEDED
+    return Finding(
+        code, ANSWER_SPAN, f"The judge left {count} of the claims unaudited: {failure.message}", failure.fix
+    )

@@ -1,0 +1,71 @@
+"""Combine the exact checks, the estimate and plain inference into one label a claim."""
+
+from collections.abc import Sequence
+
+from pytest_chp.claims.classifier.reading import is_foreign
+from pytest_chp.claims.exact import prose, records, working
+from pytest_chp.claims.novelty import Novelty
+from pytest_chp.claims.rulings import MAX_PASSAGES, Question, Ruling
+from pytest_chp.core.claims import Citation, Claim, Grounding, Support
+
+_INFERENCE_CONFIDENCE = 0.6
+_MOST_NEW_WORDS = 0.5
+_LONGEST_CITATION = 1200
+
+
+def exact_ruling(question: Question) -> Ruling | None:
+    """None leaves the claim to an estimate."""
+    if not any(source.text.strip() for source in question.sources) and not question.calls:
+        # Stated arithmetic is right or wrong with no evidence at all.
+        return working.rule(question) or Ruling(Support.UNSUPPORTED, "There is no evidence.")
+    worked = working.rule(question)
+    # Wrong arithmetic, or an action that was never taken, is not mended by a value that matches.
+    if worked and worked.label is Support.CONTRADICTED and not is_foreign(question.claim):
+        return worked
+    rulings = [ruling for ruling in (records.rule(question), prose.rule(question), worked) if ruling]
+    if is_foreign(question.claim):
+        rulings = [ruling for ruling in rulings if ruling.label is Support.SUPPORTED]
+    if worked and worked.label is Support.UNSUPPORTED and worked in rulings:
+        return next((r for r in rulings if r.label is Support.CONTRADICTED), worked)
+    return min(rulings, key=_rank, default=None)
+
+
+def _rank(ruling: Ruling) -> int:
+    """Evidence that states the very value beats a contradiction. A sound sum of wrong inputs does not."""
+    if ruling.label is Support.SUPPORTED:
+        return 2 if ruling.inferred else 0
+    return 1 if ruling.label is Support.CONTRADICTED else 3
+
+
+def inference(novelty: Novelty, premises: Sequence[Claim]) -> Ruling | None:
+    """A conclusion that adds no fact to the supported claims just before it."""
+    if not premises or novelty.figures or novelty.limits or novelty.names:
+        return None
+    if not (novelty.judges if novelty.share > _MOST_NEW_WORDS else novelty.concludes or novelty.judges):
+        return None
+    reason = "It is a conclusion from supported claims, and adds no figure or name to them."
+    return Ruling(Support.SUPPORTED, reason, confidence=_INFERENCE_CONFIDENCE, inferred=True)
+
+
+def claim_of(span_id: str, start: int, end: int, question: Question, ruling: Ruling, exact: bool) -> Claim:
+    if ruling.label is Support.SUPPORTED:
+        grounding = Grounding.INFERRED if ruling.inferred else Grounding.VERIFIED
+    else:
+        grounding = Grounding.PATTERN_MATCH
+    places = dict.fromkeys((passage.source, passage.start, passage.end) for passage in ruling.passages)
+    citations = []
+    for source, first, last in list(places)[:MAX_PASSAGES]:
+        last = min(last, first + _LONGEST_CITATION)
+        citations.append(Citation(source.span_id, first, last, source.text[first:last]))
+    return Claim(
+        span_id,
+        start,
+        end,
+        question.claim,
+        ruling.label,
+        exact,
+        ruling.confidence,
+        grounding,
+        ruling.reason,
+        citations,
+    )
