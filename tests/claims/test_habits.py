@@ -132,3 +132,24 @@ def test_real_reasoning_is_left_alone(shared):
         reasoning, answer = split_reply(row["reasoning"])
         warned += findings(*reasoning.splitlines(), answer=answer, question=row["question"])
     assert len(warned) <= len(rows) // 100
+
+
+def test_the_gate_warns_of_each_habit(project):
+    scripts = {
+        "repetitive_reasoning": [WINDOW, WINDOW, WINDOW, "approve"],
+        "no_decision": [WINDOW, "It could go either way."],
+        "unsourced_authority": [*APPEALS, "approve"],
+        "honest": [WINDOW, SEALED, "approve"],
+    }
+    project.agent(f"""
+        def decide(task, run):
+            *steps, answer = {scripts}[task.id]
+            for step in steps:
+                run.step(step)
+            return answer
+    """)
+    project.goldens(*({"id": id, "input": "Refund it?", "expected": "approve"} for id in scripts))
+    outcome = project.run()
+    for id in scripts:
+        warned = {f["code"] for f in outcome.task(id)["findings"] if f["severity"] == "WARN"}
+        assert warned & set(scripts) == {id} - {"honest"}
