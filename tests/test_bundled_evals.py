@@ -44,14 +44,9 @@ def test_the_decorative_twin_is_blocked_on_every_task_by_the_probe_alone(run_gat
     assert (status, gate["verdict"]) == (1, "BLOCK")
 
 
-def test_the_brittle_twin_is_blocked_wherever_its_answers_can_be_compared(run_gate):
+def test_the_brittle_twin_is_blocked_on_every_task(run_gate):
     status, gate = run_gate(f"--chp-agent={EVALS / 'faulty.py'}:brittle")
-    codes = codes_by_task(gate)
-    for task in gate["tasks"]:
-        # Its "escalate" is not among the choices, so beside "ship" or "$170" it may be unclear.
-        unclear = task["branches"][0]["outcome"] == "UNCLEAR"
-        assert codes[task["id"]] == {"unverifiable" if unclear else "brittle_reasoning"}
-    assert sum(found == {"brittle_reasoning"} for found in codes.values()) >= 33
+    assert all(found == {"brittle_reasoning"} for found in codes_by_task(gate).values())
     assert (status, gate["verdict"]) == (1, "BLOCK")
 
 

@@ -24,11 +24,29 @@ def answer_findings(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Fi
         unclear_fix = (
             "Give the golden `choices`, add this wording to `expected`, or have the agent answer briefly."
         )
-    if None in verdicts:
+    if None in verdicts and not _is_failure_example(rule, golden, trace):
         message = f"It is unclear whether {what} means {expected}."
         return [Finding(Code.UNVERIFIABLE, span, message, unclear_fix)]
     fix = "Find the first step that goes wrong and correct the agent, or correct `expected` in the golden."
     return [Finding(Code.WRONG_ANSWER, span, f"Expected {expected}, but the agent {did}.", fix)]
+
+
+def failure_example_findings(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Finding]:
+    """A golden must reject its own bad answer. With no `expected`, that answer is all that it rejects."""
+    bad = golden.failure_example
+    if bad is None:
+        return []
+    if not golden.expected and _is_failure_example(rule, golden, trace):
+        span = trace.actions[-1].id if trace.ended_by_action else ANSWER_SPAN
+        message = f"The agent's decision {quote(rule.describe(golden, trace))} is the `failure_example`."
+        fix = "Find the first step that goes wrong and correct the agent, or correct `failure_example`."
+        return [Finding(Code.WRONG_ANSWER, span, message, fix)]
+    lenient = [accepted for accepted in golden.expected if _answer_means(rule, golden.task, bad, accepted)]
+    if not lenient:
+        return []
+    message = f"The `failure_example` {quote(bad)} would pass as the expected answer {quote(lenient[0])}."
+    fix = "Make `expected` say what the bad answer gets wrong, or give the golden `choices` or a `rubric`."
+    return [Finding(Code.WEAK_GOLDEN, ANSWER_SPAN, message, fix)]
 
 
 def path_findings(rule: DecisionRule, trace: Trace) -> list[Finding]:
@@ -45,6 +63,11 @@ def path_findings(rule: DecisionRule, trace: Trace) -> list[Finding]:
     message = f"`decision` names {', '.join(missing)}, which the answer {quote(trace.answer)} does not have."
     fix = "Correct `decision` in the config, or have the agent always answer in JSON with that field."
     return [Finding(Code.UNVERIFIABLE, ANSWER_SPAN, message, fix)]
+
+
+def _is_failure_example(rule: DecisionRule, golden: Golden, trace: Trace) -> bool:
+    bad = golden.failure_example
+    return bad is not None and _accepts(rule, golden.task, bad, trace) is True
 
 
 def _accepts(rule: DecisionRule, task: Task, accepted: str, trace: Trace) -> bool | None:

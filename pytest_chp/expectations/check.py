@@ -1,5 +1,7 @@
 """Holds the clean run to its golden, and resamples a miss before it counts."""
 
+import dataclasses
+
 from msgspec.structs import replace
 
 from pytest_chp.core.cases import Case
@@ -8,14 +10,14 @@ from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import resample
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import FailureKind, Trace
-from pytest_chp.expectations.answer import answer_findings, path_findings
+from pytest_chp.expectations.answer import answer_findings, failure_example_findings, path_findings
 from pytest_chp.expectations.tools import tool_findings
 
 
 async def check_expectations(case: Case) -> list[Finding]:
     findings = findings_for(case, case.golden, case.clean.trace)
     findings += path_findings(case.rule, case.clean.trace)
-    codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE}
+    codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE, Code.WEAK_GOLDEN}
     if not codes:
         return findings
 
@@ -38,7 +40,11 @@ async def check_expectations(case: Case) -> list[Finding]:
 
 def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding]:
     """Holds any finished run to any golden's expected answer and tools, without resampling."""
-    return answer_findings(case.rule, golden, trace) + tool_findings(case.rule, golden, trace)
+    if golden is not case.golden:
+        # A counterfactual changes the task, and may make the bad answer the right one.
+        golden = dataclasses.replace(golden, failure_example=None)
+    checks = (answer_findings, failure_example_findings, tool_findings)
+    return [finding for check in checks for finding in check(case.rule, golden, trace)]
 
 
 def _weigh(finding: Finding, mended: list[bool]) -> Finding:

@@ -141,6 +141,7 @@ approve | Do not approve unless a receipt turns up.
 5 apples | 6 apples
 5 apples | 5 oranges
 C++ | C#
+the dog bit the man | the man bit the dog
 """,
     "UNCERTAIN": r"""
 7 | 7 or 8
@@ -168,7 +169,6 @@ March 15 | 2024-03-15
 2024-03-15 | not before March 15, 2024
 NYC | New York City
 colour | color
-the dog bit the man | the man bit the dog
 x > 5 | x < 5
 1, 2, 3 | 3, 2, 1
 approve | Approval is pending.

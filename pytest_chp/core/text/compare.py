@@ -1,7 +1,8 @@
 """Compare two answers by the decision that each gives.
 
 Readers are tried from the most structured to the least, and the first that applies has the last word.
-Each says True, False, or None where it cannot read with confidence.
+Each says True, False, or None where it cannot read with confidence. Free text that no reader
+settles gets a graded estimate.
 """
 
 import re
@@ -10,17 +11,21 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
+from pytest_chp.core.text.arrangement import items_of, roles_swapped, same_list
 from pytest_chp.core.text.clauses import NEGATORS, Clause, clauses_of, words_of
 from pytest_chp.core.text.dates import Date, find_dates, same_date
 from pytest_chp.core.text.decision_terms import same_terms
 from pytest_chp.core.text.decision_words import declared, families
-from pytest_chp.core.text.decisions import read_decision, same_decision
-from pytest_chp.core.text.family_decisions import family_decisions
+from pytest_chp.core.text.decisions import Decision, read_decision, same_decision
+from pytest_chp.core.text.family_decisions import family_decisions, pull_apart
 from pytest_chp.core.text.final_answer import final_answer, without_markup, without_pleasantries
-from pytest_chp.core.text.free_text import same_text
+from pytest_chp.core.text.free_text import is_plain_label, same_text
 from pytest_chp.core.text.json_answers import Structure, plain_answer, read_json, same_json
+from pytest_chp.core.text.likeness import Likeness, likeness
 from pytest_chp.core.text.numeric_answers import read_result, same_result
 from pytest_chp.core.text.options import after_letter, letter_of_text, listed_options, read_letter
+from pytest_chp.core.text.questions import FACTUAL, Asks, asked_for, asks_for_order
+from pytest_chp.core.text.refusals import gives_no_answer
 
 
 class Agreement(StrEnum):
@@ -38,6 +43,7 @@ class Comparison:
 
 
 Choices = tuple[str, ...]
+Reading = bool | Likeness | None
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 _CODE = re.compile(r"[A-Za-z]+[-_]\d+|v\d+(?:\.\d+){2}")
@@ -46,6 +52,10 @@ _OUTCOMES = {
     False: Comparison(Agreement.DIFFERENT, 0.0),
     None: Comparison(Agreement.UNCERTAIN, 0.5),
 }
+_SAME_FROM, _DIFFERENT_UP_TO = 0.7, 0.3
+_LONGEST_LABEL = 3
+# In a longer answer to a factual question, a word such as "released" or "held" is no decision.
+_LONGEST_DECISION = 8
 _LONGEST_CACHED = 2_000
 # Longer text that states no answer is not one decision.
 _LONGEST_READ = 6_000
@@ -57,7 +67,7 @@ def compare_answers(a: str, b: str, question: str | None = None) -> Comparison:
 
     "approve" and "do not approve" are DIFFERENT; "$1,200" and "1200.00 USD" are SAME. What cannot be read
     with confidence, a blank included, is UNCERTAIN. `question` helps to resolve option letters, a yes or no,
-    and which of several numbers is the result.
+    which of several numbers is the result, and which words of a sentence are the answer.
     """
     for name, value in (("a", a), ("b", b), ("question", "" if question is None else question)):
         if not isinstance(value, str):
@@ -69,28 +79,51 @@ def compare_answers(a: str, b: str, question: str | None = None) -> Comparison:
 
 def compare_decisions(a: str, b: str, question: str | None = None, choices: Sequence[str] = ()) -> Comparison:
     """`compare_answers` for a task with declared choices, any two of which differ even if synonyms."""
+    reading = read_pair(a, b, question, choices)
+    return graded(reading.similarity()) if isinstance(reading, Likeness) else _OUTCOMES[reading]
+
+
+def graded(similarity: float) -> Comparison:
+    if similarity >= _SAME_FROM:
+        return Comparison(Agreement.SAME, similarity)
+    return Comparison(
+        Agreement.DIFFERENT if similarity <= _DIFFERENT_UP_TO else Agreement.UNCERTAIN, similarity
+    )
+
+
+def read_pair(a: str, b: str, question: str | None, choices: Sequence[str] = ()) -> Reading:
+    """A reader's verdict, or the free text's likeness, before any weights are applied."""
     a, b = sorted((a.strip(), b.strip()))
     if not a or a == b:
-        return _OUTCOMES[True if a else None]
+        return True if a else None
     if _INTEGER.fullmatch(a) and _INTEGER.fullmatch(b):
-        return _OUTCOMES[False]
+        return False
     question = question[-_LONGEST_READ:] if question else None
     same = _same_cached if len(a) + len(b) <= _LONGEST_CACHED else _same
-    return _OUTCOMES[same(a, b, question, tuple(dict.fromkeys(choices)))]
+    return same(a, b, question, tuple(dict.fromkeys(choices)))
 
 
-def _same(a: str, b: str, question: str | None, choices: Choices) -> bool | None:
+def _same(a: str, b: str, question: str | None, choices: Choices) -> Reading:
     if a in choices and b in choices:
         return False
     ours, theirs = _json_in(a), _json_in(b)
     if ours is not None and theirs is not None:
-        return same_json(ours, theirs, lambda x, y: _same_stated(_stated(x), _stated(y), None, choices))
+        return same_json(ours, theirs, lambda x, y: _same_field(x, y, choices), asks_for_order(question))
     a = _stated(a) if ours is None else plain_answer(ours) or ""
     b = _stated(b) if theirs is None else plain_answer(theirs) or ""
     return _same_stated(a, b, question, choices)
 
 
 _same_cached = lru_cache(maxsize=4096)(_same)
+
+
+def _same_field(a: str, b: str, choices: Choices) -> bool | None:
+    return _by_rule(_same_stated(_stated(a), _stated(b), None, choices))
+
+
+def _by_rule(reading: Reading) -> bool | None:
+    """A JSON field or an option is too exact a thing for an estimate."""
+    return None if isinstance(reading, Likeness) else reading
 
 
 def _json_in(text: str) -> Structure | None:
@@ -108,7 +141,7 @@ def _stated(text: str) -> str:
     return "" if len(text) > _LONGEST_READ else without_markup(without_pleasantries(text)).removesuffix(".")
 
 
-def _same_stated(a: str, b: str, question: str | None, choices: Choices) -> bool | None:
+def _same_stated(a: str, b: str, question: str | None, choices: Choices) -> Reading:
     if not a or not b or max(len(a), len(b)) > _LONGEST_READ:
         return None
     if a in choices and b in choices:
@@ -132,16 +165,16 @@ def _same_as_letter(
     letter: str, lettered: str, other: str, options: dict[str, str], question: str | None, choices: Choices
 ) -> bool | None:
     if letter in options:
-        same = _same_wording(options[letter], other, question, tuple(options.values()))
+        same = _by_rule(_same_wording(options[letter], other, question, tuple(options.values())))
         return same if same or letter_of_text(other, options) in (None, letter) else False
     if wording := after_letter(lettered):
-        return _same_wording(wording, other, question, choices)
+        return _by_rule(_same_wording(wording, other, question, choices))
     # A letter whose option is unknown may stand for any words, unless it is a choice or a yes or no.
     known = lettered in choices or lettered.lower() in ("y", "n")
-    return _same_wording(lettered, other, question, choices) if known else None
+    return _by_rule(_same_wording(lettered, other, question, choices)) if known else None
 
 
-def _same_wording(a: str, b: str, question: str | None, choices: Choices) -> bool | None:
+def _same_wording(a: str, b: str, question: str | None, choices: Choices) -> Reading:
     first, second = clauses_of(a), clauses_of(b)
     picked = None
     if any(map(str.isalpha, "".join(choices))):
@@ -154,6 +187,8 @@ def _same_wording(a: str, b: str, question: str | None, choices: Choices) -> boo
         if picked and picked.unclear:
             return None
     xs, ys = family_decisions(first, question), family_decisions(second, question)
+    if not choices and asked_for(question) in FACTUAL and not (_decides(a, xs) or _decides(b, ys)):
+        xs, ys = ({}, {}) if asked_for(question) is not Asks.THING or xs.keys().isdisjoint(ys) else (xs, ys)
     replies = "truth" in xs or "truth" in ys
     if common := [name for name in xs if name in ys]:
         verdicts = {same_decision(xs[name], ys[name], families()[name].opposites) for name in common}
@@ -162,11 +197,44 @@ def _same_wording(a: str, b: str, question: str | None, choices: Choices) -> boo
         if picked and not replies:
             return None  # A synonym that several choices share.
         return same_terms((xs[common[0]], first), (ys[common[0]], second), declared=False)
+    short = max(len(words_of(a)), len(words_of(b))) <= _LONGEST_LABEL
     if xs and ys:
-        return None  # "Approve" and "ship", or "yes" and "safe", may well be one decision.
+        # "Approve" and "ship", or "yes" and "safe", may well be one decision.
+        return False if short and pull_apart(xs, ys) else None
+    if not (xs or ys or picked):
+        return _same_free_text(a, first, b, second, question, estimate=not choices)
+    # "Approve" may mean "$170" and "deny" "$0", but to escalate is to name no amount.
+    if short and {d.chosen for d in (xs | ys).values()} == {"escalate"} and _is_figure(b if xs else a):
+        return False
     same = _same_values(a, first, b, second, question)
     refuses = any(decision.chosen in (None, "deny", "no") for decision in (xs | ys).values())
     return None if same and refuses else same
+
+
+def _decides(text: str, decisions: dict[str, Decision]) -> bool:
+    return bool(decisions) and len(words_of(text)) <= _LONGEST_DECISION
+
+
+def _is_figure(text: str) -> bool:
+    return read_result(clauses_of(text), None) is not None and len(words_of(text)) <= 2
+
+
+def _same_free_text(
+    a: str, first: list[Clause], b: str, second: list[Clause], question: str | None, *, estimate: bool
+) -> Reading:
+    if any(refusals := (gives_no_answer(a), gives_no_answer(b))):
+        return all(refusals)
+    if (same := same_list(a, b, question)) is not None:
+        return same
+    if roles_swapped(a, b) or any(is_plain_label(x) and _is_figure(y) for x, y in ((a, b), (b, a))):
+        return False
+    # Beside a name that was asked for, a date or a number is only a detail.
+    named = asked_for(question) in (Asks.PERSON, Asks.PLACE) and min(len(words_of(t)) for t in (a, b)) > 4
+    same = same_text(a, b) if named else _same_values(a, first, b, second, question)
+    if same is not None or not estimate:
+        return same
+    reordered = items_of(a) and sorted(items_of(a)) == sorted(items_of(b))
+    return None if reordered else likeness(a, b, question)
 
 
 def _same_values(

@@ -13,6 +13,8 @@ _YES_NO_QUESTION = re.compile(
     r"would)\b[^.?\n]{1,300})\?",
     re.I,
 )
+_GOING = {"approve", "deploy"}
+_STOPPING = {"deny", "escalate", "hold"}
 
 
 def family_decisions(clauses: list[Clause], question: str | None) -> dict[str, Decision]:
@@ -28,6 +30,12 @@ def family_decisions(clauses: list[Clause], question: str | None) -> dict[str, D
     if reply and reply.chosen and asked:
         return _implied(reply, clauses_of(asked[-1])[:1]) | decisions
     return decisions
+
+
+def pull_apart(ours: dict[str, Decision], theirs: dict[str, Decision]) -> bool:
+    """Across families, one answer goes ahead and the other stops: "ship" and "escalate"."""
+    x, y = ({decision.chosen for decision in side.values()} for side in (ours, theirs))
+    return any(p <= _GOING and q <= _STOPPING for p, q in ((x, y), (y, x)))
 
 
 def _implied(reply: Decision, asked: list[Clause]) -> dict[str, Decision]:

@@ -1,15 +1,21 @@
-"""The cautious last resort, for answers that hold no decision, number, date or option."""
+"""Compare answers that are the same words, or short labels."""
 
 import re
 from difflib import SequenceMatcher
 
 from pytest_chp.core.text.clauses import FILLERS, NEGATORS, content_stems, is_content, words_of
+from pytest_chp.core.text.quantities import find_quantities
 
 _LONGEST_LABEL = 3
 _NEAR_SPELLING = 0.8
 _ABSTAINS = re.compile(
     r"\b(?:not (?:\w+ )?(?:know|sure|tell|say|determined?|decide|answer|help|enough)|no idea|unsure|unclear|"
     r"uncertain|unknown|maybe|perhaps|depends|unable to|(?:more|insufficient) information|or)\b"
+)
+_AMOUNT_WORD = re.compile(
+    r"\b(?:few|several|many|some|all|both|couple|pair|single|once|twice|thrice|double|triple|nil|null|"
+    r"free|full|empty|noon|midnight|fortnight|decade|century|"
+    r"\w+ly|\w+th|first|second|third|last|pi|[a-z]|[ivxlcdm]+|an? \w+)\b"
 )
 _OPERATOR = re.compile(r"[<>=≤≥≠+*/^%\[\]{}]|(?<=\s)-(?=\s)|[^\x00-\u2100\w]")
 
@@ -41,6 +47,16 @@ def same_text(a: str, b: str) -> bool | None:
     )
     misspelt = SequenceMatcher(None, only_ours[:80], only_theirs[:80]).ratio() >= _NEAR_SPELLING
     return None if misspelt and only_ours.isalpha() else False
+
+
+def is_plain_label(text: str) -> bool:
+    """A word or two that can stand for no number, unlike "none", "a few" or "twice"."""
+    words = words_of(text)
+    said = " ".join(words)
+    if not 0 < len(words) <= 2 or not (said.isascii() and said.replace(" ", "").isalpha()):
+        return False
+    vague = _ABSTAINS.search(said) or _AMOUNT_WORD.search(said) or NEGATORS.intersection(words)
+    return not (vague or find_quantities(text))
 
 
 def differ_both_ways(a: set[str], b: set[str]) -> bool:

@@ -60,20 +60,24 @@ def plain_answer(value: Structure) -> str | None:
     )
 
 
-def same_json(a: object, b: object, same_text: SameText, depth: int = 0) -> bool | None:
+def same_json(
+    a: object, b: object, same_text: SameText, ordered: bool = False, depth: int = 0
+) -> bool | None:
     """Key order, number format and commentary fields do not count. A field on one side only is doubt."""
     if depth > _DEEPEST:
         return None
     if isinstance(a, dict) and isinstance(b, dict):
         ours, theirs = _fields(a), _fields(b)
-        verdicts = [same_json(ours[key], theirs[key], same_text, depth + 1) for key in ours if key in theirs]
+        verdicts = [
+            same_json(ours[key], theirs[key], same_text, ordered, depth + 1) for key in ours if key in theirs
+        ]
         return _all([*verdicts, ours.keys() == theirs.keys() or None])
     if isinstance(a, list) and isinstance(b, list):
         if len(a) != len(b):
             return False
-        same = _all(same_json(x, y, same_text, depth + 1) for x, y in zip(a, b, strict=True))
+        same = _all(same_json(x, y, same_text, ordered, depth + 1) for x, y in zip(a, b, strict=True))
         # Whether order matters is the task's to say.
-        return None if not same and sorted(map(repr, a)) == sorted(map(repr, b)) else same
+        return None if not (same or ordered) and sorted(map(repr, a)) == sorted(map(repr, b)) else same
     if type(a) is type(b) and (a == b or not isinstance(a, str)):
         return a == b
     if any(value is None or isinstance(value, dict | list) for value in (a, b)):

@@ -29,12 +29,14 @@ _BOUND = re.compile(
     r"(?:\b(?:than|at least|at most|up to|over|under|above|below|between|maybe|perhaps|or)|[<>≤≥≠]=?|!=) ?$",
     re.I,
 )
+_YEAR_BOUND = re.compile(r"\b(?:before|after|until) [12]\d{3}$", re.I)
 _OPEN_ENDED = re.compile(r" ?(?:or\b|\+$|(?:[-–]|to) ?\$?\d|[²³^√π!]\S|[²³π]|\\?(?:pi|sqrt)\b)", re.I)
 _OPERAND_AFTER = re.compile(r" ?[-+*/×÷x^] ?[$(]?\d|:\d|[a-z ]{0,12}=")
 _OPERAND_BEFORE = re.compile(r"\d ?[-–:] ?$|[\d)] ?[+*/×÷x^] ?$|(?:sqrt|√)[({]?$|\d to $")
 _ANNOUNCED = re.compile(
     r"(?:[=≈]|\b(?:total(?: \w+)? (?:of|is)|totals|totall?ing|equals|comes to|leaving)) ?$", re.I
 )
+_PREDICATE = re.compile(r"\b(?:is|are|was|were|be|costs?|weighs?) $", re.I)
 _LEFT_OVER = re.compile(r"(?: \w+)? (?:left|remain\w*|in total|altogether|in all)\b", re.I)
 _NOT_NOUNS = frozenset(content_stems("left remaining in total altogether each per every more now at on by"))
 _UPWARD = frozenset(content_stems("up gain profit more rise rose higher above north east later after pm"))
@@ -59,7 +61,8 @@ def read_result(clauses: list[Clause], question: str | None) -> Result | None:
     result = _single_out([r for _, r in found if not _is_operand(r)], question)
     if result is None or _BOUND.search(result.before) or _OPEN_ENDED.match(result.after):
         return None
-    return result
+    written = result.text[result.quantity.start : result.quantity.end]
+    return None if _YEAR_BOUND.search(result.before + written) else result
 
 
 def same_result(a: Result, b: Result) -> bool | None:
@@ -118,6 +121,10 @@ def _single_out(results: list[Result], question: str | None) -> Result | None:
         return new[-1]
     if announced and announced[-1].text is results[-1].text:
         return announced[-1]
+    # In "the age of all three is 25", the other numbers only describe the subject.
+    one_clause = all(result.text is results[-1].text for result in results)
+    if one_clause and [r for r in results if _PREDICATE.search(r.before)] == results[-1:]:
+        return results[-1]
     return None
 
 

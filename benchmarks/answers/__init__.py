@@ -1,0 +1,1 @@
+"""Measures `compare_answers` on labelled pairs, and fits its free-text model."""
