@@ -79,7 +79,7 @@ def _head(x, y, names, signs, splits) -> tuple[Head, np.ndarray]:
 
     def fitted(rows):
         trees = HistGradientBoostingClassifier(
-            max_iter=100, learning_rate=0.08, max_depth=4, max_leaf_nodes=8, monotonic_cst=signs,
+            max_iter=70, learning_rate=0.1, max_depth=4, max_leaf_nodes=8, monotonic_cst=signs,
             l2_regularization=5, max_features=0.3, early_stopping=False, random_state=7,
         )  # fmt: skip
         return trees.fit(x[rows], y[rows]), LogisticRegression(C=0.3, max_iter=500).fit(x[rows], y[rows])

@@ -32,8 +32,9 @@ def amount_features(claim: Reading, evidence: Sequence[Reading]) -> Features:
     features |= {"figure_nowhere": 0.0, "derived_holds": 0.0, "derived_fails": 0.0}
     assertions = assertions_in(claim)[:_MAX_ASSERTIONS]
     relevance = _relevance(claim.content, evidence) if assertions else []
+    quoted = {assertion.written for assertion in assertions}
     for assertion in assertions:
-        for name, strength in _judge(assertion, evidence, relevance).items():
+        for name, strength in _judge(assertion, quoted, evidence, relevance).items():
             features[name] = max(features[name], min(strength, 3.0))
     order = _comparison(claim, evidence)
     holds = bool(assertions) and not (features["figure_fails"] or features["figure_absent"])
@@ -51,7 +52,9 @@ def _relevance(words: Sequence[Word], evidence: Sequence[Reading]) -> list[float
     return scores
 
 
-def _judge(assertion: Assertion, evidence: Sequence[Reading], relevance: list[float]) -> Features:
+def _judge(
+    assertion: Assertion, quoted: set[float], evidence: Sequence[Reading], relevance: list[float]
+) -> Features:
     beside = {word.stem for word in assertion.near if word.kind != "number"}
     holding: list[tuple[float, bool]] = []
     failing: list[tuple[float, bool]] = []
@@ -63,15 +66,22 @@ def _judge(assertion: Assertion, evidence: Sequence[Reading], relevance: list[fl
         for figure in figures:
             bare = COUNT in (figure.dimension, assertion.dimension)
             alike = figure.dimension == assertion.dimension
-            same = figure.written == assertion.written and (bare or figure.value in _ends(assertion))
+            same = figure.written == assertion.written and (
+                (bare and (on_topic or assertion.dimension == COUNT or bool(beside & figure.near)))
+                or figure.value in _ends(assertion)
+            )
             if not (
                 same or (alike and (on_topic or not bare)) or (on_topic and _is_price(figure, assertion))
             ):
                 continue
             fit = 0.1 + score + 0.5 * (len(beside & figure.near) + (figure.derived and on_topic))
-            if same or assertion.low <= figure.value <= assertion.high:
-                holding.append((fit + (same or assertion.exact) * 0.75, figure.derived))
-            else:
+            inside = assertion.low <= figure.value <= assertion.high
+            if figure.bound and not same and not (inside and not assertion.bound):
+                if figure.bound == assertion.bound and figure.written not in quoted:
+                    failing.append((fit, False))
+            elif same or inside:
+                holding.append((fit + (same or not assertion.bound) * 0.75, figure.derived))
+            elif figure.written not in quoted:
                 failing.append((fit, figure.derived))
     if not holding and not failing:
         return {"figure_absent": 1}
@@ -80,11 +90,11 @@ def _judge(assertion: Assertion, evidence: Sequence[Reading], relevance: list[fl
         max(failing, default=(0, False)),
     )
     if support >= doubt:
-        return {"figure_holds": support, "bound_holds": not assertion.exact, "derived_holds": derived}
+        return {"figure_holds": support, "bound_holds": bool(assertion.bound), "derived_holds": derived}
     return {
         "figure_fails": doubt - support,
         "figure_nowhere": not holding,
-        "bound_fails": not assertion.exact,
+        "bound_fails": bool(assertion.bound),
         "year_fails": doubt * (assertion.dimension == YEAR and not holding),
         "derived_fails": derived_doubt,
     }
@@ -103,7 +113,10 @@ def _is_price(figure: Figure, assertion: Assertion) -> bool:
 
 def _comparison(claim: Reading, evidence: Sequence[Reading]) -> bool | None:
     """Whether "more A than B" or "A before B" holds, where the evidence has a figure for each side."""
-    if not (match := _COMPARISON.search(claim.text)):
+    if (
+        not (match := _COMPARISON.search(claim.text))
+        or claim.text[match.end() :][:3].strip(" $")[:1].isdigit()
+    ):
         return None
     in_time = bool(match["after"] or match["before"])
     left = _figure_for(claim.text[: match.start()] + (match["what"] or ""), evidence, in_time=in_time)

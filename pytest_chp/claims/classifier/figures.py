@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pytest_chp.claims.classifier.reading import Reading, Word, content_words
+from pytest_chp.core.text.clauses import word_set
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
 YEAR, COUNT, PERIOD = "year", "count", "calendar"
@@ -28,6 +29,8 @@ _SPAN = re.compile(
     r"\b(1\d{3}|20\d\d)\b[^\d,]{0,12}?(?:-|–|to|until|div\.|died) ?(?:(1\d{3}|20\d\d)|present)\b"
 )
 _RANGE_END = re.compile(r"\bbetween (?:\d{4} and )?$")
+_NAMED = re.compile(r"\b(?!The |All |Only |Over |About |Under )[A-Z]\w+[ -]$")
+_LIMITS = word_set("within least most up over above under below than after before exceeding")
 _AGE = re.compile(r"\baged?:? (\d{1,3})\b", re.I)
 _SINCE = re.compile(r"\b(1\d{3}|20\d\d)\b.{0,30}?(?:\(age (\d+)|; (\d+) years ago)")
 _CLOCK = re.compile(r"(?<![\d:])(\d{1,3}) ?: ?([0-5]\d)(?![\d:])")
@@ -59,6 +62,8 @@ class Figure:
     near: frozenset[str] = frozenset()
     """The stems beside it."""
     derived: bool = False
+    bound: str | None = None
+    """Set for a limit, as in "within 30 days", which is no fact about any one case."""
     written: float = math.nan
     """The number without its unit, which a record often leaves to its key."""
 
@@ -72,7 +77,7 @@ class Assertion:
     high: float
     written: float
     near: Sequence[Word]
-    exact: bool
+    bound: str | None
 
 
 def assertions_in(claim: Reading) -> list[Assertion]:
@@ -81,7 +86,7 @@ def assertions_in(claim: Reading) -> list[Assertion]:
     text = _DAY_OF_DATE.sub("", _ERA.sub("", text))
     for quantity in find_quantities(text):
         before, after = text[max(0, quantity.start - 45) : quantity.start], text[quantity.end :][:30]
-        bound = match.lastgroup if (match := _BOUND.search(before)) else None
+        bound = _bound_after(before)
         if (
             quantity.spelled
             and quantity.value == 1
@@ -90,6 +95,8 @@ def assertions_in(claim: Reading) -> list[Assertion]:
         ):
             continue
         dimension, value, factor = _measured(quantity)
+        if dimension == COUNT and not quantity.spelled and _NAMED.search(before):
+            continue
         if dimension == COUNT and re.search(r"\b(?:age|aged|age of|turned|s?he was) $", before):
             dimension, value, factor = PERIOD, value * _MONTHS_A_YEAR, _MONTHS_A_YEAR
         slack = 0.0 if dimension == YEAR else float(quantity.step) * factor / 2
@@ -107,8 +114,12 @@ def assertions_in(claim: Reading) -> list[Assertion]:
         elif dimension == PERIOD and after.startswith(" ago"):
             continue
         near = content_words(before)[-2:] + content_words(after)[:3]
-        assertions.append(Assertion(dimension, low, high, float(quantity.value), near, exact=bound is None))
+        assertions.append(Assertion(dimension, low, high, float(quantity.value), near, bound))
     return assertions
+
+
+def _bound_after(text: str) -> str | None:
+    return match.lastgroup if (match := _BOUND.search(text)) else None
 
 
 def _era(match: re.Match[str], text: str) -> Assertion:
@@ -125,9 +136,11 @@ def _era(match: re.Match[str], text: str) -> Assertion:
             start += 1900
     parts = {"early": (0, 0.45), "mid": (0.3, 0.7), "late": (0.55, 0.999)}
     low, high = (start + length * share for share in parts.get((match["part"] or "").lower(), (0, 0.999)))
-    bound = found.lastgroup if (found := _BOUND.search(before[-45:])) else None
+    bound = _bound_after(before[-45:])
     low, high = {"above": (high, math.inf), "below": (-math.inf, low)}.get(bound or "", (low, high))
-    return Assertion(dimension, low * scale, high * scale, math.nan, content_words(before)[-2:], exact=False)
+    return Assertion(
+        dimension, low * scale, high * scale, math.nan, content_words(before)[-2:], bound or "era"
+    )
 
 
 def _measured(quantity: Quantity) -> tuple[str, float, float]:
@@ -149,9 +162,13 @@ def stated_figures(text: str) -> list[Figure]:
         dimension, value, _ = _measured(quantity)
         before, after = text[max(0, quantity.start - 30) : quantity.start], text[quantity.end :][:20]
         near = content_words(before)[-2:] + content_words(after)[:2]
-        figures.append(
-            Figure(dimension, value, frozenset(word.stem for word in near), written=float(quantity.value))
+        bound = (
+            _bound_after(before)
+            if dimension != YEAR and not _LIMITS.isdisjoint(before.lower().split()[-2:])
+            else None
         )
+        stems = frozenset(word.stem for word in near)
+        figures.append(Figure(dimension, value, stems, bound=bound, written=float(quantity.value)))
     return figures
 
 

@@ -42,7 +42,7 @@ SCOPE_ENDS = word_set("and but because while although who which so since")
 EXCLUSIVES = word_set("only solely exclusively sole alone entirely purely strictly")
 UNIVERSALS = word_set("all every always each everyone entire whole")
 HEDGES = word_set("may might could possibly perhaps probably likely reportedly allegedly suggests some")
-CONDITIONS = word_set("if unless within must require requires required provided except otherwise up least")
+COMPARISONS = word_set("than same equal different both")
 EXTREMES = word_set(
     "most best worst first last favorite favourite highest largest biggest greatest lowest smallest oldest"
 )

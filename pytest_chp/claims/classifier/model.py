@@ -44,11 +44,14 @@ class Model(msgspec.Struct, frozen=True):
 
     def decide(self, features: Mapping[str, float]) -> tuple[Support, float]:
         """The label, and the probability that the claim is, or for UNSUPPORTED is not, what was asked."""
-        if (conflict := self.contradicted.probability(features)) >= self.contradicted_from:
+        conflict = self.contradicted.probability(features)
+        if conflict >= self.contradicted_from and not features["applies_rule"]:
             return Support.CONTRADICTED, conflict
         support = self.supported.probability(features)
         # However many words agree, the same sentence with a "not" in it is no support.
-        if support >= self.supported_from and not features["polarity_clash_covered"]:
+        if support >= self.supported_from and not (
+            features["polarity_clash_covered"] or features["applies_rule"]
+        ):
             return Support.SUPPORTED, support
         return Support.UNSUPPORTED, 1 - support
 

@@ -68,6 +68,8 @@ def read(text: str) -> Reading:
             plain = pattern.sub(replacement, plain)
     for token in _TOKEN.findall(plain):
         if (word := _word(token)) is None:
+            if token == ":":
+                _mark_key(words)
             reach, field_start = 0, field_start if token == ":" else len(words)
             continue
         if word.text in ("false", "no", "none") and _is_value(word, plain):
@@ -86,6 +88,14 @@ def read(text: str) -> Reading:
     roots = frozenset([word.stem[:_ROOT] for word in content if len(word.stem) >= _ROOT])
     spellings = frozenset([word.text for word in words])
     return Reading(text, words, content, spellings, stems, roots, frozenset(negated))
+
+
+def _mark_key(words: list[Word]) -> None:
+    """The capital of a key, as in "Release date:", does not make it a name."""
+    for n in reversed(range(max(0, len(words) - 3), len(words))):
+        if words[n].kind == "name":
+            words[n] = words[n]._replace(kind="plain")
+            return
 
 
 def content_words(fragment: str) -> list[Word]:

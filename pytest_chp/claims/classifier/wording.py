@@ -1,5 +1,6 @@
 """Features of the words: how much of a claim the evidence covers, and where it says something else."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
@@ -8,6 +9,11 @@ from pytest_chp.claims.classifier.reading import Reading, Word
 
 Features = dict[str, float]
 _LONG_WORD = 7
+_CONDITION = re.compile(
+    r"\b(?:if|unless|except|provided that|only when"
+    r"|(?:within|at least|at most|up to|over|above|under|below|than|after|before) \W?(?!\d{4}\b)\d+)\b",
+    re.I,
+)
 
 
 def wording_features(claim: Reading, evidence: Sequence[Reading]) -> tuple[Features, int]:
@@ -23,11 +29,13 @@ def wording_features(claim: Reading, evidence: Sequence[Reading]) -> tuple[Featu
     found = set().union(*held)
     missing = [word for word in words if word not in found]
     second = max((len(held[ranked[0]] | other) for other in held), default=0)
+    specific = [word for word in words if weight[word] > 0.5]
     features = {
         "covered": len(found) / len(words),
         "covered_by_one": len(held[ranked[0]]) / len(words),
         "covered_by_two": second / len(words),
         "covered_weighted": sum(weight[word] for word in words if word in found) / sum(weight.values()),
+        "covered_specific": (sum(word in found for word in specific) + 0.25) / (len(specific) + 0.5),
         **_coverage(claim, evidence, found, missing),
         **_substitutions(claim, [evidence[n] for n in ranked[:2]], missing),
         **_polarity(claim, closest, evidence, missing),
@@ -116,17 +124,18 @@ def _polarity(claim: Reading, closest: Reading, evidence: Sequence[Reading], mis
     )
     clash = (denies != is_denied) != opposed
     # "Not refundable" does not clash with "refundable within 30 days": it applies the rule.
-    applies_rule = not claim.spellings.issuperset(closest.spellings & lexicon.CONDITIONS) and denies
+    applies_rule = bool(_CONDITION.search(closest.text)) and not _CONDITION.search(claim.text)
     return {
+        "applies_rule": clash and applies_rule,
         "negative": denies and not is_denied and not opposed,
         "polarity_clash": clash and not applies_rule,
         "polarity_clash_covered": clash and not applies_rule and len(missing) <= 1 + opposed,
         "polarity_agrees": (denies or is_denied) and not clash,
         "denies_the_stated": not applies_rule and bool((claim.negated & shared) - closest.negated),
         "denies_alone": denies and not applies_rule and not any(p.negated & claim.stems for p in evidence),
-        "states_the_denied": not denies and is_denied,
+        "states_the_denied": not denies and is_denied and not applies_rule,
         "denial_nearby": not denies and bool(closest.negated),
-        "opposed": opposed and denies == is_denied,
+        "opposed": opposed and denies == is_denied and not applies_rule,
     }
 
 
@@ -152,6 +161,7 @@ def _qualifiers(
         "adds_universal": bool(added & lexicon.UNIVERSALS),
         "adds_extreme": bool(added & lexicon.EXTREMES),
         "adds_judgement": bool(added & lexicon.JUDGEMENTS),
+        "adds_comparison": bool(added & lexicon.COMPARISONS),
         "adds_hedge": bool(added & lexicon.HEDGES),
         "drops_hedge": bool(dropped & lexicon.HEDGES),
     }
