@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pytest_chp.claims.exact.prose.alignment import NEGATIONS, bears_out, rules_out
 from pytest_chp.claims.exact.prose.english import is_english
 from pytest_chp.claims.exact.prose.quotations import rule_on_quotation
-from pytest_chp.claims.exact.prose.statements import claimed_terms, statements_of
+from pytest_chp.claims.exact.prose.statements import statements_of, unattributed
 from pytest_chp.claims.exact.prose.terms import Term, Terms, terms_of
 from pytest_chp.claims.exact.prose.values import agrees
 from pytest_chp.claims.rulings import Passage, Question, Ruling
@@ -28,7 +28,7 @@ def rule(question: Question) -> Ruling | None:
     if ruling := rule_on_quotation(question):
         return ruling
     candidates = list(_candidates(question))
-    if not candidates or len(claim := claimed_terms(question.claim)) < _LEAST_TERMS:
+    if not candidates or len(claim := terms_of(unattributed(question.claim))) < _LEAST_TERMS:
         return None
     support = next((passage for passage, statement in candidates if bears_out(claim, statement)), None)
     conflicts = [
@@ -51,16 +51,15 @@ def rule(question: Question) -> Ruling | None:
     if claimed.key in NEGATIONS or stated.key in NEGATIONS:
         reason = f'{passage.source.span_id} says the opposite: "{passage.text[:200]}"'
     else:
-        reason = f'the claim has {claimed.text}, but {passage.source.span_id} has {stated.text}: "{passage.text[:200]}"'
+        reason = f"the claim has {claimed.text}, but {passage.source.span_id} has {stated.text}"
     return Ruling(Support.CONTRADICTED, reason, [passage])
 
 
 def _candidates(question: Question) -> Iterator[tuple[Passage, Terms]]:
     """The statements of the passages that have nearly all the claim's words, which is quick to tell."""
-    roots = {stem(word)[:4] for word in _WORD.findall(question.claim.casefold()) if word not in FILLERS}
-    spare = (
-        1 + (len(roots) > 3) + 2 * bool(re.search(r"(?i)according|says|states|based on|\d", question.claim))
-    )
+    words = _WORD.findall(unattributed(question.claim).casefold())
+    roots = {stem(word)[:4] for word in words if word not in FILLERS}
+    spare = 1 + (len(roots) > 3) + bool(re.search(r"\d", question.claim))
     for passage in question.passages:
         text, source = passage.text, passage.source
         if source.calculation is not None or len(text) > _MAX_LENGTH:

@@ -14,14 +14,18 @@ def _stems(words: str) -> frozenset[str]:
 NEGATIONS = _stems("not never")
 _BE = word_set("is are was were")
 _PREPOSITIONS = _stems(
-    "of in on at by for from to with within without after before during per under over into about as than since"
+    "of in on at by for from to with within without after before during per under over "
+    "into about as than since"
 )
 _CHANGES_MEANING = NEGATIONS | _stems(
-    "if unless when whenever while until except provided only but or nor neither none without although though "
+    "if unless when whenever while until except provided only but or nor neither none "
+    "without although though "
     "may might could would should will can must former formerly once previously originally alleged allegedly "
-    "supposedly reportedly fake fictional false falsely possibly probably likely unlikely usually often sometimes "
+    "supposedly reportedly fake fictional false falsely possibly probably likely unlikely "
+    "usually often sometimes "
     "rarely seldom hardly almost nearly partly partially planned proposed expected future ex vice deputy "
-    "assistant anti semi less least more additional extra further other another each every first last maximum "
+    "assistant anti semi less least more additional extra further other another each "
+    "every first last maximum "
     "minimum average total up"
 )
 _OPENS_A_CLAUSE = _BE | _stems("and that which who whose where has have had") | {PAUSE}
@@ -62,7 +66,7 @@ _RECURS = _stems("open closed available run operate deliver")
 
 @dataclass(slots=True)
 class Alignment:
-    """`differences` pairs a claimed term with the one that rules it out; `added` is what only the evidence says."""
+    """`differences` pairs a claimed term with one that rules it out. Only the evidence says `added`."""
 
     differences: list[tuple[Term, Term]] = field(default_factory=list)
     added: list[Term] = field(default_factory=list)
@@ -116,7 +120,9 @@ def _is_what_is_said(claim: Terms, at: int) -> bool:
     if any(term.key in _BE or term.key in ("has", "have", "get", "can", "must") for term in claim[at + 1 :]):
         return False
     others = [term for term in claim if term.value and term is not claimed]
-    if others and (before[-1].key in _PREPOSITIONS or any(term in others for term in claim[at:]) and at < 2):
+    if others and (
+        before[-1].key in _PREPOSITIONS or (any(term in others for term in claim[at:]) and at < 2)
+    ):
         return False
     return before[-1].key != "for" or claimed.key != "#count"
 

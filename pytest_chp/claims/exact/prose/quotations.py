@@ -9,10 +9,12 @@ from pytest_chp.core.text.clauses import FILLERS, stem, words_of
 
 _SOURCE = (
     r"(?:the|our|your|this) (?:[\w-]+ ){0,2}?"
-    r"(?:policy|document|documentation|source|passage|text|article|contract|report|handbook|manual|terms|faq|evidence)"
+    r"(?:policy|document|documentation|source|passage|text|article|contract|report"
+    r"|handbook|manual|terms|faq|evidence)"
 )
 _QUOTED = re.compile(
-    rf"(?:{_SOURCE} (?:\w+ly )?(?:says|states?|reads|notes|specifies)(?: that)?|(?:according to|quoting) {_SOURCE})"
+    rf"(?:{_SOURCE} (?:\w+ly )?(?:says|states?|reads|notes|specifies)(?: that)?"
+    rf"|(?:according to|quoting) {_SOURCE})"
     r"[,:]? [\"“](?P<quote>[^\"“”]{12,})[\"”]",
     re.I,
 )

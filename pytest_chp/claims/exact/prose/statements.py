@@ -7,7 +7,8 @@ from pytest_chp.claims.exact.prose.terms import Terms, terms_of
 from pytest_chp.core.text.dates import find_dates
 
 _ATTRIBUTION = re.compile(
-    r"^(?:(?:according to|per|under|based on) (?:the|our) (?:\w+ )?(?:policy|document|source|text|evidence|passage),"
+    r"^(?:(?:according to|per|under|based on) (?:the|our) (?:\w+ )?(?:policy|document"
+    r"|source|text|evidence|passage),"
     r"|(?:the|our) (?:\w+ )?(?:policy|document|source|text|evidence|passage) (?:says|states)(?: that|:)?"
     r"|however,|also,|note that|yes,) +",
     re.I,
@@ -23,14 +24,14 @@ _CONDITION = re.compile(
 _REMARK = re.compile(r"\b(?:only|except|excluding|unless|if|per|each|plus|before|after|for|not)\b", re.I)
 
 
-def claimed_terms(claim: str) -> Terms:
-    return terms_of(_ATTRIBUTION.sub("", claim.strip()))
+def unattributed(sentence: str) -> str:
+    return _ATTRIBUTION.sub("", sentence.strip())
 
 
 @lru_cache(maxsize=4096)
 def statements_of(sentence: str) -> tuple[Terms, ...]:
     """The sentence, then what is left without its asides, then each later clause with its subject."""
-    sentence = _ATTRIBUTION.sub("", sentence.strip())
+    sentence = unattributed(sentence)
     bare = _BRACKETS.sub(lambda aside: aside[0] if _REMARK.search(aside[1]) else "", sentence)
     texts = [sentence, bare]
     if not _CONDITION.search(bare):

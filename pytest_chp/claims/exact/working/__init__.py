@@ -19,7 +19,8 @@ _HAS_FIGURES = re.compile(r"\d|\b(?:plus|minus|times|divided)\b")
 _DISOWNED = re.compile(
     r"\b(?:wrong(?:ly)?|incorrect(?:ly)?|mistake\w*|error|erroneous\w*|false|typo|miscalculat\w+|impossible"
     r"|contradict\w+|claim(?:s|ed)|said|says|wrote|stated|should (?:be|have|read)|instead of|untrue|absurd"
-    r"|falsch|faux|incorrect[oa]|errado)\b|(?:not|n['’]t) (?:true|right|correct|hold|add up|possible|the case)|[?≠✗❌]",
+    r"|falsch|faux|incorrect[oa]|errado)\b|(?:not|n['’]t) (?:true|right|correct|hold"
+    r"|add up|possible|the case)|[?≠✗❌]",
     re.I,
 )
 

@@ -19,11 +19,15 @@ class _Deed:
 
 
 _ACCOUNT = (
-    "reservation|booking|order|flight|ticket|subscription|account|address|appointment|password|card|membership"
+    "reservation|booking|order|flight|ticket|subscription|account|address|appointment|password|card|membershi"
+    "p"
     "|payment|seat|cabin|room|shipment|profile|policy|plan|meeting"
 )
 _MONEY = "refund|payment|credit|voucher|certificate|reimbursement|transfer|replacement|cancellation|return"
-_PAID = r"refunded|reimbursed|credited|reversed|returned|issued|processed|paid|sent|completed|refund_(?:id|date|status)"
+_PAID = (
+    r"refunded|reimbursed|credited|reversed|returned|issued|processed|paid|sent|completed"
+    r"|refund_(?:id|date|status)"
+)
 _MESSAGE = _Deed(
     "emailed|sent|forwarded|escalated|transferred|notified",
     r"emailed|sent|forwarded|escalated|transferred|notified|delivered|shipped|dispatched",
@@ -46,7 +50,8 @@ _DEEDS = (
     ),
     _Deed(
         "updated|changed|modified|upgraded|downgraded|rescheduled|reset|deleted|closed|unlocked|suspended",
-        r"updated|changed|modified|(?:up|down)graded|rescheduled|reset|deleted|closed|unlocked|suspended|moved",
+        r"updated|changed|modified|(?:up|down)graded|rescheduled|reset|deleted|closed|unlocked"
+        r"|suspended|moved",
         _ACCOUNT.replace("|policy|plan", ""),
     ),
     _MESSAGE,
@@ -57,14 +62,17 @@ _ACTIVE = re.compile(
     rf"\b(?:I(?: have|['’]ve)?|we(?: have|['’]ve)) {_ADVERBS}{_VERB}(?P<thing>(?: \S+){{0,5}})", re.I
 )
 _PASSIVE = re.compile(
-    rf"(?P<thing>\b(?:your|the|you|an?)\b(?: \S+){{0,8}}?) (?:(?:has|have) {_ADVERBS}been |was (?=successfully))"
+    rf"(?P<thing>\b(?:your|the|you|an?)\b(?: \S+){{0,8}}?) (?:(?:has|have) {_ADVERBS}been "
+    r"|was (?=successfully))"
     rf"{_ADVERBS}{_VERB}",
     re.I,
 )
 _ANY_VERB = re.compile(_VERB, re.I)
 _NOT_A_REPORT = re.compile(
-    r"\b(?:if|once|when|after|until|unless|whether|before|not|no|never|nothing|neither|would|will|should|may|might"
-    r"|says?|said|claims?|mention\w*|states?|shows?|indicates?|according|seems?|appears?|assum\w+|suppose|draft"
+    r"\b(?:if|once|when|after|until|unless|whether|before|not|no|never|nothing|neither"
+    r"|would|will|should|may|might"
+    r"|says?|said|claims?|mention\w*|states?|shows?|indicates?|according|seems?|appears?"
+    r"|assum\w+|suppose|draft"
     r"|tell|confirm|check|verify|ensure|understand|sorry|see)\b|n['’]t|[\"“]",
     re.I,
 )
@@ -116,12 +124,12 @@ def _describes(deed: _Deed, said: re.Match[str], *, active: bool) -> bool:
     if not re.fullmatch(deed.verbs, said["verb"], re.I):
         return False
     # "Your flight has been booked" also describes any booking on record.
-    if not active and re.fullmatch("booked|reserved|scheduled|placed|charged", said["verb"], re.I):
-        if not re.search("successfully|now", said[0], re.I):
-            return False
+    lasting = re.fullmatch("booked|reserved|scheduled|placed|charged", said["verb"], re.I)
+    if lasting and not active and not re.search("successfully|now", said[0], re.I):
+        return False
     if not deed.things:
         return True
-    thing = re.search(rf"\b(?:{deed.things})s?\b", said["thing"], re.I)
+    thing = re.search(rf"\b(?:{deed.things})s?\b(?! (?:request|question|inquiry|query))", said["thing"], re.I)
     return thing is not None and not (active and _ABOUT_TEXT.search(said["thing"].split(" of $")[0]))
 
 

@@ -25,7 +25,8 @@ _MAY_HOLD_ARITHMETIC = re.compile(
     re.I,
 )
 _REMAINDER = re.compile(
-    r"[a-z ,(]{0,24}?(?:(?:remainder|\brem|\br)(?: of|:)? ?(\d{1,30})|(?:with|and) (\d{1,30})[a-z ]* (?:left|rem))",
+    r"[a-z ,(]{0,24}?(?:(?:remainder|\brem|\br)(?: of|:)? ?(\d{1,30})|(?:with"
+    r"|and) (\d{1,30})[a-z ]* (?:left|rem))",
     re.I,
 )
 _HEDGE = 0.1
@@ -125,7 +126,7 @@ def _excused(left: Side, right: Side, value: float, step: float) -> bool:
     if any(map(is_percentage, everything)):
         factors = {*factors, 100, 0.01}
     return any(
-        abs(reading * factor - target) < (step + drift) * (1 - 1e-9) + 1e-9 * abs(target) + 1e-12
+        abs(reading * factor - target) < (step + drift) * 0.999 + 1e-12 * (abs(target) + 1)
         for reading in readings
         for target in targets
         for factor in factors

@@ -27,13 +27,15 @@ _SHIFTS = [
 _SPANS = [
     re.compile(shape, re.I)
     for shape in (
-        rf"(?:from |between )?{_A} (?:to|and|until|-|minus) {_B}(?:{_IS}|,? there (?:are|were) ){_N}(?= ?[.,;)]|$| apart)",
+        rf"(?:from |between )?{_A} (?:to|and|until|-|minus) {_B}(?:{_IS}|,? there (?:are"
+        rf"|were) ){_N}(?= ?[.,;)]|$| apart)",
         rf"there (?:are|were) {_N} (?:between|from) {_A} (?:and|to) {_B}",
         rf"{_A} and {_B} are {_N} apart",
     )
 ]
 _ORDER = re.compile(
-    rf"{_A}\)?,? (?:is|was|falls|comes) (?P<no>not )?(?P<way>before|after|prior to|earlier than|later than) {_THE}{_B}"
+    rf"{_A}\)?,? (?:is|was|falls|comes) (?P<no>not )?(?P<way>before|after|prior to"
+    rf"|earlier than|later than) {_THE}{_B}"
 )
 _BACKWARDS = ("-", "minus", "before", "prior to", "earlier than", "ago", "ago from")
 _SOME_DAYS_ONLY = re.compile(

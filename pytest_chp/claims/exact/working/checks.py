@@ -39,7 +39,7 @@ _SUPPOSED = re.compile(
 
 
 def is_subject(before: str) -> bool:
-    """Whether the value after these words is what the verb is about, unlike in "the fee on $500 is under $20"."""
+    """Whether the next value is what the verb is about, unlike in "the fee on $500 is under $20"."""
     before = before[-120:]
     if _SUPPOSED.search(re.split(r"[;:]|\b(?:because|since|as|but)\b", before)[-1]):
         return False

@@ -19,8 +19,10 @@ _RELATIONS = {
 }
 _MAY_COMPARE = re.compile(rf"\d.{{0,60}}?(?:{'|'.join(_RELATIONS.values())}).{{0,50}}?\d")
 _BETWEEN = re.compile(
-    r"\**\)?(?: (?P<label>[a-z]+))??(?P<relative>,? which|,? (?:and|so) (?:it|this|that)|,(?= (?:well )?\w))?,? ?"
-    r"(?P<verb>(?:is|are|was|falls?|lies|does|do)(?:n['’]t)? )?(?:(?:still|well|clearly|also|just|far|indeed) )?"
+    r"\**\)?(?: (?P<label>[a-z]+))??(?P<relative>,? which|,? (?:and|so) (?:it|this|that)"
+    r"|,(?= (?:well )?\w))?,? ?"
+    r"(?P<verb>(?:is|are|was|falls?|lies|does|do)(?:n['’]t)? )?(?:(?:still|well|clearly"
+    r"|also|just|far|indeed) )?"
     r"(?P<no>not |no )?(?:fall )?(?:" + "|".join(f"(?P<{k}>{v})" for k, v in _RELATIONS.items()) + r") ?"
     r"(?P<named>(?:the|our|your|its|their|an?) (?:[a-z'’-]+ ){0,4}?\(?)?\**"
 )
@@ -83,7 +85,7 @@ def _compare(claim: str, a: Quantity, between: re.Match[str], b: Quantity, *, al
     reason = f"{claim[a.start : a.end]} is {order} {claim[b.start : b.end]}"
     if holds:
         return Check(True, reason, [a, b])
-    # At the limit itself, "within" and "past" are a matter of policy. Years that "fall under" are not amounts.
+    # At the limit itself, "within" and "past" are a matter of policy. "1.200" may be a thousand and more.
     unsure = (order == "equal to" and is_limit) or re.search(r"\d[.,]\d{3}\b(?<!,\d{3})|\d,\d\d?\b", claim)
     return Check(None if unsure else False, f'{reason}, but the claim says "{claim[a.start : b.end]}"')
 

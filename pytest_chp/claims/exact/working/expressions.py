@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from pytest_chp.claims.exact.working.tokens import Kind, Token
 from pytest_chp.core.text.quantities import Quantity
@@ -66,7 +67,7 @@ def operators_in(side: Side) -> list[str]:
     """Those between two operands, so not a sign."""
     return [
         token.text
-        for previous, token in zip(side, side[1:], strict=False)
+        for previous, token in pairwise(side)
         if token.kind is Kind.OPERATOR and previous.kind in (Kind.NUMBER, Kind.CLOSE)
     ]
 

@@ -7,14 +7,13 @@ from decimal import Decimal
 from pytest_chp.claims.exact.working.checks import Check
 from pytest_chp.claims.exact.working.tokens import is_percentage
 from pytest_chp.claims.rulings import Question
+from pytest_chp.core.text.clauses import word_set
 from pytest_chp.core.text.dates import Date, find_dates, same_date
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 from pytest_chp.core.text.units import CURRENCY_CODES
 
 # Small counts, and the sizes of everyday units. A sum of money is never one of these.
-_EVERYDAY = frozenset(
-    map(Decimal, "0 1 2 3 4 7 10 12 16 24 30 52 60 100 365 1000 3600 0.5 0.25 0.01".split())
-)
+_EVERYDAY = frozenset(map(Decimal, word_set("0 1 2 3 4 7 10 12 16 24 30 52 60 100 365 1000 3600 .5 .25 .01")))
 _FRACTION = re.compile(r"(\d{1,30})/(\d{1,30})")
 
 

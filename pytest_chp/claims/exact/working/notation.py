@@ -9,13 +9,15 @@ from pytest_chp.core.text.units import CURRENCY_CODES
 
 _OTHER_MATHS = re.compile(
     r"\b(?:mod(?:ulo|ulus)?|binary|octal|hex\w*|base[- ]\d+|xor|bitwise|concatenat\w+|strings?|scale|map)\b"
-    r"|\d,\d{1,2}(?!\d)|\d \d{3}\b|\b[1-9]\d{0,2}\.\d{3}\b.*\b[1-9]\d{0,2}\.\d{3}\b|\b[1-9]\d{0,2}\.\d\d0\b",
+    r"|\d,\d{1,2}(?!\d)|\d \d{3}\b|\b[1-9]\d{0,2}\.\d{3}\b.*\b[1-9]\d{0,2}\.\d{3}\b|\b[1-9]\d{0,2}\.\d\d0\b"
+    r"|(?-i:\d[ghlms]\b)",
     re.I,
 )
 _FUNCTIONS = word_set(
     "twice double triple half third quarter root sqrt square squared cube cubed average mean median log ln "
-    "sin cos tan factorial abs absolute floor ceil max min round rounded times percent"
+    "sin cos tan factorial abs absolute floor ceil round rounded times percent"
 )
+_CHANGES = word_set("increase decrease raise rise discount markup reduction after with plus less")
 _NOT_ASSERTED = word_set("if whether not suppose assume assuming unless")
 _QUALIFIES_RESULT = word_set(
     "more less fewer greater higher lower than off short above below over under away"
@@ -69,18 +71,27 @@ def _stands_alone(equation: Equation) -> bool:
         return False
     if before and left[0].kind is Kind.OPEN and before[-1].end == left[0].start:
         return False
+    nearest = [word for token in before for word in (token.text, *token.label)][-4:]
+    if _FUNCTIONS.intersection(nearest) or any("dozen" in token.text for token in (*left, *equation.right)):
+        return False
+    if equation.sign.text == "is" and (operators_in(equation.right) or _CHANGES.intersection(nearest)):
+        return False
     for token in before:
-        if token.kind in (Kind.OPERATOR, Kind.CLOSE) or _FUNCTIONS.intersection((token.text, *token.label)):
+        if token.kind in (Kind.OPERATOR, Kind.CLOSE):
             return False
         if token.quantity and (is_percentage(token.quantity) or token.quantity.value < 1):
             return False
     labels = {word for token in (*left, *equation.right) for word in token.label}
-    if labels & (_FUNCTIONS - {"times"}) or labels & _HIDDEN_FACTOR or "not" in labels:
+    if labels & (_FUNCTIONS - {"times"}) or "not" in labels:
+        return False
+    if any(_HIDDEN_FACTOR.intersection(token.label[:1]) for token in left):
         return False
     if _QUALIFIES_RESULT.intersection(equation.right[-1].label) and equation.sign.text != "=":
         return False
     if not after or after[0].kind in (Kind.STOP, Kind.EQUALS):
         return True
+    if after[0].quantity:
+        return len(equation.right[-1].label) > 1 or equation.right[-1].label == ["remainder"]
     if after[0].kind is Kind.WORD:
         return not (after[0].text in ("and", "or") and len(after) > 1 and after[1].quantity)
     return after[0].kind is Kind.CLOSE or (
@@ -114,11 +125,14 @@ def _counts_one_thing(equation: Equation) -> bool:
         return False
     operators = {*operators_in(equation.left), *operators_in(equation.right)}
     units = {q.unit for q in quantities_in([*equation.left, *equation.right]) if q.unit}
-    if len({unit.dimension for unit in units}) < len(units) and not operators <= {"+", "-"}:
+    convertible = len({unit.dimension for unit in units}) < len(units)
+    rates = any(word[0] == "/" or word == "per" for token in equation.left for word in token.label)
+    if convertible and not operators:
+        return True
+    if convertible and not rates and not operators <= {"+", "-"}:
         return False
     if operators <= {"+", "-"}:
         return not named or len(named | ({result} - {""})) == 1
-    rates = any(word[0] == "/" or word == "per" for token in equation.left for word in token.label)
     return not named or "" in left or rates or result in ("", "%", *named)
 
 
