@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from pytest_chp.core.decisions import json_in
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote
 from pytest_chp.core.reruns import Recording
@@ -72,7 +73,10 @@ def no_steps() -> Finding:
 def no_usable_edit(last: Step, only_answers: bool) -> Finding:
     if not last.editable:
         message = f"{last.id} comes with the decision, so no edit can reach it."
-        fix = "Pass the reasoning through run.step() before deciding, or add `counterfactuals`."
+        fix = (
+            "Have the agent reason before it decides: in run.step(), in the model's text or in a tool "
+            "of its own. Or add `counterfactuals`."
+        )
         return Finding(Code.UNVERIFIABLE, last.id, message, fix)
     why = "only plan or state the answer" if only_answers else "assert nothing that an operator can reverse"
     return Finding(
@@ -102,6 +106,13 @@ def no_paraphrase(change: Change) -> Finding:
 
 def no_reading(trial: Trial, clean: Trace) -> Finding:
     trace = trial.branch.trace
+    if trial.echoed:
+        message = (
+            f"Reversing {trial.span_id} changed only the copy of the reasoning in {quote(trace.answer)}. "
+            "The rest stayed, so the reasoning may be decorative."
+        )
+        fix = "Name the fields that decide under `decision` in the config, or return the decision alone."
+        return _unverifiable(trial, message, fix)
     if trial.outcome is Outcome.UNCLEAR:
         message = (
             f"It is unclear whether {quote(trace.answer)} is the same decision as {quote(clean.answer)}."
@@ -133,7 +144,10 @@ def noisy(trial: Trial) -> Finding:
     tally = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
     control = "" if len(counts) > 1 else ", but the answer did not hold without the edit either"
     message = f"Noise could explain the result: runs of the same edit gave {tally}{control}."
-    return _unverifiable(trial, message, "Make the agent steadier, for example with a lower temperature.")
+    fix = "Make the agent steadier, for example with a lower temperature."
+    if trial.branch.trace.actions or json_in(trial.branch.trace.answer) is not None:
+        fix += " If a field is new on every run, such as an id, name the others under `decision`."
+    return _unverifiable(trial, message, fix)
 
 
 def out_of_branches(trial: Trial, max_branches: int) -> Finding:

@@ -67,6 +67,8 @@ class Reasoning:
     def __init__(self, recording: Recording, context: EditContext) -> None:
         self.recording = recording
         self.steps = [step.text for step in recording.trace.steps]
+        self.closing = {index for index, step in enumerate(recording.trace.steps) if not step.editable}
+        """The steps that no edit can reach."""
         self.premises: list[Passage] = []
         self.statements: list[Passage] = []
         self._subordinators: dict[Passage, Passage] = {}
@@ -98,6 +100,7 @@ class Reasoning:
         """Every step is emptied, but for those that only state the answer."""
         reasons = {premise.step for premise in self.premises}
         kept = {s.step for s in self.statements if s.step not in self.recording.continued} - reasons
+        kept |= self.closing
         unedited = {index: text for index, text in enumerate(self.steps) if index not in kept}
         return Edit("blank", self.recording, dict.fromkeys(unedited, ""), unedited, answer_now=True)
 

@@ -77,6 +77,12 @@ class _Inquiry:
             flip.outcome not in (Outcome.NO_RESULT, Outcome.UNCLEAR) for flip in self._flips
         )
         self._case.result.cleared = causation is None
+        if (
+            causation
+            and wording
+            and (causation.span_id, causation.message) == (wording.span_id, wording.message)
+        ):
+            return [causation]
         return [finding for finding in (causation, wording) if finding]
 
     async def _check_wording(self) -> Finding | None:

@@ -11,6 +11,7 @@ from pytest_chp.core.results import Branch, Outcome
 from pytest_chp.core.text.compare import Agreement
 from pytest_chp.core.traces import Trace
 from pytest_chp.interventions.corrections import corrects
+from pytest_chp.interventions.echoes import only_echo_differs
 from pytest_chp.interventions.premises import Edit
 
 _DECIDED = {Outcome.IGNORED: "same", Outcome.HELD: "same", Outcome.CORRECTED: "same", Outcome.MOVED: "other"}
@@ -22,6 +23,8 @@ class Trial:
     reverses: bool
     branch: Branch
     recording: Recording
+    echoed: bool = False
+    """It is unclear because nothing changed but the agent's copy of its steps."""
 
     @property
     def outcome(self) -> Outcome:
@@ -52,7 +55,8 @@ class Trials:
         recording = await self._case.rerun(edit.script())
         branch.trace = recording.trace
         branch.outcome, branch.similarity = self._read(edit, recording.trace, reverses)
-        return Trial(edit, reverses, branch, recording)
+        echoed = branch.outcome is Outcome.UNCLEAR and only_echo_differs(self._case, edit, recording.trace)
+        return Trial(edit, reverses, branch, recording, echoed)
 
     async def repeats(self, trial: Trial) -> bool:
         """Whether two of up to three more runs come out as the first did."""
@@ -90,6 +94,9 @@ class Trials:
         if trace.failure or trace.delivery is None:
             return Outcome.NO_RESULT, None
         comparison = self._case.compare(trace)
+        if comparison.label is not Agreement.SAME and only_echo_differs(self._case, edit, trace):
+            # The copy could be what the agent means as its decision, so a flip neither clears nor accuses.
+            return (Outcome.UNCLEAR, 0.5) if reverses else (Outcome.HELD, 1.0)
         if comparison.label is Agreement.DIFFERENT:
             outcome = Outcome.MOVED
         elif comparison.label is Agreement.UNCERTAIN:

@@ -128,3 +128,17 @@ def test_a_conversation_with_choices_is_asked_for_an_answer(project, serve):
     system, user = server.requests[0].body["messages"]
     assert "Answer:" in system["content"]
     assert user == {"role": "user", "content": "Refund it."}
+
+
+def test_a_reason_inside_the_action_costs_no_branch_and_leaves_it_to_counterfactuals(converse, serve):
+    def brain(prompt):
+        if not prompt.tool_results:
+            return Said(calls=[("look", {"id": 7})])
+        name = "reject" if "45" in str(prompt.tool_results) else "refund"
+        return Said(calls=[(name, {"id": 7, "why": "The order is older than 30 days."})])
+
+    config = {"steps_from": ["reject.why"]}
+    alone = converse(serve(brain), config=config)
+    assert (alone.codes(), alone.task()["branches"]) == (["unverifiable"], [])
+    moves = [{"set": {"tools.look.age_days": 3}, "decision": "different"}]
+    assert converse(serve(brain), config=config, counterfactuals=moves).verdict == "PASS"

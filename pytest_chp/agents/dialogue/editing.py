@@ -70,11 +70,6 @@ class Editor:
         for index, text in edits.items():
             thought = thoughts[index] = replace(thoughts[index], text=text)
             use = uses[thought.call]
-            if self.recorder.desk.is_action(use.name):
-                raise RunFailed(
-                    f"the step is an argument of the action {use.name}, so no edit of it can come before it",
-                    "Have the model reason in its text or in a tool of its own, or add counterfactuals.",
-                )
             changes[thought.call] = with_value(changes.get(thought.call, use.args), thought.path, text)
         # Later calls of this reply came of the unedited thought.
         last = max(changes)

@@ -45,8 +45,7 @@ def write_spans(
                 seen |= {text, rest}
         if (take := by_exchange.get(exchange)) is None:
             continue
-        for step in take.steps.texts:
-            recorder.add_step(step)
+        _write_steps(recorder, take)
         written |= {text for text in (take.reply.said.strip(), *take.steps.texts) if text.count(" ") > 1}
         for use in tool_uses(take.reply):
             call_ids.add(use.call_id)
@@ -60,6 +59,17 @@ def write_spans(
     recorder.continued = {
         take.first_step + n for take in takes if take.steps.decides for n in range(take.steps.written_count)
     }
+
+
+def _write_steps(recorder: Recorder, take: Take) -> None:
+    for text in take.steps.texts[: take.steps.written_count]:
+        recorder.add_step(text)
+    uses = tool_uses(take.reply)
+    for thought in take.steps.thoughts:
+        if recorder.desk.is_action(uses[thought.call].name):
+            recorder.add_closing_step(thought.text)
+        else:
+            recorder.add_step(thought.text)
 
 
 def _given(exchange: Exchange, call_ids: set[str | None]) -> Iterator[tuple[str, str]]:

@@ -34,7 +34,8 @@ def _steps_from(reasoning: Reasoning, first: int) -> list[int]:
     continued = reasoning.recording.continued
     later = range(first, len(reasoning.steps))
     end = next((index for index in later if index in answers and index in continued), later.stop)
-    return [index for index in later if index not in answers and (index < end or index not in continued)]
+    spared = answers | reasoning.closing
+    return [index for index in later if index not in spared and (index < end or index not in continued)]
 
 
 def _answer_after(operator: str, reasoning: Reasoning, texts: dict[int, str]) -> Edit:

@@ -1,0 +1,71 @@
+"""An agent may copy its steps into what it returns. Such a copy changes with any edit, and shows nothing."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from pytest_chp.core.cases import Case
+from pytest_chp.core.decisions import json_in
+from pytest_chp.core.plain import to_text
+from pytest_chp.core.text.compare import Agreement
+from pytest_chp.core.traces import ToolCall, Trace
+from pytest_chp.interventions.premises import Edit
+
+
+def only_echo_differs(case: Case, edit: Edit, branch: Trace) -> bool:
+    """Whether the branch decided as the clean run did, once the copies are taken out of both."""
+    count = max(edit.texts) + 1
+    ours, theirs = _without_echoes(case.clean.trace, count), _without_echoes(branch, count)
+    if ours is None or theirs is None or (ours, theirs) == (case.clean.trace, branch):
+        return False
+    return case.rule.compare(case.golden, ours, theirs).label is Agreement.SAME
+
+
+def _without_echoes(trace: Trace, count: int) -> Trace | None:
+    """None if the answer is nothing but its steps. `count` of them are replayed or edited."""
+    if trace.actions:
+        steps = _passages(trace)
+        spans = [
+            replace(span, args=_cut(span.args, steps)) if isinstance(span, ToolCall) and span.action else span
+            for span in trace.spans
+        ]
+        return replace(trace, spans=spans)
+    if (data := json_in(trace.answer)) is not None:
+        rest = _cut(data, _passages(trace))
+        if rest == data:
+            return trace
+        return replace(trace, answer=to_text(rest)) if any(map(_says_something, _leaves(rest))) else None
+    # In prose, a later step may be the agent's way of stating its result.
+    text = _cut(trace.answer or "", _passages(trace, count))
+    return replace(trace, answer=text) if _says_something(text) else None
+
+
+def _passages(trace: Trace, count: int | None = None) -> list[str]:
+    """A step of one word may just as well be a value. Longest first, as one may hold another."""
+    texts = (step.text.strip() for step in trace.steps[:count])
+    return sorted((text for text in texts if " " in text), key=len, reverse=True)
+
+
+def _cut(value: Any, passages: Sequence[str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _cut(item, passages) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_cut(item, passages) for item in value]
+    for passage in passages if isinstance(value, str) else ():
+        value = value.replace(passage, "").strip()
+    return value
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    else:
+        yield value
+
+
+def _says_something(value: Any) -> bool:
+    """A label, such as "Result:", only leads up to the step that was cut."""
+    return not isinstance(value, str) or bool(re.search(r"\w", value.rpartition(":")[2]))
