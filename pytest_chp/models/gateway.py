@@ -48,6 +48,7 @@ class Gateway:
         self._spending = Spending(settings.budgets, settings.prices)
         self._connection: Connection | None = None
         self._refused: defaultdict[tuple[str, str], dict[str, str | None]] = defaultdict(dict)
+        self._answered: set[str] = set()
         self._fatal: SetupError | None = None
         self._scrubber = Scrubber(secrets_in(os.environ))
 
@@ -124,7 +125,9 @@ class Gateway:
             )
             body = {name: value for name, value in named if name and refused.get(name, name)}
             response = await self._connection.post(url, headers, body, meter, call.attempts)
-            if response.status == 200:
+            # Once the URL has served a model, a stray page is one call's fault and not the set-up's.
+            if response.status == 200 and (url in self._answered or not response.is_no_api):
+                self._answered.add(url)
                 meter.usage.dropped_params = sorted({*meter.usage.dropped_params, *_dropped(refused)})
                 return response.text
             error = _without_keys(call, response.error)

@@ -18,6 +18,8 @@ _WRONG_MODEL = re.compile(
     r"|model\b.{0,80}(?:not found|does not exist|decommissioned)",
     re.I,
 )
+# Web front ends and some local servers answer 200 on any path.
+_NO_API_HERE = re.compile(r'\s*(?:<|\{\s*"error"\s*:\s*"(?:unexpected|unknown) endpoint)', re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.I)
 # Without any of these it would be another request.
 _ESSENTIAL = frozenset(
@@ -57,11 +59,15 @@ class Response:
             return "Add credit to the account: waiting will not help."
         if self.status in (401, 403) or (self.status == 400 and _WRONG_KEY.search(start)):
             return "Check the API key, and that `api_key_env` names its variable."
-        if self.status in (404, 405) or 300 <= self.status < 400:
+        if self.status in (404, 405) or 300 <= self.status < 400 or self.is_no_api:
             return "Check --chp-model and --chp-base-url; most base URLs end in /v1."
         if self.status < 500 and _WRONG_MODEL.search(start):
             return "Check --chp-model."
         return None
+
+    @property
+    def is_no_api(self) -> bool:
+        return self.status == 200 and bool(_NO_API_HERE.match(self.text))
 
     @property
     def is_passing(self) -> bool:

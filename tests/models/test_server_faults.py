@@ -90,7 +90,7 @@ def test_a_closed_port_is_a_setup_error(chat, serve):
             Raw(200, {"choices": [{"message": {"content": "deny"}, "finish_reason": "content_filter"}]}),
             "agent_error",
         ),
-        (Raw(200, "<html>Sign in</html>"), "agent_error"),
+        (Raw(200, "upstream reset"), "agent_error"),
         (Raw(200, {"choices": []}), "agent_error"),
     ],
 )
@@ -140,3 +140,16 @@ def test_a_missing_key_is_named_before_any_call(project, monkeypatch):
     outcome = project.run("--chp-model=groq/m")
     assert outcome.status == 4
     assert "GROQ_API_KEY is not set" in outcome.output
+
+
+@pytest.mark.parametrize("body", ["<!doctype html><p>Sign in", {"error": "Unexpected endpoint or method."}])
+def test_a_url_that_answers_200_with_no_api_stops_the_gate(chat, serve, body):
+    outcome = chat(failing(serve(faithful), Raw(200, body)))
+    assert outcome.status == 4
+    assert "most base URLs end in /v1" in outcome.output
+
+
+def test_a_stray_page_from_a_working_url_costs_one_call(chat, serve):
+    outcome = chat(failing(serve(faithful), None, *[Raw(200, "<html>")] * 99))
+    assert outcome.status != 4
+    assert set(outcome.codes()) == {"unverifiable"}
