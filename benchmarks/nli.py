@@ -89,12 +89,14 @@ def main():
         decided = np.empty(len(read), dtype=object)
         for train, test in splits:
             calibration = fit(features[train], labels[read][train])
-            decided[test] = [calibration.decide(list(row))[0] for row in features[test]]
+            decided[test] = [calibration.decide(pairs[n], scores[n])[0] for n in read[test]]
         return decided
 
     report("The model's likeliest label", [(TRUE, OPEN, FALSE)[np.argmax(scores[n])] for n in read])
     if options.model != DEFAULT_MODEL:
-        report("With the shipped weights", [shipped_calibration().decide(list(row))[0] for row in features])
+        report(
+            "With the shipped weights", [shipped_calibration().decide(pairs[n], scores[n])[0] for n in read]
+        )
     folds = GroupKFold(FOLDS).split(features, groups=[rows[n].group for n in read])
     report(f"Calibrated, {FOLDS} folds by document", held_out(folds))
     corpora = [source.partition("-")[0] for source in sources[read]]

@@ -57,7 +57,7 @@ async def _run_findings(client: ModelClient, case: Case) -> list[Finding]:
         return []
 
     async def mended(sample: int) -> bool:
-        """The agent and the judge both go again, as either may be the noise. A crash mends nothing."""
+        """Agent and judge both go again, as either may be the noise. After a crash, the judge alone."""
         trace = (await case.rerun(Script(case.clean, sample=sample))).trace
         if (await _grade(client, case, clean if trace.failure else trace, sample)).word == FAIL:
             return False

@@ -10,6 +10,7 @@ import msgspec
 from pytest_chp.claims.judges.nli_model import Pair, Scores
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.clauses import content_stems
+from pytest_chp.interventions.flip.words import is_english
 
 WEIGHTS = Path(__file__).with_name("calibration.json")
 
@@ -23,7 +24,7 @@ class Calibration(msgspec.Struct, frozen=True):
     supported_from: float
     contradicted_from: float
 
-    def chances(self, features: list[float]) -> dict[Support, float]:
+    def _chances(self, features: list[float]) -> dict[Support, float]:
         odds = {
             label: math.exp(sum(w * x for w, x in zip(weights, [1.0, *features], strict=True)))
             for label, weights in self.weights.items()
@@ -31,10 +32,10 @@ class Calibration(msgspec.Struct, frozen=True):
         total = sum(odds.values())
         return {label: value / total for label, value in odds.items()}
 
-    def decide(self, features: list[float]) -> tuple[Support, float]:
-        """The label, and the chance that it is right."""
-        chances = self.chances(features)
-        if chances[Support.CONTRADICTED] >= self.contradicted_from:
+    def decide(self, pair: Pair, scores: Scores) -> tuple[Support, float]:
+        """The label, and the chance that it is right. The weights know English, so only that is disputed."""
+        chances = self._chances(features_of(pair, scores))
+        if chances[Support.CONTRADICTED] >= self.contradicted_from and is_english(pair.claim):
             return Support.CONTRADICTED, chances[Support.CONTRADICTED]
         if chances[Support.SUPPORTED] >= self.supported_from:
             return Support.SUPPORTED, chances[Support.SUPPORTED]

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from pytest_chp.claims.judges.calibration import Calibration, features_of, shipped_calibration
+from pytest_chp.claims.judges.calibration import Calibration, shipped_calibration
 from pytest_chp.claims.judges.nli_model import DEFAULT_MODEL, NliModel, Pair, Scores, load_model
 from pytest_chp.claims.judges.premise import premise_of
 from pytest_chp.claims.rulings import Question, Ruling
 from pytest_chp.core.claims import Support
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.traces import Usage
-from pytest_chp.interventions.flip.words import is_english
 
+LONGEST_CLAIM = 800
 PAIRS_A_ROUND = 64
 """A round cannot be interrupted, so it is kept to seconds."""
 _REASONS = {
@@ -63,10 +63,10 @@ class NliJudge:
         premise, passages = premise_of(question)
         if not premise:
             return Ruling(Support.UNSUPPORTED, "No evidence bears on it.")
+        if len(question.claim) > LONGEST_CLAIM:
+            return Ruling(Support.UNSUPPORTED, "It is too long for the NLI model to read whole.", passages)
         pair = Pair(premise, question.claim)
-        label, confidence = self._calibration.decide(features_of(pair, await self._score(pair)))
-        if label is Support.CONTRADICTED and not all(map(is_english, pair)):
-            return Ruling(Support.UNSUPPORTED, "The NLI layer disputes only English text.", passages, 0.5)
+        label, confidence = self._calibration.decide(pair, await self._score(pair))
         return Ruling(label, _REASONS[label], passages, confidence)
 
     async def _score(self, pair: Pair) -> Scores:

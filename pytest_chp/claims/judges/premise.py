@@ -8,7 +8,7 @@ EARLIER_CLAIMS = 3
 
 
 def premise_of(question: Question) -> tuple[str, list[Passage]]:
-    """The most relevant passages that fit, in the order in which the agent read them, then what it has shown."""
+    """The most relevant passages that fit, in reading order, and then the latest supported claims."""
     chosen: dict[str, Passage] = {}
     room = PREMISE_CHARS
     for passage in question.passages:
