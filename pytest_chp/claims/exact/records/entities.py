@@ -83,7 +83,9 @@ def entities_of(source: Source) -> list[Entity]:
 def _field(entity: Entity, scalar: Scalar) -> Field:
     terms = term_set(scalar.key)
     values = _values(scalar) if scalar.text.count(" ") < _MOST_WORDS else None
-    return Field(entity, scalar, terms, terms | term_set(entity.record.key), values or (), values is None)
+    # A key such as `gift_card_123` is the record's name, and says nothing of what its fields hold.
+    owner = "" if re.search(r"\d", entity.record.key) else entity.record.key
+    return Field(entity, scalar, terms, terms | term_set(owner), values or (), values is None)
 
 
 def _values(scalar: Scalar) -> tuple[Value, ...] | None:

@@ -37,6 +37,10 @@ _BOUND = re.compile(
 )
 _OPEN_ENDED = re.compile(r"\+|\s*(?:-|–|to|or|of|out of|[x×*/])\s*§|\s+or (?:more|less|so)|(?:st|nd|rd|th)\b")
 _NOW = re.compile(r"\b(?:now|current|currently|still)\b", re.I)
+_SUMS = term_set("total totaling totalling sum overall altogether")
+_POINTERS = term_set("use using apply one other")
+_THEN = re.compile(r"\b(?:had|yesterday|ago|last|previous\w*|earlier|formerly|initially|used to)\b", re.I)
+_IN_A_YEAR = re.compile(r"\b[Ii]n (?:19|20)\d\d\b")
 _DOLLARS = {"USD", "CAD", "AUD", "MXN", "BRL"}
 _MOST_CANDIDATES = 40
 
@@ -46,7 +50,7 @@ def check_figure(mention: Mention, statement: Statement) -> Finding | None:
     assert stated is not None
     if _BOUND.search(mention.before) or _OPEN_ENDED.match(mention.after) or NEGATION.search(mention.before):
         return None
-    if _is_part_of_compound(mention, statement):
+    if "/" in mention.value.text or _is_part_of_compound(mention, statement):
         return None
     if stated.unit is None and (counted := check_count(mention, statement)):
         return counted
@@ -107,7 +111,9 @@ def _named(fields: list[Field], label: frozenset[str], stated: Quantity) -> list
         return len(shared - _ANY_MONEY), bool(shared), loosely
 
     best = max(map(fit, fields), default=(0, 0, 0))
-    return [found for found in fields if fit(found)[:2] == best[:2] and any(fit(found))]
+    named = [found for found in fields if fit(found)[:2] == best[:2] and any(fit(found))]
+    # "Economy" is `economy` before it is `basic_economy`.
+    return [found for found in named if best[0] and found.terms <= label] or named
 
 
 def _is_another_field(found: Field, named: list[Field], label: frozenset[str]) -> bool:
@@ -131,6 +137,10 @@ def _agreement(
         if doubtful or len(agreeing) > 1 or statement.is_unreal or not subject.certain:
             return None
         return disagree(found, mention.value.text, subject, f"{found.text} {unit.name}")
+    if stated and stated == unit and stated.dimension in ("celsius", "fahrenheit"):
+        if mention.value.quantity.value * quantity_of(found).value < 0 and len(agreeing) == 1:
+            plain = _is_plainly_stated(_label(mention, statement), named, mention, statement)
+            return disagree(found, mention.value.text, subject) if plain else None
     if subject.certain and _NOW.search(mention.before + mention.after) and not statement.is_unreal:
         later = [f for f in named if f.key == found.key and _supersedes(f, found, statement)]
         if later and not any(f in agreeing for f in later) and len(agreeing) == len(named) - len(later):
@@ -159,7 +169,25 @@ def _is_plainly_stated(
     keys = {term for found in named for term in found.path}
     known = {term for found in named for term in found.entity.kind} | keys | _IDLE | subject.vocabulary
     known.update(term for name in statement.names for term in terms(name.text))
-    heading = term_set(" ".join(statement.headings[:1]))
+    known.update(term for owner in named[-1].entity.lineage() for f in owner.fields[:50] for term in f.terms)
+    # With no record named, any strange word may name another: "In London, the high is 15°C".
+    if (
+        not subject.certain
+        and statement.terms - known - _POINTERS
+        or _THEN.search(statement.wording)
+        or _IN_A_YEAR.search(statement.text)
+    ):
+        return False
+    # "Debt to income" is neither the debt nor the income.
+    if len({found.path & label - _ANY_MONEY for found in named}) > 1:
+        return False
+    heading = term_set(" ".join(statement.captions[:1]))
+    # "Gift card: $40" may be what is drawn on it. "The $40 gift card" is what it holds.
+    attributive = any(name.start == mention.value.end + 1 for name in statement.names)
+    if attributive:
+        known |= _POINTERS
+    if (statement.terms | heading) & _SUMS - keys and not label & keys - _ANY_MONEY:
+        return False
     if statement.is_unreal or label - known or (statement.terms | heading) & _DERIVED - keys - {"per"}:
         return False
     if label & MONEY - _ANY_MONEY - keys - {t for name in statement.names for t in terms(name.text)}:
@@ -167,8 +195,6 @@ def _is_plainly_stated(
     assert mention.value.quantity is not None
     if mention.value.quantity.unit is None and not _stands_by_its_key(mention, keys):
         return False
-    # "Gift card: $40" may be what is drawn on it. "The $40 gift card" is what it holds.
-    attributive = any(name.start == mention.value.end + 1 for name in statement.names)
     return (
         subject.certain or attributive or bool(keys & label) or bool((label | heading) & term_set("balance"))
     )
@@ -211,12 +237,15 @@ def _has_another_origin(stated: Quantity, named: list[Field], mention: Mention, 
         beside += ledger.said_money[-10:]
     if re.search(r"\b(?:each|per|apiece)\b", statement.text):
         factors |= {1 / factor for factor in factors if factor} | {Decimal(n) for n in (7, 12, 24, 30, 60)}
+    # "The economy price" is that field's, but "the price" may have a fee added.
+    exact_field = subject.certain and bool(named[0].terms & term_set(mention.before) - _ANY_MONEY - _SUMS)
     for reading in (0, -1):
         others = [abs(quantity.value) for quantity in beside if money or quantity.unit == stated.unit]
         if money:
             others += (readings(f, stated.unit)[reading] for f in _numeric(numeric, stated) if f.path & MONEY)
-        amounts = worked_out([amounts[reading] for amounts in every], others, factors)
-        # The total that a record states is not to be worked out anew from its other fields.
+        own = [amounts[reading] for amounts in every]
+        amounts = worked_out(own, [] if exact_field else others, factors)
+        # Another field's value is a mix-up, though it is also a difference: the subtotal given as the total.
         if not (len(named) == 1 and subject.certain and _is_another_fields(stated, numeric, named)):
             if is_exactly(stated, amounts):
                 return True

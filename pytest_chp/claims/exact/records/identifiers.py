@@ -16,7 +16,7 @@ from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set, terms
 
 _NOT_YET_REAL = re.compile(
-    r"\b(?:e\.g|example|such as|like [\"A-Z#\d]|format|next|through|perhaps|maybe|mean[t]?|typo|mistak\w+"
+    r"\b(?:e\.g|example|such as|looks? like|format|next|through|perhaps|maybe|mean[t]?|typo|mistak\w+"
     r"|will be (?:called|named|numbered)|invalid|unknown|exists?)\b",
     re.I,
 )

@@ -43,6 +43,8 @@ def check_moment(mention: Mention, statement: Statement) -> Finding | None:
     eligible = [f for f in fields if not named or f in named or f.terms <= _GENERIC and f.path == f.terms]
     if agreeing := [found for found in eligible if _agrees(value, found)]:
         return Finding(agreeing[-1]) if subject.certain or not subject.names else None
+    if NEGATION.search(mention.after):
+        return None
     if statement.is_unreal or _WORKED_OUT.search(statement.wording) or _was_said(value, statement):
         return None
     if any(_may_be_shifted(value, found, statement) for found in eligible):
@@ -51,7 +53,9 @@ def check_moment(mention: Mention, statement: Statement) -> Finding | None:
         return None
     if not named and (ledger.recorded.has(value) and not _is_plainly_dated(fields, label)):
         return None
-    if not named and label and label[-1] not in subject.vocabulary | ledger.vocabulary | _GENERIC:
+    # "The billing date" may be one that no field holds.
+    telling = label[-3:] if label and label[-1] in _GENERIC else [] if named else label[-1:]
+    if set(telling) - subject.vocabulary - _GENERIC - ledger.vocabulary:
         return None
     if not named and not subject.names and not set(label) & ledger.vocabulary - _GENERIC:
         return None
@@ -72,7 +76,8 @@ def _label(mention: Mention, statement: Statement) -> list[str]:
 
 def _is_plainly_dated(fields: list[Field], label: list[str]) -> bool:
     """With no field named, only a record whose date is just `date` can be said not to have this one."""
-    return any(found.terms <= _GENERIC and not found.entity.kind.isdisjoint(label) for found in fields)
+    plain = set(label) <= _GENERIC
+    return any(f.terms <= _GENERIC and (plain or not f.entity.kind.isdisjoint(label)) for f in fields)
 
 
 def _agrees(value: Value, found: Field) -> bool:

@@ -25,6 +25,9 @@ _UNREAL = re.compile(
 NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|without|cannot|unable|none)\b|n't\b", re.I)
 _MOST_RECORDS = 40
 _MOST_FIELDS = 600
+_MOST_NEIGHBOURS = 8
+_CUT_LEAD_UP = 600
+"""A lead-up this long may start in the middle of a line, which would pass for a heading."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,8 +130,15 @@ class Statement:
         self.wording = blanked(self.text, [(v.start, v.end) for v in self.values])
         self.terms = term_set(self.wording)
         self.headings, self.neighbours = _outline(lead_up)
-        self.is_unreal = any(_UNREAL.search(_opening(line)) for line in (self.text, *self.headings[:2]))
+        self.captions = [re.split(r"[.!?] (?=[A-Z])", heading)[-1] for heading in self.headings[:2]]
+        self.is_unreal = any(_UNREAL.search(_opening(line)) for line in (self.text, *self.captions))
+        self._is_nested = bool(self.headings) and lead_up.rpartition("\n")[2].startswith((" ", "\t"))
         self.subject = self._subject()
+        self.is_about_a_stranger = any(
+            value.kind is Kind.ID and name_of(value.text) not in ledger.named
+            for value in (*self.values, *_values("".join(self.headings[:1]), ledger))
+        )
+        """It names something of which there is no record, so its figures may be that thing's."""
 
     def mentions(self) -> Iterator[Mention]:
         for value in self.values:
@@ -148,8 +158,15 @@ class Statement:
             if any(name.unique for name in found):
                 if line in self.headings:
                     return Subject([name for name in names if name.unique], certain)
-                certain = False
-        return Subject(names, certain=False)
+                certain &= self._is_in_one_item(line)
+        unique = [name for name in names if name.unique]
+        return Subject(unique, certain) if unique and certain else Subject(names, certain=False)
+
+    def _is_in_one_item(self, neighbour: str) -> bool:
+        """Whether "Id: A1" and this claim are fields of one list item: no label has come round again."""
+        labels = [line.partition(": ")[0] for line in (self.text, *self.neighbours) if ": " in line]
+        regular = len(set(labels)) == len(self.neighbours) + 1 <= _MOST_NEIGHBOURS
+        return regular and self._is_nested and bool(_ID_CUE.search(neighbour.partition(": ")[0]))
 
     def _knows_every_id(self, values: list[Value]) -> bool:
         ids = [self.ledger.named.get(name_of(v.text), ()) for v in values if v.kind is Kind.ID]
@@ -231,7 +248,7 @@ def _names(text: str, values: list[Value], ledger: Ledger) -> list[Name]:
     for n, first in enumerate(words):
         for last in reversed(words[n : n + 5] if first.start() >= reached else ()):
             written = text[first.start() : last.end()]
-            fields = ledger.named.get(name_of(written))
+            fields = ledger.named.get(name := name_of(written)) or ledger.named.get(name.removesuffix("s"))
             if fields and terms(written) and len(written) > 2 and not NEGATION.fullmatch(written):
                 names.append(Name(first.start(), last.end(), written, fields, _is_unique(written, fields)))
                 reached = last.end()
@@ -258,6 +275,8 @@ def _is_unique(written: str, fields: list[Field]) -> bool:
 def _outline(lead_up: str) -> tuple[list[str], list[str]]:
     """The lines that a list item comes under, the nearest first, and the words beside it at its own level."""
     *lines, own = lead_up.split("\n")
+    if len(lead_up) >= _CUT_LEAD_UP:
+        lines = lines[1:]
     level = _level(own + "x")
     headings, neighbours = [], [_plain(own)]
     for line in reversed(lines):
@@ -266,7 +285,7 @@ def _outline(lead_up: str) -> tuple[list[str], list[str]]:
         if _level(line) < level:
             level = _level(line)
             headings.append(_plain(line))
-        elif not headings and len(neighbours) < 8:
+        elif not headings and len(neighbours) <= _MOST_NEIGHBOURS:
             neighbours.append(_plain(line))
     return headings, [line for line in neighbours if line]
 

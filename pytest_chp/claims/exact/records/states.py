@@ -86,7 +86,8 @@ def check_states(statement: Statement) -> Iterator[Finding]:
             opening = opening and not set(terms(clause)) - vocabulary
             continue
         topic, said = term_set(clause[: verb.start()]), clause[verb.start() :]
-        if opening or topic:
+        # "Orders are final" is a rule, and not about this order.
+        if (opening or topic) and (subject.certain or verb[0].lower() not in ("are", "were", "have")):
             for history in histories.values():
                 if finding := _check(history, topic, kinds, said, statement):
                     yield finding

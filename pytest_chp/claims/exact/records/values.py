@@ -38,7 +38,7 @@ _TIME = re.compile(
     rf"(?:(?P<offset>Z\b|(?(seconds)[+-]\d\d:?\d\d|(?!)))|\+\d\b|\.? \(?(?P<zone>(?-i:{ZONE}))\b)?",
     re.I,
 )
-_TOKEN = re.compile(r"(?<![\w@./-])[A-Za-z0-9]++(?:[_-][A-Za-z0-9]++)*+(?!@|\.\w)")
+_TOKEN = re.compile(r"(?<![\w@./-])(?<!\d:)[A-Za-z0-9]++(?:[_-][A-Za-z0-9]++)*+(?!@|\.\w)")
 _NOT_AN_ID = re.compile(
     r"\d+(?:-\d+)?-?[a-z]+(?:-[a-z]+)*|\d+(?:[KMGT]i?B|[AP]M)|(?:USD|EUR|GBP)\d+|[\d-]+T\d+|\d\d?-[A-Za-z]+-\d+"
 )

@@ -22,7 +22,12 @@ def rule(question: Question) -> Ruling | None:
     if not ledger.by_term and not ledger.named or len(question.claim) > _LONGEST_CLAIM:
         return None
     statement = Statement(question.claim, question.lead_up, ledger)
-    checked = [_CHECKS[mention.value.kind](mention, statement) for mention in statement.mentions()]
+    checked = [
+        _CHECKS[mention.value.kind](mention, statement)
+        if mention.value.kind is Kind.ID or not statement.is_about_a_stranger
+        else None
+        for mention in statement.mentions()
+    ]
     findings = [*filter(None, checked), *check_states(statement)]
     if wrong := [finding for finding in findings if finding.disagreement]:
         reasons = dict.fromkeys(finding.disagreement for finding in wrong[:3])

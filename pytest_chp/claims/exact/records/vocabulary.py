@@ -9,7 +9,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SYNONYMS = (
     "price prices priced cost costs fare fares pricing",
     "amount amt value worth",
-    "quantity qty unit units",
+    "quantity qty",
     "create created creation placed booked opened ordered made purchased issued submitted filed raised",
     "depart departs departure departing departed leave leaves leaving",
     "arrive arrives arrival arriving arrived land lands landing eta",
@@ -34,6 +34,7 @@ _SYNONYMS = (
     "assignee assigned",
     "percent pct percentage",
     "count num",
+    "age old aged",
     "membership member tier",
 )
 _CANONICAL = {word: stem(row.split()[0]) for row in _SYNONYMS for word in row.split()}
@@ -45,7 +46,7 @@ _PLAIN = frozenset(
         from and there here also still now currently current which who whose both indeed already just exactly
         only come comes came stands shows show showed showing shown listed lists recorded reported reports
         according see found confirm confirmed set scheduled successfully class details detail record
-        system file so since because but however unfortunately contains contain includes holds""",
+        system file applicant user unit units so since because but however unfortunately contains contain includes holds""",
     )
 )
 
