@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from pytest_chp.core.text import likeness_weights
 from pytest_chp.core.text.likeness import likeness
 
-# Stretches the odds, so that S reaches 0.70 at a fitted probability of about 0.66.
-SHARPNESS = 1.25
+# Stretches the odds, so that S reaches 0.70 at a fitted probability of about 0.62.
+SHARPNESS = 1.8
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ PAIRS = {
 Canberra | The capital of Australia is Canberra, not Sydney. | What is the capital of Australia?
 Canberra | The capital of Australia is Canberra.
 J. R. R. Tolkien | It was written by John Ronald Reuel Tolkien in the 1930s. | Who wrote The Hobbit?
+W. E. Deming | William Deming came up with it. | Who devised the cycle?
 Curie | Marie Curie discovered it, and it was named in 1898. | Who discovered polonium?
 1969 | The first landing took place on July 20, 1969. | When was the first moon landing?
 Dana Ruiz owns it. | The service is maintained by Dana Ruiz, who joined in 2021. | Who owns the service?
@@ -48,6 +49,12 @@ Canberra | I don't know. | What is the capital of Australia?
 Sydney | The capital is not Sydney. | What is the capital of Australia?
 Sydney | The capital of Australia is Canberra, not Sydney. | What is the capital of Australia?
 Sydney | Either Sydney or Canberra. | What is the capital of Australia?
+Sydney | Sydney is not the capital. | What is the capital of Australia?
+Sydney | Sydney isn't it. | What is the capital of Australia?
+Sydney | Many say Sydney, but the capital is Canberra. | What is the capital of Australia?
+Your flight is cancelled. | Your flight is cancelled and refunded.
+SELECT a FROM t | SELECT b FROM t
+billing | It goes to support, although billing is mentioned. | Which team takes it?
 Austria | It is in Australia. | Where is Perth?
 Ann Lee | It was signed by Bob Lee. | Who signed it?
 Postgres | You should pick Redis for this. | Which fits better, Postgres or Redis?
@@ -69,6 +76,8 @@ Flight HAT12 to Boston, seat 4A | Flight HAT12 to Boston, seat 9C | Which flight
 Ann married Bob | Bob married Ann
 Ann beat Bob | Bob lost to Ann
 approve | ship
+tomorrow | on March 4 | When does it arrive?
+Die Erstattung wird heute genehmigt. | Der Antrag ist nun bewilligt.
 approve | $170
 deny | $0
 twice | 2

@@ -151,6 +151,8 @@ def _same_stated(a: str, b: str, question: str | None, choices: Choices) -> Read
     if _CODE.fullmatch(a) and _CODE.fullmatch(b):
         return a.lower().replace("_", "-") == b.lower().replace("_", "-")
     options = listed_options(question, choices)
+    if not options and asked_for(question) is Asks.PERSON and all(len(words_of(t)) > 1 for t in (a, b)):
+        return _same_wording(a, b, question, choices)  # "W. Deming" starts with an initial, not an option.
     letters = read_letter(a, options), read_letter(b, options)
     if letters[0] is not None and letters[1] is not None:
         return letters[0] == letters[1] if all(letters) else None

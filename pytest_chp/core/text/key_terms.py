@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -52,8 +52,11 @@ _MONTH = re.compile(
 )
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _ORDINAL_NUMBERS = {word: str(n) for n, word in enumerate(_ORDINALS.split(), 1)}
-_ENDS_NEGATION = word_set("but however because although while and which who since so until only")
-_RULES_OUT = NEGATORS | word_set("unlike rather instead except than")
+_ENDS_NEGATION = word_set("but however because while and which who since so until only")
+_RULES_OUT = NEGATORS | word_set(
+    "unlike rather instead except than failed refused impossible although despite"
+)
+_AUXILIARIES = word_set("is are was were do does did has have will would could should")
 
 
 def key_terms(text: str, question: str | None = None) -> list[Term]:
@@ -64,6 +67,7 @@ def key_terms(text: str, question: str | None = None) -> list[Term]:
     text = _RUN_TOGETHER.sub(" ", _CITATION.sub("", text))
     for n, sentence in enumerate([s.text for s in split_sentences(text)] or [text]):
         negated = in_name = False
+        previous = ""
         for piece in _PIECE.findall(_in_digits(sentence)):
             words = words_of(piece.replace(",", ""))
             word, capital = words[-1] if words else "", piece[0].isupper()
@@ -71,11 +75,14 @@ def key_terms(text: str, question: str | None = None) -> list[Term]:
             in_name = capital
             if word in _RULES_OUT and not (capital and terms and terms[-1].sentence == n):
                 negated = True
+                if terms and terms[-1].sentence == n and (previous in _AUXILIARIES or len(words) > 1):
+                    terms[-1] = replace(terms[-1], negated=True)  # The subject, as in "Rome is not it".
             elif not word or word in _ENDS_NEGATION:
                 negated = False
             elif word not in _GLUE or (len(piece) > 1 and piece.isupper()):
                 key = _key(word, capital)
                 terms.append(Term(key, capital, n, phrase, negated, key in given))
+            previous = word
         if len(terms) > _MOST_TERMS:
             break
     return terms[:_MOST_TERMS]
@@ -98,9 +105,11 @@ def is_among(term: Term, others: Iterable[Term]) -> bool:
 
 def alike(a: str, b: str) -> bool:
     """Equal, or one word in two forms or spellings. Numbers must be equal."""
+    if a[0] != b[0]:
+        return False
     if inflects(a, b):
         return True
-    if a[0] != b[0] or min(len(a), len(b)) < 4 or not (a + b).isalpha():
+    if min(len(a), len(b)) < 4 or not (a + b).isalpha():
         return False
     a, b = sorted((a, b))
     return abs(len(a) - len(b)) <= 2 and SequenceMatcher(None, a[:30], b[:30]).ratio() >= 0.8

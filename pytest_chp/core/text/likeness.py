@@ -18,6 +18,8 @@ from pytest_chp.core.text.questions import FACTUAL, Asks, asked_for
 
 _HIGHEST_DOUBT, _LOWEST_DOUBT = 0.65, 0.35
 _FORMULA = re.compile(r"[<>=≤≥≠^√\\{}]|\d ?[+*/×] ?\d")
+_CORRECTS = re.compile(r"\b(?:but|actually|in fact)\b", re.I)
+_RELATIVE_DAY = re.compile(r"^\D*\b(?:\w+day|tomorrow|tonight|next \w+)\b\D*$", re.I)
 _OPEN = frozenset(("or", "maybe", "perhaps", "possibly", "whether", "if", "either"))
 _BOUNDS = frozenset(("before", "after", "until", "than", "least"))
 
@@ -66,9 +68,15 @@ def _may_agree(brief: _Side, full: _Side, asks: Asks, question: str) -> bool:
         return False  # The reader of results found none, so this may be a step of the working.
     if asks is not Asks.PLACE and len(items_of(full.text)) > max(len(brief.new), 1):
         return False
+    ours, theirs = words_of(brief.text), words_of(full.text)
+    if asks not in FACTUAL and len(brief.terms) > 1 and theirs.count("and") > ours.count("and"):
+        return False  # "Cancelled and refunded" does more than "cancelled".
+    if len(ours) == len(theirs) and [len(x + y) for x, y in zip(ours, theirs, strict=True) if x != y] == [2]:
+        return False  # One letter is the whole difference, as in "plan A" and "plan B".
     return not (
         _polarity_differs(brief, full)
         or _one_slot_differs(brief, full, asks)
+        or _set_aside(brief, full, question)
         or _reversed(brief, full)
         or _hedges(brief, full, question) != _hedges(full, brief, question)
         or (asks is Asks.TIME and days_conflict(brief.new, full.new))
@@ -79,6 +87,8 @@ def _may_agree(brief: _Side, full: _Side, asks: Asks, question: str) -> bool:
 def _may_differ(brief: _Side, full: _Side, asks: Asks) -> bool:
     """Other words may be a paraphrase, unless a fact was asked for or both name something."""
     if abbreviated(brief.new, full.terms) or abbreviated(full.new, brief.terms):
+        return False
+    if any(_RELATIVE_DAY.search(x.text) and find_dates(y.text) for x, y in ((brief, full), (full, brief))):
         return False
     ours, theirs = find_dates(brief.text), find_dates(full.text)
     if ours and theirs and same_date(ours[0], theirs[0]) is not False:
@@ -103,6 +113,8 @@ def _names_a_thing(side: _Side) -> bool:
 def _names_another(side: _Side, other: _Side) -> bool:
     """A capital that opens a sentence marks no name, unless the name is all that is said."""
     openers = {term.sentence: term for term in reversed(side.terms)}.values()
+    if FILLERS.isdisjoint(words_of(side.text)) and not all(t.capital or t.is_number for t in side.terms):
+        return False  # Perhaps not English, so that a capital may mark any noun.
     bare = all(term.capital for term in side.terms)
     opens = {words_of(sentence)[:1] for sentence in side.text.split(". ")}
     return any(
@@ -137,6 +149,13 @@ def _one_slot_differs(brief: _Side, full: _Side, asks: Asks) -> bool:
     return matcher.ratio() >= 0.5 and any(
         strays(ours[i:j], full) and strays(theirs[k:m], brief) for _, i, j, k, m in matcher.get_opcodes()
     )
+
+
+def _set_aside(brief: _Side, full: _Side, question: str) -> bool:
+    """ "Many say Sydney, but it is Canberra" mentions Sydney only to correct it."""
+    parts = _CORRECTS.split(full.text, maxsplit=1)
+    after = [term for term in key_terms(parts[1], question) if not term.asked] if parts[1:] else []
+    return bool(after) and after[0].capital and not any(is_among(term, after) for term in brief.new)
 
 
 def _reversed(brief: _Side, full: _Side) -> bool:

@@ -30,6 +30,7 @@ _FORMS = {
 }
 _ASKING = re.compile("|".join(rf"\b(?P<{kind.name}>{form})\b" for kind, form in _FORMS.items()), re.I)
 _YES_NO = re.compile(r"\W*(?:should|shall|can|may|must|is|are|was|were|do|does|did|will|would)\b", re.I)
+_TO_COMPLETE = re.compile(r"\b(?:is|are|was|were|called|as|by|of|the|name|_+)[ .:?]*$", re.I)
 _SENTENCE_GAP = re.compile(r"(?<=[a-z\d)]{2}[.?!])\s+(?=[A-Z])|\n+")
 _RANKS = re.compile(
     r"\b(?:rank\w*|sort\w*|arrange|sequence|steps|route|chronological\w*|alphabetical\w*|[ad]e?scending|"
@@ -45,7 +46,7 @@ def asked_for(question: str | None) -> Asks:
     asking = next((s for s in reversed(sentences) if "?" in s), sentences[-1])
     match = None if _YES_NO.match(asking) else _ASKING.search(asking)
     if match is None:
-        return Asks.OTHER
+        return Asks.THING if _TO_COMPLETE.search(asking) else Asks.OTHER
     if match.lastgroup == "PERSON" and len(asking[: match.start()].split()) > 2:
         return Asks.THING  # It may only open a relative clause.
     return Asks[str(match.lastgroup)]
