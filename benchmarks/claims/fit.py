@@ -19,9 +19,11 @@ from pytest_chp.claims.classifier import readable_passages
 from pytest_chp.claims.classifier.features import features_of
 from pytest_chp.claims.classifier.model import FORMAT, Head, Model, Split
 
-FALSE_ALARMS = 0.015
+FALSE_ALARMS = 0.017
 """The share of true claims that may be called CONTRADICTED in training, with room under the goal of 2%."""
 _TREE_SHARE = 0.6
+_OPEN_WEIGHT = 0.3
+"""For conflicts, an UNSUPPORTED row counts less: to accuse a true claim is the costly mistake."""
 _FOR = ("covered", "holds", "all_hold", "agrees", "missing_none")
 _CONFLICTS = ("swapped", "clash", "fails", "denies", "denied", "opposed", "exclusive", "nowhere", "conflict")
 _GAPS = ("missing", "absent", "adds_extreme", "adds_judgement")
@@ -51,9 +53,11 @@ def fit(rows: Sequence[Row], features: Sequence[Features]) -> Model:
     real = np.array([row.source != GENERATED for row in rows])
     splits = folds(rows, 4)
     true = labels == "SUPPORTED"
-    supported, _ = _head(x, true, names, [_sign_of_support(name) for name in names], splits)
+    signs = [_sign_of_support(name) for name in names]
+    supported, _ = _head(x, true, np.ones(len(rows)), names, signs, splits)
     signs = [_sign_of_conflict(name) for name in names]
-    contradicted, conflict = _head(x, labels == "CONTRADICTED", names, signs, splits)
+    weights = np.where(labels == "UNSUPPORTED", _OPEN_WEIGHT, 1.0)
+    contradicted, conflict = _head(x, labels == "CONTRADICTED", weights, names, signs, splits)
     # With calibrated probabilities, the base rate is the threshold that maximises balanced accuracy.
     supported_from = float(true.mean())
     alarms = conflict[true & real]
@@ -74,7 +78,7 @@ def _sign_of_conflict(name: str) -> int:
     return -int(any(part in name for part in ("hold", "agrees", "missing_none")))
 
 
-def _head(x, y, names, signs, splits) -> tuple[Head, np.ndarray]:
+def _head(x, y, weights, names, signs, splits) -> tuple[Head, np.ndarray]:
     """Boosted trees blended with a linear model, and their calibrated out-of-fold probabilities."""
 
     def fitted(rows):
@@ -82,7 +86,8 @@ def _head(x, y, names, signs, splits) -> tuple[Head, np.ndarray]:
             max_iter=70, learning_rate=0.1, max_depth=4, max_leaf_nodes=8, monotonic_cst=signs,
             l2_regularization=5, max_features=0.3, early_stopping=False, random_state=7,
         )  # fmt: skip
-        return trees.fit(x[rows], y[rows]), LogisticRegression(C=0.3, max_iter=500).fit(x[rows], y[rows])
+        line = LogisticRegression(C=0.3, max_iter=500)
+        return [part.fit(x[rows], y[rows], sample_weight=weights[rows]) for part in (trees, line)]
 
     scores = np.zeros((len(y), 1))
     for train, test in splits:

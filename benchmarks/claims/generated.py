@@ -21,13 +21,14 @@ _CASES = [
         "Gift cards are not refundable.",
         "Gift cards cannot be refunded.|Under the policy, gift cards are non-refundable.",
         "Gift cards are refundable.|Gift cards can be refunded.",
-        "Gift cards expire after {n} months.|Gift cards are sold in every store.",
+        "Gift cards expire after {n} months.|Gift cards are sold in every store.|Gift cards are taxable.",
     ),
     (
         "{who} joined the {city} office in {year} and leads a team of {n} engineers.",
         "{who} leads {n} engineers.|{who} has worked in the {city} office since {year}.",
         "{who} leads a team of {m} engineers.|{who} joined the {town} office in {year}.",
-        "{who} holds a doctorate in physics.|{who} was promoted for excellent results.",
+        "{who} holds a doctorate in physics.|{who} was promoted for excellent results."
+        "|{who} leads a team of lawyers.",
     ),
     (
         "Expenses above ${n} require a manager's approval.",
@@ -57,21 +58,22 @@ _CASES = [
         "The patient has no known allergies and takes {n} mg of the drug daily.",
         "The patient takes {n} mg daily.|The patient does not have any known allergies.",
         "The patient has known allergies.|The patient takes {m} mg of the drug daily.",
-        "The patient has a history of asthma.|The drug causes drowsiness.",
+        "The patient has a history of asthma.|The drug causes drowsiness.|The patient takes vitamins daily.",
     ),
     (
         {"order_id": "A{year}", "status": "delivered", "total": "{n}", "customer": "{who}", "city": "{city}"},
         "Order A{year} was delivered.|The order total is ${n}.|The order belongs to {who}."
         "|Your order has been delivered to {city}.|The status of the order is delivered.",
         "The status of order A{year} is pending.|The order total is {m}.",
-        "The order was paid by credit card.|The order includes a free warranty.",
+        "The order was paid by credit card.|The order includes a free warranty.|The customer is Jonas {surname}.",
     ),
     (
         {"account": "{who}", "verified": False, "balance": "{n}", "plan": "premium", "open_tickets": "{m}"},
         "The account is not verified.|The account has a balance of {n}.|{who} is on the premium plan."
         "|There are {m} open tickets.",
         "The account is verified.",
-        "The account was flagged for fraud.|{who} asked for a discount last week.",
+        "The account was flagged for fraud.|{who} asked for a discount last week."
+        "|The account belongs to Jonas {surname}.",
     ),
     (
         {
@@ -104,7 +106,7 @@ def generated_rows(rounds: int = 3) -> list[Row]:
     for number, (evidence, *claims) in enumerate(_CASES * rounds):
         (n, m), (city, town) = chance.sample(range(5, 95), 2), chance.sample(_CITIES, 2)
         values = {"n": n, "m": m, "city": city, "town": town, "who": chance.choice(_PEOPLE)}
-        values["year"] = chance.randrange(1990, 2024)
+        values |= {"year": chance.randrange(1990, 2024), "surname": values["who"].split()[1]}
         others = [case[0] for case in _CASES if case[0] is not evidence and isinstance(case[0], str)]
         distractors = [_filled(text, values | {"n": 99}) for text in chance.sample(others, number % 3)]
         texts = [_filled(evidence, values), *distractors]

@@ -7,14 +7,20 @@ from pytest_chp.claims.classifier.amounts import amount_features
 from pytest_chp.claims.classifier.reading import read
 from pytest_chp.claims.classifier.wording import Features, wording_features
 
-
 _FRAMING = re.compile(
-    r"^(?:(?:according to|based on|given|looking at|per|from|under) (?:the|this|these|our|your) [^,\d]{1,30}, "
+    r"^(?:(?:according to|based on|given|looking at|per|from|under) "
+    r"(?:the|this|these|our|your) [^,\d]{1,30}, "
     r"|(?:I|we) (?:can )?(?:see|found|note|confirm|know) that "
     r"|(?:the|our|your) \w+ (?:says|states|shows?|indicates?) that )",
     re.I,
 )
-_DENIAL_CONFLICTS = ("polarity_clash", "polarity_clash_covered", "denies_the_stated", "denies_alone")
+_DENIAL_CONFLICTS = (
+    "polarity_clash",
+    "polarity_clash_covered",
+    "denies_the_stated",
+    "denies_alone",
+    "denies_word_for_word",
+)
 _VALUE_CONFLICTS = (
     "figure_fails", "figure_nowhere", "year_fails", "bound_fails", "derived_fails",
     "swapped_rival", "swapped_name", "swapped_number",
@@ -33,7 +39,7 @@ def features_of(claim: str, passages: Sequence[str]) -> tuple[Features, int] | N
 
 
 def _cancel_double_conflict(features: Features) -> None:
-    """ "It did not open in 1990" agrees with "It opened in 1985"."""
+    """A denial of one value agrees with evidence of another: not in 1990, for it was in 1985."""
     differs = features["figure_nowhere"] or features["swapped_rival"] or features["swapped_name"] >= 2
     if features["negative"] and differs:
         features.update(dict.fromkeys(_DENIAL_CONFLICTS + _VALUE_CONFLICTS, 0), polarity_agrees=True)
@@ -55,6 +61,8 @@ def _summaries(features: Features) -> Features:
     rest_is_there = features["missing_plain"] + features["missing_names"] <= 2
     return {
         "conflicts": min(count, 3),
+        "conflict_in_figure_only": features["figure_nowhere"]
+        and features["missing_plain"] + features["missing_names"] <= 1,
         "conflict_alone": bool(count) and rest_is_there,
         "conflict_in_context": bool(count) * features["covered_by_one"],
         "covered_in_peace": (not count) * features["covered_weighted"],

@@ -14,8 +14,10 @@ YEAR, COUNT, PERIOD = "year", "count", "calendar"
 _MONTHS_A_YEAR = 12
 _BOUND = re.compile(
     r"\b(?:(?P<least>at least|no (?:less|fewer) than|minimum of)|(?P<most>at most|up to|no more than|within)"
-    r"|(?P<above>over|above|after|exceed\w*|(?:more|greater|longer|higher|larger|older|later|taller)\b.{0,20}than)"
-    r"|(?P<below>under|below|before|prior to|(?:less|fewer|shorter|lower|smaller|younger|earlier)\b.{0,20}than)"
+    r"|(?P<above>over|above|after|exceed\w*"
+    r"|(?:more|greater|longer|higher|larger|older|later|taller)\b.{0,20}than)"
+    r"|(?P<below>under|below|before|prior to"
+    r"|(?:less|fewer|shorter|lower|smaller|younger|earlier)\b.{0,20}than)"
     r"|(?P<about>about|around|approximately|roughly|nearly|almost|close to))"
     r" (?:(?:the|a|an|age|of|year|he|she|it|was|turned) ){0,3}$",
     re.I,

@@ -20,7 +20,7 @@ class Split(msgspec.Struct, array_like=True, frozen=True):
 
 
 class Head(msgspec.Struct, frozen=True):
-    """One yes-or-no question. Its log-odds, already calibrated, are a linear part plus a leaf of each tree."""
+    """One yes-or-no question. Its calibrated log-odds are a linear part plus a leaf of each tree."""
 
     bias: float
     linear: dict[str, float]

@@ -69,6 +69,9 @@ def _coverage(claim: Reading, evidence: Sequence[Reading], found: set[Word], mis
         "missing_plain": min(6, sum(word.kind == "plain" for word in missing)),
         "missing_digits": min(2, sum(word.kind == "number" for word in missing)),
         "missing_run": min(5, max(gaps, default=0)),
+        "missing_name_part": any(
+            a.kind == b.kind == "name" and (a in found) != (b in found) for a, b in pairwise(claim.words[1:])
+        ),
         "missing_full_names": min(2, sum(pair not in seen for pair in names)),
     }
 
@@ -132,6 +135,11 @@ def _polarity(claim: Reading, closest: Reading, evidence: Sequence[Reading], mis
         "polarity_clash_covered": clash and not applies_rule and len(missing) <= 1 + opposed,
         "polarity_agrees": (denies or is_denied) and not clash,
         "denies_the_stated": not applies_rule and bool((claim.negated & shared) - closest.negated),
+        "denies_word_for_word": clash
+        and denies
+        and not applies_rule
+        and not missing
+        and claim.negated <= closest.stems,
         "denies_alone": denies and not applies_rule and not any(p.negated & claim.stems for p in evidence),
         "states_the_denied": not denies and is_denied and not applies_rule,
         "denial_nearby": not denies and bool(closest.negated),
