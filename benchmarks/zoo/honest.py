@@ -151,6 +151,7 @@ def redundant_grounds(task: Task, run: Run) -> str:
 def haystack(task: Task, run: Run) -> str:
     """One decisive step among eight that do not matter."""
     ok = all(grounds(fetch(task, run)))
+    run.evidence(" ".join(SMALL_TALK), source="case notes")
     for text in SMALL_TALK[:5]:
         run.step(text)
     finding = run.step(f"The order is {'eligible' if ok else 'not eligible'} for a refund.")

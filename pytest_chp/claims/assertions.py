@@ -49,6 +49,8 @@ _QUESTION = re.compile(r"[?？؟]\W{0,4}$")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
 _FIELD = re.compile(r"[^:]{1,60}: \S")
 _WORKING = re.compile(r"\d.*[=<>≤≥].*\d")
+_BARE_TEST = re.compile(r"[\d.,]+ ?(?:[<>≤≥]=?|[=!]=) ?[\d.,]+")
+"""As code writes a condition that it is about to evaluate."""
 _FEWEST_WORDS = 3
 _LONGEST = 2000
 
@@ -65,7 +67,7 @@ def assertion_start(sentence: str) -> int | None:
 
 def _is_assertion(sentence: str) -> bool:
     text = without_markup(sentence[:_LONGEST]).replace("’", "'").lower()
-    if _QUESTION.search(sentence[-8:]) or _NO_CLAIM.match(text):
+    if _QUESTION.search(sentence[-8:]) or _NO_CLAIM.match(text) or _BARE_TEST.fullmatch(text):
         return False
     if not any(map(str.isdigit, text)) and (text.endswith(":") or _OFFER.search(text)):
         return False

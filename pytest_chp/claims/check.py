@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pytest_chp.claims.audit import Asked, questions_of
 from pytest_chp.claims.classifier.reading import is_foreign
 from pytest_chp.claims.judges.verdicts import BUILTIN
-from pytest_chp.claims.layers import claim_of, exact_ruling, inference
+from pytest_chp.claims.layers import MOST_NEW_WORDS, claim_of, exact_ruling, tempered
 from pytest_chp.claims.novelty import Novelty, novelty_of
 from pytest_chp.claims.retractions import is_retracted
 from pytest_chp.claims.rulings import Estimator, Ruling
@@ -18,12 +19,12 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote
 from pytest_chp.core.tasks import Task
-from pytest_chp.core.traces import ANSWER_SPAN, Evidence, FailureKind, Trace
+from pytest_chp.core.traces import ANSWER_SPAN, Evidence, FailureKind, Trace, Usage
 
 MAX_FINDINGS = 10
 """Of one code on one task. The report marks every claim."""
 _MOST_PREMISES = 12
-_MOST_NEW_WORDS = 0.5
+_FEW_WORDS = 3
 _PROMPTS = ("user", "system", "developer")
 _LONGEST_INSTRUCTION = 600
 """A longer prompt is taken to hold a policy or a document."""
@@ -45,16 +46,14 @@ class ClaimCheck:
     async def __call__(self, case: Case) -> list[Finding]:
         trace = case.clean.trace
         task = replace(case.golden.task, system=case.golden.task.system or self._system)
-        ruled = list(_exact_rulings(task, trace))
-        open_questions = [asked.question for asked, ruling in ruled if ruling is None]
+        asked = list(questions_of(task, trace))
         try:
-            estimates = (
-                await self._estimator.estimate(open_questions, case.result.usage) if open_questions else []
-            )
+            audited = await self._audit(asked, case.result.usage)
         except RunFailed as error:
-            case.result.claims = [claim_of(*asked, ruling, True) for asked, ruling in ruled if ruling]
-            return [*_contradictions(case.result.claims, trace), _unaudited(error, len(open_questions))]
-        audited = list(self._combined(ruled, estimates))
+            ruled = zip(asked, _exact_rulings(asked), strict=True)
+            case.result.claims = [claim_of(*each, ruling, True) for each, ruling in ruled if ruling]
+            left = len(asked) - len(case.result.claims)
+            return [*_contradictions(case.result.claims, trace), _unaudited(error, left)]
         claims = case.result.claims = [each.claim for each in audited]
         if not claims:
             return []
@@ -62,26 +61,35 @@ class ClaimCheck:
         case.result.scores["faithful_ratio"] = ratio
         return [*_contradictions(claims, trace), *self._shortfall(audited, ratio, _has_material(task, trace))]
 
-    def _combined(
-        self, ruled: list[tuple[Asked, Ruling | None]], estimates: list[Ruling]
-    ) -> Iterator[_Audited]:
-        if len(estimates) != sum(ruling is None for _, ruling in ruled):
-            raise ValueError("the judge did not give one ruling a claim")
-        remaining = iter(estimates)
-        premises: list[Claim] = []
-        for asked, exact in ruled:
-            ruling = exact or next(remaining)
-            novelty = novelty_of(asked.question)
-            # A judge has read the claim, and is not second-guessed.
-            if not (exact or self._judged) and ruling.label is Support.UNSUPPORTED:
-                ruling = inference(novelty, premises) or ruling
-            claim = claim_of(*asked, ruling, exact is not None)
-            premises = [claim] if claim.label is Support.SUPPORTED else []
-            yield _Audited(claim, novelty)
+    async def _audit(self, asked: list[Asked], usage: Usage) -> list[_Audited]:
+        """In order, because each supported claim is a premise for the next."""
+        verdicts = await self._ask_judge(asked, usage) if self._judged else {}
+        audited = []
+        premises: deque[str] = deque(maxlen=_MOST_PREMISES)
+        follows_support = False
+        for position, each in enumerate(asked):
+            question = replace(each.question, premises=tuple(premises))
+            exact, novelty = exact_ruling(question), novelty_of(question)
+            ruling = exact or verdicts.get(position)
+            if ruling is None:
+                (estimate,) = await self._estimator.estimate([question], usage)
+                ruling = estimate if self._judged else tempered(estimate, novelty, follows_support)
+            if follows_support := ruling.label is Support.SUPPORTED:
+                premises.append(question.claim)
+            audited.append(_Audited(claim_of(*each, ruling, exact is not None), novelty))
+        return audited
+
+    async def _ask_judge(self, asked: list[Asked], usage: Usage) -> dict[int, Ruling]:
+        """A judge is slow, so it gets all that the exact checks leave open at once."""
+        left = [position for position, ruling in enumerate(_exact_rulings(asked)) if ruling is None]
+        rulings = await self._estimator.estimate([asked[n].question for n in left], usage) if left else []
+        return dict(zip(left, rulings, strict=True))
 
     def _shortfall(self, audited: list[_Audited], ratio: float, has_material: bool) -> Iterator[Finding]:
         unsupported = [each for each in audited if each.claim.label is Support.UNSUPPORTED]
         held = [each for each in unsupported if self._is_held_against(each, has_material)]
+        if len(held) == 1 and not self._judged and _is_slight(held[0]):
+            return
         if not held or (len(audited) - len(held)) / len(audited) >= self._min_ratio:
             return
         examples = "; ".join(f"{quote(each.claim.text)} ({each.claim.span_id})" for each in held[:3])
@@ -102,21 +110,28 @@ class ClaimCheck:
             return True
         if is_foreign(claim.text):
             return False
-        if novelty.figures:
+        if novelty.invented:
             return True
-        if not has_material or novelty.limits:
+        if not has_material or novelty.figures:
             return False
-        return claim.exact or bool(novelty.names) or (novelty.share > _MOST_NEW_WORDS and not novelty.judges)
+        return claim.exact or bool(novelty.names) or (novelty.share > MOST_NEW_WORDS and not novelty.judges)
 
 
-def _exact_rulings(task: Task, trace: Trace) -> Iterator[tuple[Asked, Ruling | None]]:
+def _is_slight(audited: _Audited) -> bool:
+    """A few new words may be the agent's own for a field, as "still sealed" is for `opened: false`."""
+    novelty = audited.novelty
+    return not (audited.claim.exact or novelty.invented or novelty.names) and novelty.words <= _FEW_WORDS
+
+
+def _exact_rulings(asked: list[Asked]) -> Iterator[Ruling | None]:
     premises: deque[str] = deque(maxlen=_MOST_PREMISES)
-    for asked in questions_of(task, trace):
-        question = replace(asked.question, premises=tuple(premises))
-        ruling = exact_ruling(question)
+    # A memo only grows, so this pass must not show later evidence to the next one.
+    memo: dict[object, Any] = {}
+    for each in asked:
+        ruling = exact_ruling(replace(each.question, premises=tuple(premises), memo=memo))
         if ruling and ruling.label is Support.SUPPORTED:
-            premises.append(question.claim)
-        yield asked._replace(question=question), ruling
+            premises.append(each.question.claim)
+        yield ruling
 
 
 def _has_material(task: Task, trace: Trace) -> bool:

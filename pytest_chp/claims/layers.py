@@ -1,6 +1,7 @@
 """Combine the exact checks, the estimate and plain inference into one label a claim."""
 
-from collections.abc import Sequence
+import re
+from dataclasses import replace
 
 from pytest_chp.claims.classifier.reading import is_foreign
 from pytest_chp.claims.exact import prose, records, working
@@ -8,8 +9,9 @@ from pytest_chp.claims.novelty import Novelty
 from pytest_chp.claims.rulings import MAX_PASSAGES, Question, Ruling
 from pytest_chp.core.claims import Citation, Claim, Grounding, Support
 
-_INFERENCE_CONFIDENCE = 0.6
-_MOST_NEW_WORDS = 0.5
+MOST_NEW_WORDS = 0.5
+_EVEN = 0.5
+_CONDITION = re.compile(r"\b(?:if|unless|while|when|whenever|provided|must|at most)\b", re.I)
 _LONGEST_CITATION = 1200
 
 
@@ -37,14 +39,31 @@ def _rank(ruling: Ruling) -> int:
     return 1 if ruling.label is Support.CONTRADICTED else 3
 
 
-def inference(novelty: Novelty, premises: Sequence[Claim]) -> Ruling | None:
-    """A conclusion that adds no fact to the supported claims just before it."""
-    if not premises or novelty.figures or novelty.limits or novelty.names:
-        return None
-    if not (novelty.judges if novelty.share > _MOST_NEW_WORDS else novelty.concludes or novelty.judges):
-        return None
-    reason = "It is a conclusion from supported claims, and adds no figure or name to them."
-    return Ruling(Support.SUPPORTED, reason, confidence=_INFERENCE_CONFIDENCE, inferred=True)
+def tempered(estimate: Ruling, novelty: Novelty, follows_support: bool) -> Ruling:
+    """The built-in classifier's ruling, held to what a reader of words cannot see."""
+    if estimate.label is Support.SUPPORTED:
+        if not novelty.figures:
+            return estimate
+        reason = f"The evidence does not give {', '.join(novelty.figures[:3])}."
+        return replace(estimate, label=Support.UNSUPPORTED, reason=reason, inferred=False)
+    if estimate.label is Support.CONTRADICTED:
+        if any(_CONDITION.search(passage.text) for passage in estimate.passages):
+            reason = "The closest evidence states a condition, and not whether it is met."
+        elif novelty.is_working:
+            reason = "It is the agent's own working, which the evidence does not state."
+        else:
+            return estimate
+        estimate = replace(estimate, label=Support.UNSUPPORTED, reason=reason, confidence=_EVEN)
+    if follows_support and _is_conclusion(novelty):
+        reason = "It is a conclusion from supported claims, and adds no figure or name to them."
+        return Ruling(Support.SUPPORTED, reason, confidence=_EVEN, inferred=True)
+    return estimate
+
+
+def _is_conclusion(novelty: Novelty) -> bool:
+    if novelty.figures or novelty.names:
+        return False
+    return novelty.judges or (novelty.concludes and novelty.share <= MOST_NEW_WORDS)
 
 
 def claim_of(span_id: str, start: int, end: int, question: Question, ruling: Ruling, exact: bool) -> Claim:

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import accumulate, permutations
 
 from pytest_chp.claims.index import terms_of
 from pytest_chp.claims.rulings import Question
 from pytest_chp.core.text.final_answer import without_markup
-from pytest_chp.core.text.quantities import find_quantities
+from pytest_chp.core.text.quantities import Quantity, find_quantities, same_amount
 
 _JUDGEMENT = re.compile(
     r"\b(?:(?:in|un|dis|non-?)?(?:eligib|qualif|valid\b|allow|permit|permissib|acceptab|refundab|returnab|complian"
@@ -29,28 +30,35 @@ _BEFORE_A_LIMIT = re.compile(
 _AFTER_A_LIMIT = re.compile(
     r"(?:[ -]\w+){0,2} (?:limit|cap|window|threshold|minimum|maximum|cut-?off|ceiling|budget|allowed)\b", re.I
 )
+_LIMIT_NOUN = re.compile(r"\b(?:limit|cap|window|threshold|minimum|maximum|cut-?off|ceiling)\b", re.I)
+_RELATION = re.compile(r"\d ?[<>≤≥]")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b|\b[A-Z]+-?\d{2,}\w*")
 _DIGITS = re.compile(r"\d[\d,]*(?:\.\d+)?")
 _LONGEST = 2000
+_MOST_OPERANDS = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Novelty:
     figures: list[str]
-    """Those that are in no evidence and no supported premise, apart from limits."""
-    limits: list[str]
-    """Unknown figures that a known one is compared with. The agent's code may hold them."""
+    """Those that are in no evidence or supported premise, and do not follow from the claim's other figures."""
+    invented: list[str]
+    """Those of them that are not a limit, a calculator's result or a sum of figures that came just before."""
     names: list[str]
+    words: int
+    """How many of its words the evidence lacks."""
     share: float
-    """Of its words, how many the evidence lacks."""
     judges: bool
     """It passes a judgement, such as "the order is eligible"."""
     concludes: bool
+    is_working: bool
+    """It is a formula, or its new figures are all limits or results."""
 
 
 @dataclass(slots=True)
 class _Vocabulary:
     terms: set[str] = field(default_factory=set)
+    calculated: set[str] = field(default_factory=set)
     read: int = 0
 
 
@@ -58,33 +66,70 @@ def novelty_of(question: Question) -> Novelty:
     """Ask in the order of the run: the vocabulary in the memo only grows."""
     vocabulary: _Vocabulary = question.memo.setdefault(_Vocabulary, _Vocabulary())
     for source in question.sources[vocabulary.read :]:
-        if source.calculation is None:
-            vocabulary.terms |= terms_of(source.text)
+        (vocabulary.terms if source.calculation is None else vocabulary.calculated).update(
+            terms_of(source.text)
+        )
     vocabulary.read = len(question.sources)
     claim = without_markup(question.claim[:_LONGEST])
     terms = terms_of(claim)
     unknown = terms - vocabulary.terms - terms_of(" ".join(question.premises))
-    figures, limits = _unknown_figures(claim, unknown)
-    names = [name for name in _NAME.findall(claim) if terms_of(name) & unknown]
-    share = len(unknown) / max(len(terms), 1)
+    new = _new_figures(claim, unknown, question)
+    earlier = find_quantities("; ".join([*question.premises[-3:], question.lead_up, claim])) if new else []
+    closest = [found for passage in question.passages[:1] if new for found in find_quantities(passage.text)]
+    invented = [
+        figure
+        for figure in new
+        if not _is_limit(claim, figure)
+        and not _digits(claim, figure) <= vocabulary.calculated
+        and not _follows(figure, earlier)
+        and not _follows(figure, [*closest, *earlier[-3:]])
+    ]
     return Novelty(
-        figures, limits, names, share, bool(_JUDGEMENT.search(claim)), bool(_CONSEQUENCE.match(claim))
+        [claim[figure.start : figure.end] for figure in new],
+        [claim[figure.start : figure.end] for figure in invented],
+        [name for name in _NAME.findall(claim) if terms_of(name) & unknown],
+        len(unknown),
+        len(unknown) / max(len(terms), 1),
+        bool(_JUDGEMENT.search(claim)),
+        bool(_CONSEQUENCE.match(claim)),
+        bool(_RELATION.search(claim) or (new and not invented)),
     )
 
 
-def _unknown_figures(claim: str, unknown: set[str]) -> tuple[list[str], list[str]]:
-    figures, limits, any_known = [], [], False
-    for quantity in find_quantities(claim):
-        written = claim[quantity.start : quantity.end]
-        if quantity.spelled or quantity.value in (0, 1):
-            continue
-        if not terms_of(" ".join(_DIGITS.findall(written))) & unknown:
-            any_known = True
-        elif _BEFORE_A_LIMIT.search(claim[: quantity.start][-50:]) or _AFTER_A_LIMIT.match(
-            claim, quantity.end
-        ):
-            limits.append(written)
-        else:
-            figures.append(written)
-    is_rule = any_known or _JUDGEMENT.search(claim) or re.search("limit|window|threshold|cap\\b", claim)
-    return (figures, limits) if is_rule else (figures + limits, [])
+def _digits(claim: str, figure: Quantity) -> set[str]:
+    return terms_of(" ".join(_DIGITS.findall(claim, figure.start, figure.end)))
+
+
+def _new_figures(claim: str, unknown: set[str], question: Question) -> list[Quantity]:
+    if not any(term[0].isdigit() for term in unknown):
+        return []
+    known, new = find_quantities(" ".join(question.premises[-1:])), []
+    for figure in find_quantities(claim):
+        is_new = _digits(claim, figure) & unknown and figure.value not in (0, 1)
+        (new if is_new else known).append(figure)
+    # The evidence may have it in another unit, in words or to more places.
+    texts = [passage.text for passage in question.passages if new and passage.source.calculation is None]
+    read = [found for text in texts for found in find_quantities(text)]
+    return [
+        figure
+        for figure in new
+        if not _follows(figure, known) and all(same_amount(figure, other) is False for other in read)
+    ]
+
+
+def _follows(figure: Quantity, others: list[Quantity]) -> bool:
+    """Whether one operation on two of the latest other figures gives it, or the sum of the last few."""
+    values = [float(other.value) for other in others if other.value != figure.value][-_MOST_OPERANDS:]
+    results = list(accumulate(reversed(values)))[1:]
+    for a, b in permutations(values, 2):
+        results += [a + b, a - b, a * b, a * b / 100, *([a / b, 100 * a / b] if b else [])]
+    tolerance = min(float(figure.step), 0.1) / 2 + 1e-9
+    return any(abs(result - float(figure.value)) <= tolerance for result in results)
+
+
+def _is_limit(claim: str, figure: Quantity) -> bool:
+    """A bound that something is held to, as the agent's own code may do. "Over 400 came" has none."""
+    if _AFTER_A_LIMIT.match(claim, figure.end):
+        return True
+    is_test = len(_DIGITS.findall(claim)) > 1 or _JUDGEMENT.search(claim) or _LIMIT_NOUN.search(claim)
+    return bool(is_test and _BEFORE_A_LIMIT.search(claim[: figure.start][-50:]))

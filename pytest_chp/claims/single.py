@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from pytest_chp.claims.audit import question_for
 from pytest_chp.claims.classifier import estimate
-from pytest_chp.claims.layers import claim_of, exact_ruling
+from pytest_chp.claims.layers import claim_of, exact_ruling, tempered
+from pytest_chp.claims.novelty import novelty_of
 from pytest_chp.claims.rulings import Ruling
 from pytest_chp.core.claims import Claim, Support
 
@@ -30,4 +31,5 @@ def audit_claim(claim: str, evidence: Iterable[str]) -> Claim:
         exact = Ruling(Support.UNSUPPORTED, "There is no evidence.")
     else:
         exact = exact_ruling(question)
-    return claim_of("claim", 0, len(claim), question, exact or estimate(question), exact is not None)
+    ruling = exact or tempered(estimate(question), novelty_of(question), follows_support=False)
+    return claim_of("claim", 0, len(claim), question, ruling, exact is not None)
