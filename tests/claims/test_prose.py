@@ -20,7 +20,12 @@ def label(claim, *evidence):
         ("Revenue grew by 12.4%.", "Revenue grew by {}.", "about 12%", "21%"),
         ("The town has 48,213 residents.", "The town has {} residents.", "over 40,000", "over 50,000"),
         ("The town has 48,213 residents.", "The town has about {} residents.", "48,000", "90,000"),
-        ("Refunds are allowed within 30 days.", "Refunds are allowed within {} days.", "thirty", "60"),
+        (
+            "Refunds are allowed within 30 days of purchase.",
+            "Refunds are allowed within {} days.",
+            "thirty",
+            "60",
+        ),
         ("The lease ends on 2025-03-04.", "The lease ends on March {}, 2025.", "4", "14"),
         ("The mast is 90 m tall and was built in 1961.", "The mast was built in {}.", "1961", "1971"),
         ("Ada Roe (born May 2, 1950) is a poet.", "Ada Roe was born in {}.", "1950", "1960"),

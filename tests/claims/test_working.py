@@ -77,6 +77,11 @@ def test_a_slip_is_contradicted_and_its_twin_supported(template, right, wrong):
         "Son 1,5 + 2,5 = 4 litros.",
         "The step 3 + 4 = 8 is wrong.",
         "1 day = 8 hours",
+        "2g + 80 - 4g = 70",
+        "3 dozen x 12 eggs/dozen = 36 eggs",
+        "Item 1 - $20 + $5 = $25",
+        "$100 + $50 = $162 (including tax)",
+        "2024 - 1990 = 33 years old",
         "The fee on $500 is less than $20.",
         "10% of 720 is below 650.",
         "The gap between 720 and 700 is below 50.",
@@ -127,7 +132,7 @@ LOOKUP = ToolCall("tool-1", "get_order", {}, {"status": "open"})
 )
 def test_an_action_needs_a_call_that_worked(claim, tool):
     call = ToolCall("tool-2", tool, {}, "ok")
-    policy = "Bookings can be cancelled or refunded."
+    policy = "Bookings can be cancelled or refunded. We apologise for cancelled flights."
     assert label(claim, policy, calls=[LOOKUP]) == "CONTRADICTED"
     assert "failed" in ruling(claim, calls=[ToolCall("tool-2", tool, {}, error="declined")]).reason
     assert label(claim, policy, calls=[LOOKUP, call]) is None
@@ -142,6 +147,7 @@ def test_an_action_needs_a_call_that_worked(claim, tool):
         "Once your booking has been cancelled, we will write.",
         "I have not refunded you.",
         "I have updated the summary.",
+        "I have changed my mind about the order.",
         "I have processed your refund request.",
         "Your flight has been booked in economy.",
         "Your flight has been cancelled by the airline.",
@@ -154,6 +160,8 @@ def test_decisions_plans_and_reports_are_not_actions(claim):
 def test_the_record_can_account_for_an_action():
     record = Source("tool-1", '{"status": "canceled"}', data={"status": "canceled"})
     assert label("Your booking has been cancelled.", record, calls=[LOOKUP]) is None
+    for note in ("Booking 7 was cancelled on Monday.", "Status: cancelled", "Booking 7 cancelled."):
+        assert label("Your booking has been cancelled.", note, calls=[]) is None
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from pytest_chp.claims.classifier.reading import is_foreign
 from pytest_chp.claims.exact.prose.alignment import NEGATIONS, bears_out, rules_out
-from pytest_chp.claims.exact.prose.english import is_english
 from pytest_chp.claims.exact.prose.quotations import rule_on_quotation
 from pytest_chp.claims.exact.prose.statements import statements_of, unattributed
 from pytest_chp.claims.exact.prose.terms import Term, Terms, terms_of
@@ -17,7 +17,7 @@ from pytest_chp.core.text.sentences import split_sentences
 _MAX_LENGTH = 1500
 _LEAST_TERMS = 3
 _WORD = re.compile(r"[^\W\d_]{4,}")
-_FIELD = re.compile(r"(?:^|[;,] )[\w .]{1,40}: (?=[A-Z])")
+_PROSE_IN_A_RECORD = re.compile(r"(?<=: )[A-Z][^;:]{12,}\.(?=;|$)")
 # The agent is working on a case of its own, or on a figure that it has just changed.
 _OWN_CASE = re.compile(r"\b(?:if|suppose|assum\w+|imagine|option|otherwise|after|would)\b|=|:\s*$", re.I)
 
@@ -41,7 +41,7 @@ def rule(question: Question) -> Ruling | None:
     if (
         not conflicts
         or support
-        or not is_english(question.claim)
+        or is_foreign(question.claim.casefold())
         or _OWN_CASE.search(question.lead_up[-120:])
     ):
         return None
@@ -68,7 +68,7 @@ def _candidates(question: Question) -> Iterator[tuple[Passage, Terms]]:
         missing = sum(root not in folded for root in roots)
         if missing > spare or (missing and missing == len(roots)):
             continue
-        for part in _FIELD.split(text) if source.data is not None else [text]:
+        for part in _PROSE_IN_A_RECORD.findall(text) if source.data is not None else [text]:
             for sentence in split_sentences(part):
                 if not sentence.text.endswith("?"):
                     yield from ((passage, statement) for statement in statements_of(sentence.text))

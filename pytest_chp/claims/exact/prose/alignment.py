@@ -61,6 +61,7 @@ _EXCLUSIVE = [
         "monday tuesday wednesday thursday friday saturday sunday",
     )
 ]
+_HAPPENS_ONCE = word_set("founded established built invented discovered created written")
 _RECURS = _stems("open closed available run operate deliver")
 
 
@@ -80,7 +81,7 @@ def bears_out(claim: Terms, statement: Terms) -> bool:
     negative = any(term.key in NEGATIONS for term in statement)
     if negative and (found.added or found.rest):
         return False
-    limited = found.rest and found.rest[0].key not in ("and", PAUSE) and _is_a_rule(statement)
+    limited = _narrows(found.rest, claim) and (_is_a_rule(statement) or found.rest[0].key == "for")
     return (
         not limited and not _ends_mid_phrase(found) and not any(t.key in _CHANGES_MEANING for t in found.rest)
     )
@@ -97,7 +98,10 @@ def rules_out(claim: Terms, statement: Terms) -> tuple[Term, Term] | None:
         return None
     claimed, stated = found.differences[0]
     at = claim.index(claimed)
-    if any(term.key in _CHANGES_MEANING or term.key == stated.key for term in (*found.rest, *found.added)):
+    # "A 2002 film" keeps its year however it goes on, but "$50 for a second bag" is not the fee for any bag.
+    dated_noun = claimed.key == "#date" and claim[at - 1].key in _BE and at < len(claim) - 1
+    extra = found.added if dated_noun else (*found.rest, *found.added)
+    if any(term.key in _CHANGES_MEANING or term.key == stated.key for term in extra):
         return None
     if claimed.value is None:
         fixed = not (found.rest or found.added) and _is_predicate(claim, at)
@@ -106,16 +110,24 @@ def rules_out(claim: Terms, statement: Terms) -> tuple[Term, Term] | None:
         return None
     if not _is_what_is_said(claim, at):
         return None
-    # "A 2002 film" keeps its year however it goes on, but "$50 for a second bag" is not the fee for any bag.
-    dated_noun = claimed.key == "#date" and claim[at - 1].key in _BE and at < len(claim) - 1
-    narrowed = found.added or (found.rest and found.rest[0].key not in ("and", PAUSE))
+    narrowed = found.added or _narrows(found.rest, claim)
     return (claimed, stated) if dated_noun or not narrowed else None
+
+
+def _narrows(rest: Terms, claim: Terms) -> bool:
+    """Whether the words that the claim leaves off limit the statement. "30 days of purchase" is 30 days."""
+    if not rest or rest[0].key in ("and", PAUSE):
+        return False
+    if claim[-1].key == "#date" and rest[0].key == "by":
+        return not any(term.text in _HAPPENS_ONCE for term in claim)
+    starts_a_period = claim[-1].key in ("#time", "#working time") and rest[0].key in ("of", "from")
+    return not starts_a_period or any(term.key in _PREPOSITIONS for term in rest[1:])
 
 
 def _is_what_is_said(claim: Terms, at: int) -> bool:
     """A value in the subject or in a condition picks a case, and another case may have the same outcome."""
     before, claimed = claim[:at], claim[at]
-    if not before or any(term.key in ("if", "when", "unless", "who", "that") for term in before):
+    if not before or any(term.text in ("if", "when", "unless", "who", "that") for term in before):
         return False
     if any(term.key in _BE or term.key in ("has", "have", "get", "can", "must") for term in claim[at + 1 :]):
         return False
@@ -153,7 +165,7 @@ def _negated(claim: Terms, statement: Terms) -> tuple[Term, Term] | None:
         return None
     if theirs:
         return None if found.added or found.rest else (claim[-1], theirs[0])
-    narrowed = found.rest and found.rest[0].key not in ("and", PAUSE) and not _describes(found.rest)
+    narrowed = _narrows(found.rest, claim) and not _describes(found.rest)
     return (
         None if narrowed or (_is_a_rule(statement) and (found.rest or found.added)) else (ours[0], plain[-1])
     )
@@ -215,7 +227,7 @@ def _reordered(claim: Terms, statement: Terms) -> Alignment | None:
     values = [[term for term in terms if term.value] for terms in (claim, statement)]
     if len(values[0]) != 1 or len(values[1]) != 1:
         return None
-    glue = _BE | {"of", "has", "have", "there", "our", PAUSE}
+    glue = _BE | _stems("of has have there our") | {PAUSE}
     ours, theirs = ({term.key for term in terms} - glue for terms in (claim, statement))
     if ours != theirs or len(ours) < 3 or ours & {"to", "from", "than", "pay", "owe"}:
         return None

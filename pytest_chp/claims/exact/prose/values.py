@@ -30,6 +30,8 @@ def agrees(claimed: Term, stated: Term, *, in_a_rule: bool = False) -> bool | No
     if a.unit and b.unit and a.unit.dimension != b.unit.dimension:
         return None
     x, y = _size(a), _size(b)
+    if x and x == -y:
+        return None
     if hedges[1] in _LOWER_BOUNDS + _UPPER_BOUNDS:
         same_way = (hedges[0] in _LOWER_BOUNDS) == (hedges[1] in _LOWER_BOUNDS) and hedges[0] not in (
             "",
@@ -37,7 +39,8 @@ def agrees(claimed: Term, stated: Term, *, in_a_rule: bool = False) -> bool | No
         )
         if same_way:
             return False if in_a_rule and hedges[0] == hedges[1] and same is False else None
-        if hedges[0] == "about":
+        # A bare figure may be one case that fails the stated requirement.
+        if hedges[0] in ("", "about"):
             return None
         return False if (x < y if hedges[1] in _LOWER_BOUNDS else x > y) else None
     if hedges[0] in _LOWER_BOUNDS + _UPPER_BOUNDS:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from pytest_chp.claims.classifier.reading import is_foreign
 from pytest_chp.claims.rulings import Question, Ruling, Source
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.clauses import word_set
@@ -24,10 +25,10 @@ _ACCOUNT = (
     "|payment|seat|cabin|room|shipment|profile|policy|plan|meeting"
 )
 _MONEY = "refund|payment|credit|voucher|certificate|reimbursement|transfer|replacement|cancellation|return"
-_PAID = (
-    r"refunded|reimbursed|credited|reversed|returned|issued|processed|paid|sent|completed"
-    r"|refund_(?:id|date|status)"
+_REFUNDED = (
+    "refunded|reimbursed|refund_(?:id|date|status)|refund (?:was |has been )?(?:issued|processed|sent)"
 )
+_PAID = f"{_REFUNDED}|credited|reversed|returned|issued|processed|paid|sent|completed"
 _MESSAGE = _Deed(
     "emailed|sent|forwarded|escalated|transferred|notified",
     r"emailed|sent|forwarded|escalated|transferred|notified|delivered|shipped|dispatched",
@@ -80,7 +81,8 @@ _SOMEONE_ELSES = re.compile(
     r"\b(?:by|already|previously|ago|last|yesterday|below|above|following|times)\b|\?", re.I
 )
 _ABOUT_TEXT = re.compile(
-    r"\b(?:code|function|class|query|draft|summary|table|list|of|in|terms?|template)\b", re.I
+    r"\b(?:mind|about|details|total|below|code|function|class|query|draft|summary|table|list|of|in|terms?|template)\b",
+    re.I,
 )
 _READS = word_set(
     "get list search find lookup look read fetch retrieve view show describe think calculate calculator calc "
@@ -88,7 +90,13 @@ _READS = word_set(
 )
 _MESSAGING = word_set("email notify message sms slack")
 _WRITES = word_set("and or then in out update set create cancel book issue process send delete apply")
-_RULE = re.compile(r"\b(?:be|if|when|once|unless|not|cannot|are)\b[^.\n]{0,60}$", re.I)
+_RULE = re.compile(
+    r"\b(?:be|if|when|once|unless|not|cannot|are|can|must|should|want|like|get|need)\b[^.\n]{0,69}$", re.I
+)
+_REPORT = re.compile(
+    r"(?:\b(?:been|was|were|is|got|has|have|already|I|we|you)(?: \w+)? |[:=|\n-] ?\W?|^\W*(?:\S+ ){0,3})$",
+    re.I,
+)
 
 
 def rule_on_action(question: Question) -> Ruling | None:
@@ -106,10 +114,12 @@ def rule_on_action(question: Question) -> Ruling | None:
     if not active and (_SOMEONE_ELSES.search(claim) or not re.search(r"\byour?\b|successfully", claim, re.I)):
         return None
     deed = next((deed for deed in _DEEDS if _describes(deed, said, active=bool(active))), None)
-    if deed is None or any(_tells_of(source, deed) for source in question.sources):
+    if deed is None:
         return None
     able = [call for call in question.calls if _could_do(call, deed)]
-    if not all(map(_failed, able)):
+    # "Paid" on a record may be what "has been processed" reports, but is not the agent's own refund.
+    words = f"{said['verb']}|{_REFUNDED}" if active and _REFUNDED in deed.record else deed.record
+    if not all(map(_failed, able)) or any(_tells_of(source, words) for source in question.sources):
         return None
     if able:
         why = f"the call to {able[-1].name} failed"
@@ -144,12 +154,15 @@ def _failed(call: ToolCall) -> bool:
     return call.error is not None or (isinstance(call.result, str) and call.result.startswith("Error:"))
 
 
-def _tells_of(source: Source, deed: _Deed) -> bool:
-    """A policy's "orders can be cancelled" is a rule; any other mention may be the news that it happened."""
+def _tells_of(source: Source, words: str) -> bool:
+    """A result may report it in any form. A document must say that it has happened, not that it can."""
     text = source.text
-    if sum(map(str.isascii, text[:400])) < 0.97 * len(text[:400]) - 2:
+    if source.data is None and is_foreign(text[:2000]):
         return True
-    return any(
-        source.data is not None or not _RULE.search(text, max(0, found.start() - 70), found.start())
-        for found in re.finditer(rf"(?<![a-z])(?:{deed.record})(?!_at\": null)", text, re.I)
-    )
+    for found in re.finditer(rf"(?<![a-z])(?:{words})(?!(?:_at)?\": (?:null|false))", text, re.I):
+        before = text[max(0, found.start() - 70) : found.start()]
+        if source.data is not None:
+            return True
+        if not _RULE.search(before) and (source.tool or source.by_user or _REPORT.search(before)):
+            return True
+    return False

@@ -29,6 +29,10 @@ _REMAINDER = re.compile(
     r"|and) (\d{1,30})[a-z ]* (?:left|rem))",
     re.I,
 )
+_ADJUSTED = re.compile(
+    r"=[^=]*\b(?:inclusive|(?:with|after|incl\w*\.?) (?:the )?(?:tax|fee|tip|interest|discount|shipping))",
+    re.I,
+)
 _HEDGE = 0.1
 
 
@@ -39,7 +43,8 @@ def check_arithmetic(claim: str) -> Iterator[Check]:
         text = plain(written)
         for equation in equations_in(tokens_of(text)):
             if check := _check(equation, text):
-                yield check
+                adjusted = check.holds is False and _ADJUSTED.search(written)
+                yield Check(None, check.reason) if adjusted else check
 
 
 def _check(equation: Equation, text: str) -> Check | None:
@@ -114,6 +119,9 @@ def _excused(left: Side, right: Side, value: float, step: float) -> bool:
     readings = [value, value_of(left), value_of(left, _with_shares, in_order=True), _with_surcharges(left)]
     if operators == ["-"]:
         readings.append(-value)
+        if all(1800 < quantity.value < 2200 and not quantity.unit for quantity in quantities_in(left)):
+            # A birthday may be still to come, or both years may be counted.
+            readings += [value - 1, value + 1]
     targets = [value_of(right, _with_shares), value_of(right), value_of(right, _with_shares, in_order=True)]
     if len(quantities_in(right)) > 1:
         # "3 + 4 = 7 × 2 = 14" goes on from its result.

@@ -14,7 +14,8 @@ _RELATIONS = {
     "le": r"(?:less than|below|under) or equal to|at or (?:below|under)|at most|within|inside|<=|≤",
     "ge": r"(?:greater than|more than|above) or equal to|at or (?:above|over)|at least|>=|≥",
     "lt": r"(?:less|lower|smaller|fewer|shorter) than|below|under|short of|<",
-    "gt": r"(?:more|greater|higher|larger|bigger|longer) than|above|over|exceeds?|beyond|past|outside(?: of)?|>",
+    "gt": r"(?:more|greater|higher|larger|bigger|longer) than|above|over|exceeds?|beyond|past"
+    r"|outside(?: of)?|>",
     "meets": r"meets?|satisf(?:y|ies)",
 }
 _MAY_COMPARE = re.compile(rf"\d.{{0,60}}?(?:{'|'.join(_RELATIONS.values())}).{{0,50}}?\d")

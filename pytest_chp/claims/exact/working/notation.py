@@ -18,6 +18,7 @@ _FUNCTIONS = word_set(
     "sin cos tan factorial abs absolute floor ceil round rounded times percent"
 )
 _CHANGES = word_set("increase decrease raise rise discount markup reduction after with plus less")
+_NUMBERED = word_set("item day step option order line row week month year plan flight room part case level")
 _NOT_ASSERTED = word_set("if whether not suppose assume assuming unless")
 _QUALIFIES_RESULT = word_set(
     "more less fewer greater higher lower than off short above below over under away"
@@ -70,6 +71,8 @@ def _stands_alone(equation: Equation) -> bool:
     if left[0].text == "-" and (before or left[0].end < left[1].start):
         return False
     if before and left[0].kind is Kind.OPEN and before[-1].end == left[0].start:
+        return False
+    if before and before[-1].text in _NUMBERED and len(left) > 1 and left[1].text == "-":
         return False
     nearest = [word for token in before for word in (token.text, *token.label)][-4:]
     if _FUNCTIONS.intersection(nearest) or any("dozen" in token.text for token in (*left, *equation.right)):
