@@ -41,7 +41,7 @@ def rule(question: Question) -> Ruling | None:
     if (
         not conflicts
         or support
-        or is_foreign(question.claim.casefold())
+        or _may_be_foreign(question.claim)
         or _OWN_CASE.search(question.lead_up[-120:])
     ):
         return None
@@ -53,6 +53,11 @@ def rule(question: Question) -> Ruling | None:
     else:
         reason = f"the claim has {claimed.text}, but {passage.source.span_id} has {stated.text}"
     return Ruling(Support.CONTRADICTED, reason, [passage])
+
+
+def _may_be_foreign(claim: str) -> bool:
+    """A short sentence may have no foreign function word, only an accent outside a name."""
+    return is_foreign(claim) or any(word.islower() and not word.isascii() for word in _WORD.findall(claim))
 
 
 def _candidates(question: Question) -> Iterator[tuple[Passage, Terms]]:

@@ -63,7 +63,7 @@ _ACTIVE = re.compile(
     rf"\b(?:I(?: have|['’]ve)?|we(?: have|['’]ve)) {_ADVERBS}{_VERB}(?P<thing>(?: \S+){{0,5}})", re.I
 )
 _PASSIVE = re.compile(
-    rf"(?P<thing>\b(?:your|the|you|an?)\b(?: \S+){{0,8}}?) (?:(?:has|have) {_ADVERBS}been "
+    rf"(?P<thing>\b(?:your|the|you|an?)\b(?: \S+){{0,14}}?) (?:(?:has|have) {_ADVERBS}been "
     r"|was (?=successfully))"
     rf"{_ADVERBS}{_VERB}",
     re.I,
