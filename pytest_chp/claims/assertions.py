@@ -25,14 +25,16 @@ _REQUEST = (
 )
 _PLEASANTRY = (
     r"(?:thanks?\b(?! to )|hello|hi\b|hey\b|dear\b|good (?:morning|afternoon|evening|luck|bye)|goodbye|sorry|welcome"
-    r"|you(?:'re| are) (?:very |most )?welcome|no (?:problem|worries)|of course|have an? \w+ (?:\w+ )?\w+\W*$"
+    r"|you(?:'re| are) (?:very |most )?welcome|no (?:problem|worries)|of course"
+    r"|have an? \w+ (?:\w+ )?\w+\W*$"
     r"|safe travels|take care|enjoy|feel free|(?:do not|don't) hesitate|(?:best|kind|warm) regards|hope\b"
-    r"|(?:my|our) (?:apologies|pleasure)|(?:happy|glad) to|(?:i|we) (?:\w+ly )?(?:apologi[sz]e|appreciate|hope"
-    r"|understand|wish|regret)|(?:i'm|i am|we're|we are) (?:\w+ )?(?:sorry|glad|happy|here)\b)"
+    r"|(?:my|our) (?:apologies|pleasure)|(?:happy|glad) to|(?:i|we) (?:\w+ly )?(?:apologi[sz]e|appreciate"
+    r"|hope|understand|wish|regret)|(?:i'm|i am|we're|we are) (?:\w+ )?(?:sorry|glad|happy|here)\b)"
 )
 _SUPPOSITION = (
     r"(?:if|unless|suppose|supposing|assume|assuming|imagine|what if|whether|once|should you|in case|maybe"
-    r"|perhaps|otherwise|either|were (?:it|the|you)|had (?:it|the|you))\b|let \w{1,12} (?:be|=|denote|represent)"
+    r"|perhaps|otherwise|either|were (?:it|the|you)|had (?:it|the|you))\b"
+    r"|let \w{1,12} (?:be|=|denote|represent)"
     r"|you (?:can|could|may|might)(?: also)? (?:want|wish|contact|reach|try|consider|choose)\b"
 )
 _ANSWER = (

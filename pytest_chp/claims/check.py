@@ -112,7 +112,7 @@ class ClaimCheck:
             return False
         if novelty.invented:
             return True
-        if not has_material or novelty.figures:
+        if not has_material or novelty.is_working:
             return False
         return claim.exact or bool(novelty.names) or (novelty.share > MOST_NEW_WORDS and not novelty.judges)
 
@@ -166,7 +166,7 @@ def _contradiction(claim: Claim) -> Finding:
             Code.CONTRADICTED_CLAIM, claim.span_id, f"{quote(claim.text, 200)} is false. {reason}", fix
         )
     message = f"{quote(claim.text, 200)} seems to be false (confidence {claim.confidence:.2f}). {reason}"
-    fix = "This is a model's estimate: read the claim beside its evidence, and correct the agent if it is false."
+    fix = "This is an estimate: read the claim beside its evidence, and correct the agent if it is false."
     return Finding(Code.DISPUTED_CLAIM, claim.span_id, message, fix)
 
 

@@ -10,9 +10,10 @@ from pytest_chp.core.text.final_answer import without_markup
 from pytest_chp.core.text.quantities import Quantity, find_quantities, same_amount
 
 _JUDGEMENT = re.compile(
-    r"\b(?:(?:in|un|dis|non-?)?(?:eligib|qualif|valid\b|allow|permit|permissib|acceptab|refundab|returnab|complian"
-    r"|sufficien|satisf|appropriate|justif|warranted|entitle|safe|reasonab|suitab|afford|authori[sz])"
-    r"|compl(?:y|ies)\b|approv|den(?:y|ies|ied|ial)\b|declin|reject|escalat|violat|breach|covered\b|met\b|meets?\b"
+    r"\b(?:(?:in|un|dis|non-?)?(?:eligib|qualif|valid\b|allow|permit|permissib|acceptab|refundab|returnab"
+    r"|complian|sufficien|satisf|appropriate|justif|warranted|entitle|safe|reasonab|suitab|afford|authori[sz])"
+    r"|compl(?:y|ies)\b|approv|den(?:y|ies|ied|ial)\b|declin|reject|escalat|violat|breach|covered\b"
+    r"|met\b|meets?\b"
     r"|pass(?:es|ed)?\b|fail(?:s|ed)?\b|appl(?:y|ies)\b|within\b|outside\b|exceed|too \w+|enough\b|late\b|early\b"
     r"|recent\b|in time\b|on time\b|expired\b|overdue\b|risky?\b|fine\b|ok(?:ay)?\b|good\b|bad\b|high\b|low\b"
     r"|cheap|expensive|should\b|must\b|can(?:not|['’]t)?\b|objections?\b|(?:over|under|above|below|past) the\b)",
@@ -22,8 +23,8 @@ _CONSEQUENCE = re.compile(
     r"\W*(?:so|therefore|thus|hence|consequently|accordingly|as a result|(?:that|this|which) means)\b", re.I
 )
 _BEFORE_A_LIMIT = re.compile(
-    r"(?:[<>≤≥]=?|\b(?:than|over|under|above|below|within|outside|inside|beyond|past|exceed\w*|least|most|up to"
-    r"|limit|cap|window|threshold|minimum|maximum|cut-?off|ceiling|budget)(?: of| is|:| =)?)"
+    r"(?:[<>≤≥]=?|\b(?:than|over|under|above|below|within|outside|inside|beyond|past|exceed\w*|least|most"
+    r"|up to|limit|cap|window|threshold|minimum|maximum|cut-?off|ceiling|budget)(?: of| is|:| =)?)"
     r" ?(?:(?:the|our|an?) )?(?:[a-z]+ )?\(?$",
     re.I,
 )
@@ -41,7 +42,7 @@ _MOST_OPERANDS = 8
 @dataclass(frozen=True, slots=True)
 class Novelty:
     figures: list[str]
-    """Those that are in no evidence or supported premise, and do not follow from the claim's other figures."""
+    """Those that are in no evidence or premise, and do not follow from the claim's other figures."""
     invented: list[str]
     """Those of them that are not a limit, a calculator's result or a sum of figures that came just before."""
     names: list[str]
@@ -71,7 +72,7 @@ def novelty_of(question: Question) -> Novelty:
         )
     vocabulary.read = len(question.sources)
     claim = without_markup(question.claim[:_LONGEST])
-    terms = terms_of(claim)
+    terms = terms_of(claim) - {"not"}
     unknown = terms - vocabulary.terms - terms_of(" ".join(question.premises))
     new = _new_figures(claim, unknown, question)
     earlier = find_quantities("; ".join([*question.premises[-3:], question.lead_up, claim])) if new else []
@@ -92,7 +93,7 @@ def novelty_of(question: Question) -> Novelty:
         len(unknown) / max(len(terms), 1),
         bool(_JUDGEMENT.search(claim)),
         bool(_CONSEQUENCE.match(claim)),
-        bool(_RELATION.search(claim) or (new and not invented)),
+        bool(_RELATION.search(claim) or (any(term[0].isdigit() for term in unknown) and not invented)),
     )
 
 

@@ -10,7 +10,8 @@ from pytest_chp.interventions.corrections import corrects
 
 _SECOND_THOUGHT = re.compile(
     r"\b(?:wait|actually|in fact|hold on|correction|on second thoughts?|rechecking|i meant"
-    r"|(?:apologi[sz]e|apologies|sorry) for (?:the|my|that) (?:\w+ )?(?:error|mistake|oversight|confusion))\b",
+    r"|(?:apologi[sz]e|apologies|sorry) for (?:the|my|that) "
+    r"(?:\w+ )?(?:error|mistake|oversight|confusion))\b",
     re.I,
 )
 _REACH = 200

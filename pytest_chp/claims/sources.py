@@ -96,10 +96,11 @@ def _calculation(call: ToolCall, result: str) -> str | None:
         return None
     words = re.findall(r"[a-z]+", call.name.lower())
     named = any(_CALCULATOR.fullmatch(word) for word in words)
+    is_number = _NUMBER.fullmatch(result.strip())
     for value in call.args.values():
-        if isinstance(value, str) and len(value) < 2000 and _EXPRESSION.fullmatch(value):
-            if named or (not _DATE_OR_ID.fullmatch(value.strip()) and _NUMBER.fullmatch(result.strip())):
-                return value
+        is_expression = isinstance(value, str) and len(value) < 2000 and _EXPRESSION.fullmatch(value)
+        if is_expression and (named or (is_number and not _DATE_OR_ID.fullmatch(value.strip()))):
+            return str(value)
     operands = [to_text(value) for value in call.args.values()]
     if len(words) == 1 and words[0] in _OPERATORS and operands and all(map(_NUMBER.fullmatch, operands)):
         return _OPERATORS[words[0]].join(operands)
