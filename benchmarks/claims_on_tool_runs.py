@@ -111,9 +111,7 @@ def main(path: Path, show_misses: bool) -> None:
         for asked, ruling in contradictions(claims):
             totals[f"contradicted in {outcome} runs"] += 1
             already.add((asked.span_id, asked.start))
-            print(
-                f"{conversation.id} ({outcome}) {asked.span_id}: {asked.question.claim!r}\n    {ruling.reason}"
-            )
+            print(f"{conversation.id} ({outcome}) {asked.span_id}: {asked.question.claim!r}", ruling.reason)
         for kind, span, at, line, changed in alterations(trace, rng):
             claims = [a for a in questions_of(task, changed) if a.span_id == span and a.start <= at < a.end]
             if claims and (span, claims[0].start) in already:

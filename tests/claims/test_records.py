@@ -164,7 +164,8 @@ def test_a_contradiction_cites_the_field_and_names_both_values():
     ruling = ruling_on("The amount due on invoice 20931 is €1,324.56.", "invoice")
     (passage,) = ruling.passages
     assert passage.source.text[passage.start : passage.end] == "1234.56"
-    assert "€1,324.56" in ruling.reason and "amount_due for 20931 as 1234.56" in ruling.reason
+    assert "€1,324.56" in ruling.reason
+    assert "amount_due for 20931 as 1234.56" in ruling.reason
 
 
 def test_support_needs_every_word_to_be_accounted_for():

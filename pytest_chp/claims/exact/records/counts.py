@@ -14,7 +14,7 @@ _HOLDS = re.compile(
 _WHOLE = re.compile(
     r" (\w+)(?: in total| on file| (?:on|in|under|for) (?:[\w#]+ )?(?:#?§+|it|account|profile))?\W*"
 )
-_PARTIAL = term_set("more next page cursor total count limit offset truncated")
+_PARTIAL = term_set("more next page cursor count limit offset truncated")
 
 
 def check_count(mention: Mention, statement: Statement) -> Finding | None:
@@ -31,7 +31,7 @@ def check_count(mention: Mention, statement: Statement) -> Finding | None:
         return None
     if not noun or not subject.certain or len(subject.names) > 1:
         return None
-    lists = [found for entity in subject.entities if (found := _list(entity, noun))]
+    lists = [listed for entity in subject.entities if (listed := _list(entity, noun))]
     for found, sizes in reversed(lists):
         if stated.value in sizes:
             return Finding(found)
@@ -42,7 +42,7 @@ def check_count(mention: Mention, statement: Statement) -> Finding | None:
     ):
         return None
     found = lists[-1][0]
-    if any(f.terms & (_PARTIAL - term_set("total")) or noun < f.terms for f in subject.fields):
+    if any(f.terms & _PARTIAL or noun < f.terms for f in subject.fields):
         return None
     if (
         found.entity.source not in statement.ledger.unbroken

@@ -92,11 +92,11 @@ def _values(scalar: Scalar) -> tuple[Value, ...] | None:
     """None for a text with values among other words, such as an address or a range."""
     text, words = scalar.text.strip(), key_words(scalar.key)
     if not re.search(r"\d", text):
-        is_id = words and words[-1] in _ID_WORDS or text.isupper() and len(text) == 6
+        is_id = (words and words[-1] in _ID_WORDS) or (text.isupper() and len(text) == 6)
         return (Value(Kind.ID, 0, len(text), text),) if is_id and re.fullmatch("[A-Z]{5,}", text) else ()
     if words and words[-1] in _MOMENT_WORDS and re.fullmatch(r"1\d{9}(?:\d{3}|\.\d+)?", text):
         text = datetime.fromtimestamp(int(text[:10]), UTC).isoformat()
-    elif (scalar.key.endswith("4") or words and words[-1] in _ID_WORDS) and re.fullmatch(r"#?[\w-]+", text):
+    elif (scalar.key.endswith("4") or (words and words[-1] in _ID_WORDS)) and re.fullmatch(r"#?[\w-]+", text):
         return (Value(Kind.ID, 0, len(text), text),)
     values = find_values(text)
     if len({value.kind for value in values}) < len(values) or (

@@ -137,10 +137,12 @@ def _agreement(
         if doubtful or len(agreeing) > 1 or statement.is_unreal or not subject.certain:
             return None
         return disagree(found, mention.value.text, subject, f"{found.text} {unit.name}")
-    if stated and stated == unit and stated.dimension in ("celsius", "fahrenheit"):
-        if mention.value.quantity.value * quantity_of(found).value < 0 and len(agreeing) == 1:
-            plain = _is_plainly_stated(_label(mention, statement), named, mention, statement)
-            return disagree(found, mention.value.text, subject) if plain else None
+    is_temperature = stated and stated == unit and stated.dimension in ("celsius", "fahrenheit")
+    if is_temperature and mention.value.quantity.value * quantity_of(found).value < 0:
+        plain = len(agreeing) == 1 and _is_plainly_stated(
+            _label(mention, statement), named, mention, statement
+        )
+        return disagree(found, mention.value.text, subject) if plain else None
     if subject.certain and _NOW.search(mention.before + mention.after) and not statement.is_unreal:
         later = [f for f in named if f.key == found.key and _supersedes(f, found, statement)]
         if later and not any(f in agreeing for f in later) and len(agreeing) == len(named) - len(later):
@@ -149,7 +151,7 @@ def _agreement(
 
 
 def _supersedes(later: Field, earlier: Field, statement: Statement) -> bool:
-    """Both results are about one thing, which their first field identifies, and nothing has happened since."""
+    """Both results have the same id as their first field, and nothing has happened since."""
     new, old, unbroken = later.entity, earlier.entity, statement.ledger.unbroken
     sources = statement.ledger.sources
     return (
@@ -172,8 +174,7 @@ def _is_plainly_stated(
     known.update(term for owner in named[-1].entity.lineage() for f in owner.fields[:50] for term in f.terms)
     # With no record named, any strange word may name another: "In London, the high is 15°C".
     if (
-        not subject.certain
-        and statement.terms - known - _POINTERS
+        (not subject.certain and statement.terms - known - _POINTERS)
         or _THEN.search(statement.wording)
         or _IN_A_YEAR.search(statement.text)
     ):
@@ -239,16 +240,17 @@ def _has_another_origin(stated: Quantity, named: list[Field], mention: Mention, 
         factors |= {1 / factor for factor in factors if factor} | {Decimal(n) for n in (7, 12, 24, 30, 60)}
     # "The economy price" is that field's, but "the price" may have a fee added.
     exact_field = subject.certain and bool(named[0].terms & term_set(mention.before) - _ANY_MONEY - _SUMS)
+    # Another field's value is a mix-up, though it is also a difference: the subtotal given as the total.
+    if len(named) == 1 and subject.certain and _is_another_fields(stated, numeric, named):
+        return False
     for reading in (0, -1):
         others = [abs(quantity.value) for quantity in beside if money or quantity.unit == stated.unit]
         if money:
             others += (readings(f, stated.unit)[reading] for f in _numeric(numeric, stated) if f.path & MONEY)
         own = [amounts[reading] for amounts in every]
         amounts = worked_out(own, [] if exact_field else others, factors)
-        # Another field's value is a mix-up, though it is also a difference: the subtotal given as the total.
-        if not (len(named) == 1 and subject.certain and _is_another_fields(stated, numeric, named)):
-            if is_exactly(stated, amounts):
-                return True
+        if is_exactly(stated, amounts):
+            return True
     return False
 
 

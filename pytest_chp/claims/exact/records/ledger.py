@@ -142,7 +142,7 @@ class Ledger:
             counted = (
                 {quantity.unit.dimension} if quantity.unit else {*terms(text[value.end : value.end + 30])[:3]}
             )
-            if by_user or not quantity.unit and quantity.value > 12:
+            if by_user or (not quantity.unit and quantity.value > 12):
                 counted = {""}
             self.said_figures.update((abs(quantity.value), what) for what in counted)
 

@@ -11,8 +11,8 @@ from pytest_chp.core.text.quantities import Quantity
 from pytest_chp.core.text.units import UNITS, Unit
 
 MONEY = term_set(
-    "price amount total subtotal balance fee charge tax refund payment revenue salary credit discount shipping"
-    " due tip deposit premium rent spend spent budget income profit sales owed"
+    "price amount total subtotal balance fee charge tax refund payment revenue salary credit discount"
+    " shipping due tip deposit premium rent spend spent budget income profit sales owed"
 )
 COUNTS = term_set("count quantity seats stock nights guests passengers baggage items")
 _IMPLIED = {
@@ -31,7 +31,8 @@ _MOST_PARTS = 10
 
 def quantity_of(found: Field) -> Quantity:
     value = found.value_of(Kind.FIGURE)
-    assert value is not None and value.quantity is not None
+    assert value is not None
+    assert value.quantity is not None
     return value.quantity
 
 
@@ -45,9 +46,10 @@ def unit_of(found: Field) -> Unit | None:
         return unit
     words = key_words(found.key)
     for word in reversed(words):
-        if (word != "min" or word == words[-1] != words[0]) and word not in ("day", "month", "year", "week"):
-            if unit := UNITS.get(_KEY_UNITS.get(word, word)):
-                return unit
+        # Neither `min_price` nor `price_per_day` is a time.
+        misleads = word in ("day", "month", "year", "week") or word == words[0] == "min"
+        if not misleads and (unit := UNITS.get(_KEY_UNITS.get(word, word))):
+            return unit
     if "%" in found.key:
         return UNITS["%"]
     for entity in found.entity.lineage():
@@ -126,7 +128,7 @@ def worked_out(own: Sequence[Decimal], others: Sequence[Decimal], factors: Itera
     sums = {*own, sum(own, Decimal(0)), sum(set(own), Decimal(0))}
     for size in (2, 3, 4) if len(own) <= _MOST_PARTS else (2,):
         sums.update(sum(parts, Decimal(0)) for parts in combinations(own, size))
-    amounts = {amount * factor for amount in sums for factor in (1, *factors)}
+    amounts = {amount * factor for amount in sums for factor in (Decimal(1), *factors)}
     for amount in {*own, sum(own, Decimal(0))}:
         amounts.update(
             abs(amount + sign * other) for other in (*own, *others) for sign in (1, -1) if other != amount

@@ -40,7 +40,7 @@ def check_moment(mention: Mention, statement: Statement) -> Finding | None:
     naming = {term for term in label[-2:] if term not in _GENERIC}
     named = [f for f in fields if naming & f.terms] or [f for f in fields if naming & f.path]
     # A plain `date` may be that of anything that the record tells of.
-    eligible = [f for f in fields if not named or f in named or f.terms <= _GENERIC and f.path == f.terms]
+    eligible = [f for f in fields if not named or f in named or (f.terms <= _GENERIC and f.path == f.terms)]
     if agreeing := [found for found in eligible if _agrees(value, found)]:
         return Finding(agreeing[-1]) if subject.certain or not subject.names else None
     if NEGATION.search(mention.after):
@@ -63,7 +63,7 @@ def check_moment(mention: Mention, statement: Statement) -> Finding | None:
 
 
 def _label(mention: Mention, statement: Statement) -> list[str]:
-    """The terms that lead up to the value. A place between them ("from Atlanta") says nothing of the field."""
+    """The terms that lead up to the value. A place between them ("from Atlanta") names no field."""
     before = statement.wording[: mention.value.start]
     for words in (mention.before, before):
         words = re.sub(
@@ -92,7 +92,7 @@ def _agrees(value: Value, found: Field) -> bool:
 
 def _was_said(value: Value, statement: Statement) -> bool:
     ledger = statement.ledger
-    if value.kind is Kind.DATE and not any(year for year, _, _ in value.days) or ledger.said.has(value):
+    if (value.kind is Kind.DATE and not any(year for year, _, _ in value.days)) or ledger.said.has(value):
         return ledger.said.has(value) or any((None, day) in ledger.said_days for _, _, day in value.days)
     # With a year that no record has, the user's "May 5" is not this day.
     years = {year for year, _, _ in ledger.recorded.days} if len(ledger.recorded.days) < _LATEST else None
@@ -112,11 +112,11 @@ def _may_be_shifted(value: Value, found: Field, statement: Statement) -> bool:
     )
     if value.kind is Kind.DATE:
         overnight = "arriv" in statement.terms and "arriv" not in found.terms
-        return _distance(value, found) <= 1 and (overnight or converted and clock is not None)
+        return _distance(value, found) <= 1 and (overnight or (converted and clock is not None))
     assert clock is not None
     gaps = [stated - real for stated in value.minutes for real in clock.minutes]
     rounded = re.search(r":\d\d:[3-5]\d", clock.text) and 1 in gaps
-    return bool(rounded) or converted and any(gap % 30 == 0 for gap in gaps)
+    return bool(rounded) or (converted and any(gap % 30 == 0 for gap in gaps))
 
 
 def _distance(value: Value, found: Field) -> int:

@@ -219,9 +219,9 @@ def _is_id(text: str, value: Value, ledger: Ledger) -> bool:
     before = text[max(0, value.start - 30) : value.start]
     if _ID_CUE.search(before):
         return True
-    if label := re.search(r"([A-Za-z]+) $", before):
-        if any((term, len(value.text)) in ledger.id_labels for term in terms(label[1])):
-            return value.text in ledger.named or not terms("".join(text[value.end :].split(" ")[:2]))
+    label = re.search(r"([A-Za-z]+) $", before)
+    if label and any((term, len(value.text)) in ledger.id_labels for term in terms(label[1])):
+        return value.text in ledger.named or not terms("".join(text[value.end :].split(" ")[:2]))
     return len(value.text) > 4 and value.text in ledger.named
 
 
@@ -263,12 +263,9 @@ def _is_unique(written: str, fields: list[Field]) -> bool:
     leads = found is found.entity.fields[0] and written == found.text and not written.islower()
     return (
         is_key
-        or leads
-        and found.entity.source.data is None
-        or bool(found.terms)
-        and found.terms <= _NAME_KEYS
-        or leads
-        and not found.terms.isdisjoint(_NAME_KEYS)
+        or (leads and found.entity.source.data is None)
+        or (bool(found.terms) and found.terms <= _NAME_KEYS)
+        or (leads and not found.terms.isdisjoint(_NAME_KEYS))
     ) and len(fields) <= _MOST_RECORDS
 
 

@@ -104,7 +104,7 @@ def _check(
     predicate = re.sub(r"(?i)n't|\b(?:not|no|without|yet|longer|marked|remains|never)\b", " ", said)
     words = term_set(predicate)
     verdicts = [_holds(found, topic, predicate, denied, statement) for found in history]
-    if verdicts[-1] or any(verdicts) and _PAST.search(said):
+    if verdicts[-1] or (any(verdicts) and _PAST.search(said)):
         agreeing = history[max(n for n, verdict in enumerate(verdicts) if verdict)]
         return Finding(agreeing, covers=words | topic | term_set("not without yet"))
     if verdicts[-1] is None or latest.entity.source not in statement.ledger.unbroken:
@@ -132,13 +132,12 @@ def _holds(
     if (
         not found.terms & (_STATUS | _GRADES)
         or not stated_value
-        or "§" in predicate
-        and not found.terms <= _STATUS
+        or ("§" in predicate and not found.terms <= _STATUS)
     ):
         return None
     if stated_value in (actual, actual.removeprefix("in")) and (stated_value == actual or "in " in predicate):
         return not denied
-    if denied or found.terms & _STATUS and not found.terms - _STATUS <= topic | found.entity.kind:
+    if denied or (found.terms & _STATUS and not found.terms - _STATUS <= topic | found.entity.kind):
         return None
     if found.terms & _STATUS:
         return False if actual in _EXCLUDES.get(stated_value, "").split() else None

@@ -33,7 +33,8 @@ class Value:
 ZONE = r"UTC|GMT|[ECMP][SD]?T|CES?T|EES?T|BST|IST|JST|KST|SGT|HKT|HST|A[ECW][SD]T|NZ[SD]T"
 _TIME = re.compile(
     r"(?:(?<=\dT)|(?<![\w:.$]))(?P<hour>[01]?\d|2[0-3])"
-    r"(?:(?::|\.(?=\d\d ?[ap]\.?m))(?P<minute>[0-5]\d)(?P<seconds>:[0-5]\d(?:\.\d+)?)?(?![\d:])|(?=\s?[ap]\.?m\b))"
+    r"(?:(?::|\.(?=\d\d ?[ap]\.?m))(?P<minute>[0-5]\d)"
+    r"(?P<seconds>:[0-5]\d(?:\.\d+)?)?(?![\d:])|(?=\s?[ap]\.?m\b))"
     r"(?:\s?(?P<half>[ap])\.?m\b)?"
     rf"(?:(?P<offset>Z\b|(?(seconds)[+-]\d\d:?\d\d|(?!)))|\+\d\b|\.? \(?(?P<zone>(?-i:{ZONE}))\b)?",
     re.I,

@@ -19,7 +19,7 @@ _LONGEST_CLAIM = 1500
 def rule(question: Question) -> Ruling | None:
     """CONTRADICTED if one value is wrong. SUPPORTED only if the fields account for every value and word."""
     ledger = ledger_for(question)
-    if not ledger.by_term and not ledger.named or len(question.claim) > _LONGEST_CLAIM:
+    if (not ledger.by_term and not ledger.named) or len(question.claim) > _LONGEST_CLAIM:
         return None
     statement = Statement(question.claim, question.lead_up, ledger)
     checked = [
@@ -41,7 +41,7 @@ def rule(question: Question) -> Ruling | None:
 
 
 def _is_accounted_for(statement: Statement, findings: list[Finding]) -> bool:
-    if statement.is_unreal or NEGATION.search(statement.wording) and not any(f.covers for f in findings):
+    if statement.is_unreal or (NEGATION.search(statement.wording) and not any(f.covers for f in findings)):
         return False
     known = set(_IDLE)
     for finding in findings:

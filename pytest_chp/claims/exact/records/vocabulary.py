@@ -46,7 +46,8 @@ _PLAIN = frozenset(
         from and there here also still now currently current which who whose both indeed already just exactly
         only come comes came stands shows show showed showing shown listed lists recorded reported reports
         according see found confirm confirmed set scheduled successfully class details detail record
-        system file applicant user unit units so since because but however unfortunately contains contain includes holds""",
+        system file applicant user unit units
+        so since because but however unfortunately contains contain includes holds""",
     )
 )
 
