@@ -71,7 +71,7 @@ _PASSIVE = re.compile(
 _ANY_VERB = re.compile(_VERB, re.I)
 _NOT_A_REPORT = re.compile(
     r"\b(?:if|once|when|after|until|unless|whether|before|not|no|never|nothing|neither"
-    r"|would|will|should|may|might"
+    r"|would|will|should|may(?! \d)|might"
     r"|says?|said|claims?|mention\w*|states?|shows?|indicates?|according|seems?|appears?"
     r"|assum\w+|suppose|draft"
     r"|tell|confirm|check|verify|ensure|understand|sorry|see)\b|n['’]t|[\"“]",
