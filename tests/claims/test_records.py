@@ -193,6 +193,12 @@ def test_a_later_result_supersedes_an_earlier_one_which_stays_true_of_the_past()
     assert not is_contradicted("Account AC-9001 was active.", *states)
 
 
+def test_a_balance_may_be_what_is_left_after_a_sum_just_given():
+    card = '{"id": "GC-5521", "balance": 500}'
+    assert is_contradicted("The balance of GC-5521 is $171.", card)
+    assert not is_contradicted("The balance of GC-5521 is $171.", card, lead_up="The trip comes to $329. ")
+
+
 def test_a_later_action_may_have_changed_the_record():
     done = Source("tool-2", "OK", tool="cancel_order")
     assert is_contradicted("Order ORD-48213 is cancelled.", "orders")

@@ -18,7 +18,7 @@ from pytest_chp.claims.exact.records.measures import (
     worked_out,
 )
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Mention, Statement, disagree
-from pytest_chp.claims.exact.records.values import Kind
+from pytest_chp.claims.exact.records.values import Kind, find_values
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
 from pytest_chp.core.text.quantities import Quantity
 from pytest_chp.core.text.units import UNITS
@@ -236,6 +236,9 @@ def _has_another_origin(stated: Quantity, named: list[Field], mention: Mention, 
     if money:
         factors.update(map(Decimal, range(2, 10)))
         beside += ledger.said_money[-10:]
+        if not subject.certain or named[0].terms & term_set("balance"):
+            # What is left after a sum that the agent has just worked out.
+            beside += (v.quantity for v in find_values(statement.lead_up) if v.quantity and v.quantity.unit)
     if re.search(r"\b(?:each|per|apiece)\b", statement.text):
         factors |= {1 / factor for factor in factors if factor} | {Decimal(n) for n in (7, 12, 24, 30, 60)}
     # "The economy price" is that field's, but "the price" may have a fee added.

@@ -124,6 +124,7 @@ def disagree(found: Field, stated: str, subject: Subject, actual: str = "") -> F
 class Statement:
     def __init__(self, claim: str, lead_up: str, ledger: Ledger) -> None:
         self.ledger = ledger
+        self.lead_up = lead_up
         self.text = _plain(claim)
         self.values = _values(self.text, ledger)
         self.names = _names(self.text, self.values, ledger)
@@ -160,7 +161,9 @@ class Statement:
                     return Subject([name for name in names if name.unique], certain)
                 certain &= self._is_in_one_item(line)
         unique = [name for name in names if name.unique]
-        return Subject(unique, certain) if unique and certain else Subject(names, certain=False)
+        if unique:
+            return Subject(unique if certain else names, certain)
+        return Subject(self.names or names, certain=False)
 
     def _is_in_one_item(self, neighbour: str) -> bool:
         """Whether "Id: A1" and this claim are fields of one list item: no label has come round again."""
