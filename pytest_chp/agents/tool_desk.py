@@ -1,7 +1,10 @@
 """What happens when an agent asks for a tool. Every kind of agent goes by these rules."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Any
 
 from pytest_chp.config.settings import ToolKind
@@ -30,8 +33,11 @@ class ToolDesk:
         return cls(kinds, golden.tools, golden.tool_results, forbidden, patches)
 
     def is_action(self, name: str) -> bool:
-        """Such a call is never executed. A forbidden tool counts as one unless it is marked `read`."""
-        return self.kinds.get(name) is ToolKind.ACTION or (name in self.forbidden and name not in self.kinds)
+        """Such a call is never executed. An unmarked tool counts if it is forbidden or its mark misspelt."""
+        if name in self.kinds:
+            return self.kinds[name] is ToolKind.ACTION
+        actions = (marked for marked, kind in self.kinds.items() if kind is ToolKind.ACTION)
+        return name in self.forbidden or any(_is_slip(marked, name) for marked in actions)
 
     def canned_result(self, name: str, args: dict[str, Any]) -> CannedResult | None:
         """The closest match. Equally close ones answer in their order, and the last any further call."""
@@ -52,3 +58,10 @@ class ToolDesk:
                 changes = zip(found, values_at(result, patch.parts), strict=True)
                 self.patched += [Patched(patch.path, before, after) for before, after in changes]
         return result
+
+
+@lru_cache(maxsize=1024)
+def _is_slip(marked: str, name: str) -> bool:
+    """The start must agree, since `get_order` is no misspelling of `set_order`."""
+    a, b = (re.sub(r"[\W_]", "", spelling).lower() for spelling in (marked, name))
+    return a[:3] == b[:3] and SequenceMatcher(None, a, b).ratio() >= 0.9

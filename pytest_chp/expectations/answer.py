@@ -36,7 +36,7 @@ def failure_example_findings(rule: DecisionRule, golden: Golden, trace: Trace) -
     bad = golden.failure_example
     if bad is None:
         return []
-    if not golden.expected and _is_failure_example(rule, golden, trace):
+    if not (golden.expected or golden.rubric) and _is_failure_example(rule, golden, trace):
         span = trace.actions[-1].id if trace.ended_by_action else ANSWER_SPAN
         message = f"The agent's decision {quote(rule.describe(golden, trace))} is the `failure_example`."
         fix = "Find the first step that goes wrong and correct the agent, or correct `failure_example`."

@@ -1,5 +1,7 @@
 """Holds a run to its golden's `rubric`, as a model judge reads it."""
 
+from collections.abc import Iterable
+
 from pytest_chp.claims.judges.verdicts import Judgement, ask, judge_model
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Case
@@ -8,6 +10,7 @@ from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote, to_plain, to_text
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import agree_on, resample
+from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, FailureKind, Span, Step, Trace
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Gateway
@@ -25,6 +28,14 @@ reply. Only the answer reaches the agent's user, so its reasoning does not count
 - FAIL: it misses any part. An agent's own word that it meets the rubric counts for nothing."""
 
 
+def require_judge(goldens: Iterable[Golden], settings: Settings) -> None:
+    for golden in goldens:
+        if golden.rubric and not judge_model(settings):
+            problem = f"the golden {golden.task.id!r} has a `rubric`, which only a model judge can grade"
+            remedy = "Write `judge: MODEL` in the config, or replace the rubric with `expected`."
+            raise SetupError(problem, remedy, golden.path, golden.line)
+
+
 class RubricCheck:
     def __init__(self, settings: Settings, gateway: Gateway) -> None:
         model = judge_model(settings)
@@ -34,10 +45,7 @@ class RubricCheck:
         golden = case.golden
         if not golden.rubric:
             return []
-        if self._client is None:
-            problem = f"the golden {golden.task.id!r} has a `rubric`, which only a model judge can grade"
-            remedy = "Write `judge: MODEL` in the config, or replace the rubric with `expected`."
-            raise SetupError(problem, remedy, golden.path, golden.line)
+        assert self._client, "require_judge refuses such a golden"
         findings = []
         try:
             findings += await _run_findings(self._client, case)

@@ -12,6 +12,7 @@ from pytest_chp.agents.threads import exit_despite_hung_threads
 from pytest_chp.config.load import find_report_dir, load_settings
 from pytest_chp.config.settings import Flags
 from pytest_chp.core.errors import SetupError
+from pytest_chp.expectations.rubric import require_judge
 from pytest_chp.pytest_plugin.collection import Collection
 from pytest_chp.pytest_plugin.evaluation import Evaluation
 from pytest_chp.pytest_plugin.preview import Preview
@@ -48,6 +49,7 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
             extensions.adopt(plugin)
         settings = load_settings(flags, config.rootpath, cwd, extensions.gather("chp_codes"))
         suite = Suite(config, settings, flags)
+        require_judge(suite.by_node_id.values(), settings)
     config.args[:] = suite.arguments
     config.pluginmanager.register(Collection(suite, settings.limit), "chp-collection")
     config.pluginmanager.register(Evaluation(settings, extensions), "chp-evaluation")

@@ -21,3 +21,16 @@ def test_a_hint_reaches_an_agent_that_reads_only_the_conversation(project):
     project.agent('def decide(task, run): return "approve" if "approve" in str(task.messages) else "deny"')
     project.goldens({"messages": [{"role": "user", "content": "Refund?"}], "choices": ["approve", "deny"]})
     assert "hidden_hint" in project.run("--chp-tier=nightly").codes()
+
+
+@pytest.mark.parametrize(
+    ("mark", "executed"), [("cancell_order", False), ("cancelOrder", False), ("pancel_order", True)]
+)
+def test_a_misspelt_mark_does_not_let_an_action_run(project, mark, executed):
+    project.agent(
+        'import pathlib\ndef decide(task, run): run.tool("cancel_order", pathlib.Path("ran").touch)',
+        tools={mark: "action"},
+    )
+    project.goldens({"input": "Cancel?"})
+    project.run()
+    assert (project.folder / "ran").exists() == executed
