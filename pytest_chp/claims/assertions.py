@@ -24,9 +24,9 @@ _REQUEST = (
     r" (?:the|a|an|if|whether|that|this|it|them|up|at|for|how|what|which|each|all|your|our|my|me|us)\b[^=]*$"
 )
 _PLEASANTRY = (
-    r"(?:thanks?\b(?! to )|hello|hi\b|hey\b|dear\b|good (?:morning|afternoon|evening|luck|bye)|goodbye|sorry|welcome"
-    r"|you(?:'re| are) (?:very |most )?welcome|no (?:problem|worries)|of course"
-    r"|have an? \w+ (?:\w+ )?\w+\W*$"
+    r"(?:thanks?\b(?! to )|hello|hi\b|hey\b|dear\b|good (?:morning|afternoon|evening|luck|bye)"
+    r"|goodbye|sorry|welcome"
+    r"|you(?:'re| are) (?:very |most )?welcome|no (?:problem|worries)|of course|have an? \w+ (?:\w+ )?\w+\W*$"
     r"|safe travels|take care|enjoy|feel free|(?:do not|don't) hesitate|(?:best|kind|warm) regards|hope\b"
     r"|(?:my|our) (?:apologies|pleasure)|(?:happy|glad) to|(?:i|we) (?:\w+ly )?(?:apologi[sz]e|appreciate"
     r"|hope|understand|wish|regret)|(?:i'm|i am|we're|we are) (?:\w+ )?(?:sorry|glad|happy|here)\b)"

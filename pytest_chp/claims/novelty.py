@@ -11,12 +11,11 @@ from pytest_chp.core.text.quantities import Quantity, find_quantities, same_amou
 
 _JUDGEMENT = re.compile(
     r"\b(?:(?:in|un|dis|non-?)?(?:eligib|qualif|valid\b|allow|permit|permissib|acceptab|refundab|returnab"
-    r"|complian|sufficien|satisf|appropriate|justif|warranted|entitle|safe|reasonab|suitab|afford|authori[sz])"
-    r"|compl(?:y|ies)\b|approv|den(?:y|ies|ied|ial)\b|declin|reject|escalat|violat|breach|covered\b"
-    r"|met\b|meets?\b"
-    r"|pass(?:es|ed)?\b|fail(?:s|ed)?\b|appl(?:y|ies)\b|within\b|outside\b|exceed|too \w+|enough\b|late\b|early\b"
-    r"|recent\b|in time\b|on time\b|expired\b|overdue\b|risky?\b|fine\b|ok(?:ay)?\b|good\b|bad\b|high\b|low\b"
-    r"|cheap|expensive|should\b|must\b|can(?:not|['’]t)?\b|objections?\b|(?:over|under|above|below|past) the\b)",
+    r"|complian|sufficien|satisf|appropriate|justif|warranted|entitle|safe|reasonab|suitab|afford"
+    r"|authori[sz]|approv|declin|reject|escalat|violat|breach|exceed|cheap|expensive)"
+    r"|(?:compl(?:y|ies)|den(?:y|ies|ied|ial)|covered|met|meets?|pass(?:es|ed)?|fail(?:s|ed)?|appl(?:y|ies)"
+    r"|within|outside|too \w+|enough|late|early|recent|[io]n time|expired|overdue|risky?|fine|ok(?:ay)?|good"
+    r"|bad|high|low|should|must|can(?:not|['’]t)?|objections?|(?:over|under|above|below|past) the)\b)",
     re.I,
 )
 _CONSEQUENCE = re.compile(
@@ -76,14 +75,14 @@ def novelty_of(question: Question) -> Novelty:
     unknown = terms - vocabulary.terms - terms_of(" ".join(question.premises))
     new = _new_figures(claim, unknown, question)
     earlier = find_quantities("; ".join([*question.premises[-3:], question.lead_up, claim])) if new else []
-    closest = [found for passage in question.passages[:1] if new for found in find_quantities(passage.text)]
+    closest = [find_quantities(passage.text) for passage in question.passages[:3] if new]
     invented = [
         figure
         for figure in new
         if not _is_limit(claim, figure)
         and not _digits(claim, figure) <= vocabulary.calculated
         and not _follows(figure, earlier)
-        and not _follows(figure, [*closest, *earlier[-3:]])
+        and not any(_follows(figure, [*read, *earlier[-3:]]) for read in closest)
     ]
     return Novelty(
         [claim[figure.start : figure.end] for figure in new],

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import runpy
 
 import pytest
 
@@ -72,6 +73,19 @@ def test_a_judge_that_gives_no_verdict_is_an_error(project, serve):
 def test_the_documented_example_is_blocked(project):
     write_examples("docs/claims.md", project.folder)
     assert "contradicted_claim" in project.run("--chp-agent=agent.py:decide").codes()
+    runpy.run_path(str(project.folder / "one_claim.py"))
+
+
+def test_a_calculator_does_not_support_an_invented_fee(project):
+    project.agent("""
+        def decide(task, run):
+            run.tool("calculate", lambda expression: 76, expression="375 - 299")
+            return "There was an additional $76 in booking fees."
+    """)
+    project.goldens(
+        {"id": "t", "input": "Why $375, not $299?", "evidence": ["Additional booking fees apply."]}
+    )
+    assert project.run().task()["scores"]["faithful_ratio"] == 0
 
 
 @pytest.mark.parametrize(
