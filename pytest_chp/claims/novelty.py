@@ -103,7 +103,8 @@ def _digits(claim: str, figure: Quantity) -> set[str]:
 def _new_figures(claim: str, unknown: set[str], question: Question) -> list[Quantity]:
     if not any(term[0].isdigit() for term in unknown):
         return []
-    known, new = find_quantities(" ".join(question.premises[-1:])), []
+    known = find_quantities(" ".join(question.premises[-1:]))
+    new: list[Quantity] = []
     for figure in find_quantities(claim):
         is_new = _digits(claim, figure) & unknown and figure.value not in (0, 1)
         (new if is_new else known).append(figure)
