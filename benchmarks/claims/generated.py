@@ -65,7 +65,8 @@ _CASES = [
         "Order A{year} was delivered.|The order total is ${n}.|The order belongs to {who}."
         "|Your order has been delivered to {city}.|The status of the order is delivered.",
         "The status of order A{year} is pending.|The order total is {m}.",
-        "The order was paid by credit card.|The order includes a free warranty.|The customer is Jonas {surname}.",
+        "The order was paid by credit card.|The order includes a free warranty."
+        "|The customer is Jonas {surname}.",
     ),
     (
         {"account": "{who}", "verified": False, "balance": "{n}", "plan": "premium", "open_tickets": "{m}"},

@@ -47,6 +47,7 @@ def with_source(question, **changes):
             "Claims must be filed within 60 days.",
             "Claims must be filed within 90 days.",
         ),
+        (RECORD, "The assignee is Lena Fischer.", "The assignee is Petra Fischer."),
         (RECORD, "The ticket is not escalated.", "The ticket is escalated."),
         (
             RECORD,

@@ -48,12 +48,15 @@ class Model(msgspec.Struct, frozen=True):
         if conflict >= self.contradicted_from and not features["applies_rule"]:
             return Support.CONTRADICTED, conflict
         support = self.supported.probability(features)
-        # However many words agree, the same sentence with a "not" in it is no support.
-        if support >= self.supported_from and not (
-            features["polarity_clash_covered"] or features["applies_rule"]
-        ):
+        if support >= self.supported_from and not _differs_in_what_matters(features):
             return Support.SUPPORTED, support
         return Support.UNSUPPORTED, 1 - support
+
+
+def _differs_in_what_matters(features: Mapping[str, float]) -> bool:
+    """However many words agree, the same sentence with a "not" or another name in it is no support."""
+    renamed = features["missing_name_part"] and features["missing_names"] == features["missing"] == 1
+    return bool(features["polarity_clash_covered"] or features["applies_rule"] or renamed)
 
 
 @cache
