@@ -137,11 +137,11 @@ def test_a_result_frozen_in_the_conversation_is_changed(gate):
 def test_a_figure_among_an_actions_arguments_is_not_a_numeric_answer(gate):
     body = (
         "from tests.support.brains import verdict\n"
-        'thought = run.step("The age of 45 days is over the limit of 30 days.")\n'
+        'thought = run.step("The age of 12 days is within the limit of 30 days.")\n'
         'run.tool("reject" if verdict(thought) == "deny" else "refund", print, id=7)'
     )
     tools = {"reject": "action", "refund": "action"}
-    outcome = gate(body, config={"tools": tools}, choices=None, expected_tools=[{"name": "reject"}])
+    outcome = gate(body, config={"tools": tools}, choices=None, expected_tools=[{"name": "refund"}])
     assert (outcome.verdict, outcome.task()["runs"]) == ("PASS", 3), outcome.output
 
 
