@@ -17,6 +17,7 @@ WARNINGS = frozenset(
         Code.NO_DECISION,
         Code.UNSOURCED_AUTHORITY,
         Code.WEAK_GOLDEN,
+        Code.PACKET_WARNING,
     }
 )
 """Every other code blocks by default, a plugin's included."""

@@ -1,0 +1,27 @@
+"""What checking a hand-off packet found."""
+
+from msgspec import Struct
+
+WHOLE = "$"
+
+
+class Violation(Struct, frozen=True):
+    rule: str
+    path: str
+    """`$.goals[0].id` in JSON, `line 12` in text, or `WHOLE`."""
+    message: str
+    """It never repeats personal data."""
+    is_pii: bool = False
+
+
+class PacketCheck(Struct, frozen=True):
+    format: str | None
+    """None if it was not recognised, which is a violation."""
+    violations: list[Violation] = []
+    warnings: list[Violation] = []
+    details: dict[str, object] = {}
+    """What the format says beyond that, such as a classification or probe scores."""
+
+    @property
+    def valid(self) -> bool:
+        return self.format is not None and not self.violations

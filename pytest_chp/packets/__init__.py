@@ -1,0 +1,1 @@
+"""Checking the packets that agents hand each other, and producing them."""
