@@ -8,14 +8,16 @@ if TYPE_CHECKING:
     from pytest_chp.claims.single import audit_claim
     from pytest_chp.core.tasks import Task
     from pytest_chp.core.text.compare import compare_answers
+    from pytest_chp.packets.checking import check_packet
 
-__all__ = ["Run", "Task", "audit_claim", "compare_answers", "from_langgraph"]
+__all__ = ["Run", "Task", "audit_claim", "check_packet", "compare_answers", "from_langgraph"]
 
 # Every pytest run imports this package, so nothing is loaded until it is asked for.
 _HOMES = {
     "Run": "agents.run",
     "Task": "core.tasks",
     "audit_claim": "claims.single",
+    "check_packet": "packets.checking",
     "compare_answers": "core.text.compare",
     "from_langgraph": "agents.langgraph",
 }

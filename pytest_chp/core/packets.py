@@ -4,6 +4,10 @@ from msgspec import Struct
 
 WHOLE = "$"
 
+MAX_BYTES = 32 * 2**20
+MAX_DEPTH = 128
+MAX_VALUES = 1_000_000
+
 
 class Violation(Struct, frozen=True):
     rule: str

@@ -1,0 +1,83 @@
+"""Recognising a packet's format, and letting that format check it."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+
+from msgspec.structs import replace
+
+from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
+from pytest_chp.core.text.pii import redact
+from pytest_chp.packets.formats import Companions, Given, PacketFormat
+from pytest_chp.packets.reading import Unreadable, read
+
+UNKNOWN_FORMAT = "PACKET-UNKNOWN-FORMAT"
+CHECK_FAILED = "PACKET-CHECK-FAILED"
+
+_BUILT_IN = ("decision_evidence", "cmchp", "manifest", "consensus")
+
+
+@cache
+def built_in_formats() -> tuple[PacketFormat, ...]:
+    found = []
+    for name in _BUILT_IN:
+        try:
+            found.append(import_module(f"{__package__}.{name}").FORMAT)
+        except (ImportError, AttributeError):
+            continue
+    return tuple(found)
+
+
+def check_packet(packet: object, source: object = None, manifest: object = None) -> PacketCheck:
+    """Checks a hand-off packet: bytes, text, parsed JSON or a `Path`. A bad one is a violation, never an error.
+
+    `source` is what it was made from or answers, and `manifest` what its receiver asked for.
+    """
+    return check_with(built_in_formats(), packet, source=source, manifest=manifest)
+
+
+def check_with(formats: Sequence[PacketFormat], packet: object, **companions: object) -> PacketCheck:
+    try:
+        given = read(packet)
+    except Unreadable as error:
+        unread = Violation(error.rule, error.path, f"The packet is unreadable: {error}.")
+        return PacketCheck(None, [_without_pii(unread)])
+    readable: dict[str, Given] = {}
+    unreadable = []
+    for name, companion in companions.items():
+        try:
+            if companion is not None:
+                readable[name] = read(companion)
+        except Unreadable as error:
+            place = "" if error.path == WHOLE else f" at {error.path}"
+            unreadable.append(Violation(error.rule, WHOLE, f"The {name} is unreadable{place}: {error}."))
+    check = _apply(formats, given, Companions(**readable))
+    if not (unreadable or check.violations or check.warnings):
+        return check
+    return replace(
+        check,
+        violations=[*map(_without_pii, (*unreadable, *check.violations))],
+        warnings=[*map(_without_pii, check.warnings)],
+    )
+
+
+def _apply(formats: Sequence[PacketFormat], packet: Given, companions: Companions) -> PacketCheck:
+    for format in formats:
+        name = None
+        try:
+            if format.recognises(packet):
+                name = format.name
+                check = format.check(packet, companions)
+                if not isinstance(check, PacketCheck):
+                    raise TypeError
+                return check
+        except Exception as error:
+            # The error's own text may quote the packet.
+            message = f"The check of the {format.name} format raised {type(error).__name__}."
+            return PacketCheck(name, [Violation(CHECK_FAILED, WHOLE, message)])
+    known = ", ".join(sorted(format.name for format in formats))
+    return PacketCheck(None, [Violation(UNKNOWN_FORMAT, WHOLE, f"The packet is in no known format ({known}).")])
+
+
+def _without_pii(violation: Violation) -> Violation:
+    return replace(violation, path=redact(violation.path), message=redact(violation.message))
