@@ -1,0 +1,1 @@
+"""The Consensus Hardening Protocol: text packets, cases, registries and reports."""

@@ -1,0 +1,56 @@
+"""Model tiers, and how far apart two models are."""
+
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+from itertools import pairwise
+
+
+class Tier(StrEnum):
+    SMALL = "small"
+    MID = "mid"
+    HIGH = "high"
+    FRONTIER = "frontier"
+    UNKNOWN = "unknown"
+
+
+class Delta(StrEnum):
+    NONE = "NONE"
+    MINOR = "MINOR"
+    SIGNIFICANT = "SIGNIFICANT"
+
+
+_RISING = (Tier.SMALL, Tier.MID, Tier.HIGH, Tier.FRONTIER)
+_TIER_WORDS = {
+    Tier.SMALL: {"mini", "nano", "small", "haiku", "lite", "tiny"},
+    Tier.FRONTIER: {"opus", "max", "ultra", "frontier"},
+    Tier.MID: {"sonnet", "flash", "mid", "medium"},
+    Tier.HIGH: {"pro", "large", "high"},
+}
+_HIGH_FROM_VERSION = {"gpt": 5, "claude": 4}
+_WORD = re.compile(r"(?:[^\W_]|\.)+")
+_VERSION = re.compile(r"[0-9]+")
+
+
+def tier_of(model: str, configured: Mapping[str, str] | None = None) -> Tier:
+    if configured and model in configured:
+        return Tier(configured[model])
+    words = _WORD.findall(model.lower().rpartition("/")[2])
+    for tier, marks in _TIER_WORDS.items():
+        if not marks.isdisjoint(words):
+            return tier
+    for family, word in pairwise(words):
+        version = _VERSION.match(word)
+        if version and family in _HIGH_FROM_VERSION and float(version[0]) >= _HIGH_FROM_VERSION[family]:
+            return Tier.HIGH
+    if any(family == "gpt" and word.startswith("4") for family, word in pairwise(words)):
+        return Tier.MID
+    return Tier.UNKNOWN
+
+
+def parity(origin: str, partner: str, configured: Mapping[str, str] | None = None) -> Delta:
+    ours, theirs = tier_of(origin, configured), tier_of(partner, configured)
+    if Tier.UNKNOWN in (ours, theirs):
+        return Delta.MINOR
+    steps = abs(_RISING.index(ours) - _RISING.index(theirs))
+    return (Delta.NONE, Delta.MINOR)[steps] if steps < 2 else Delta.SIGNIFICANT
