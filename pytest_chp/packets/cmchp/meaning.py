@@ -1,0 +1,120 @@
+"""Catch a fact whose every figure is in the source, but which the source does not say."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from pytest_chp.claims.classifier import estimate
+from pytest_chp.claims.index import EvidenceIndex
+from pytest_chp.claims.layers import exact_ruling, tempered
+from pytest_chp.claims.novelty import novelty_of
+from pytest_chp.claims.rulings import Question, Source
+from pytest_chp.claims.sources import source_of
+from pytest_chp.claims.splitting import split_claims
+from pytest_chp.core.claims import Support
+from pytest_chp.core.packets import PacketCheck, Violation
+from pytest_chp.core.text.pii import find_pii
+from pytest_chp.packets.cmchp.grounding import is_personal
+from pytest_chp.packets.cmchp.labels import Labels, claimed_figures
+from pytest_chp.packets.cmchp.shape import Fields, shown
+from pytest_chp.packets.cmchp.texts import Conversation
+
+MOST_FACTS = 200
+_LONGEST_SOURCE = 1_000_000
+_LONGEST_FACT = 2000
+_SENTENCE_WORDS = 4
+_KEY_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])")
+
+
+def check_meaning(facts: dict[str, Fields], source: Conversation, found: PacketCheck) -> None:
+    """`facts` are memory entries by the path of their value."""
+    short = [
+        (path, entry)
+        for path, entry in facts.items()
+        if "key" in entry and len(entry["key"]) + len(entry["value"]) <= _LONGEST_FACT
+    ]
+    audited = short[:MOST_FACTS] if len(source.full_text) <= _LONGEST_SOURCE else []
+    auditor = _Auditor(source)
+    for path, entry in audited:
+        if objection := auditor.objection(entry["key"], entry["value"]):
+            message, is_exact = objection
+            if is_personal(entry):
+                message = "The source says otherwise (not shown: the fact holds personal data)."
+            if is_exact and entry["source"] != "inference":
+                found.violations.append(Violation("CM-CONTRADICTED", path, message))
+            else:
+                found.warnings.append(Violation("CM-DISPUTED", path, message))
+    if skipped := sum("key" in entry for entry in facts.values()) - len(audited):
+        message = (
+            f"{skipped} of the facts were checked for anchors only. The audit takes {MOST_FACTS} facts of up to "
+            f"{_LONGEST_FACT:,} characters, and a source of up to {_LONGEST_SOURCE:,}."
+        )
+        found.warnings.append(Violation("CM-NOT-AUDITED", "$.working_memory", message))
+
+
+class _Auditor:
+    """It reads the source only as far as the facts require."""
+
+    def __init__(self, source: Conversation) -> None:
+        self._source = source
+        self._memo: dict[object, Any] = {}
+
+    def objection(self, key: str, value: str) -> tuple[str, bool] | None:
+        """What is wrong with the fact, and whether that is exact."""
+        is_sentence = len(value.split()) >= _SENTENCE_WORDS
+        if is_sentence and value in self._source.full_text:
+            return None
+        figures = claimed_figures(key, value)
+        if figures and not is_sentence and all(map(self._labels.confirms, figures)):
+            return None
+        doubt = None
+        for figure in figures:
+            if mismatch := self._labels.mismatch(figure):
+                message = f"The source gives {figure.number} for something else"
+                is_private = self._has_pii and len(mismatch.stated.number) > 2
+                if is_private:
+                    message = "The source gives this fact's figure for something else, and another for this."
+                else:
+                    message += f", and {mismatch.stated.number} where {shown(key)} has it."
+                doubt = message, mismatch.is_exact
+                if mismatch.is_exact:
+                    return doubt
+        keyed = f"The {_KEY_BREAK.sub(' ', key).strip()} is {value.rstrip('.')}."
+        for claim in [piece.text for piece in split_claims(value)] if is_sentence else [keyed]:
+            question = Question(claim, self._index.search(claim), self._evidence, memo=self._memo)
+            ruling = exact_ruling(question)
+            is_exact = ruling is not None
+            # The classifier was fitted on sentences, and a key with a value is none.
+            if ruling is None and is_sentence and doubt is None:
+                ruling = tempered(estimate(question), novelty_of(question), follows_support=False)
+            if ruling and ruling.label is Support.CONTRADICTED:
+                # A reason cuts its quotations short, so that personal data in one may not be recognised.
+                is_private = any(find_pii(passage.text) for passage in ruling.passages)
+                reason = "(not shown: the passage holds personal data)" if is_private else ruling.reason
+                doubt = f"The source {'says' if is_exact else 'seems to say'} otherwise: {reason}", is_exact
+                if is_exact:
+                    break
+        return doubt
+
+    @cached_property
+    def _has_pii(self) -> bool:
+        return bool(find_pii(self._source.full_text))
+
+    @cached_property
+    def _labels(self) -> Labels:
+        texts = [message.text for message in self._source.messages]
+        return Labels(texts + [text for call in self._source.calls for text in (call.input, call.output)])
+
+    @cached_property
+    def _evidence(self) -> list[Source]:
+        """The user's words count in full: the packet must be true to what was said, right or wrong."""
+        said = [source_of(f"conversation[{n}]", m.text) for n, m in enumerate(self._source.messages)]
+        fetched = [source_of(f"tool_history[{n}]", c.output, c.tool) for n, c in enumerate(self._source.calls)]
+        return [source for source in said + fetched if source.text.strip()]
+
+    @cached_property
+    def _index(self) -> EvidenceIndex:
+        index = EvidenceIndex()
+        for source in self._evidence:
+            index.add(source)
+        return index
