@@ -24,6 +24,7 @@ class Notes:
         return replace(self, holder=holder)
 
     def _placed(self, rule: str, place: str, message: str) -> Violation:
+        message = f"{message[0].upper()}{message[1:]}."
         if self.holder is None:
             return Violation(rule, place, message)
-        return Violation(rule, self.holder, message if place == WHOLE else f"{place}: {message}")
+        return Violation(rule, self.holder, message if place == WHOLE else f"{message} ({place})")

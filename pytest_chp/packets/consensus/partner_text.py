@@ -41,8 +41,8 @@ def parse_partner(text: str) -> PartnerPacket:
     envelope = open_envelope(text, notes)
     packet = read_partner(envelope, notes).packet() if envelope else None
     if packet is None:
-        reasons = "; ".join(f"{found.rule}: {found.message}" for found in notes.errors)
-        raise ValueError(f"the partner's packet cannot be read ({reasons})")
+        reasons = " ".join(f"{found.rule}: {found.message}" for found in notes.errors)
+        raise ValueError(f"the partner's packet cannot be read. {reasons}")
     return packet
 
 

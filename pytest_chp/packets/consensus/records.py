@@ -119,7 +119,7 @@ class Validation(Struct):
 
 class Round(Struct, kw_only=True):
     decision_id: str
-    phase: Phase
+    phase: int
     round_number: int
     payload_id: str
     origin_packet: str = ""
