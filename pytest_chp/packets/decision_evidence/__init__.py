@@ -1,0 +1,26 @@
+"""Decision Evidence: a test run's output, reduced to a packet with a receipt that can be recomputed."""
+
+from pytest_chp.core.packets import PacketCheck
+from pytest_chp.packets.decision_evidence.vocabulary import NAME, PACKET_FAMILY
+from pytest_chp.packets.formats import Companions, Given
+
+
+class _DecisionEvidence:
+    name = NAME
+
+    def recognises(self, packet: Given) -> bool:
+        data = packet.data
+        if not isinstance(data, dict):
+            return False
+        version = data.get("protocol_version")
+        if isinstance(version, str) and version.startswith(PACKET_FAMILY):
+            return True
+        return "decision_evidence" in data and "receipt" in data
+
+    def check(self, packet: Given, companions: Companions) -> PacketCheck:
+        from pytest_chp.packets.decision_evidence.validator import validate
+
+        return validate(packet, companions.source)
+
+
+FORMAT = _DecisionEvidence()

@@ -1,0 +1,71 @@
+"""The fixed names and values of packet v1."""
+
+from typing import Any, TypeGuard
+
+Json = dict[str, Any]
+
+NAME = "decision-evidence"
+PACKET_FAMILY = "opsle.context-firewall.evidence-packet/"
+PACKET_VERSION = f"{PACKET_FAMILY}v1"
+SOURCE_VERSION = "opsle.context-firewall.test-run-input/v1"
+REDUCER = "@opsle/context-firewall/test-output"
+REDUCER_VERSIONS = ("0.3.0", "0.4.0")
+POLICY = "tap-subset-policy/v1"
+STREAMS = ("stdout", "stderr")
+MAX_COUNT = 2**53 - 1
+MAX_EXIT_CODE = 255
+
+DETAIL_CATEGORIES = ("assertion", "failure_detail", "failure_message", "stack_trace")
+ENTRY_LISTS = {
+    "fatal_errors": ("fatal_error",),
+    "timeouts": ("timeout",),
+    "warnings": ("abnormal_warning",),
+    "unclassified_evidence": ("unclassified", "unclassified_binary"),
+}
+"""The lists beside `failures`, and the line categories that each holds."""
+CRITICAL_LISTS = ("fatal_errors", "timeouts")
+DERIVED_CATEGORIES = ("aggregate_counts", "process_status", "run_verdict", "stream_provenance")
+LINE_CATEGORIES = (
+    *DETAIL_CATEGORIES,
+    *(category for categories in ENTRY_LISTS.values() for category in categories),
+    "aggregate_source",
+    "blank",
+    "duration_source",
+    "failed_test",
+    "informational",
+    "skipped_test",
+    "structure",
+    "successful_test",
+)
+
+COMPACT = "PAYLOAD_LIMIT_CRITICAL_EVIDENCE_EXCEEDED"
+REFERENCES = "PAYLOAD_LIMIT_OMITTED_NONCRITICAL_TEXT"
+DOUBTS = (
+    "AGGREGATE_CONTRADICTION",
+    "EXIT_STATUS_MISSING",
+    "INTERRUPTED_OUTPUT",
+    "MALFORMED_UTF8",
+    "OPERATION_ID_MISSING",
+    "SOURCE_IDENTITY_MISSING",
+    "UNCLASSIFIED_EVIDENCE",
+)
+REASONS = (
+    *DOUBTS,
+    COMPACT,
+    REFERENCES,
+    "NONZERO_EXIT_WITHOUT_RECOGNIZED_FAILURE",
+    "RAW_EVIDENCE_REFERENCE_MISSING",
+)
+
+
+def is_integer(value: object, least: int = 0, most: int = MAX_COUNT) -> bool:
+    """As in JavaScript, `1.0` is one and `true` is not."""
+    return _is_number(value) and least <= value <= most and value % 1 == 0
+
+
+def is_duration(value: object) -> bool:
+    return _is_number(value) and 0 <= value <= 1.7976931348623157e308
+
+
+def _is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, (int, float)) and not isinstance(value, bool)
