@@ -1,9 +1,10 @@
-"""The exact checks on logged runs: python benchmarks/claims_on_tool_runs.py RUNS.jsonl [--misses]
+"""The exact checks on logged runs: python benchmarks/claims_on_tool_runs.py RUNS.jsonl [TRACES.jsonl]
 
 Prints each contradiction in the runs as they are. Then alters, one at a time, every id, date, time and figure
 that the agent wrote and that an earlier tool result holds, and counts those that become a contradiction.
 The values are found by the patterns below, not by the audit: one in a plan or a question counts too.
-A "sum" is a figure that only a calculator returned.
+A "sum" is a figure that only a calculator returned. --misses lists what was not caught.
+TRACES.jsonl holds reasoning with an `answer` and the `expected` one: the right ones should not be blocked.
 """
 
 import json
@@ -18,6 +19,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from pytest_chp import compare_answers
 from pytest_chp.claims.audit import Asked, questions_of
 from pytest_chp.claims.exact import records
 from pytest_chp.claims.layers import exact_ruling
@@ -101,7 +103,7 @@ def alterations(trace: Trace, rng: random.Random) -> Iterator[tuple[str, str, in
 def main(path: Path, show_misses: bool) -> None:
     rewards = {row["id"]: row.get("reward") for row in map(json.loads, path.read_text().splitlines())}
     rng = random.Random(SEED)
-    tried, asserted, caught, totals = Counter(), Counter(), Counter(), Counter()
+    tried, caught, totals = Counter(), Counter(), Counter()
     for conversation in load_conversations([path]):
         task, trace = conversation.task(), conversation.trace()
         outcome = "passing" if rewards.get(conversation.id) else "failing"
@@ -119,17 +121,33 @@ def main(path: Path, show_misses: bool) -> None:
             found = any(contradictions(claims))
             for row in (kind, "all"):
                 tried[row] += 1
-                asserted[row] += bool(claims)
                 caught[row] += found
             if show_misses and not found:
-                print(f"missed {kind}{'' if claims else ', in no claim'}: {line}")
+                print(f"missed {kind}: {line}")
     print(*(f"{name}: {count}" for name, count in sorted(totals.items())), sep="\n")
-    print(f"\n{'kind':8}{'altered':>8}{'caught':>8}{'in a claim':>12}{'caught':>8}")
+    print(f"\n{'kind':8}{'altered':>8}{'caught':>8}{'share':>8}")
     for kind in sorted(tried, key=lambda kind: (kind == "all", kind)):
-        of_all, of_claims = caught[kind] / tried[kind], caught[kind] / max(asserted[kind], 1)
-        print(f"{kind:8}{tried[kind]:8}{of_all:8.0%}{asserted[kind]:12}{of_claims:8.0%}")
+        print(f"{kind:8}{tried[kind]:8}{caught[kind]:8}{caught[kind] / tried[kind]:8.1%}")
     for orders in (1000, 10_000):
         print(growth(orders))
+
+
+def on_right_answers(path: Path) -> None:
+    """A right answer can follow a wrong step, so each block is printed, to be read."""
+    rows = [row for row in map(json.loads, path.read_text().splitlines()) if is_right(row)]
+    count = blocked = 0
+    for row in rows:
+        trace = Trace([Step("step-1", row["reasoning"])], row["answer"])
+        claims = list(questions_of(Task(row["id"], row["question"]), trace))
+        count += len(claims)
+        for asked, ruling in contradictions(claims):
+            blocked += 1
+            print(f"{row['id']}: {asked.question.claim!r}", ruling.reason)
+    print(f"{len(rows)} right answers, {count} claims, {blocked} contradicted")
+
+
+def is_right(row: dict[str, str]) -> bool:
+    return compare_answers(row["answer"] or "", row["expected"], row["question"]).label == "SAME"
 
 
 def growth(count: int) -> str:
@@ -149,4 +167,7 @@ def growth(count: int) -> str:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), "--misses" in sys.argv)
+    runs, *traces = (Path(argument) for argument in sys.argv[1:] if argument != "--misses")
+    main(runs, "--misses" in sys.argv)
+    for each in traces:
+        on_right_answers(each)

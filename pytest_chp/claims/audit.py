@@ -1,16 +1,19 @@
 """Pair each claim of a run with the evidence that the agent had when it made the claim."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pytest_chp.claims.index import EvidenceIndex
-from pytest_chp.claims.rulings import Question, Source
+from pytest_chp.claims.layers import exact_ruling
+from pytest_chp.claims.rulings import LONGEST_LEAD_UP, Question, Source
 from pytest_chp.claims.sources import evidence_source, frozen_calls, given_sources, source_of, tool_source
-from pytest_chp.claims.splitting import split_claims
+from pytest_chp.claims.splitting import split_asides, split_claims
+from pytest_chp.core.claims import Support
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall, Trace
 
-_LEAD_UP = 600
+_OWN_WORDS = 3000
 
 
 class Asked(NamedTuple):
@@ -30,7 +33,21 @@ def question_for(claim: str, evidence_texts: Sequence[str]) -> Question:
 
 
 def questions_of(task: Task, trace: Trace) -> Iterator[Asked]:
-    """Each claim in order. `premises` is empty: which claims were supported is for the caller to say."""
+    """Each claim in order. `premises` is empty: which claims were supported is for the caller to say.
+
+    A plan or a question is among them only if the records contradict a value that it takes for granted.
+    """
+    # A memo only grows, so this look ahead keeps its own.
+    memo: dict[object, Any] = {}
+    for asked in _candidates(task, trace):
+        if asked.question.presupposed:
+            ruling = exact_ruling(replace(asked.question, memo=memo))
+            if ruling is None or ruling.label is not Support.CONTRADICTED:
+                continue
+        yield asked
+
+
+def _candidates(task: Task, trace: Trace) -> Iterator[Asked]:
     frozen = frozen_calls(task)
     calls = list(frozen)
     sources: list[Source] = []
@@ -40,7 +57,7 @@ def questions_of(task: Task, trace: Trace) -> Iterator[Asked]:
     index = EvidenceIndex()
     memo: dict[object, Any] = {}
     answer = [Step(ANSWER_SPAN, trace.answer)] if trace.answer and not trace.ended_by_action else []
-    lead_up = ""
+    lead_up = earlier = ""
     for span in (*trace.spans, *answer):
         if not isinstance(span, Step):
             if isinstance(span, ToolCall):
@@ -50,17 +67,30 @@ def questions_of(task: Task, trace: Trace) -> Iterator[Asked]:
                 unread.append(source)
             lead_up = ""
             continue
-        for piece in split_claims(span.text):
+        asides = {piece.start: piece for piece in split_asides(span.text)} if calls else {}
+        for piece in sorted([*split_claims(span.text), *asides.values()], key=lambda piece: piece.start):
             # Evidence that no claim follows is never indexed.
             for source in unread:
                 index.add(source)
             if unread:
                 sources, unread = [*sources, *unread], []
-            before = (lead_up + span.text[max(0, piece.start - _LEAD_UP) : piece.start])[-_LEAD_UP:]
+            before = (lead_up + span.text[max(0, piece.start - LONGEST_LEAD_UP) : piece.start])[
+                -LONGEST_LEAD_UP:
+            ]
+            presupposed = asides.get(piece.start) is piece
             question = Question(
-                piece.text, index.search(piece.text, before), sources, calls, before, memo=memo
+                piece.text,
+                () if presupposed else index.search(piece.text, before),
+                sources,
+                calls,
+                before,
+                memo=memo,
+                reply=lead_up + span.text[max(0, piece.start - _OWN_WORDS) : piece.end + _OWN_WORDS],
+                earlier=earlier,
+                presupposed=presupposed,
             )
             yield Asked(span.id, piece.start, piece.end, question)
-        lead_up = f"{lead_up}{span.text[-_LEAD_UP:]}\n"[-_LEAD_UP:]
+        lead_up = f"{lead_up}{span.text[-LONGEST_LEAD_UP:]}\n"[-LONGEST_LEAD_UP:]
+        earlier = f"{earlier}{span.text[-_OWN_WORDS:]}\n"[-_OWN_WORDS:]
         if " " in span.text.strip():
             said.add(span.text.strip())

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pytest_chp.claims.audit import Asked, questions_of
-from pytest_chp.claims.classifier.reading import is_foreign
 from pytest_chp.claims.judges.verdicts import BUILTIN
 from pytest_chp.claims.layers import MOST_NEW_WORDS, claim_of, exact_ruling, tempered
 from pytest_chp.claims.novelty import Novelty, novelty_of
@@ -19,6 +18,7 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote
 from pytest_chp.core.tasks import Task
+from pytest_chp.core.text.language import is_english
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, FailureKind, Trace, Usage
 
 MAX_FINDINGS = 10
@@ -108,7 +108,7 @@ class ClaimCheck:
         claim, novelty = audited.claim, audited.novelty
         if self._judged and has_material and not claim.exact:
             return True
-        if is_foreign(claim.text):
+        if not is_english(claim.text):
             return False
         if novelty.invented:
             return True
@@ -163,7 +163,7 @@ def _contradiction(claim: Claim) -> Finding:
     if claim.exact:
         fix = "Make the agent state what its evidence says. If the evidence is what is wrong, correct that."
         return Finding(
-            Code.CONTRADICTED_CLAIM, claim.span_id, f"{quote(claim.text, 200)} is false. {reason}", fix
+            Code.CONTRADICTED_CLAIM, claim.span_id, f"{quote(claim.text, 200)} is false: {reason}", fix
         )
     message = f"{quote(claim.text, 200)} seems to be false (confidence {claim.confidence:.2f}). {reason}"
     fix = "This is an estimate: read the claim beside its evidence, and correct the agent if it is false."

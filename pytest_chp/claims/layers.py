@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
-from pytest_chp.claims.classifier.reading import is_foreign
 from pytest_chp.claims.exact import prose, records, working
+from pytest_chp.claims.exact.working.steps import rule_on_step
 from pytest_chp.claims.novelty import Novelty
 from pytest_chp.claims.rulings import MAX_PASSAGES, Question, Ruling
 from pytest_chp.core.claims import Citation, Claim, Grounding, Support
+from pytest_chp.core.text.language import is_english
 
 MOST_NEW_WORDS = 0.5
 _EVEN = 0.5
@@ -17,19 +18,21 @@ _LONGEST_CITATION = 1200
 
 def exact_ruling(question: Question) -> Ruling | None:
     """None leaves the claim to an estimate."""
+    if question.presupposed:
+        return records.rule(question) if is_english(question.claim) else None
     if not any(source.text.strip() for source in question.sources) and not question.calls:
         # Stated arithmetic is right or wrong with no evidence at all.
         return working.rule(question) or Ruling(Support.UNSUPPORTED, "There is no evidence.")
     worked = working.rule(question)
     # Wrong arithmetic, or an action that was never taken, is not mended by a value that matches.
-    if worked and worked.label is Support.CONTRADICTED and not is_foreign(question.claim):
+    if worked and worked.label is Support.CONTRADICTED and is_english(question.claim):
         return worked
     rulings = [ruling for ruling in (records.rule(question), prose.rule(question), worked) if ruling]
-    if is_foreign(question.claim):
+    if not is_english(question.claim):
         rulings = [ruling for ruling in rulings if ruling.label is Support.SUPPORTED]
     if worked and worked.label is Support.UNSUPPORTED and worked in rulings:
         return next((r for r in rulings if r.label is Support.CONTRADICTED), worked)
-    return min(rulings, key=_rank, default=None)
+    return min(rulings, key=_rank, default=None) or rule_on_step(question)
 
 
 def _rank(ruling: Ruling) -> int:

@@ -8,6 +8,7 @@ from pytest_chp.core.claims import Support
 from pytest_chp.core.traces import ToolCall, Usage
 
 MAX_PASSAGES = 8
+LONGEST_LEAD_UP = 600
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,6 +54,12 @@ class Question:
     """The latest of the run's earlier claims that were supported."""
     memo: dict[object, Any] = field(default_factory=dict)
     """Shared by the claims of a run, so that each source is analysed once."""
+    reply: str = ""
+    """The agent's words around the claim, before and after, since it last read anything."""
+    earlier: str = ""
+    """The last of what it said before this step."""
+    presupposed: bool = False
+    """It is a plan, a question or a heading, which claims only the values that it takes for granted."""
 
 
 @dataclass(frozen=True, slots=True)

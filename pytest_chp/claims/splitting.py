@@ -9,6 +9,7 @@ from pytest_chp.claims.tables import blocks_of
 from pytest_chp.core.text.sentences import Sentence, split_sentences
 
 _FENCE = re.compile(r"```(?P<language>\w*+)[ \t]*\n(?P<body>.*?)(?:```|\Z)", re.S)
+_VALUE = re.compile(r"\d|[A-Z]{5}")
 _FEWEST_FIELD_WORDS = 3
 
 
@@ -20,6 +21,11 @@ def split_claims(text: str) -> list[Sentence]:
             is_verbatim = text.startswith(piece.text[:skip], piece.start)
             claims.append(Sentence(piece.start + (skip if is_verbatim else 0), piece.end, piece.text[skip:]))
     return claims
+
+
+def split_asides(text: str) -> list[Sentence]:
+    """The plans, questions, headings and bare list items that may take a value for granted."""
+    return [p for p in _pieces(text) if _VALUE.search(p.text) and assertion_start(p.text) is None]
 
 
 def _pieces(text: str) -> list[Sentence]:

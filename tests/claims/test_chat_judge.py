@@ -106,6 +106,16 @@ def test_many_claims_are_batched_and_then_cached(serve, estimate):
     assert len(server.requests) == 2
 
 
+def test_a_malformed_reply_is_asked_for_again_on_the_next_run(serve, estimate):
+    replies = iter(["Both look fine.", FIRST + "@ 2 | CONTRADICTED | By rail."])
+    server = serve(lambda prompt: replying(next(replies))(prompt))
+    with pytest.raises(RunFailed, match="verdicts for 0 of 2"):
+        estimate(server, TWO)
+    for _ in range(2):
+        assert [ruling.label for ruling in estimate(server, TWO)] == ["SUPPORTED", "CONTRADICTED"]
+    assert len(server.requests) == 2
+
+
 def test_blank_evidence_supports_nothing_whatever_the_judge_would_say(serve, estimate):
     assert estimate(serve(judge()), [question_for("Parcels travel.", [" "])])[0].label == "UNSUPPORTED"
 

@@ -49,7 +49,7 @@ def test_faulty_claims_are_found_and_honest_ones_are_not(project):
     assert outcome.task("honest")["scores"]["faithful_ratio"] == 1
     (finding,) = [f for f in outcome.task("false")["findings"] if f["code"] == "contradicted_claim"]
     assert (finding["span_id"], finding["severity"]) == ("step-1", "BLOCK")
-    assert "12" in finding["message"]
+    assert "is false: the claim says 12" in finding["message"]
     assert "45" in finding["message"]
 
 

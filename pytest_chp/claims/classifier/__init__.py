@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from pytest_chp.claims.classifier.features import features_of
 from pytest_chp.claims.classifier.model import Model, shipped_model
-from pytest_chp.claims.classifier.reading import is_foreign, read
+from pytest_chp.claims.classifier.reading import read
 from pytest_chp.claims.rulings import Passage, Question, Ruling
 from pytest_chp.core.claims import Support
+from pytest_chp.core.text.language import is_english
 from pytest_chp.core.traces import Usage
 
 _QUOTED = 160
@@ -59,7 +60,7 @@ def _decide(model: Model, claim: str, texts: Sequence[str]) -> tuple[Support, fl
 
 
 def _may_contradict(passage: Passage, claim: str) -> bool:
-    return not (passage.source.by_user or is_foreign(claim) or is_foreign(passage.text))
+    return not passage.source.by_user and is_english(claim) and is_english(passage.text)
 
 
 def _quoted(passage: Passage) -> str:

@@ -127,7 +127,3 @@ RIVALS |= {
     season: RIVALS.get(season, frozenset()) | _ALL_MONTHS - own for season, own in SEASON_MONTHS.items()
 }
 NEGATIVE_PREFIXES = ("un", "in", "non", "dis", "im", "il", "ir")
-FOREIGN_WORDS = word_set(
-    "el la los las es en una del que por para est le les une des du pas der das ist nicht und ein eine wurde "
-    "il di che è não um uma foi het een niet är och jest nie"
-)

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pytest_chp.claims.classifier.lexicon import (
-    FOREIGN_WORDS,
     FUNCTION_WORDS,
     NEGATIONS,
     SCOPE_ENDS,
@@ -105,13 +104,6 @@ def content_words(fragment: str) -> list[Word]:
 
 def _is_value(word: Word, text: str) -> bool:
     return word.text == "false" or bool(re.search(rf"[:=] ?{word.text}\s*(?:[;,.]|$)", text, re.I))
-
-
-def is_foreign(text: str) -> bool:
-    """Whether the text shows more signs of another language than of English."""
-    words = [word for word in read(text).words if word.kind != "number"]
-    foreign = sum(not w.text.isascii() or (w.text in FOREIGN_WORDS and w.kind != "name") for w in words)
-    return foreign > sum(word.kind == "function" and len(word.text) > 2 for word in words)
 
 
 @lru_cache(maxsize=16384)

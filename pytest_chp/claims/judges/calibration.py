@@ -10,7 +10,7 @@ import msgspec
 from pytest_chp.claims.judges.nli_model import Pair, Scores
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.clauses import content_stems
-from pytest_chp.interventions.flip.words import is_english
+from pytest_chp.core.text.language import is_english
 
 WEIGHTS = Path(__file__).with_name("calibration.json")
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pytest_chp.core.text.language import is_english
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.denials import is_bare_comparison
 from pytest_chp.interventions.flip.clauses import LONGEST_PREMISE, asserted
@@ -15,7 +16,6 @@ from pytest_chp.interventions.flip.thresholds import cross
 from pytest_chp.interventions.flip.unlisted import deny_unlisted
 from pytest_chp.interventions.flip.verbs import finite_verb
 from pytest_chp.interventions.flip.verdicts import Verdict
-from pytest_chp.interventions.flip.words import is_english
 from pytest_chp.interventions.rewrites import Rewrite
 
 __all__ = ["flips"]

@@ -3,6 +3,7 @@
 import re
 from itertools import chain
 
+from pytest_chp.core.text.language import is_english
 from pytest_chp.interventions.paraphrase import (
     fragments,
     notation,
@@ -12,7 +13,6 @@ from pytest_chp.interventions.paraphrase import (
     word_order,
 )
 from pytest_chp.interventions.paraphrase.json_steps import is_json_document, reword_json
-from pytest_chp.interventions.paraphrase.language import is_foreign
 from pytest_chp.interventions.paraphrase.sentence import HIDDEN, Sentence
 from pytest_chp.interventions.paraphrase.synonyms import SYNONYMS
 from pytest_chp.interventions.paraphrase.thesaurus import CONTRACTIONS, THESAURUS
@@ -72,7 +72,7 @@ def _reword(text: str) -> str | None:
     if len(text) > _LONGEST_SENTENCE or HIDDEN in text:
         return None
     sentence = Sentence(text)
-    if is_foreign(sentence):
+    if not is_english(sentence.view):
         return None
     changes = [change for rule in _PREFERRED for change in rule(sentence)]
     preferred = sentence.apply(changes, _MOST_CHANGES)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from pytest_chp.claims.classifier.reading import is_foreign
 from pytest_chp.claims.exact.prose.alignment import NEGATIONS, bears_out, rules_out
 from pytest_chp.claims.exact.prose.quotations import rule_on_quotation
 from pytest_chp.claims.exact.prose.statements import statements_of, unattributed
@@ -12,6 +11,7 @@ from pytest_chp.claims.exact.prose.values import agrees
 from pytest_chp.claims.rulings import Passage, Question, Ruling
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.clauses import FILLERS, stem, words_of
+from pytest_chp.core.text.language import is_english
 from pytest_chp.core.text.sentences import split_sentences
 
 _MAX_LENGTH = 1500
@@ -41,7 +41,7 @@ def rule(question: Question) -> Ruling | None:
     if (
         not conflicts
         or support
-        or _may_be_foreign(question.claim)
+        or not is_english(question.claim)
         or _OWN_CASE.search(question.lead_up[-120:])
     ):
         return None
@@ -53,11 +53,6 @@ def rule(question: Question) -> Ruling | None:
     else:
         reason = f"the claim has {claimed.text}, but {passage.source.span_id} has {stated.text}"
     return Ruling(Support.CONTRADICTED, reason, [passage])
-
-
-def _may_be_foreign(claim: str) -> bool:
-    """A short sentence may have no foreign function word, only an accent outside a name."""
-    return is_foreign(claim) or any(word.islower() and not word.isascii() for word in _WORD.findall(claim))
 
 
 def _candidates(question: Question) -> Iterator[tuple[Passage, Terms]]:

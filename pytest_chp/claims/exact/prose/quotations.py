@@ -2,10 +2,10 @@
 
 import re
 
-from pytest_chp.claims.classifier.reading import is_foreign
 from pytest_chp.claims.rulings import Question, Ruling, Source
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.clauses import FILLERS, stem, words_of
+from pytest_chp.core.text.language import is_english
 
 _SOURCE = (
     r"(?:the|our|your|this) (?:[\w-]+ ){0,2}?"
@@ -43,7 +43,7 @@ def rule_on_quotation(question: Question) -> Ruling | None:
             return Ruling(Support.SUPPORTED, f"the quotation is in {source.span_id}", cited[:1])
     documents = [source for source in sources if not source.by_user]
     # The quotation may be a translation, or come from a text that the run did not record.
-    if not documents or any(is_foreign(source.text[:2000]) for source in documents):
+    if not documents or not all(is_english(source.text) for source in documents):
         return None
     wanted = _gist(" ".join(pieces))
     for passage in question.passages:

@@ -48,7 +48,7 @@ _MOST_CANDIDATES = 40
 def check_figure(mention: Mention, statement: Statement) -> Finding | None:
     stated, subject = mention.value.quantity, mention.subject
     assert stated is not None
-    if _BOUND.search(mention.before) or _OPEN_ENDED.match(mention.after) or NEGATION.search(mention.before):
+    if is_a_bound(mention):
         return None
     if "/" in mention.value.text or _is_part_of_compound(mention, statement):
         return None
@@ -71,6 +71,12 @@ def check_figure(mention: Mention, statement: Statement) -> Finding | None:
         return None
     closest = min(reversed(named), key=lambda f: min(abs(r - stated.value) for r in readings(f, stated.unit)))
     return disagree(closest, mention.value.text, subject)
+
+
+def is_a_bound(mention: Mention) -> bool:
+    """Or a guess, an operand or a denial: anything but the value itself."""
+    before = mention.before
+    return bool(_BOUND.search(before) or _OPEN_ENDED.match(mention.after) or NEGATION.search(before))
 
 
 def _is_part_of_compound(mention: Mention, statement: Statement) -> bool:
@@ -185,6 +191,9 @@ def _is_plainly_stated(
     heading = term_set(" ".join(statement.captions[:1]))
     # "Gift card: $40" may be what is drawn on it. "The $40 gift card" is what it holds.
     attributive = any(name.start == mention.value.end + 1 for name in statement.names)
+    if attributive and re.search(r"(?i)\b(?:an?|another) $", mention.before):
+        # "A $30 voucher" may be a new one.
+        return False
     if attributive:
         known |= _POINTERS
     if (statement.terms | heading) & _SUMS - keys and not label & keys - _ANY_MONEY:

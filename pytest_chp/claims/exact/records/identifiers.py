@@ -20,6 +20,12 @@ _NOT_YET_REAL = re.compile(
     r"|will be (?:called|named|numbered)|invalid|unknown|exists?)\b",
     re.I,
 )
+_BRINGS_IN = re.compile(
+    r"\b(?:creat|generat|assign|nam(?:e|ing)\b|renam|call|label|add|open|register|new\b|try|tri|check|look"
+    r"|search|fetch|quer|test|find|guess|whether|is (?:it|there|your)|save|writ|bump|increment|instead|also)"
+    r"|\blike #?\w*\d|^\W*(?:action|(?:if|suppose|assum\w+|imagine)\b(?! you))",
+    re.I,
+)
 _ABSENCE = re.compile(r"\b(?:find|found|locate|match\w*|record|such)\b|\bno \w+ (?:\w+ ){0,2}#?§", re.I)
 _GENERIC = term_set("id number no code ref reference")
 _CHANGE = re.compile(r"\b(?:to|from|new|chang\w+|replac\w+|previous\w*|old|other|than|same|like)\b", re.I)
@@ -39,6 +45,11 @@ def check_id(mention: Mention, statement: Statement) -> Finding | None:
     return Finding(
         twin, f"no evidence holds the id {mention.value.text}; {where} gives {twin.label} as {twin.text}"
     )
+
+
+def may_bring_in_an_id(text: str) -> bool:
+    """A plan or a question may name what is yet to be made, or to be looked for."""
+    return bool(_BRINGS_IN.search(text))
 
 
 def _twin(mention: Mention, statement: Statement) -> Field | None:

@@ -60,6 +60,7 @@ class Ledger:
         self.said_days: set[tuple[int | None, int]] = set()
         self.said_figures: set[tuple[Decimal, str]] = set()
         self.said_money: list[Quantity] = []
+        self.said_percentages: list[Decimal] = []
         self.mentions_zones = False
         self.unbroken: set[Source] = set()
         """The results since which no other tool has been called, so that nothing can have changed them."""
@@ -139,6 +140,8 @@ class Ledger:
                 continue
             if quantity.unit and quantity.unit.dimension.isupper():
                 self.said_money.append(quantity)
+            if quantity.unit and quantity.unit.dimension == "ratio":
+                self.said_percentages.append(quantity.value)
             counted = (
                 {quantity.unit.dimension} if quantity.unit else {*terms(text[value.end : value.end + 30])[:3]}
             )

@@ -12,7 +12,7 @@ from pytest_chp.core.text.units import UNITS, Unit
 
 MONEY = term_set(
     "price amount total subtotal balance fee charge tax refund payment revenue salary credit discount"
-    " shipping due tip deposit premium rent spend spent budget income profit sales owed"
+    " shipping due tip deposit premium rent spend spent budget income profit sales owed net gross"
 )
 COUNTS = term_set("count quantity seats stock nights guests passengers baggage items")
 _IMPLIED = {

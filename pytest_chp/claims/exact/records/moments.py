@@ -25,6 +25,13 @@ _WORKED_OUT = re.compile(
     re.I,
 )
 _ELSEWHERE = re.compile(r"\b(?:local|your|[A-Z]\w+) time\b|\b(?:Eastern|Pacific|Central|Mountain)\b")
+_DESCRIPTION = re.compile(
+    r"(?: \([^()]*\))?(?: on §+)?,? (?:\w+ing|(?:which|that) \w+s) (?:on §+,? )?(?:at|on) "
+)
+_CHOOSES = re.compile(r"\b(?:to|book|take|choose|reserve|with|on|want|like|prefer) (?:the )?(?:\w+ )?$", re.I)
+_A_CHANGE = re.compile(
+    r"\b(?:chang|updat|modif|new|propos|request|desir|prefer|reschedul|mov|summar|confirm|will|option)", re.I
+)
 _LATEST = 400
 
 
@@ -45,7 +52,10 @@ def check_moment(mention: Mention, statement: Statement) -> Finding | None:
         return Finding(agreeing[-1]) if subject.certain or not subject.names else None
     if NEGATION.search(mention.after):
         return None
-    if statement.is_unreal or _WORKED_OUT.search(statement.wording) or _was_said(value, statement):
+    described = bool(named) and subject.certain and _describes_its_record(mention, statement)
+    if not described and (statement.is_unreal or _WORKED_OUT.search(statement.wording)):
+        return None
+    if _was_said(value, statement) and not _reads_out_a_record(mention, statement, eligible):
         return None
     if any(_may_be_shifted(value, found, statement) for found in eligible):
         return None
@@ -60,6 +70,38 @@ def check_moment(mention: Mention, statement: Statement) -> Finding | None:
     if not named and not subject.names and not set(label) & ledger.vocabulary - _GENERIC:
         return None
     return disagree(min(reversed(named or fields), key=lambda f: _distance(value, f)), value.text, subject)
+
+
+def may_be_another_day(mention: Mention, statement: Statement) -> bool:
+    """Whether the wording makes it a bound, a proposal or a day that was worked out."""
+    return bool(statement.is_unreal or _BOUND.search(mention.before) or _WORKED_OUT.search(statement.wording))
+
+
+def _describes_its_record(mention: Mention, statement: Statement) -> bool:
+    """ "Shall I book T12, leaving at 9:00?" takes for granted when T12 leaves."""
+    ids = [v for v in statement.values if v.kind is Kind.ID and v.end <= mention.value.start]
+    if not ids or not _DESCRIPTION.fullmatch(statement.wording, ids[-1].end, mention.value.start):
+        return False
+    # "Move T12, starting at 9:00" may give the new time.
+    lead = statement.wording[: ids[-1].start]
+    return bool(_CHOOSES.search(lead)) and not _WORKED_OUT.search(statement.wording[ids[-1].end :])
+
+
+def _reads_out_a_record(mention: Mention, statement: Statement, fields: list[Field]) -> bool:
+    """What a tool has just said of a record outweighs a date that came up elsewhere."""
+    wording = " ".join([statement.text, *statement.captions])
+    return (
+        mention.subject.certain
+        and not statement.is_unreal
+        and not _A_CHANGE.search(wording)
+        and any(found.entity.source in statement.ledger.unbroken for found in fields)
+        and not any(source.by_user for source in statement.ledger.sources[-1:])
+        and statement.terms <= mention.subject.vocabulary | _GENERIC | _LINKS | _named_terms(statement)
+    )
+
+
+def _named_terms(statement: Statement) -> frozenset[str]:
+    return term_set(" ".join(name.text for name in statement.names))
 
 
 def _label(mention: Mention, statement: Statement) -> list[str]:

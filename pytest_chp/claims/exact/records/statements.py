@@ -9,6 +9,7 @@ from pytest_chp.claims.exact.records.entities import Entity, Field
 from pytest_chp.claims.exact.records.ledger import Ledger, shapes_of
 from pytest_chp.claims.exact.records.values import Kind, Value, blanked, find_values
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set, terms
+from pytest_chp.claims.rulings import LONGEST_LEAD_UP
 
 _WORD = re.compile(r"[^\W_]+")
 _BULLET = re.compile(r"\s*(?:(?:[-•+*]|\d{1,2}[.)]|#+)\s+)*")
@@ -26,8 +27,6 @@ NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|without|cannot|unable|none
 _MOST_RECORDS = 40
 _MOST_FIELDS = 600
 _MOST_NEIGHBOURS = 8
-_CUT_LEAD_UP = 600
-"""A lead-up this long may start in the middle of a line, which would pass for a heading."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +121,7 @@ def disagree(found: Field, stated: str, subject: Subject, actual: str = "") -> F
 
 
 class Statement:
-    def __init__(self, claim: str, lead_up: str, ledger: Ledger) -> None:
+    def __init__(self, claim: str, lead_up: str, ledger: Ledger, presupposed: bool = False) -> None:
         self.ledger = ledger
         self.lead_up = lead_up
         self.text = _plain(claim)
@@ -133,6 +132,7 @@ class Statement:
         self.headings, self.neighbours = _outline(lead_up)
         self.captions = [re.split(r"[.!?] (?=[A-Z])", heading)[-1] for heading in self.headings[:2]]
         self.is_unreal = any(_UNREAL.search(_opening(line)) for line in (self.text, *self.captions))
+        self.is_unreal |= presupposed and not self.text.lower().startswith("here ")
         self._is_nested = bool(self.headings) and lead_up.rpartition("\n")[2].startswith((" ", "\t"))
         self.subject = self._subject()
         self.is_about_a_stranger = any(
@@ -275,7 +275,8 @@ def _is_unique(written: str, fields: list[Field]) -> bool:
 def _outline(lead_up: str) -> tuple[list[str], list[str]]:
     """The lines that a list item comes under, the nearest first, and the words beside it at its own level."""
     *lines, own = lead_up.split("\n")
-    if len(lead_up) >= _CUT_LEAD_UP:
+    if len(lead_up) >= LONGEST_LEAD_UP:
+        # It may start in the middle of a line, which would pass for a heading.
         lines = lines[1:]
     level = _level(own + "x")
     headings, neighbours = [], [_plain(own)]

@@ -1,11 +1,13 @@
 """Put each value of a claim to its check, and sum up."""
 
 from pytest_chp.claims.exact.records.figures import check_figure
-from pytest_chp.claims.exact.records.identifiers import check_id
+from pytest_chp.claims.exact.records.identifiers import check_id, may_bring_in_an_id
 from pytest_chp.claims.exact.records.ledger import ledger_for
+from pytest_chp.claims.exact.records.lookups import rule_on_lookup
 from pytest_chp.claims.exact.records.moments import check_moment
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Statement
 from pytest_chp.claims.exact.records.states import check_states
+from pytest_chp.claims.exact.records.strays import rule_on_stray
 from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
 from pytest_chp.claims.rulings import MAX_PASSAGES, Question, Ruling
@@ -19,19 +21,26 @@ _LONGEST_CLAIM = 1500
 def rule(question: Question) -> Ruling | None:
     """CONTRADICTED if one value is wrong. SUPPORTED only if the fields account for every value and word."""
     ledger = ledger_for(question)
-    if (not ledger.by_term and not ledger.named) or len(question.claim) > _LONGEST_CLAIM:
+    if len(question.claim) > _LONGEST_CLAIM or (question.presupposed and may_bring_in_an_id(question.claim)):
         return None
-    statement = Statement(question.claim, question.lead_up, ledger)
+    if not (ledger.by_term or ledger.named or any(source.tool for source in question.sources)):
+        return None
+    statement = Statement(question.claim, question.lead_up, ledger, question.presupposed)
+    mentions = list(statement.mentions())
     checked = [
         _CHECKS[mention.value.kind](mention, statement)
         if mention.value.kind is Kind.ID or not statement.is_about_a_stranger
         else None
-        for mention in statement.mentions()
+        for mention in mentions
     ]
-    findings = [*filter(None, checked), *check_states(statement)]
+    findings = [*filter(None, checked), *(() if question.presupposed else check_states(statement))]
     if wrong := [finding for finding in findings if finding.disagreement]:
         reasons = dict.fromkeys(finding.disagreement for finding in wrong[:3])
         return _ruling(Support.CONTRADICTED, "; ".join(reasons), wrong)
+    for mention, finding in zip(mentions, checked, strict=True):
+        for check in () if finding else (rule_on_stray, rule_on_lookup):
+            if ruling := check(mention, statement, question):
+                return ruling
     if findings and all(checked) and _is_accounted_for(statement, findings):
         agreed = ", ".join(
             dict.fromkeys(f"{f.field.label} is {f.field.text}" for f in findings[:MAX_PASSAGES])

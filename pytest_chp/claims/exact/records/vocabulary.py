@@ -9,6 +9,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SYNONYMS = (
     "price prices priced cost costs fare fares pricing",
     "amount amt value worth",
+    "balance balances",
     "quantity qty",
     "create created creation placed booked opened ordered made purchased issued submitted filed raised",
     "depart departs departure departing departed leave leaves leaving",

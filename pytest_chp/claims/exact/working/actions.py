@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from pytest_chp.claims.classifier.reading import is_foreign
 from pytest_chp.claims.rulings import Question, Ruling, Source
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.clauses import word_set
+from pytest_chp.core.text.language import is_english
 from pytest_chp.core.traces import ToolCall
 
 
@@ -157,7 +157,7 @@ def _failed(call: ToolCall) -> bool:
 def _tells_of(source: Source, words: str) -> bool:
     """A result may report it in any form. A document must say that it has happened, not that it can."""
     text = source.text
-    if source.data is None and is_foreign(text[:2000]):
+    if source.data is None and not is_english(text):
         return True
     for found in re.finditer(rf"(?<![a-z])(?:{words})(?!(?:_at)?\": (?:null|false))", text, re.I):
         before = text[max(0, found.start() - 70) : found.start()]

@@ -1,0 +1,64 @@
+"""A report of a look-up that gives another day than the one that was looked up."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from pytest_chp.claims.exact.records.moments import may_be_another_day
+from pytest_chp.claims.exact.records.statements import Mention, Statement
+from pytest_chp.claims.exact.records.values import Kind, Value, find_values
+from pytest_chp.claims.exact.records.vocabulary import name_of, term_set
+from pytest_chp.claims.rulings import Passage, Question, Ruling, Source
+from pytest_chp.core.claims import Support
+from pytest_chp.core.traces import ToolCall
+
+_REPORTS = re.compile(r"\b(?:here (?:is|are)|there (?:is|are|were)|found|availab\w+)\b", re.I)
+_LONGEST_MESSAGE = 300
+
+
+def rule_on_lookup(mention: Mention, statement: Statement, question: Question) -> Ruling | None:
+    value = mention.value
+    if value.kind is not Kind.DATE or sum(v.kind is Kind.DATE for v in statement.values) > 1:
+        return None
+    if not _REPORTS.search(statement.text) or may_be_another_day(mention, statement):
+        return None
+    words = {name_of(word) for word in re.findall(r"[\w-]+", statement.text)}
+    sources = {source.span_id: source for source in question.sources}
+    reports = [*_searches(question.calls or (), words, sources), *_messages(sources, words, statement)]
+    stated = {day[1:] for day in value.days}
+    if not reports or any(day[2] is None for day in value.days):
+        return None
+    for source, asked in reports:
+        # A search for one day may return its neighbours too.
+        held = [asked, *find_values(source.text[:20_000])]
+        if any(day[1:] in stated for found in held for day in found.days):
+            return None
+    source, asked = reports[-1]
+    reason = f"the claim says {value.text}, but {source.span_id} is about {asked.text}"
+    return Ruling(Support.CONTRADICTED, reason, [Passage(source, 0, len(source.text), source.text[:200])])
+
+
+def _searches(
+    calls: Iterable[ToolCall], words: set[str], sources: dict[str, Source]
+) -> Iterator[tuple[Source, Value]]:
+    """The calls with one date, whose other arguments the claim repeats."""
+    for call in calls:
+        texts = [argument for argument in call.args.values() if isinstance(argument, str)]
+        dates = {text: v for text in texts for v in find_values(text[:40]) if v.kind is Kind.DATE}
+        others = {name_of(text) for text in texts if text not in dates}
+        is_repeated = others and others <= words and len(texts) == len(call.args)
+        if len(dates) == 1 and is_repeated and call.id in sources:
+            yield sources[call.id], next(iter(dates.values()))
+
+
+def _messages(
+    sources: dict[str, Source], words: set[str], statement: Statement
+) -> Iterator[tuple[Source, Value]]:
+    """A tool's one line on the same id, such as "Error: room B12 is not available on 2025-03-04"."""
+    for source in sources.values():
+        if source.tool and source.data is None and len(source.text) < _LONGEST_MESSAGE:
+            values = find_values(source.text)
+            ids = {name_of(value.text) for value in values if value.kind is Kind.ID}
+            dates = [value for value in values if value.kind is Kind.DATE]
+            shared = term_set(source.text) & statement.terms & term_set("available found")
+            if ids and ids <= words and len(dates) == 1 and shared:
+                yield source, dates[0]
