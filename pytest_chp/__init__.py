@@ -9,8 +9,19 @@ if TYPE_CHECKING:
     from pytest_chp.core.tasks import Task
     from pytest_chp.core.text.compare import compare_answers
     from pytest_chp.packets.checking import check_packet
+    from pytest_chp.packets.cmchp.producer import compress_context, expand_context, probe_context
 
-__all__ = ["Run", "Task", "audit_claim", "check_packet", "compare_answers", "from_langgraph"]
+__all__ = [
+    "Run",
+    "Task",
+    "audit_claim",
+    "check_packet",
+    "compare_answers",
+    "compress_context",
+    "expand_context",
+    "from_langgraph",
+    "probe_context",
+]
 
 # Every pytest run imports this package, so nothing is loaded until it is asked for.
 _HOMES = {
@@ -19,6 +30,9 @@ _HOMES = {
     "audit_claim": "claims.single",
     "check_packet": "packets.checking",
     "compare_answers": "core.text.compare",
+    "compress_context": "packets.cmchp.producer",
+    "expand_context": "packets.cmchp.producer",
+    "probe_context": "packets.cmchp.producer",
     "from_langgraph": "agents.langgraph",
 }
 
