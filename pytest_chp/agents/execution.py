@@ -67,4 +67,4 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         usage=recorder.meter.usage,
         seconds=round(time.monotonic() - started, 4),
     )
-    return Recording(trace, recorder.tape, recorder.continued)
+    return Recording(trace, recorder.tape, recorder.continued, tuple(recorder.packets))

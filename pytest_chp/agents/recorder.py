@@ -10,6 +10,7 @@ from pytest_chp.agents.tool_desk import ToolDesk
 from pytest_chp.core.calls import show_calls
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.metering import Meter
+from pytest_chp.core.packets import HandOff
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.traces import Delivery, Evidence, Failure, FailureKind, Span, Step, ToolCall
 
@@ -23,6 +24,7 @@ class Recorder:
         self.desk = desk
         self.script = script
         self.spans: list[Span] = []
+        self.packets: list[HandOff] = []
         self.meter = Meter(sample=script.sample, fresh=script.fresh)
         self.delivery: Delivery | None = None
         self.failure: Failure | None = None
@@ -62,6 +64,11 @@ class Recorder:
     def add_evidence(self, text: str, source: str | None) -> None:
         if text.strip() not in self._given:
             self._add("evidence", lambda id: Evidence(id, text, source))
+
+    def add_packet(self, packet: object, source: object, manifest: object, agent: str | None) -> None:
+        with self.lock:
+            self.require_running()
+            self.packets.append(HandOff(f"packet-{len(self.packets) + 1}", packet, source, manifest, agent))
 
     def add_given(self, texts: Iterable[tuple[str, str]]) -> None:
         """Evidence from the task itself, each with its source. An agent that reads it adds no twin."""

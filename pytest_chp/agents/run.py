@@ -9,6 +9,7 @@ from typing import Any, NoReturn, TypeVar, cast
 from pytest_chp.agents.field_steps import with_steps
 from pytest_chp.agents.model_line import Messages, ModelLine
 from pytest_chp.agents.recorder import Recorder, RunEnded
+from pytest_chp.agents.snapshots import snapshot
 from pytest_chp.agents.tool_tape import Played, ToolTape
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.decisions import argument_paths
@@ -48,6 +49,16 @@ class Run:
         source = source or getattr(text, "id", None)
         self._recorder.add_evidence(to_text(text), None if source is None else str(source))
         return text
+
+    def packet(
+        self, packet: T, *, source: object = None, manifest: object = None, agent: str | None = None
+    ) -> T:
+        """Records a hand-off packet as it is now, and returns it. Only the clean run's are checked."""
+        self._recorder.require_running()
+        if self._recorder.script.base is None:
+            sender = None if agent is None else str(agent)
+            self._recorder.add_packet(snapshot(packet), snapshot(source), snapshot(manifest), sender)
+        return packet
 
     def chat(self, messages: Messages) -> str:
         """Calls the configured model through the cache and the budgets. A text is one user message."""

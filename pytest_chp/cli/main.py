@@ -19,7 +19,9 @@ BAD_SETUP = 4
 
 COMMANDS = {
     "audit": "check recorded traces, with no agent",
+    "decision": "take a decision through the consensus protocol",
     "import": "cut goldens from logged conversations",
+    "packet": "check a hand-off packet",
 }
 
 

@@ -29,3 +29,32 @@ class PacketCheck(Struct, frozen=True):
     @property
     def valid(self) -> bool:
         return self.format is not None and not self.violations
+
+
+class HandOff(Struct, frozen=True):
+    """A packet and its companions as the agent gave them. It never leaves the runner."""
+
+    id: str
+    packet: object
+    source: object = None
+    manifest: object = None
+    agent: str | None = None
+
+
+class ListedLine(Struct, frozen=True, omit_defaults=True):
+    number: int | None
+    """None where lines are left out."""
+    text: str
+    violations: list[Violation] = []
+    warnings: list[Violation] = []
+
+
+class CheckedPacket(Struct, frozen=True):
+    """A packet as reports show it."""
+
+    span_id: str
+    agent: str | None
+    format: str | None
+    violations: int
+    warnings: int
+    lines: list[ListedLine]

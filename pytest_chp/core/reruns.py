@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from pytest_chp.core.packets import HandOff
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Trace
 
@@ -17,6 +18,8 @@ class Recording:
     """Whatever the agent needs to replay the run. Only that agent reads it."""
     continued: Container[int] = ()
     """The steps that are sentences of a text, which a branch goes on writing from its last edit there."""
+    packets: tuple[HandOff, ...] = ()
+    """Kept out of the trace, which is published: they may hold personal data, or not be JSON."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding, Verdict, verdict_of
+from pytest_chp.core.packets import CheckedPacket
 from pytest_chp.core.traces import Trace, Usage
 
 COUNTERFACTUAL = "counterfactual"
@@ -75,6 +76,9 @@ class TaskResult(Struct):
     scores: dict[str, float] = {}
     rerun: str = ""
     """The command that runs this task alone."""
+    packets: list[CheckedPacket] = []
+    personal: list[str] = []
+    """Values that a check found to be personal data. The runner hides them, and empties this."""
 
     @property
     def verdict(self) -> Verdict:

@@ -117,3 +117,6 @@ class Golden:
     counterfactuals: tuple[Counterfactual, ...] = ()
     draft_counterfactuals: int = 0
     """How many more are marked `draft: true`, and so are not run."""
+    manifest: dict[str, Any] | None = None
+    probes: list[Any] | dict[str, Any] | None = None
+    """A mapping gives each source's name its own probes."""

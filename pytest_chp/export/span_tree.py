@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from pytest_chp.core.findings import Finding
+from pytest_chp.core.packets import CheckedPacket
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.results import Branch, TaskResult
 from pytest_chp.core.traces import Span, Step, ToolCall, Trace
@@ -35,7 +36,11 @@ def span_tree(task: TaskResult, agent: str) -> Node:
         **{f"chp.scores.{name}": score for name, score in task.scores.items()},
     }
     root = _run(task.id, "AGENT", attributes, task.clean or Trace())
-    root.children += [*map(_branch, task.branches), *map(_finding, task.findings)]
+    root.children += [
+        *map(_packet, task.packets),
+        *map(_branch, task.branches),
+        *map(_finding, task.findings),
+    ]
     return root
 
 
@@ -65,6 +70,17 @@ def _span(span: Span) -> Node:
         return Node(span.id, "TOOL", attributes, span.error)
     document = "retrieval.documents.0.document"
     return Node(span.id, "RETRIEVER", {f"{document}.id": span.source, f"{document}.content": span.text})
+
+
+def _packet(packet: CheckedPacket) -> Node:
+    attributes: Attributes = {
+        "chp.packet.span_id": packet.span_id,
+        "chp.packet.agent": packet.agent,
+        "chp.packet.format": packet.format,
+        "chp.packet.violations": packet.violations,
+        "chp.packet.warnings": packet.warnings,
+    }
+    return Node(packet.span_id, "EVALUATOR", attributes)
 
 
 def _branch(branch: Branch) -> Node:

@@ -23,7 +23,7 @@ def read_text(path: Path) -> str:
         raise SetupError(
             f"cannot read the file: {error.strerror}", "Check the path and its permissions.", path
         ) from None
-    encoding = _encoding_of(data)
+    encoding = encoding_of(data)
     try:
         text = _with_line_feeds(data.decode(encoding))
     except UnicodeDecodeError as error:
@@ -42,7 +42,7 @@ def read_text(path: Path) -> str:
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
 
 
-def _encoding_of(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

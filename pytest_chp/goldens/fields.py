@@ -7,6 +7,7 @@ from typing import Any
 from pytest_chp.config.keys import CONCURRENCY_BY_TIER
 from pytest_chp.core.tasks import Document, Hint, HintKind
 from pytest_chp.files.entries import Entry, describe
+from pytest_chp.goldens.handoffs import read_manifest, read_probes
 from pytest_chp.goldens.messages import read_messages
 from pytest_chp.goldens.scalars import read_answer, read_answers, read_names
 from pytest_chp.goldens.tools import (
@@ -136,7 +137,6 @@ FIELDS = (
     Field("tags", _tags, ("expected_labels",), structured=True),
     Field("tier", lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
     Field("hint", _hint, structured=True),
+    Field("manifest", read_manifest, structured=True),
+    Field("probes", read_probes, structured=True),
 )
-
-RESERVED = ("manifest", "probes")
-"""Names that ask for a check which we do not have. To ignore one would pass a task unchecked."""

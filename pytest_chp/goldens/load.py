@@ -9,6 +9,7 @@ from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import describe
 from pytest_chp.files.values import LinedDict
 from pytest_chp.goldens.documents import read_json, read_jsonl, read_yaml
+from pytest_chp.goldens.handoffs import files_named
 from pytest_chp.goldens.records import build_golden
 from pytest_chp.goldens.tables import read_csv
 
@@ -57,9 +58,8 @@ def find_golden_files(paths: Sequence[Path]) -> list[Path]:
 
 def load_goldens(files: Sequence[Path]) -> list[Golden]:
     goldens: dict[str, Golden] = {}
-    for path in files:
-        count_before = len(goldens)
-        for record in _reader_for(path)(read_text(path), path):
+    for path, records in _records_by_file(files).items():
+        for record in records:
             golden = build_golden(record, path)
             first = goldens.setdefault(golden.task.id, golden)
             if first is not golden:
@@ -69,9 +69,16 @@ def load_goldens(files: Sequence[Path]) -> list[Golden]:
                     path,
                     golden.line,
                 )
-        if len(goldens) == count_before:
+        if not records:
             raise SetupError("the file holds no goldens", "Add one, or remove the file.", path)
     return list(goldens.values())
+
+
+def _records_by_file(files: Sequence[Path]) -> dict[Path, list[LinedDict]]:
+    """Without the files that a golden names as its manifest or its probes."""
+    found = {path: list(_reader_for(path)(read_text(path), path)) for path in files}
+    named = {file for path in found for record in found[path] for file in files_named(record, path)}
+    return {path: records for path, records in found.items() if path.resolve() not in named}
 
 
 def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from pytest_chp.goldens.fields import FIELDS, RESERVED, Field
+from pytest_chp.goldens.fields import FIELDS, Field
 
 FACT_PREFIX = "facts."
 
@@ -25,9 +25,9 @@ def fact_named(key: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def mistaken_for(key: str) -> str | None:
-    """The known or reserved name that an unknown key is nearly, or exactly, a spelling of."""
+    """The known name that an unknown key is nearly, or exactly, a spelling of."""
     word = _snake_case(key.partition(".")[0])
-    near = [name for name in (*_BY_NAME, *RESERVED) if _within_typos(word, name)]
+    near = [name for name in _BY_NAME if _within_typos(word, name)]
     return min(near, key=lambda name: _typos(word, name), default=None)
 
 

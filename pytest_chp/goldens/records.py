@@ -12,7 +12,7 @@ from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.values import LinedDict
 from pytest_chp.goldens.choices import check_expected
 from pytest_chp.goldens.counterfactuals import read_counterfactuals
-from pytest_chp.goldens.fields import FIELDS, RESERVED
+from pytest_chp.goldens.fields import FIELDS
 from pytest_chp.goldens.messages import last_user_text, split_system
 from pytest_chp.goldens.names import fact_named, field_named, field_resembling, mistaken_for
 from pytest_chp.goldens.tools import check_not_forbidden
@@ -95,12 +95,6 @@ def _add_fact(facts: dict[str, Any], name: str, entry: Entry) -> None:
 def _check_unknown(entry: Entry, values: dict[str, Any]) -> None:
     """Extra fields are ignored, unless that could switch a check off."""
     name = mistaken_for(entry.name)
-    if name in RESERVED:
-        known = ", ".join(field.name for field in FIELDS)
-        raise entry.error(
-            f"unknown field {describe(entry.name)}: this version would not act on it",
-            f"Remove it; the fields are {known}. {_KEEP_AS_NOTE}",
-        )
     if name:
         remedy = suggest(name, {name, *(field.name for field in FIELDS)})
         raise entry.error(f"unknown field {describe(entry.name)}", f"{remedy} {_KEEP_AS_NOTE}")

@@ -76,7 +76,9 @@ def _apply(formats: Sequence[PacketFormat], packet: Given, companions: Companion
             message = f"The check of the {format.name} format raised {type(error).__name__}."
             return PacketCheck(name, [Violation(CHECK_FAILED, WHOLE, message)])
     known = ", ".join(sorted(format.name for format in formats))
-    return PacketCheck(None, [Violation(UNKNOWN_FORMAT, WHOLE, f"The packet is in no known format ({known}).")])
+    return PacketCheck(
+        None, [Violation(UNKNOWN_FORMAT, WHOLE, f"The packet is in no known format ({known}).")]
+    )
 
 
 def _without_pii(violation: Violation) -> Violation:

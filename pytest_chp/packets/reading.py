@@ -12,7 +12,7 @@ import msgspec
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.packets import MAX_BYTES, MAX_DEPTH, MAX_VALUES, WHOLE
-from pytest_chp.files.decoding import _encoding_of
+from pytest_chp.files.decoding import encoding_of
 from pytest_chp.files.entries import Entry
 from pytest_chp.packets.formats import Given
 
@@ -27,6 +27,11 @@ _YAML_KEY = re.compile(
 # Much prose parses as YAML, so only a text with the keys of a format that allows it is tried.
 _YAML_MARKS = ({"chp_version"}, {"agent_id", "requires"}, {"chunk_id", "content"}, {"manifest", "delivered"})
 _MOST_INTEGER_BITS = 4096
+
+UNREADABLE_RULES = frozenset(
+    f"PACKET-{name}"
+    for name in ("FILE", "SIZE", "DEPTH", "ENCODING", "SYNTAX", "DUPLICATE-KEY", "NUMBER", "TYPE")
+)
 
 
 class Unreadable(ValueError):
@@ -72,7 +77,7 @@ def _require_size(size: int) -> None:
 
 
 def _decoded(raw: bytes) -> str:
-    encoding = _encoding_of(raw)
+    encoding = encoding_of(raw)
     try:
         return raw.decode(encoding)
     except UnicodeDecodeError as error:
@@ -162,7 +167,9 @@ def _yaml(text: str) -> Any:
     try:
         documents = [Entry("the packet", document).data() for document in parse_yaml(text, Path())]
     except SetupError as error:
-        raise Unreadable("PACKET-SYNTAX", error.problem, f"line {error.line}" if error.line else WHOLE) from None
+        raise Unreadable(
+            "PACKET-SYNTAX", error.problem, f"line {error.line}" if error.line else WHOLE
+        ) from None
     except UnicodeError:
         raise Unreadable("PACKET-ENCODING", "it holds half of a surrogate pair") from None
     if len(documents) != 1:

@@ -10,6 +10,7 @@ from typing import Any
 
 from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding
+from pytest_chp.core.packets import CheckedPacket
 from pytest_chp.core.results import Branch, Change, GateResult, TaskResult
 from pytest_chp.core.traces import Trace
 from pytest_chp.gate.metrics import scores_of
@@ -55,6 +56,7 @@ def _task(task: TaskResult) -> dict[str, Any]:
         "findings": [_finding(finding) for finding in worst_first(task.findings)],
         "branches": [_branch(branch) for branch in task.branches],
         **({"claims": [_claim(claim) for claim in task.claims]} if task.claims else {}),
+        **({"packets": [_packet(packet) for packet in task.packets]} if task.packets else {}),
         "rerun": task.rerun,
     }
 
@@ -80,6 +82,16 @@ def _claim(claim: Claim) -> dict[str, Any]:
         "grounding": claim.grounding,
         "reason": clip(claim.reason, _CLAIM_LIMIT),
         "evidence": [f"{cited.span_id}:{cited.start}-{cited.end}" for cited in claim.citations],
+    }
+
+
+def _packet(packet: CheckedPacket) -> dict[str, Any]:
+    return {
+        "span_id": packet.span_id,
+        "agent": packet.agent,
+        "format": packet.format,
+        "violations": packet.violations,
+        "warnings": packet.warnings,
     }
 
 

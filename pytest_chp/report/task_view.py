@@ -4,11 +4,15 @@ import re
 from hashlib import sha256
 from typing import NamedTuple
 
-from pytest_chp.core.findings import Finding, Verdict, verdict_of
+from pytest_chp.core.findings import Code, Finding, Verdict, verdict_of
 from pytest_chp.core.results import Branch, Change, Outcome, TaskResult
 from pytest_chp.report.comparison import Row, compare
 from pytest_chp.report.digest import branch_of, worst_first
 
+MOST_PACKETS = 50
+MOST_PASSING_WITH_PACKETS = 50
+
+_PACKET_CODES = (Code.INVALID_PACKET, Code.PII_LEAK, Code.PACKET_WARNING)
 _MOST_FINDINGS = 20
 _MOST_OTHER_BRANCHES = 12
 _ANCHOR_LIMIT = 80
@@ -60,6 +64,14 @@ class TaskView(NamedTuple):
 def task_anchor(task: TaskResult) -> str:
     """The same in every report, so that a link to a task can be kept."""
     return f"task-{slug(task.id)}"
+
+
+def packet_link(task: TaskResult, finding: Finding) -> str | None:
+    """The anchor of the packet that a finding is about."""
+    ids = [packet.span_id for packet in task.packets[:MOST_PACKETS]]
+    if finding.code in _PACKET_CODES and finding.span_id in ids:
+        return f"{task_anchor(task)}.packet{ids.index(finding.span_id) + 1}"
+    return None
 
 
 def slug(name: str) -> str:

@@ -19,6 +19,7 @@ from pytest_chp.models.gateway import Gateway
 from pytest_chp.recorded.conversations import Conversation
 from pytest_chp.runner.evaluator import apply_check, empty_result
 from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.privacy import conceal
 from pytest_chp.runner.transport import decode, encode, scrubber_for
 
 # Not weighed, so that no threshold can make an audit read as a PASS.
@@ -62,11 +63,13 @@ async def _check_all(
             for each in checks:
                 findings += await apply_check(each, case)
         result.findings = weigh(findings, settings.thresholds)
-        return decode(encode(result, scrubber))
+        return result
 
     try:
-        checks = extensions.gather("chp_trace_checks", settings=settings, gateway=gateway)
-        return await asyncio.gather(*(check(conversation, checks) for conversation in conversations))
+        formats = extensions.gather("chp_packet_formats")
+        checks = extensions.gather("chp_trace_checks", settings=settings, gateway=gateway, formats=formats)
+        results = await asyncio.gather(*(check(conversation, checks) for conversation in conversations))
+        return [decode(encode(result, scrubber)) for result in conceal(results, settings)]
     finally:
         await gateway.aclose()
 

@@ -23,6 +23,9 @@ from pytest_chp.interventions.probe import CausalProbe
 from pytest_chp.interventions.rewriter import Rewriter
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Gateway
+from pytest_chp.packets.checking import built_in_formats
+from pytest_chp.packets.formats import PacketFormat
+from pytest_chp.packets.run_check import PacketsCheck
 from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.report.html import render_html
 
@@ -56,8 +59,12 @@ def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operato
     return checks
 
 
-def chp_trace_checks(settings: Settings, gateway: Gateway) -> list[Check]:
-    return [ClaimCheck(settings, estimator_for(settings, gateway)), check_habits]
+def chp_packet_formats() -> Sequence[PacketFormat]:
+    return built_in_formats()
+
+
+def chp_trace_checks(settings: Settings, gateway: Gateway, formats: Sequence[PacketFormat]) -> list[Check]:
+    return [ClaimCheck(settings, estimator_for(settings, gateway)), check_habits, PacketsCheck(formats)]
 
 
 def _gate_json(gate: GateResult) -> dict[str, str]:

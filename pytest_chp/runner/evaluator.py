@@ -21,6 +21,7 @@ from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace
 from pytest_chp.gate.severity import weigh
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.privacy import conceal
 
 
 class Evaluator:
@@ -30,7 +31,8 @@ class Evaluator:
         self._agent: Agent = extensions.first("chp_agent", **given)
         operators = extensions.gather("chp_operators", **given)
         self._checks: list[Check] = extensions.gather("chp_checks", **given, operators=operators)
-        self._checks += extensions.gather("chp_trace_checks", **given)
+        formats = extensions.gather("chp_packet_formats")
+        self._checks += extensions.gather("chp_trace_checks", **given, formats=formats)
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._noise = Noise()
@@ -68,7 +70,7 @@ class Evaluator:
                 # A branch that fails is only a doubt, but one that the cap stopped was never tried.
                 findings += [_failed_run(Trace(), failure) for failure in capped[:1]]
         result.findings = weigh(findings, self._settings.thresholds)
-        return result
+        return conceal([result], self._settings)[0]
 
     async def aclose(self) -> None:
         await self._agent.aclose()

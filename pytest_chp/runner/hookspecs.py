@@ -10,6 +10,7 @@ from pytest_chp.core.cases import Check
 from pytest_chp.core.results import GateResult
 from pytest_chp.interventions.operators import Operator
 from pytest_chp.models.gateway import Gateway
+from pytest_chp.packets.formats import PacketFormat
 
 hookspec = pluggy.HookspecMarker("chp")
 
@@ -32,7 +33,15 @@ def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operato
 
 
 @hookspec
-def chp_trace_checks(settings: Settings, gateway: Gateway) -> Iterable[Check]:
+def chp_packet_formats() -> Iterable[PacketFormat]:
+    """Hand-off formats. The first that recognises a packet checks it."""
+    return ()
+
+
+@hookspec
+def chp_trace_checks(
+    settings: Settings, gateway: Gateway, formats: Sequence[PacketFormat]
+) -> Iterable[Check]:
     """Checks that never call `case.rerun`, and so run in `chp audit` as well as in the gate."""
     return ()
 

@@ -8,6 +8,7 @@ from pytest_chp.core.results import GateResult
 from pytest_chp.files.atomic import write_atomically
 from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML
 from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.privacy import conceal
 
 
 def remove_old_reports(folder: Path) -> None:
@@ -20,6 +21,8 @@ def remove_old_reports(folder: Path) -> None:
 
 def publish(gate: GateResult, settings: Settings, extensions: Extensions) -> list[str]:
     """Writes every report that it can, and returns what went wrong with the others."""
+    # An early task may hold a value that a later one showed to be personal data.
+    gate.tasks = conceal(gate.tasks, settings)
     problems = []
     folder, given = settings.report_dir, {"gate": gate, "settings": settings}
     for reporter in extensions.hook.chp_reports.get_hookimpls():

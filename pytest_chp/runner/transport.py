@@ -8,11 +8,26 @@ import msgspec
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.text.secrets import Scrubber, secrets_in
+from pytest_chp.runner.privacy import mask_for
+
+
+class _GateScrubber(Scrubber):
+    """Also hides personal data in free text, such as what the agent printed. Results have lost it already."""
+
+    def __init__(self, secrets: list[str], settings: Settings | None) -> None:
+        self._secrets = Scrubber(secrets)
+        self._settings = settings
+
+    def text(self, text: str) -> str:
+        return mask_for(self._settings).text(self._secrets.text(text))
+
+    def json(self, document: str) -> str:
+        return self._secrets.json(document)
 
 
 def scrubber_for(settings: Settings | None) -> Scrubber:
     configured = os.environ.get(settings.api_key_env or "", "") if settings else ""
-    return Scrubber([configured, *secrets_in(os.environ)])
+    return _GateScrubber([configured, *secrets_in(os.environ)], settings)
 
 
 def encode(result: TaskResult, scrubber: Scrubber) -> str:

@@ -5,7 +5,7 @@ import pytest
 from pytest_chp.config.keys import KEYS
 from pytest_chp.config.load import load_settings
 from pytest_chp.config.settings import Flags
-from pytest_chp.goldens.fields import FIELDS, RESERVED
+from pytest_chp.goldens.fields import FIELDS
 from pytest_chp.goldens.load import find_golden_files, load_goldens
 from tests.support.docs import page, write_examples
 
@@ -35,4 +35,4 @@ def test_every_name_is_documented():
     flags = [f"`--chp-{field.name.replace('_', '-')}" for field in dataclasses.fields(Flags)]
     assert [name for name in (*flags, *KEYS) if name not in page("docs/configuration.md")] == []
     names = [name for field in FIELDS for name in (field.name, *field.aliases)]
-    assert [name for name in (*names, *RESERVED) if f"`{name}`" not in page("docs/goldens.md")] == []
+    assert [name for name in names if f"`{name}`" not in page("docs/goldens.md")] == []

@@ -85,7 +85,7 @@ def test_an_answer_beside_expected_is_ignored(golden):
         ({"expected_tool": ["x"]}, "Did you mean 'expected_tools'?"),
         ({"teir": "pr"}, "Did you mean 'tier'?"),
         ({"fact.age": 3}, "Did you mean 'facts'?"),
-        ({"manifests": [1]}, "would not act on it"),
+        ({"manifests": [1]}, "Did you mean 'manifest'?"),
         ({"answer": 0}, "Rename it to 'expected'"),
         ({"Expected Answer": "x"}, "Rename it to 'expected'"),
         ({"ground_truth": "x"}, "Rename it to 'expected'"),

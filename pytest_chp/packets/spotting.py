@@ -1,0 +1,97 @@
+"""Finding the packets in a run whose agent did not hand them to `run.packet`."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+
+from pytest_chp.core.packets import HandOff
+from pytest_chp.core.traces import ANSWER_SPAN, Span, Step, ToolCall, Trace
+from pytest_chp.packets.formats import Given, PacketFormat
+from pytest_chp.packets.reading import Unreadable, read
+
+_FENCED = re.compile(r"^```[\w-]*+[ \t]*+\n(.*?)^```", re.DOTALL | re.MULTILINE)
+_OPENING = re.compile(r"""(?:^|:)[ \t]*+(?=(?:\[\s*+)?\{\s*+")""", re.MULTILINE)
+_MOST_OPENINGS = 50
+_LENIENT = json.JSONDecoder()
+
+
+def spot_packets(trace: Trace, formats: Sequence[PacketFormat]) -> list[HandOff]:
+    """Each has the id of the span that holds it. One that is repeated counts once."""
+    found: dict[str, HandOff] = {}
+    for span_id, agent, value in _places(trace):
+        for packet in _packets_in(value, formats):
+            found.setdefault(repr(packet), HandOff(span_id, packet, agent=agent))
+    return list(found.values())
+
+
+def _places(trace: Trace) -> Iterator[tuple[str, str | None, object]]:
+    # A reply is recorded as a step for each of its lines.
+    for _, group in groupby(trace.spans, _speaker):
+        spans = list(group)
+        if steps := [span for span in spans if isinstance(span, Step)]:
+            yield steps[0].id, steps[0].agent, "\n".join(step.text for step in steps)
+        yield from ((span.id, None, span.args) for span in spans if isinstance(span, ToolCall))
+    if trace.answer and not trace.ended_by_action:
+        yield ANSWER_SPAN, None, trace.answer
+
+
+def _speaker(span: Span) -> object:
+    return span.agent if isinstance(span, Step) else span.id
+
+
+def _packets_in(value: object, formats: Sequence[PacketFormat]) -> Iterator[object]:
+    if isinstance(value, str):
+        yield from _packets_in_text(value, formats)
+    elif isinstance(value, dict | list):
+        if _is_known(Given(value), formats):
+            yield value
+        elif isinstance(value, dict):
+            for member in value.values():
+                yield from _packets_in(member, formats)
+
+
+def _packets_in_text(text: str, formats: Sequence[PacketFormat]) -> Iterator[object]:
+    found = False
+    for spelling, lenient in _json_in(text):
+        try:
+            # Parsed, as the bytes of a reply are not the packet's own.
+            packets = list(_packets_in(read(spelling).data, formats))
+        except Unreadable:
+            packets = [spelling] if _is_known(Given(lenient), formats) else []
+        found |= bool(packets)
+        yield from packets
+    if found:
+        return
+    blocks = [block for block in _FENCED.findall(text) if _is_packet(block, formats)]
+    if blocks:
+        yield from blocks
+    elif _is_packet(text, formats):
+        yield text
+
+
+def _json_in(text: str) -> Iterator[tuple[str, object]]:
+    """Values that start a line or follow a colon, each with a reading that allows NaN and duplicate keys."""
+    position = failures = 0
+    while failures < _MOST_OPENINGS and (opening := _OPENING.search(text, position)):
+        try:
+            value, position = _LENIENT.raw_decode(text, opening.end())
+        except (ValueError, RecursionError):
+            position, failures = opening.end() + 1, failures + 1
+        else:
+            yield text[opening.end() : position], value
+
+
+def _is_packet(text: str, formats: Sequence[PacketFormat]) -> bool:
+    with suppress(Unreadable):
+        return _is_known(read(text), formats)
+    return False
+
+
+def _is_known(given: Given, formats: Sequence[PacketFormat]) -> bool:
+    try:
+        return any(format.recognises(given) for format in formats)
+    except Exception:
+        # Checking it reports the format's crash.
+        return True
