@@ -13,7 +13,9 @@ def check(packet: object, companions: Companions, reader: Chat | None = None) ->
     """Only a `reader` can make it raise."""
     found = PacketCheck("cmchp")
     if not isinstance(packet, dict) or packet.get("cmchp_version") != VERSION:
-        found.violations.append(Violation("CM-VERSION", "$.cmchp_version", f'It must be the string "{VERSION}".'))
+        found.violations.append(
+            Violation("CM-VERSION", "$.cmchp_version", f'It must be the string "{VERSION}".')
+        )
         return found
     sound = sound_part(packet, found)
     check_alone(sound, found)

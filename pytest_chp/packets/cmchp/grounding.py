@@ -61,7 +61,9 @@ def check_calls(packet: Fields, source: Conversation, found: PacketCheck) -> Non
         if call.get("status") in ("pending", "in_progress") and "arguments" in call:
             inputs = (call["arguments"], *call["arguments"].values())
             if any((call.get("tool_name"), json.dumps(given, sort_keys=True)) in done for given in inputs):
-                message = f"This call of {shown(call['tool_name'])} has a result already, and would be repeated."
+                message = (
+                    f"This call of {shown(call['tool_name'])} has a result already, and would be repeated."
+                )
                 found.warnings.append(Violation("CM-CALL-DONE", f"$.open_tool_calls[{n}]", message))
 
 

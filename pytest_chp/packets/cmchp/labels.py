@@ -11,7 +11,7 @@ from pytest_chp.packets.cmchp.anchors import ungrouped
 Words = frozenset[str]
 
 _GENERIC = word_set("num number count value n of the a an is are was were")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 # A piece of a date, a time, a version or an identifier is no figure.
 _FIGURE = re.compile(r"\d(?<![\w.]\d)(?<!\w[-/]\d)(?<!\d:\d)\d*+(?:\.\d+)?+(?![-/:.]\d)")
 _BREAK = re.compile(r"[,;\n(){}\[\]|]|[.!?]\s|\s(?:and|but|while|whereas)\s")
@@ -96,6 +96,7 @@ class Labels:
         if not rivals:
             return None
         field = next((rival for rival in rivals if rival.is_field and rival.label == claimed.label), None)
-        # In prose, a figure may be an update in other words: "it is now 12".
-        is_taken = any(use.is_field for use in uses) and not any(claimed.label & use.near for use in uses)
+        # In prose, a figure may be an update in other words, so it takes a field to be sure.
+        prose = [use for use in uses if not use.is_field]
+        is_taken = len(prose) < len(uses) and not any(claimed.label & use.near for use in prose)
         return Mismatch(claimed, field or rivals[0], claimed.is_field and is_taken and field is not None)

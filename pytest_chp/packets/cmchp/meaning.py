@@ -15,8 +15,8 @@ from pytest_chp.core.claims import Support
 from pytest_chp.core.packets import PacketCheck, Violation
 from pytest_chp.core.text.pii import find_pii
 from pytest_chp.packets.cmchp.grounding import is_personal
-from pytest_chp.packets.cmchp.labels import Labels, claimed_figures
-from pytest_chp.packets.cmchp.shape import Fields, shown
+from pytest_chp.packets.cmchp.labels import Labels, Mismatch, claimed_figures
+from pytest_chp.packets.cmchp.shape import Fields
 from pytest_chp.packets.cmchp.texts import Conversation
 
 MOST_FACTS = 200
@@ -46,8 +46,8 @@ def check_meaning(facts: dict[str, Fields], source: Conversation, found: PacketC
                 found.warnings.append(Violation("CM-DISPUTED", path, message))
     if skipped := sum("key" in entry for entry in facts.values()) - len(audited):
         message = (
-            f"{skipped} of the facts were checked for anchors only. The audit takes {MOST_FACTS} facts of up to "
-            f"{_LONGEST_FACT:,} characters, and a source of up to {_LONGEST_SOURCE:,}."
+            f"{skipped} of the facts were checked for anchors only. The audit takes {MOST_FACTS} facts "
+            f"of up to {_LONGEST_FACT:,} characters, and a source of up to {_LONGEST_SOURCE:,}."
         )
         found.warnings.append(Violation("CM-NOT-AUDITED", "$.working_memory", message))
 
@@ -70,13 +70,7 @@ class _Auditor:
         doubt = None
         for figure in figures:
             if mismatch := self._labels.mismatch(figure):
-                message = f"The source gives {figure.number} for something else"
-                is_private = self._has_pii and len(mismatch.stated.number) > 2
-                if is_private:
-                    message = "The source gives this fact's figure for something else, and another for this."
-                else:
-                    message += f", and {mismatch.stated.number} where {shown(key)} has it."
-                doubt = message, mismatch.is_exact
+                doubt = self._described(mismatch), mismatch.is_exact
                 if mismatch.is_exact:
                     return doubt
         keyed = f"The {_KEY_BREAK.sub(' ', key).strip()} is {value.rstrip('.')}."
@@ -96,6 +90,12 @@ class _Auditor:
                     break
         return doubt
 
+    def _described(self, mismatch: Mismatch) -> str:
+        if self._has_pii:
+            return "The source gives this figure for something else, and another figure for this."
+        claimed, stated = mismatch.claimed.number, mismatch.stated.number
+        return f"The source gives {claimed} for something else, and {stated} for this."
+
     @cached_property
     def _has_pii(self) -> bool:
         return bool(find_pii(self._source.full_text))
@@ -109,7 +109,9 @@ class _Auditor:
     def _evidence(self) -> list[Source]:
         """The user's words count in full: the packet must be true to what was said, right or wrong."""
         said = [source_of(f"conversation[{n}]", m.text) for n, m in enumerate(self._source.messages)]
-        fetched = [source_of(f"tool_history[{n}]", c.output, c.tool) for n, c in enumerate(self._source.calls)]
+        fetched = [
+            source_of(f"tool_history[{n}]", c.output, c.tool) for n, c in enumerate(self._source.calls)
+        ]
         return [source for source in said + fetched if source.text.strip()]
 
     @cached_property

@@ -45,7 +45,9 @@ def read_probes(given: object, name: object) -> list[Probe]:
                     raise ValueError(f"Two probes have the id {shown(key)}.")
                 probes[key] = Probe(key, question, [_normal(text) for text in accept])
             case _:
-                raise ValueError(f"Probe {n} needs strings as id and question, and a list of strings as accept.")
+                raise ValueError(
+                    f"Probe {n} needs strings as id and question, and a list of strings as accept."
+                )
     return list(probes.values())
 
 

@@ -33,7 +33,8 @@ of this shape, in at most {characters} characters:
  "agent_state": {{"persona": "", "constraints": ["hard rule"], "behavioral_priors": ["preference"]}},
  "decision_trace": [{{"step": 1, "decision": "", "reasoning": ""}}],
  "continuation_hint": "the next action, in at most 500 characters"}}
-Copy figures and names exactly. Mark whatever you worked out yourself as inference. Only goals may not be empty."""
+Copy figures and names exactly. Mark whatever you worked out yourself as inference.
+Only goals may not be empty."""
 
 
 def compress_context(

@@ -26,7 +26,9 @@ def check_alone(packet: Fields, found: PacketCheck) -> None:
     _check_keys(packet.get("working_memory", []), found)
 
 
-def all_goals(goals: list[Fields], path: str = "$.goals", depth: int = 0) -> Iterator[tuple[Fields, str, int]]:
+def all_goals(
+    goals: list[Fields], path: str = "$.goals", depth: int = 0
+) -> Iterator[tuple[Fields, str, int]]:
     """Depth first, each with its path and depth."""
     for n, goal in enumerate(goals):
         yield goal, f"{path}[{n}]", depth
