@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pytest_chp.core.text.compare import compare_answers
     from pytest_chp.packets.checking import check_packet
     from pytest_chp.packets.cmchp.producer import compress_context, expand_context, probe_context
+    from pytest_chp.packets.decision_evidence.reducer import reduce_test_run
 
 __all__ = [
     "Run",
@@ -21,6 +22,7 @@ __all__ = [
     "expand_context",
     "from_langgraph",
     "probe_context",
+    "reduce_test_run",
 ]
 
 # Every pytest run imports this package, so nothing is loaded until it is asked for.
@@ -34,6 +36,7 @@ _HOMES = {
     "expand_context": "packets.cmchp.producer",
     "probe_context": "packets.cmchp.producer",
     "from_langgraph": "agents.langgraph",
+    "reduce_test_run": "packets.decision_evidence.reducer",
 }
 
 
