@@ -13,9 +13,9 @@ from pytest_chp.packets.decision_evidence.canonical import (
     packet_bytes,
 )
 from pytest_chp.packets.decision_evidence.entries import all_entries, retained_categories
-from pytest_chp.packets.decision_evidence.source import Metadata, Source, read_source
+from pytest_chp.packets.decision_evidence.source import Metadata, Source, UnusableSource, read_source
 from pytest_chp.packets.decision_evidence.tap import Failure, Line, Output
-from pytest_chp.packets.reading import read
+from pytest_chp.packets.reading import Unreadable, read
 
 
 def reduce_test_run(
@@ -28,13 +28,17 @@ def reduce_test_run(
     """
     if max_output_bytes is not None and not v.is_integer(max_output_bytes, least=1):
         raise ValueError("max_output_bytes must be an integer from 1 to 2^53-1, or None.")
-    material = read_source(read(source))
+    try:
+        material = read_source(read(source))
+    except (Unreadable, UnusableSource) as error:
+        raise ValueError(f"INVALID_SOURCE_MATERIAL: {error}") from None
     output = Output(material.streams)
     _require_usable_counts(output)
     sizes = []
     for mode in _modes(output):
         content = _sealed(_packet(material, output, mode, max_output_bytes))
         if max_output_bytes is None or len(content) <= max_output_bytes:
+            _require_readable(content)
             return content
         sizes.append(len(content))
     raise ValueError(
@@ -53,6 +57,13 @@ def _require_usable_counts(output: Output) -> None:
             f"IMPOSSIBLE_EVIDENCE_COUNTS: the output's summary covers {counts['total']} of its {seen} tests, "
             "which no valid packet can state. Have the runner print `# tests N` too."
         )
+
+
+def _require_readable(content: bytes) -> None:
+    try:
+        read(content)
+    except Unreadable as error:
+        raise ValueError(f"The packet could not be checked: {error}. Set a lower max_output_bytes.") from None
 
 
 def _modes(output: Output) -> list[str | None]:
