@@ -41,6 +41,8 @@ def blocks(calls, reply):
         ("wallet", "Your bookings:\n- {}\n- BK9025", "BK4471", "BK4171"),
         ("search", "Shall I book IC2041, departing at {}?", "09:10", "09:40"),
         ("search", "Here are the trains from Bern to Graz on March {}:", "4", "6"),
+        ("search", "Your train is IC2041 on March {}.", "4", "6"),
+        ("search", "Details:\n- Train ID: IC2041\n- Departure: {}", "09:10", "09:40"),
         ("full", "Room RM204 is not available on June {}.", "9", "8"),
     ],
 )
@@ -70,6 +72,7 @@ def test_an_altered_value_is_caught(calls, reply, true, false):
         ("search", "Shall I move IC2041, departing at 09:40?"),
         ("search", "Would you like to see what is available from Bern to Graz on March 6?"),
         ("search", "There are no trains from Bern to Graz before March 3."),
+        ("search", "Would you prefer IC2041 on March 6?"),
         ("full", "Room RM204 may be available on June 10."),
     ],
 )

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from pytest_chp.claims.exact.records.moments import may_be_another_day
-from pytest_chp.claims.exact.records.statements import Mention, Statement
+from pytest_chp.claims.exact.records.moments import may_be_another_day, was_said
+from pytest_chp.claims.exact.records.statements import NEGATION, Mention, Statement
 from pytest_chp.claims.exact.records.values import Kind, Value, find_values
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set
 from pytest_chp.claims.rulings import Passage, Question, Ruling, Source
@@ -12,6 +12,8 @@ from pytest_chp.core.claims import Support
 from pytest_chp.core.traces import ToolCall
 
 _REPORTS = re.compile(r"\b(?:here (?:is|are)|there (?:is|are|were)|found|availab\w+)\b", re.I)
+_RUNS_ON = re.compile(r"(?:,? (?:departing|leaving|starting)(?: at §+)?)? on ")
+_GOES_AHEAD = re.compile(r"\b(?:proceed|go ahead) with\b", re.I)
 _LONGEST_MESSAGE = 300
 
 
@@ -19,11 +21,11 @@ def rule_on_lookup(mention: Mention, statement: Statement, question: Question) -
     value = mention.value
     if value.kind is not Kind.DATE or sum(v.kind is Kind.DATE for v in statement.values) > 1:
         return None
-    if not _REPORTS.search(statement.text) or may_be_another_day(mention, statement):
-        return None
     words = {name_of(word) for word in re.findall(r"[\w-]+", statement.text)}
     sources = {source.span_id: source for source in question.sources}
-    reports = [*_searches(question.calls or (), words, sources), *_messages(sources, words, statement)]
+    reports = list(_finds(question.calls or (), mention, statement, sources))
+    if _REPORTS.search(statement.text) and not may_be_another_day(mention, statement):
+        reports += [*_searches(question.calls or (), words, sources), *_messages(sources, words, statement)]
     stated = {day[1:] for day in value.days}
     if not reports or any(day[2] is None for day in value.days):
         return None
@@ -37,13 +39,36 @@ def rule_on_lookup(mention: Mention, statement: Statement, question: Question) -
     return Ruling(Support.CONTRADICTED, reason, [Passage(source, 0, len(source.text), source.text[:200])])
 
 
+def _finds(
+    calls: Iterable[ToolCall], mention: Mention, statement: Statement, sources: dict[str, Source]
+) -> Iterator[tuple[Source, Value]]:
+    """The searches that found the record in "T12 on March 6", if nobody has spoken of that day."""
+    value, ledger = mention.value, statement.ledger
+    ids = [v for v in statement.values if v.kind is Kind.ID and v.end <= value.start]
+    if not ids or not _RUNS_ON.fullmatch(statement.wording, ids[-1].end, value.start):
+        return
+    if was_said(value, statement) or ledger.recorded.has(value) or NEGATION.search(statement.wording):
+        return
+    if may_be_another_day(mention, statement) and not _GOES_AHEAD.search(statement.text):
+        return
+    holders = {found.entity.source.span_id for found in ledger.named.get(name_of(ids[-1].text), ())}
+    for call in calls:
+        if call.id in holders and len(dates := _dates_in(call)) == 1:
+            yield sources[call.id], next(iter(dates.values()))
+
+
+def _dates_in(call: ToolCall) -> dict[str, Value]:
+    texts = (argument for argument in call.args.values() if isinstance(argument, str))
+    return {text: value for text in texts for value in find_values(text[:40]) if value.kind is Kind.DATE}
+
+
 def _searches(
     calls: Iterable[ToolCall], words: set[str], sources: dict[str, Source]
 ) -> Iterator[tuple[Source, Value]]:
     """The calls with one date, whose other arguments the claim repeats."""
     for call in calls:
         texts = [argument for argument in call.args.values() if isinstance(argument, str)]
-        dates = {text: v for text in texts for v in find_values(text[:40]) if v.kind is Kind.DATE}
+        dates = _dates_in(call)
         others = {name_of(text) for text in texts if text not in dates}
         is_repeated = others and others <= words and len(texts) == len(call.args)
         if len(dates) == 1 and is_repeated and call.id in sources:

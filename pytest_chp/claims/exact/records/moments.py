@@ -55,7 +55,7 @@ def check_moment(mention: Mention, statement: Statement) -> Finding | None:
     described = bool(named) and subject.certain and _describes_its_record(mention, statement)
     if not described and (statement.is_unreal or _WORKED_OUT.search(statement.wording)):
         return None
-    if _was_said(value, statement) and not _reads_out_a_record(mention, statement, eligible):
+    if was_said(value, statement) and not _reads_out_a_record(mention, statement, eligible):
         return None
     if any(_may_be_shifted(value, found, statement) for found in eligible):
         return None
@@ -132,7 +132,7 @@ def _agrees(value: Value, found: Field) -> bool:
     )
 
 
-def _was_said(value: Value, statement: Statement) -> bool:
+def was_said(value: Value, statement: Statement) -> bool:
     ledger = statement.ledger
     if (value.kind is Kind.DATE and not any(year for year, _, _ in value.days)) or ledger.said.has(value):
         return ledger.said.has(value) or any((None, day) in ledger.said_days for _, _, day in value.days)

@@ -169,7 +169,9 @@ class Statement:
         """Whether "Id: A1" and this claim are fields of one list item: no label has come round again."""
         labels = [line.partition(": ")[0] for line in (self.text, *self.neighbours) if ": " in line]
         regular = len(set(labels)) == len(self.neighbours) + 1 <= _MOST_NEIGHBOURS
-        return regular and self._is_nested and bool(_ID_CUE.search(neighbour.partition(": ")[0]))
+        # A flat list is one item if the id opens it.
+        is_one = self._is_nested or (bool(self.headings) and neighbour == self.neighbours[-1])
+        return regular and is_one and bool(_ID_CUE.search(neighbour.partition(": ")[0]))
 
     def _knows_every_id(self, values: list[Value]) -> bool:
         ids = [self.ledger.named.get(name_of(v.text), ()) for v in values if v.kind is Kind.ID]
