@@ -21,7 +21,7 @@ from pytest_chp.packets.consensus.statuses import FOUNDATION_PASS, Verdict
 from pytest_chp.packets.formats import Companions, Given
 
 
-@dataclass
+@dataclass(eq=False)
 class Consensus:
     accuracy_floor: int | None = None
     """If set, a lock that misses it is an error in any domain."""
@@ -73,9 +73,15 @@ class Consensus:
         if attack:
             check_attack(attack, disclosure, "$.foundation_attack", notes)
         scores = (report.case.foundation_score, attack.foundation_score if attack else None)
-        due = {Verdict.PASS if each >= FOUNDATION_PASS else Verdict.REFRAME for each in scores if each is not None}
+        due = {
+            Verdict.PASS if each >= FOUNDATION_PASS else Verdict.REFRAME
+            for each in scores
+            if each is not None
+        }
         if report.foundation_verdict and due - {report.foundation_verdict}:
-            message = f"the verdict contradicts the score: it is PASS from {FOUNDATION_PASS}, and REFRAME below"
+            message = (
+                f"the verdict contradicts the score: it is PASS from {FOUNDATION_PASS}, and REFRAME below"
+            )
             notes.error("CH-FOUNDATION-SCORE", "$.foundation_verdict", message)
 
 

@@ -41,7 +41,9 @@ def check_status(case: Case, at: str, floor: int | None, notes: Notes) -> None:
     if case.status not in LOCKS:
         return
     if case.high_stakes and case.foundation_score is not None and case.foundation_score < COUNCIL_BELOW:
-        notes.warn("CH-COUNCIL", place, f"a high-stakes lock that scored under {COUNCIL_BELOW} needs a council")
+        notes.warn(
+            "CH-COUNCIL", place, f"a high-stakes lock that scored under {COUNCIL_BELOW} needs a council"
+        )
     misses = floor_misses(case, DEFAULT_FLOOR if floor is None else floor)
     if misses and (floor is not None or case.domain in FINANCE_DOMAINS):
         report = notes.warn if floor is None else notes.error

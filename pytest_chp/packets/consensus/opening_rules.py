@@ -70,7 +70,9 @@ def _check_dossier(dossier: Dossier, at: str, notes: Notes) -> None:
     if dossier.core_problem.strip() in ("", "UNKNOWN"):
         notes.error("CH-DOSSIER", f"{at}.core_problem", "the core problem is not stated")
     if sum(map(bool, (dossier.goal_state, dossier.current_state, dossier.constraints, dossier.scope))) < 3:
-        notes.error("CH-DOSSIER", at, "three of goal_state, current_state, constraints and scope must be filled")
+        notes.error(
+            "CH-DOSSIER", at, "three of goal_state, current_state, constraints and scope must be filled"
+        )
     if not dossier.unknowns:
         notes.warn("CH-CARRY", f"{at}.unknowns", "the case carries no unknowns")
 

@@ -97,7 +97,9 @@ def _stated(blocks: Blocks, name: str, key: str) -> list[tuple[str, str]]:
 def _check_disclosure(blocks: Blocks, notes: Notes) -> None:
     if "FOUNDATION_DISCLOSURE" not in blocks:
         return
-    assumptions, conditions, key = ([line.text for line in _lines(blocks, name)] for name in _DISCLOSURE_BLOCKS)
+    assumptions, conditions, key = (
+        [line.text for line in _lines(blocks, name)] for name in _DISCLOSURE_BLOCKS
+    )
     disclosure = Disclosure(
         [*filter(_NUMBERED.match, assumptions)], [*filter(_NUMBERED.match, conditions)], " ".join(key)
     )

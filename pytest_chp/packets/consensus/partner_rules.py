@@ -80,7 +80,9 @@ def _check_options(options: list[tuple[str, Option]], table: str, notes: Notes) 
     top = max(first_with, default=0)
     for place, total in winners:
         if total is not None and total < top:
-            notes.warn("CH-WINNER-NOT-TOP", place, f"the option at {first_with[top]} beats the winner's total")
+            notes.warn(
+                "CH-WINNER-NOT-TOP", place, f"the option at {first_with[top]} beats the winner's total"
+            )
 
 
 def _checked_total(option: Option, place: str, notes: Notes) -> int | None:

@@ -8,7 +8,15 @@ from pytest_chp.core.packets import WHOLE
 from pytest_chp.packets.consensus.envelope import Envelope, Line, open_envelope
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.records import PartnerPacket
-from pytest_chp.packets.consensus.replies import ATTACK, SECTIONS, Reply, Section, is_none, number_in, read_reply
+from pytest_chp.packets.consensus.replies import (
+    ATTACK,
+    SECTIONS,
+    Reply,
+    Section,
+    is_none,
+    number_in,
+    read_reply,
+)
 
 _HEADING = re.compile(
     rf"(?:#+ *+)?(?:\*\*)?(?:[0-9]+\. *+)?(?:\*\*)?({'|'.join((*SECTIONS, ATTACK))})"

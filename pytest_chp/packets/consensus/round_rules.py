@@ -57,7 +57,9 @@ def _check_record(record: Round, origin: Address | None, at: str, notes: Notes) 
         message = "the echo cannot be compared: the round keeps no origin packet"
         notes.warn("CH-ECHO-UNCHECKED", f"{place}.PAYLOAD_ECHO", message)
     if not record.payload_echo_confirmed:
-        notes.error("CH-ECHO", f"{at}.payload_echo_confirmed", "the round says that its echo was not confirmed")
+        notes.error(
+            "CH-ECHO", f"{at}.payload_echo_confirmed", "the round says that its echo was not confirmed"
+        )
     inner = notes.inside(f"{at}.partner_packet")
     if record.partner_packet and (envelope := open_envelope(record.partner_packet, inner)):
         check_reply(read_partner(envelope, inner), origin, inner, in_case=True)
