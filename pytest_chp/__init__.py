@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from pytest_chp.packets.checking import check_packet
     from pytest_chp.packets.cmchp.producer import compress_context, expand_context, probe_context
     from pytest_chp.packets.decision_evidence.reducer import reduce_test_run
+    from pytest_chp.packets.decisions.decisions import Decisions
 
 __all__ = [
+    "Decisions",
     "Run",
     "Task",
     "audit_claim",
@@ -27,6 +29,7 @@ __all__ = [
 
 # Every pytest run imports this package, so nothing is loaded until it is asked for.
 _HOMES = {
+    "Decisions": "packets.decisions.decisions",
     "Run": "agents.run",
     "Task": "core.tasks",
     "audit_claim": "claims.single",
