@@ -23,7 +23,7 @@ def listed(folder: Path) -> Iterator[Sample]:
 
 def vectors(folder: Path) -> Iterator[Sample]:
     for packet in sorted(folder.glob("expanded/*/packet.json")):
-        source = packet.with_name("source.json")
+        source = packet.with_name("source-input.json")
         yield packet.read_bytes(), source.read_bytes() if source.is_file() else None, None
 
 

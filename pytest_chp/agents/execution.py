@@ -5,6 +5,7 @@ import copy
 import time
 from typing import Protocol
 
+from pytest_chp.agents.dialogue.tape import Tape
 from pytest_chp.agents.given import given_texts
 from pytest_chp.agents.recorder import Recorder, RunEnded
 from pytest_chp.agents.tool_desk import ToolDesk
@@ -12,7 +13,7 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.reruns import Recording, Script
 from pytest_chp.core.tasks import Golden, Task
-from pytest_chp.core.traces import Failure, FailureKind, Trace
+from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace
 
 
 class Agent(Protocol):
@@ -67,4 +68,14 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         usage=recorder.meter.usage,
         seconds=round(time.monotonic() - started, 4),
     )
-    return Recording(trace, recorder.tape, recorder.continued, tuple(recorder.packets))
+    return Recording(
+        trace, recorder.tape, recorder.continued, tuple(recorder.packets), _replies(recorder.tape)
+    )
+
+
+def _replies(tape: object) -> tuple[tuple[str, str], ...]:
+    takes = tape.takes if isinstance(tape, Tape) else []
+    return tuple(
+        (f"step-{t.first_step + 1}" if t.steps.texts and t is not takes[-1] else ANSWER_SPAN, t.reply.said)
+        for t in takes
+    )

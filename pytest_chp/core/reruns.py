@@ -20,6 +20,8 @@ class Recording:
     """The steps that are sentences of a text, which a branch goes on writing from its last edit there."""
     packets: tuple[HandOff, ...] = ()
     """Kept out of the trace, which is published: they may hold personal data, or not be JSON."""
+    replies: tuple[tuple[str, str], ...] = ()
+    """What a model said, word for word, each with the id of the span where it starts."""
 
 
 @dataclass(frozen=True, slots=True)

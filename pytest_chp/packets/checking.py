@@ -29,7 +29,7 @@ def built_in_formats() -> tuple[PacketFormat, ...]:
 
 
 def check_packet(packet: object, source: object = None, manifest: object = None) -> PacketCheck:
-    """Checks a hand-off packet: bytes, text, parsed JSON or a `Path`. A bad one is a violation, never an error.
+    """Checks a hand-off packet: bytes, text, parsed JSON or a `Path`. A bad one never raises.
 
     `source` is what it was made from or answers, and `manifest` what its receiver asked for.
     """

@@ -33,7 +33,7 @@ class PacketsCheck:
 
     def __call__(self, case: Case) -> Iterator[Finding]:
         unapplied = [name for name in _WANTED if getattr(case.golden, name)]
-        for handed in case.clean.packets or spot_packets(case.clean.trace, self._formats):
+        for handed in case.clean.packets or spot_packets(case.clean, self._formats):
             check, applied = self._check(handed, case)
             unapplied = [name for name in unapplied if name != applied]
             lines, personal = list_packet(handed.packet, check)

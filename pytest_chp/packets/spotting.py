@@ -4,41 +4,42 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
 
 from pytest_chp.core.packets import HandOff
-from pytest_chp.core.traces import ANSWER_SPAN, Span, Step, ToolCall, Trace
+from pytest_chp.core.reruns import Recording
+from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall
 from pytest_chp.packets.formats import Given, PacketFormat
 from pytest_chp.packets.reading import Unreadable, read
 
 _FENCED = re.compile(r"^```[\w-]*+[ \t]*+\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _OPENING = re.compile(r"""(?:^|:)[ \t]*+(?=(?:\[\s*+)?\{\s*+")""", re.MULTILINE)
+_ANSWER_LABEL = re.compile(r"^Answer: *", re.MULTILINE)
 _MOST_OPENINGS = 50
 _LENIENT = json.JSONDecoder()
 
 
-def spot_packets(trace: Trace, formats: Sequence[PacketFormat]) -> list[HandOff]:
+def spot_packets(run: Recording, formats: Sequence[PacketFormat]) -> list[HandOff]:
     """Each has the id of the span that holds it. One that is repeated counts once."""
     found: dict[str, HandOff] = {}
-    for span_id, agent, value in _places(trace):
+    for span_id, agent, value in _places(run):
         for packet in _packets_in(value, formats):
             found.setdefault(repr(packet), HandOff(span_id, packet, agent=agent))
     return list(found.values())
 
 
-def _places(trace: Trace) -> Iterator[tuple[str, str | None, object]]:
-    # A reply is recorded as a step for each of its lines.
-    for _, group in groupby(trace.spans, _speaker):
-        spans = list(group)
-        if steps := [span for span in spans if isinstance(span, Step)]:
-            yield steps[0].id, steps[0].agent, "\n".join(step.text for step in steps)
-        yield from ((span.id, None, span.args) for span in spans if isinstance(span, ToolCall))
-    if trace.answer and not trace.ended_by_action:
-        yield ANSWER_SPAN, None, trace.answer
-
-
-def _speaker(span: Span) -> object:
-    return span.agent if isinstance(span, Step) else span.id
+def _places(run: Recording) -> Iterator[tuple[str, str | None, object]]:
+    trace = run.trace
+    # Where there are replies, the steps are mere pieces of them.
+    for span_id, text in run.replies:
+        yield span_id, None, _ANSWER_LABEL.sub("", text).strip()
+    for span in trace.spans:
+        if isinstance(span, ToolCall):
+            yield span.id, None, span.args
+        elif isinstance(span, Step) and not run.replies:
+            yield span.id, span.agent, span.text
+    answer = "" if trace.ended_by_action else (trace.answer or "").strip()
+    if answer and not any(answer in text for _, text in run.replies):
+        yield ANSWER_SPAN, None, answer
 
 
 def _packets_in(value: object, formats: Sequence[PacketFormat]) -> Iterator[object]:

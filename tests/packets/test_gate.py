@@ -169,6 +169,15 @@ def test_a_programs_answer_is_checked(project, content, blocks):
     assert ["MF-EXCLUDED" in finding["message"] for finding in about_packets(outcome)] == [True] * blocks
 
 
+@pytest.mark.parametrize("reply", ["I sum up.\nAnswer: {}", "Here.\n```\n{}\n```\nAnswer: sent"])
+@pytest.mark.parametrize("name", ["consensus/original/origin-packet.txt", "cmchp/cases/faithful-debug.json"])
+def test_a_models_packet_is_checked_whole(project, serve, shared, reply, name):
+    server = serve(lambda prompt: reply.format((shared / "samples" / name).read_text(encoding="utf-8")))
+    project.goldens({"id": "t", "input": "Hand on."})
+    (packet,) = project.run("--chp-model=m", f"--chp-base-url={server.url}").task()["packets"]
+    assert (packet["format"], packet["violations"]) == (name.partition("/")[0], 0)
+
+
 def test_the_documented_example(project):
     write_examples("docs/packets.md", project.folder)
     outcome = project.run("--chp-agent=evals/triage.py:decide")
