@@ -11,7 +11,7 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.packets.consensus import FORMAT
 from pytest_chp.packets.consensus.records import Case
 from pytest_chp.packets.consensus.statuses import COUNCIL_BELOW, FINAL
-from pytest_chp.packets.decisions.inputs import Attack, Disclosure, read_as
+from pytest_chp.packets.decisions.inputs import Attack, Disclosure, Tier, read_as
 from pytest_chp.packets.decisions.registry import OURS, VERSION, Stored
 from pytest_chp.packets.formats import Companions, Given
 
@@ -32,6 +32,8 @@ class Working(Struct):
     reason: str = ""
     """Why the case stopped or needs a person."""
     accuracy_floor: int | None = None
+    tiers: dict[str, Tier] = {}
+    """By model, where the proposal states one."""
     foundation_disclosure: Disclosure | None = None
     foundation_attack: Attack | None = None
     council: Council | None = None

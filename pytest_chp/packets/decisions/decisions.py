@@ -37,7 +37,7 @@ Fields = Mapping[str, object]
 
 
 class Decisions:
-    """A registry of decisions: the file at `path`, or else in memory. The first of `models` is the partner."""
+    """The registry at `path`, or else one in memory. The first of `models` is the partner."""
 
     def __init__(
         self,
@@ -193,7 +193,8 @@ def _reissue(decision: Decision, answer: str = "") -> None:
     case, number = decision.case, next_round(decision.case)
     require_open(case, number)
     if answer and case.dossier:
-        case.dossier.prior_round_summary.append(f"Origin, before round {number}: {answer}")
+        said = f"Origin, before round {number}: {answer}"
+        case.dossier.prior_round_summary = joined(case.dossier.prior_round_summary, [said])
     if case.rounds:
         decision.working.waiting_packet = origin_packet(decision, number)
     else:

@@ -33,7 +33,7 @@ def screen(proposal: Proposal, earlier: Iterable[Stored]) -> Decision:
         raise _missing("partner_model")
     origin, partner = proposal.origin_model, proposal.partner_model
     stated = ((origin, proposal.origin_tier), (partner, proposal.partner_tier))
-    tiers: dict[str, str] = {model: tier for model, tier in stated if tier}
+    tiers = {model: tier for model, tier in stated if tier}
     delta = parity(origin, partner, tiers)
     gap = f"{origin} has the tier {tier_of(origin, tiers)}, and {partner} has {tier_of(partner, tiers)}"
     context = check_context(proposal, earlier)
@@ -68,6 +68,7 @@ def screen(proposal: Proposal, earlier: Iterable[Stored]) -> Decision:
         raise SetupError("the dossier is too thin", "Fill in its `goal_state` or its `constraints`.")
     working = Working(
         reason=reason,
+        tiers=tiers,
         accuracy_floor=proposal.accuracy_floor,
         foundation_disclosure=proposal.foundation_disclosure,
     )

@@ -39,9 +39,9 @@ _PARTNER = (
 _SEATS = ("attacker 1", "attacker 2", "synthesiser")
 _ANGLES = ("its assumptions and evidence", "its execution and its side effects")
 _TRIANGULATE = (
-    "You are an adversary who tests one claim against a case's dossier. Disclose the claim's weakest "
-    f"assumptions and attack each. {_SCORING} Play the devil's advocate, and diagnose the claim. {_ALTITUDES} "
-    "Under `findings`, list what the case overlooks, if anything."
+    "You are an adversary who tests one claim against a case's dossier. Disclose its weakest "
+    f"assumptions and attack each. {_SCORING} Play the devil's advocate, and diagnose the claim. "
+    f"{_ALTITUDES} Under `findings`, list what the case overlooks, if anything."
 )
 
 

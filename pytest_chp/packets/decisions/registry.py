@@ -17,7 +17,7 @@ Stored = dict[str, Any]
 """A case as it stands in the file, so that keys of other tools survive."""
 
 OURS = "chp"
-"""The key of a case under which its version and our working state lie. Every top-level value must be a case."""
+"""Where a case has its version and our working state: every top-level value must be a case."""
 VERSION = 1
 LOCK_WAIT_S = 30
 _RESTORE = "Restore the file from version control, or name another registry."

@@ -6,7 +6,6 @@ from itertools import count
 from msgspec.structs import replace
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.packets.consensus.records import Case
 from pytest_chp.packets.consensus.statuses import Status
 from pytest_chp.packets.decisions.decision import Decision, joined
 from pytest_chp.packets.decisions.inputs import Dossier, Proposal, Review
@@ -16,7 +15,7 @@ from pytest_chp.packets.decisions.opening import open_case, send_first_packet
 
 def record_triangulation(checked: Decision, claim: str, review: Review, taken: Container[str]) -> Decision:
     """Returns the new case. `taken` are the ids in use."""
-    proposal = _proposal(checked.case, claim, review)
+    proposal = _proposal(checked, claim, review)
     ids = (f"triangulation-{checked.id}-{number}" for number in count(1))
     own = open_case(replace(proposal, decision_id=next(id for id in ids if id not in taken)), ())
     if own.status == Status.HALT:
@@ -33,7 +32,8 @@ def record_triangulation(checked: Decision, claim: str, review: Review, taken: C
     return own
 
 
-def _proposal(case: Case, claim: str, review: Review) -> Proposal:
+def _proposal(checked: Decision, claim: str, review: Review) -> Proposal:
+    case, tiers = checked.case, checked.working.tiers
     if review.adversary is None:
         raise SetupError("the review has no `adversary`", "Name the person or the model that wrote it.")
     known = case.dossier
@@ -51,6 +51,8 @@ def _proposal(case: Case, claim: str, review: Review) -> Proposal:
         origin_model=case.origin_model,
         partner_system="Adversary",
         partner_model=review.adversary,
+        origin_tier=tiers.get(case.origin_model),
+        partner_tier=tiers.get(review.adversary),
         dossier=Dossier(
             claim,
             known.goal_state,

@@ -65,8 +65,10 @@ def reply_to(packet, status="PROVISIONAL_LOCK", number=None, score=80):
     phase = (0, 1, 1, 2, 2, 2)[number]
     item = "92% | PROVISIONAL_LOCK" if "LOCK" in status else "70% | PROVISIONAL"
     body = (
-        f"ITEM_AGREEMENTS:\n- Cutover: {item}\n- Flip criteria: A clean replay\nWINNER_FRAMING:\nIt can be undone.\n"
-        "SCORING_TABLE:\n- Staged: clarity=9 leverage=8 risk=8 | WINNER\n- Direct: clarity=8 leverage=7 risk=2\n"
+        f"ITEM_AGREEMENTS:\n- Cutover: {item}\n- Flip criteria: A clean replay\n"
+        "WINNER_FRAMING:\nIt can be undone.\n"
+        "SCORING_TABLE:\n- Staged: clarity=9 leverage=8 risk=8 | WINNER\n"
+        "- Direct: clarity=8 leverage=7 risk=2\n"
         "OBJECTIONS:\n- Reindexing is slow\nFRAMEWORKS:\nNONE\nCONVERGENCE_PLAN:\nNONE"
     )
     if not number:
@@ -77,8 +79,8 @@ def reply_to(packet, status="PROVISIONAL_LOCK", number=None, score=80):
         )
     address = re.search(r"BEGIN_PAYLOAD (.*)", packet)[1]
     return (
-        f"BEGIN_PAYLOAD [RX] [REPLY1]\nFrom: P\nTo: O\nSubject: RE: CHP - Phase {phase} Round {number}\n{body}\n"
-        f"STATE_SNAPSHOT:\n- status: {status}\n- phase: {phase}\n- round: {number}\n"
+        f"BEGIN_PAYLOAD [RX] [REPLY1]\nFrom: P\nTo: O\nSubject: RE: CHP - Phase {phase} Round {number}\n"
+        f"{body}\nSTATE_SNAPSHOT:\n- status: {status}\n- phase: {phase}\n- round: {number}\n"
         f"- payload_echo: {address} CONFIRMED\nEND_PAYLOAD [RX] [REPLY1]\n"
     )
 

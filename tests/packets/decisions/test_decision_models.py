@@ -32,7 +32,8 @@ def test_models_hold_the_rounds_the_council_and_the_triangulation(project, chp, 
     assert "vulnerability: Nobody can run it" in chp("decision", "start", "p.json", *flags).output
     council = [request.body for request in server.requests[3:]]
     assert [body["model"] for body in council] == ["gpt-4o", "other", "gpt-4o", "other", "gpt-4o"]
-    assert "No staff" in str(council[2]) and "Stale figures" in str(council[3])
+    assert "No staff" in str(council[2])
+    assert "Stale figures" in str(council[3])
     assert [chp("decision", "receive", ID, *flags).status for _ in range(7)] == [0] * 6 + [4]
     tested = chp("decision", "triangulate", ID, "It is cheaper", *flags)
     assert "blind spot: Egress is not priced" in tested.output

@@ -138,6 +138,14 @@ def test_a_rejection_takes_an_earlier_lock_away():
     assert "Validation rejected: Cutover" in decision.packet
 
 
+def test_an_adversary_needs_parity_too_by_the_stated_tiers():
+    review = REVIEW | {"adversary": "gpt-5-nano"}
+    with pytest.raises(SetupError, match="parity"):
+        started(origin_tier="high").triangulate(ID, "It is cheaper", review)
+    decisions = started(origin_tier="high", partner_model="gpt-5-nano", partner_tier="high")
+    assert decisions.triangulate(ID, "It is cheaper", review).case.blind_spots == REVIEW["findings"]
+
+
 SOUND = {"devils_advocate": DEVIL | {"structural_vulnerabilities": []}}
 
 
