@@ -16,7 +16,7 @@ Tier = Literal["small", "mid", "high", "frontier"]
 _T = TypeVar("_T")
 
 
-class Input(Struct, frozen=True, forbid_unknown_fields=True):
+class Input(Struct, forbid_unknown_fields=True):
     pass
 
 
