@@ -41,6 +41,9 @@ def main(root: Path) -> None:
     for name in ("consensus", "manifest", "cmchp", "decision-evidence"):
         found = (vectors if name == "decision-evidence" else listed)(root / name)
         samples = [sample for sample in found if check_packet(*sample).valid]
+        if not samples:
+            print(f"{name:<18} has no valid sample")
+            continue
         size = sum(len(packet) for packet, _, _ in samples) // len(samples)
         alone = rate([(packet, None, None) for packet, _, _ in samples])
         print(f"{name:<18} {len(samples):>7} {size:>10,} {rate(samples):>9,.0f} {alone:>12,.0f}", flush=True)

@@ -141,6 +141,35 @@ def test_a_plugins_format_is_used_and_its_crash_blocks(project):
     assert "ticket format raised KeyError" in finding["message"]
 
 
+def test_what_a_plugin_calls_personal_is_hidden_too(project):
+    project.write(
+        "conftest.py",
+        """
+        from pytest_chp.core.packets import PacketCheck, Violation
+
+        class Ticket:
+            name = "ticket"
+
+            def recognises(self, packet):
+                return True
+
+            def check(self, packet, companions):
+                return PacketCheck("ticket", [Violation("T-NAME", "$.who", "A name.", is_pii=True)])
+
+        def chp_packet_formats():
+            return [Ticket()]
+        """,
+    )
+    packet, flags = {"who": "Ann Quillon", "note": SSN}, ("--junitxml=j.xml", "-o", "junit_logging=all")
+    outcome = run(project, packet, *flags, input=f"Refund Ann Quillon, {SSN.replace('-', '')}?")
+    assert [finding["code"] for finding in about_packets(outcome)] == ["pii_leak"]
+    junit = (project.folder / "j.xml").read_text()
+    assert "Refund ***" in junit
+    for text in (outcome.output, outcome.html, json.dumps(outcome.gate), junit):
+        assert "Quillon" not in text
+        assert "219099999" not in text.replace("-", "")
+
+
 BAD = json.dumps(summary("Go on."), indent=1)
 CALL = {"id": "1", "type": "function", "function": {"name": "send", "arguments": json.dumps({"body": BAD})}}
 
