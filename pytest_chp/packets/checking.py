@@ -19,13 +19,7 @@ _BUILT_IN = ("decision_evidence", "cmchp", "manifest", "consensus")
 
 @cache
 def built_in_formats() -> tuple[PacketFormat, ...]:
-    found = []
-    for name in _BUILT_IN:
-        try:
-            found.append(import_module(f"{__package__}.{name}").FORMAT)
-        except (ImportError, AttributeError):
-            continue
-    return tuple(found)
+    return tuple(import_module(f"{__package__}.{name}").FORMAT for name in _BUILT_IN)
 
 
 def check_packet(packet: object, source: object = None, manifest: object = None) -> PacketCheck:
