@@ -12,23 +12,38 @@ if TYPE_CHECKING:
     from pytest_chp.packets.cmchp.producer import compress_context, expand_context, probe_context
     from pytest_chp.packets.decision_evidence.reducer import reduce_test_run
     from pytest_chp.packets.decisions.decisions import Decisions
+    from pytest_chp.packets.manifest.pii_rules import PiiRules
+    from pytest_chp.packets.selection.drafting import draft_manifest
+    from pytest_chp.packets.selection.events import TokenSavings
+    from pytest_chp.packets.selection.ledgers import open_ledger
+    from pytest_chp.packets.selection.selector import ContextSelector
 
 __all__ = [
+    "ContextSelector",
     "Decisions",
+    "PiiRules",
     "Run",
     "Task",
+    "TokenSavings",
     "audit_claim",
     "check_packet",
     "compare_answers",
     "compress_context",
+    "draft_manifest",
     "expand_context",
     "from_langgraph",
+    "open_ledger",
     "probe_context",
     "reduce_test_run",
 ]
 
 # Every pytest run imports this package, so nothing is loaded until it is asked for.
 _HOMES = {
+    "ContextSelector": "packets.selection.selector",
+    "PiiRules": "packets.manifest.pii_rules",
+    "TokenSavings": "packets.selection.events",
+    "draft_manifest": "packets.selection.drafting",
+    "open_ledger": "packets.selection.ledgers",
     "Decisions": "packets.decisions.decisions",
     "Run": "agents.run",
     "Task": "core.tasks",

@@ -1,0 +1,1 @@
+"""Selecting the chunks that a context manifest asks for."""
