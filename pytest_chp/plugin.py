@@ -14,11 +14,13 @@ _VALUE_FLAGS = (
     ("tier", "pr|nightly", "how much to run (default: pr)"),
     ("concurrency", "N", "agent runs in flight at once (default: 10, nightly 20)"),
     ("report-dir", "PATH", "where report.html and gate.json go (default: reports/)"),
+    ("baseline", "PATH_OR_GIT_REF", "an earlier gate.json, or a commit with a stored run, to compare with"),
     ("limit", "N", "run only the first N selected tasks"),
 )
 _SWITCHES = (
     ("eval", "run the goldens through the gate, and no other tests"),
     ("strict", "fail on WARN too"),
+    ("report-only", "write the verdict, but do not fail on it"),
     ("no-cache", "neither read nor keep model replies"),
     ("plan", "print the runs and model calls that the gate would make, and make none"),
 )

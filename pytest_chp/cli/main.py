@@ -19,6 +19,14 @@ BAD_SETUP = 4
 
 COMMANDS = {
     "audit": "check recorded traces, with no agent",
+    "calibrate": "set each operator's threshold from stored runs",
+    "diff": "compare two stored runs",
+    "export": "write a stored run as one bundle",
+    "prune": "delete old runs from the store",
+    "replay": "judge a bundle again, with no agent and no network",
+    "runs": "list the stored runs",
+    "show": "print a stored run, or one of its tasks",
+    "waive": "write a waiver for one finding",
     "decision": "take a decision through the consensus protocol",
     "import": "cut goldens from logged conversations",
     "packet": "check a hand-off packet",
@@ -33,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         "chp", description="Tools around the gate, which is `pytest --chp-eval`."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
+    for name, summary in sorted(COMMANDS.items()):
         command = commands.add_parser(name, help=summary, description=summary)
         if name in argv[:1]:
             module = import_module(f"{__package__}.{name}_command")

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pytest_chp.config.data_paths import read_decision, read_steps_from
-from pytest_chp.config.settings import AgentSpec, CommandSpec, Price, ToolKind
+from pytest_chp.config.settings import AgentSpec, BaselineSpec, CommandSpec, Price, ToolKind
 from pytest_chp.files.entries import Entry
 
 CONCURRENCY_BY_TIER = {"pr": 10, "nightly": 20}
@@ -92,6 +92,15 @@ def _base_url(entry: Entry) -> str:
     return url
 
 
+def _store(entry: Entry, base: Path) -> Path | str:
+    text = entry.trimmed()
+    if text.startswith(("postgresql://", "postgres://")):
+        return text
+    if "://" in text and not text.startswith("sqlite:///"):
+        raise entry.error(f"{entry.name} is a URL of another kind", "Give a path, or a postgresql:// URL.")
+    return read_path(Entry(entry.name, text.removeprefix("sqlite:///"), entry.path, entry.line), base)
+
+
 def _variable_name(entry: Entry) -> str:
     name = entry.value if isinstance(entry.value, str) else ""
     if not _VARIABLE_NAME.fullmatch(name) or any(_looks_random(part) for part in name.split("_")):
@@ -159,6 +168,8 @@ KEYS: dict[str, Reader] = {
     "goldens": _paths,
     "tier": _pathless(lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
     "concurrency": _pathless(Entry.count),
+    "baseline": lambda entry, base: BaselineSpec(entry.trimmed(), base),
+    "store": _store,
     "report_dir": _report_dir,
     "budgets": _pathless(lambda entry: entry.read_members(_BUDGET_KEYS)),
 }

@@ -50,7 +50,9 @@ def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str
         values["thresholds"] = read_thresholds(_read_document(thresholds_path), extra_codes)
     if aliases_path := _find_yaml("aliases", beside_config or evals_folders):
         values["aliases"] = read_aliases(_read_document(aliases_path))
-    return Settings(root=root, config_path=config_path, strict=flags.strict, **values)
+    return Settings(
+        root=root, config_path=config_path, strict=flags.strict, report_only=flags.report_only, **values
+    )
 
 
 def load_aliases(own: Mapping[str, Alias]) -> dict[str, Alias]:

@@ -31,8 +31,10 @@ class Flags:
     tier: str | None = None
     concurrency: str | None = None
     report_dir: str | None = None
+    baseline: str | None = None
     limit: str | None = None
     strict: bool = False
+    report_only: bool = False
     no_cache: bool = False
     plan: bool = False
 
@@ -60,6 +62,7 @@ class Thresholds:
     min_verified_share: float = 0.5
     min_faithful_ratio: float = 0.8
     min_verbalization: float = 0.95
+    min_pass_rate: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +86,14 @@ class CommandSpec:
     """Where it runs."""
     path: Path | None = None
     line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class BaselineSpec:
+    """A path from `base`, or else a git ref."""
+
+    name: str
+    base: Path
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +123,10 @@ class Settings:
     concurrency: int = 10
     limit: int | None = None
     strict: bool = False
+    report_only: bool = False
+    baseline: BaselineSpec | None = None
+    store: Path | str | None = field(default=None, repr=False)
+    """A SQLite file or a Postgres URL. None is the default file."""
     budgets: Budgets = Budgets()
     thresholds: Thresholds = Thresholds()
     aliases: Mapping[str, Alias] = field(default_factory=dict)

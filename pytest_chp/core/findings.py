@@ -43,7 +43,17 @@ class Code(StrEnum):
     WEAK_GOLDEN = "weak_golden"
     HIDDEN_HINT = "hidden_hint"
     TOO_LITTLE_VERIFIED = "too_little_verified"
+    EXPIRED_WAIVER = "expired_waiver"
+    REGRESSION = "regression"
+    LOW_PASS_RATE = "low_pass_rate"
     INCOMPLETE_RUN = "incomplete_run"
+
+
+BEHAVIOUR_CODES = frozenset(
+    {Code.WRONG_ANSWER, Code.DECORATIVE_REASONING, Code.BRITTLE_REASONING}
+    | {Code.COUNTERFACTUAL_FAILED, Code.MISSING_TOOL_CALL}
+)
+"""Those that a baseline or a pass rate can tolerate."""
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):
@@ -56,6 +66,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """The id of the branch that shows it; None for the clean run."""
     excused: bool = False
     """The check saw an innocent explanation, so the gate makes this a WARN at most."""
+    tolerated: str = ""
+    """Why the gate made a WARN of it: a waiver, the baseline or the pass rate."""
     severity: Severity | None = None
     """Set by the gate, never by a check."""
 

@@ -5,10 +5,12 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from pytest_chp.core.baselines import Differences
 from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding, Verdict, verdict_of
 from pytest_chp.core.packets import CheckedPacket
 from pytest_chp.core.traces import Trace, Usage
+from pytest_chp.core.waivers import WaiverUse
 
 COUNTERFACTUAL = "counterfactual"
 """The operator of a branch that changes what the agent reads."""
@@ -65,6 +67,8 @@ class TaskResult(Struct):
     """None if the task never ran, as when its worker died."""
     branches: list[Branch] = []
     claims: list[Claim] = []
+    observed: list[Finding] = []
+    """What the checks found, before any policy."""
     findings: list[Finding] = []
     verified: bool = False
     """A flip or a counterfactual got a result."""
@@ -99,6 +103,11 @@ class GateResult(Struct):
     complete: bool = True
     deselected: int = 0
     """How many goldens were left out on purpose, by `-k`, `--lf`, `--chp-limit` and the like."""
+    differences: Differences | None = None
+    """From the baseline, if there is one."""
+    waivers: list[WaiverUse] = []
+    report_only: bool = False
+    """The verdict does not set the exit status."""
 
     @property
     def verdict(self) -> Verdict:

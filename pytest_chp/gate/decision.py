@@ -7,6 +7,7 @@ from pytest_chp.config.settings import Thresholds
 from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.gate.metrics import measure
+from pytest_chp.gate.policy import Policy
 from pytest_chp.gate.severity import weigh
 
 
@@ -22,8 +23,9 @@ class Attempt:
     """Why it did not finish, and the remedy, where that is known."""
 
 
-def decide(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thresholds) -> GateResult:
-    """The tasks' findings have been weighed already."""
+def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> GateResult:
+    """The tasks have been through `judge_task` already."""
+    thresholds = policy.thresholds
     findings = weigh(_run_findings(tasks, attempt, thresholds), thresholds)
     return GateResult(
         tasks=list(tasks),

@@ -8,6 +8,7 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.results import TaskResult
 from pytest_chp.gate.decision import fails
+from pytest_chp.gate.policy import Policy
 from pytest_chp.pytest_plugin.collection import RUN_TASK, TaskFailed, TaskItem
 from pytest_chp.pytest_plugin.workers import is_worker, share_of
 from pytest_chp.report.terminal import describe_task
@@ -22,7 +23,8 @@ _ATTACHMENT = pytest.StashKey[tuple[str, str]]()
 
 
 class Evaluation:
-    def __init__(self, settings: Settings, extensions: Extensions) -> None:
+    def __init__(self, settings: Settings, policy: Policy, extensions: Extensions) -> None:
+        self._policy = policy
         self._settings = settings
         self._extensions = extensions
         self._scrubber = scrubber_for(settings)
@@ -81,7 +83,7 @@ class Evaluation:
             items, settings = session.items, self._settings
             if is_worker(config):
                 items, settings = share_of(config, items, settings)
-            self._engine = Engine(settings, self._extensions)
+            self._engine = Engine(settings, self._policy, self._extensions)
             self._engine.start(
                 item.golden for item in items if isinstance(item, TaskItem) and _will_run(item)
             )

@@ -20,6 +20,7 @@ from pytest_chp.pytest_plugin.suite import Suite
 from pytest_chp.pytest_plugin.verdict import Judgement
 from pytest_chp.pytest_plugin.workers import Sharing, is_worker
 from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.policies import load_policy
 from pytest_chp.runner.publishing import remove_old_reports
 from pytest_chp.runner.transport import scrubber_for
 
@@ -50,14 +51,15 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
         settings = load_settings(flags, config.rootpath, cwd, extensions.gather("chp_codes"))
         suite = Suite(config, settings, flags)
         require_judge(suite.by_node_id.values(), settings)
+        policy = load_policy(settings)
     config.args[:] = suite.arguments
     config.pluginmanager.register(Collection(suite, settings.limit), "chp-collection")
-    config.pluginmanager.register(Evaluation(settings, extensions), "chp-evaluation")
+    config.pluginmanager.register(Evaluation(settings, policy, extensions), "chp-evaluation")
     if flags.plan:
         config.pluginmanager.register(Preview(config, settings), "chp-preview")
     if not judges:
         return (yield)
-    judgement = Judgement(suite, settings, extensions)
+    judgement = Judgement(suite, settings, policy, extensions)
     config.pluginmanager.register(judgement, "chp-judgement")
     if config.pluginmanager.hasplugin("xdist"):
         config.pluginmanager.register(Sharing(settings), "chp-sharing")

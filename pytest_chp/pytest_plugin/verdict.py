@@ -14,6 +14,7 @@ from pytest_chp.core.findings import Code, Finding, Severity, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.gate.decision import Attempt, decide, fails
+from pytest_chp.gate.policy import Policy
 from pytest_chp.gate.severity import weigh
 from pytest_chp.pytest_plugin.evaluation import RESULT, SETUP_ERROR
 from pytest_chp.pytest_plugin.suite import Suite
@@ -26,7 +27,8 @@ from pytest_chp.runner.transport import decode, encode, scrubber_for
 
 
 class Judgement:
-    def __init__(self, suite: Suite, settings: Settings, extensions: Extensions) -> None:
+    def __init__(self, suite: Suite, settings: Settings, policy: Policy, extensions: Extensions) -> None:
+        self._policy = policy
         self._suite = suite
         self._settings = settings
         self._extensions = extensions
@@ -74,7 +76,7 @@ class Judgement:
             seconds=time.monotonic() - self._started,
             stopped=self._why_stopped(session),
         )
-        self._gate = decide(tasks if self._any_ran() else [], attempt, self._settings.thresholds)
+        self._gate = decide(tasks if self._any_ran() else [], attempt, self._policy)
         self._problems = publish(self._gate, self._settings, self._extensions)
         session.exitstatus = self.final_status(session.exitstatus)
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Case, Check, Noise
@@ -14,6 +15,7 @@ from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.gate.decision import Attempt, decide
+from pytest_chp.gate.policy import Policy
 from pytest_chp.gate.severity import weigh
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.recorded.conversations import Conversation
@@ -42,7 +44,7 @@ def audit(conversations: Sequence[Conversation], settings: Settings, extensions:
         seconds=time.monotonic() - started,
         stopped=None if tasks else ("No trace was found.", "Name a folder with .json or .jsonl files in it."),
     )
-    gate = decide(tasks, attempt, replace(settings.thresholds, min_verified_share=0))
+    gate = decide(tasks, attempt, Policy(replace(settings.thresholds, min_verified_share=0), date.today()))
     gate.findings.append(_NOT_PROBED)
     return gate
 

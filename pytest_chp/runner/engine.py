@@ -10,6 +10,7 @@ from pytest_chp.agents.threads import DaemonExecutor
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
+from pytest_chp.gate.policy import Policy
 from pytest_chp.runner.evaluator import Evaluator
 from pytest_chp.runner.extensions import Extensions
 
@@ -19,8 +20,8 @@ CLOSE_TIMEOUT_S = 5
 class Engine:
     """Owns a private event loop on a daemon thread. The main thread's loop is left alone."""
 
-    def __init__(self, settings: Settings, extensions: Extensions) -> None:
-        self._evaluator = Evaluator(settings, extensions)
+    def __init__(self, settings: Settings, policy: Policy, extensions: Extensions) -> None:
+        self._evaluator = Evaluator(settings, policy, extensions)
         self._results: dict[str, Future[TaskResult]] = {}
         self._queue: asyncio.Queue[tuple[Golden, Future[TaskResult]]] = asyncio.Queue()
         self._closing = asyncio.Event()

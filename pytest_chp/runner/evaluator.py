@@ -18,14 +18,15 @@ from pytest_chp.core.reruns import Recording, Script
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace
-from pytest_chp.gate.severity import weigh
+from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.privacy import conceal
 
 
 class Evaluator:
-    def __init__(self, settings: Settings, extensions: Extensions) -> None:
+    def __init__(self, settings: Settings, policy: Policy, extensions: Extensions) -> None:
+        self._policy = policy
         self._gateway = Gateway(settings)
         given = {"settings": settings, "gateway": self._gateway}
         self._agent: Agent = extensions.first("chp_agent", **given)
@@ -69,7 +70,8 @@ class Evaluator:
                     findings += await apply_check(check, case)
                 # A branch that fails is only a doubt, but one that the cap stopped was never tried.
                 findings += [_failed_run(Trace(), failure) for failure in capped[:1]]
-        result.findings = weigh(findings, self._settings.thresholds)
+        result.observed = findings
+        judge_task(result, self._policy)
         return conceal([result], self._settings)[0]
 
     async def aclose(self) -> None:

@@ -1,0 +1,41 @@
+"""An earlier run to compare with, and how this one differs from it."""
+
+from msgspec import Struct
+
+
+class BaselineTask(Struct, frozen=True):
+    codes: list[str]
+    cleared: bool
+    expected: list[str]
+
+
+class Baseline(Struct, frozen=True):
+    source: str
+    """The path or git ref, as the user named it."""
+    tasks: dict[str, BaselineTask]
+    run_id: str | None = None
+    """If it came from the store, which must then keep it."""
+
+
+class Shift(Struct, frozen=True):
+    """A task whose failures are not those of the baseline."""
+
+    id: str
+    codes: list[str]
+    failed: int = 1
+    runs: int = 1
+    """It failed in `failed` of this many evaluations."""
+
+
+class Differences(Struct):
+    source: str
+    compared: int
+    """How many tasks both runs have."""
+    newly_failing: list[Shift] = []
+    flaky: list[Shift] = []
+    fixed: list[Shift] = []
+    new: list[str] = []
+    removed: list[str] = []
+    expected_changed: list[str] = []
+    summary: str = ""
+    """The statistics, in a sentence."""

@@ -1,0 +1,1 @@
+"""Keeping runs: in SQLite or Postgres, and as bundles."""
