@@ -7,7 +7,7 @@ from typing import Any
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.text.pii import PiiMatch, PiiType
 
-# No EmailRecognizer: it downloads the public suffix list. No IpRecognizer: it adds only loopback and versions.
+# No EmailRecognizer: it downloads the public suffix list. No IpRecognizer: it adds only noise.
 _RECOGNISERS = {
     "CreditCardRecognizer": PiiType.CREDIT_CARD,
     "IbanRecognizer": PiiType.BANK_ACCOUNT,
