@@ -9,6 +9,7 @@ from pytest_chp.cli.main import main
 from tests.support.gate import Outcome, Project
 from tests.support.model_server import ModelServer
 from tests.support.needs import missing
+from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
