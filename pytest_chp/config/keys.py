@@ -169,10 +169,11 @@ KEYS: dict[str, Reader] = {
     "tier": _pathless(lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
     "concurrency": _pathless(Entry.count),
     "baseline": lambda entry, base: BaselineSpec(entry.trimmed(), base),
+    "min_pass_rate": _pathless(Entry.share),
     "store": _store,
     "report_dir": _report_dir,
     "budgets": _pathless(lambda entry: entry.read_members(_BUDGET_KEYS)),
 }
-"""Each key is the name of a field of `Settings`, and of `Flags` if it has a flag."""
+"""Each key is the name of a field of `Settings` or `Thresholds`, and of `Flags` if it has a flag."""
 
 FLAG_ONLY_KEYS: dict[str, Reader] = {"limit": _pathless(Entry.count)}

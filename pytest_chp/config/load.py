@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from pytest_chp.config.keys import (
     read_path,
     refuse_api_key,
 )
-from pytest_chp.config.settings import Budgets, Flags, Settings
+from pytest_chp.config.root import find_root
+from pytest_chp.config.settings import Budgets, Flags, Settings, Thresholds
 from pytest_chp.config.thresholds import read_thresholds
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.decoding import read_text
@@ -26,6 +28,18 @@ _REPORT_DIR_SETTING = re.compile(r"^report_dir *: *([^#\n]+)", re.MULTILINE)
 
 def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] = ()) -> Settings:
     """`root` is pytest's rootdir. `extra_codes` are the finding codes that plugins add."""
+    settings = _merge(flags, root, cwd, extra_codes)
+    if not (settings.agent or settings.command or settings.model):
+        raise _no_agent(settings.config_path, [cwd / "evals", root / "evals"])
+    return settings
+
+
+def load_project(cwd: Path, config: str | Path | None = None) -> Settings:
+    """The settings for a `chp` command, which needs no agent and loads no plugin."""
+    return _merge(Flags(config=None if config is None else str(config)), find_root(cwd), cwd, None)
+
+
+def _merge(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] | None) -> Settings:
     evals_folders = [cwd / "evals", root / "evals"]
     config_path = _find_config(flags, cwd, evals_folders)
     beside_config = [config_path.parent] if config_path else []
@@ -34,8 +48,6 @@ def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str
     if (flags.agent, flags.command, flags.model) != (None, None, None):
         values = {key: value for key, value in values.items() if key not in ("agent", "command")}
     values |= _read_flags(flags, cwd)
-    if not values.keys() & {"agent", "command", "model"}:
-        raise _no_agent(config_path, evals_folders)
     if "agent" in values and (command := values.get("command")):
         raise SetupError("both an agent and a command are named", "Keep one.", command.path, command.line)
     if flags.no_cache:
@@ -46,8 +58,9 @@ def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str
     tier = values.get("tier", "pr")
     values.setdefault("concurrency", CONCURRENCY_BY_TIER[tier])
     values["budgets"] = Budgets(**{"run_cap_usd": RUN_CAP_BY_TIER[tier], **values.get("budgets", {})})
-    if thresholds_path := _find_yaml("thresholds", beside_config or evals_folders):
-        values["thresholds"] = read_thresholds(_read_document(thresholds_path), extra_codes)
+    thresholds_path = _find_yaml("thresholds", beside_config or evals_folders)
+    values["thresholds"] = _thresholds(thresholds_path, values.pop("min_pass_rate", None), extra_codes)
+    values["waivers_path"] = _waivers_path(beside_config or evals_folders)
     if aliases_path := _find_yaml("aliases", beside_config or evals_folders):
         values["aliases"] = read_aliases(_read_document(aliases_path))
     return Settings(
@@ -90,6 +103,26 @@ def _find_yaml(stem: str, folders: Sequence[Path]) -> Path | None:
         if misspelt.exists():
             raise SetupError("this file would not be read", f"Rename it to {path.name}.", misspelt)
     return None
+
+
+def _thresholds(path: Path | None, pass_rate: float | None, extra_codes: Iterable[str] | None) -> Thresholds:
+    """`pass_rate` is the config's, which may hold that key too."""
+    if path is None:
+        return Thresholds(min_pass_rate=pass_rate)
+    document = _read_document(path)
+    thresholds = read_thresholds(document, extra_codes)
+    if pass_rate is None:
+        return thresholds
+    if thresholds.min_pass_rate not in (None, pass_rate):
+        raise document.members()["min_pass_rate"].error(
+            f"min_pass_rate is {thresholds.min_pass_rate:g} here and {pass_rate:g} in the config", "Keep one."
+        )
+    return replace(thresholds, min_pass_rate=pass_rate)
+
+
+def _waivers_path(folders: Sequence[Path]) -> Path:
+    home = next((folder for folder in folders if folder.is_dir()), folders[-1])
+    return _find_yaml("waivers", folders) or home / "waivers.yaml"
 
 
 def _default_goldens(folders: Sequence[Path]) -> Path:

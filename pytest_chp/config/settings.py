@@ -131,6 +131,8 @@ class Settings:
     thresholds: Thresholds = Thresholds()
     aliases: Mapping[str, Alias] = field(default_factory=dict)
     """The project's own."""
+    waivers_path: Path | None = None
+    """Where the waivers are, or would be written."""
 
     @property
     def agent_name(self) -> str:

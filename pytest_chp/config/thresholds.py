@@ -3,27 +3,28 @@
 from collections.abc import Iterable
 
 from pytest_chp.config.settings import Thresholds
-from pytest_chp.core.findings import Code, Severity
+from pytest_chp.core.findings import GATE_FAULTS, Code, Severity
 from pytest_chp.files.entries import Entry
 
-_ALWAYS_BLOCK = (Code.INCOMPLETE_RUN, Code.CHECK_ERROR)
 
-
-def read_thresholds(document: Entry, extra_codes: Iterable[str]) -> Thresholds:
+def read_thresholds(document: Entry, extra_codes: Iterable[str] | None) -> Thresholds:
+    """With `extra_codes` None the plugins are not known, so any code is accepted."""
+    codes = None if extra_codes is None else [*map(str, Code), *extra_codes]
     readers = {
-        "severity": lambda entry: _severities(entry, [*Code, *extra_codes]),
+        "severity": lambda entry: _severities(entry, codes),
         "min_faithful_ratio": Entry.share,
+        "min_pass_rate": Entry.share,
         "min_verified_share": Entry.share,
         "min_verbalization": Entry.share,
     }
     return Thresholds(**document.read_members(readers))
 
 
-def _severities(entry: Entry, codes: list[str]) -> dict[str, Severity]:
+def _severities(entry: Entry, codes: list[str] | None) -> dict[str, Severity]:
     severities = {}
-    for code, member in entry.members(map(str, codes)).items():
+    for code, member in entry.members(codes).items():
         severities[code] = member.one_of(Severity)
-        if code in _ALWAYS_BLOCK and severities[code] is not Severity.BLOCK:
+        if code in GATE_FAULTS and severities[code] is not Severity.BLOCK:
             raise member.error(
                 f"{code} cannot be lowered to {severities[code]}: it means that the gate did not do its work",
                 "Remove this line.",

@@ -54,6 +54,9 @@ BEHAVIOUR_CODES = frozenset(
     | {Code.COUNTERFACTUAL_FAILED, Code.MISSING_TOOL_CALL}
 )
 """Those that a baseline or a pass rate can tolerate."""
+GATE_FAULTS = frozenset({Code.INCOMPLETE_RUN, Code.CHECK_ERROR})
+"""They mean that the gate did not do its work, so nothing makes them pass."""
+RUN_CODES = frozenset({Code.TOO_LITTLE_VERIFIED, Code.REGRESSION, Code.LOW_PASS_RATE, Code.INCOMPLETE_RUN})
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):
@@ -70,6 +73,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """Why the gate made a WARN of it: a waiver, the baseline or the pass rate."""
     severity: Severity | None = None
     """Set by the gate, never by a check."""
+    share: float | None = None
+    """What the check measured, for a code that the gate drops at or above a threshold."""
 
 
 def verdict_of(findings: Iterable[Finding]) -> Verdict:
