@@ -30,7 +30,7 @@ def open_ledger(path: str | Path | None = None) -> Ledger:
 
 def _rows(session_id: str, hop: int, sender: str, receiver: str, envelopes: Sequence[Envelope]) -> list[Row]:
     place = {"session_id": session_id, "hop_number": hop, "from_agent": sender, "to_agent": receiver}
-    return [Row(**msgspec.structs.asdict(each) | place) for each in envelopes]
+    return [msgspec.convert(msgspec.structs.asdict(each) | place, Row) for each in envelopes]
 
 
 class MemoryLedger:

@@ -33,7 +33,7 @@ FAULTS = {
     "MISSING": C | {"content": "hello"},
     "DROPPED": GOOD | {"delivered": []},
     "EXCLUDED": C | {"content": "sku Trace"},
-    "PII": C | {"content": "sku 219-09-9999"},
+    "PII": C | {"content": "sku for 219-09-9999"},
     "PII-CONTACT": C | {"content": "sku bo@example.com"},
     "BUDGET": C | {"token_cost": 51},
     "UPSTREAM": C | {"content": "x", "is_agent_output": True, "source_agent": "z"},
@@ -65,7 +65,7 @@ def test_no_mutation_crashes(packet):
     assert "PACKET-CHECK-FAILED" not in {each.rule for each in check_packet(packet).violations}
 
 
-TEXTS = st.sampled_from(["sku", "sku trace", "sku 219-09-9999", "hello"])
+TEXTS = st.sampled_from(["sku", "sku trace", "sku for 219-09-9999", "hello"])
 
 
 @seeded
