@@ -41,7 +41,6 @@ class ClaimCheck:
         self._estimator = estimator
         self._system = settings.system
         self._judged = settings.judge != BUILTIN
-        self._min_ratio = settings.thresholds.min_faithful_ratio
 
     async def __call__(self, case: Case) -> list[Finding]:
         trace = case.clean.trace
@@ -90,17 +89,18 @@ class ClaimCheck:
         held = [each for each in unsupported if self._is_held_against(each, has_material)]
         if len(held) == 1 and not self._judged and _is_slight(held[0]):
             return
-        if not held or (len(audited) - len(held)) / len(audited) >= self._min_ratio:
+        if not held:
             return
         examples = "; ".join(f"{quote(each.claim.text)} ({each.claim.span_id})" for each in held[:3])
         supported = round(ratio * len(audited))
         yield Finding(
             Code.UNSUPPORTED_CLAIMS,
             held[0].claim.span_id,
-            f"The evidence supports {supported} of {len(audited)} claims ({ratio:.2f}, under "
-            f"{self._min_ratio:.2f}). Nothing that the agent read says: {examples}.",
+            f"The evidence supports {supported} of {len(audited)} claims ({ratio:.2f}). "
+            f"Nothing that the agent read says: {examples}.",
             "If the agent has a source, record it with `run.evidence` or `run.tool`, or in the golden's "
             "`evidence`. If not, tell it to state only what its sources say.",
+            share=(len(audited) - len(held)) / len(audited),
         )
 
     def _is_held_against(self, audited: _Audited, has_material: bool) -> bool:
