@@ -11,10 +11,9 @@ from benchmarks.claims.fit import fit, folds, row_features
 from benchmarks.claims.generated import generated_rows
 from benchmarks.claims.rows import DEFAULT_PATH, GENERATED, Row, load_rows
 from pytest_chp.claims.audit import question_for
-from pytest_chp.claims.classifier import estimate
 from pytest_chp.claims.index import terms_of
 from pytest_chp.claims.layers import exact_ruling
-from pytest_chp.claims.single import audit_claim
+from pytest_chp.claims.single import audit_claim, estimate_alone
 
 TRUE, FALSE, OPEN = "SUPPORTED", "CONTRADICTED", "UNSUPPORTED"
 Splits = Iterable[tuple[np.ndarray, np.ndarray]]
@@ -35,7 +34,7 @@ def held_out(rows: Sequence[Row], features: Sequence, splits: Splits) -> np.ndar
     for train, test in splits:
         model = fit([rows[n] for n in train], [features[n] for n in train])
         for n in test:
-            said[n] = str(estimate(question_for(rows[n].claim, rows[n].evidence), model).label)
+            said[n] = str(estimate_alone(question_for(rows[n].claim, rows[n].evidence), model).label)
     return said
 
 

@@ -12,7 +12,12 @@ from pytest_chp.core.text.language import is_english
 
 MOST_NEW_WORDS = 0.5
 _EVEN = 0.5
-_CONDITION = re.compile(r"\b(?:if|unless|while|when|whenever|provided|must|at most)\b", re.I)
+# "While the order is open" is a condition. "While A has five, B has two" is a contrast.
+_CONDITION = re.compile(
+    r"\b(?:if|unless|when|whenever|provided|must|at most"
+    r"|while (?:\w+ ){0,4}?(?:is|are|stays?|remains?|lasts?|in|on|\w+ing))\b",
+    re.I,
+)
 _LONGEST_CITATION = 1200
 
 

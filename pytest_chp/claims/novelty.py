@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass, field
 from itertools import accumulate, permutations
 
+from pytest_chp.claims.exact.prose.terms import is_year
 from pytest_chp.claims.index import terms_of
 from pytest_chp.claims.rulings import Question
+from pytest_chp.core.text.dates import find_dates
 from pytest_chp.core.text.final_answer import without_markup
 from pytest_chp.core.text.quantities import Quantity, find_quantities, same_amount
 
@@ -92,8 +94,22 @@ def novelty_of(question: Question) -> Novelty:
         len(unknown) / max(len(terms), 1),
         bool(_JUDGEMENT.search(claim)),
         bool(_CONSEQUENCE.match(claim)),
-        bool(_RELATION.search(claim) or (any(term[0].isdigit() for term in unknown) and not invented)),
+        bool(_RELATION.search(claim) or (not invented and _may_be_worked_out(claim, unknown))),
     )
+
+
+def _may_be_worked_out(claim: str, unknown: set[str]) -> bool:
+    """Arithmetic can give almost any small number, so a date or a bare bound is not taken for its result."""
+    if not any(term[0].isdigit() for term in unknown):
+        return False
+    dates = find_dates(claim)
+    for figure in find_quantities(claim):
+        is_dated = any(date.start <= figure.start < date.end for date in dates) or is_year(figure)
+        if is_dated or _digits(claim, figure).isdisjoint(unknown):
+            continue
+        if _is_limit(claim, figure) or not _BEFORE_A_LIMIT.search(claim[: figure.start][-50:]):
+            return True
+    return False
 
 
 def _digits(claim: str, figure: Quantity) -> set[str]:

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from pytest_chp.claims.audit import question_for
 from pytest_chp.claims.classifier import estimate
+from pytest_chp.claims.classifier.model import Model
 from pytest_chp.claims.layers import claim_of, exact_ruling, tempered
 from pytest_chp.claims.novelty import novelty_of
-from pytest_chp.claims.rulings import Ruling
+from pytest_chp.claims.rulings import Question, Ruling
 from pytest_chp.core.claims import Claim, Support
 
 
@@ -31,5 +32,13 @@ def audit_claim(claim: str, evidence: Iterable[str]) -> Claim:
         exact = Ruling(Support.UNSUPPORTED, "There is no evidence.")
     else:
         exact = exact_ruling(question)
-    ruling = exact or tempered(estimate(question), novelty_of(question), follows_support=False)
+    ruling = exact or estimate_alone(question)
     return claim_of("claim", 0, len(claim), question, ruling, exact is not None)
+
+
+def estimate_alone(question: Question, model: Model | None = None) -> Ruling:
+    """The classifier's tempered ruling on a claim that follows no other."""
+    ruling = estimate(question, model)
+    if ruling.label is Support.UNSUPPORTED:
+        return ruling
+    return tempered(ruling, novelty_of(question), follows_support=False)

@@ -16,6 +16,9 @@ _LONGEST_HEADER = 60
 
 def blocks_of(text: str) -> Iterator[tuple[int, int, list[Sentence] | None]]:
     """The ranges of `text` in order, each with its rows in words if it is a table."""
+    if text and "\n" not in text and "\r" not in text:
+        yield 0, len(text), None
+        return
     lines = (Sentence(m.start(), m.end(), m[0].rstrip("\r\n")) for m in _LINE.finditer(text) if m[0])
     for separator, group in groupby(lines, key=lambda line: _separator(line.text)):
         block = list(group)

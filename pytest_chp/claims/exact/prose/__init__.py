@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from pytest_chp.claims.exact.prose.alignment import NEGATIONS, bears_out, rules_out
 from pytest_chp.claims.exact.prose.quotations import rule_on_quotation
-from pytest_chp.claims.exact.prose.statements import statements_of, unattributed
+from pytest_chp.claims.exact.prose.roles import rule_on_role
+from pytest_chp.claims.exact.prose.statements import normalised, statements_of
 from pytest_chp.claims.exact.prose.terms import Term, Terms, terms_of
 from pytest_chp.claims.exact.prose.values import agrees
 from pytest_chp.claims.rulings import Passage, Question, Ruling
@@ -25,10 +26,11 @@ _OWN_CASE = re.compile(r"\b(?:if|suppose|assum\w+|imagine|option|otherwise|after
 def rule(question: Question) -> Ruling | None:
     if len(question.claim) > _MAX_LENGTH:
         return None
-    if ruling := rule_on_quotation(question):
+    if ruling := rule_on_quotation(question) or rule_on_role(question):
         return ruling
-    candidates = list(_candidates(question))
-    if not candidates or len(claim := terms_of(unattributed(question.claim))) < _LEAST_TERMS:
+    said = normalised(question.claim)
+    candidates = list(_candidates(said, question))
+    if not candidates or len(claim := terms_of(said)) < _LEAST_TERMS:
         return None
     support = next((passage for passage, statement in candidates if bears_out(claim, statement)), None)
     conflicts = [
@@ -55,9 +57,9 @@ def rule(question: Question) -> Ruling | None:
     return Ruling(Support.CONTRADICTED, reason, [passage])
 
 
-def _candidates(question: Question) -> Iterator[tuple[Passage, Terms]]:
+def _candidates(claim: str, question: Question) -> Iterator[tuple[Passage, Terms]]:
     """The statements of the passages that have nearly all the claim's words, which is quick to tell."""
-    words = _WORD.findall(unattributed(question.claim).casefold())
+    words = _WORD.findall(claim.casefold())
     roots = {stem(word)[:4] for word in words if word not in FILLERS}
     spare = 1 + (len(roots) > 3) + bool(re.search(r"\d", question.claim))
     for passage in question.passages:

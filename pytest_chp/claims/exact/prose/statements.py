@@ -22,16 +22,44 @@ _CONDITION = re.compile(
     r"\b(?:if|unless|when|for|except|otherwise|provided|only|until|that|said|says)\b", re.I
 )
 _REMARK = re.compile(r"\b(?:only|except|excluding|unless|if|per|each|plus|before|after|for|not)\b", re.I)
+_PERIOD = (
+    r"(?:(?:Q[1-4] |FY ?)?(?:19|20)\d\d|Q[1-4]"
+    r"|(?:January|February|March|April|May|June|July|August|September|October|November|December)(?: \d{4})?)"
+)
+# Each puts two ways to say one thing into the same words.
+_REWORDINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (rf"^In ({_PERIOD}),? ([^,;]+(?:,\d[^,;]*?)*?)\.?$", r"\2 in \1."),
+        (rf"^({_PERIOD}) ([a-z]+(?<!ed) (?:was|were) [^,;]+?)\.?$", r"\2 in \1."),
+        (
+            r"^There is an? (\S*\d\S*) ((?:[a-z]+ )?"
+            r"(?:fee|charge|limit|discount|deposit|deductible|penalty|surcharge))\.?$",
+            r"The \2 is \1.",
+        ),
+        (r"\b(?:has been(?= (?:approved|denied|rejected|declined|accepted|cancell?ed)\b))", "was"),
+        (r"^(\d[\d,]* [a-z]+) were ([a-z]+ed) (?:in|by) the ([a-z]+)\.?$", r"The \3 \2 \1."),
+        (r"\bpermitted\b", "allowed"),
+        (r"\breceive(s?)\b", r"get\1"),
+        (r"\b(?:rose|grew|increased) by\b|\b(?:rose|grew)(?= \W?\d)", "increased"),
+        (r"\b(?:fell|dropped|decreased) by\b|\b(?:fell|dropped)(?= \W?\d)", "decreased"),
+        (r"(?<!\w)costs(?= [$€£])", "is"),
+    )
+]
 
 
-def unattributed(sentence: str) -> str:
-    return _ATTRIBUTION.sub("", sentence.strip())
+def normalised(sentence: str) -> str:
+    """Without its attribution, and in the one wording that claims and evidence are both brought to."""
+    sentence = _ATTRIBUTION.sub("", sentence.strip())
+    for pattern, replacement in _REWORDINGS:
+        sentence = pattern.sub(replacement, sentence)
+    return sentence
 
 
 @lru_cache(maxsize=4096)
 def statements_of(sentence: str) -> tuple[Terms, ...]:
     """The sentence, then what is left without its asides, then each later clause with its subject."""
-    sentence = unattributed(sentence)
+    sentence = normalised(sentence)
     bare = _BRACKETS.sub(lambda aside: aside[0] if _REMARK.search(aside[1]) else "", sentence)
     texts = [sentence, bare]
     if not _CONDITION.search(bare):

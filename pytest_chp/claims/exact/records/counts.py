@@ -29,9 +29,10 @@ def check_count(mention: Mention, statement: Statement) -> Finding | None:
         noun = term_set(heading[1])
     else:
         return None
-    if not noun or not subject.certain or len(subject.names) > 1:
+    entities = subject.entities if subject.certain else _the_only_record(mention, statement)
+    if not noun or len(subject.names) > 1:
         return None
-    lists = [listed for entity in subject.entities if (listed := _list(entity, noun))]
+    lists = [listed for entity in entities if (listed := _list(entity, noun))]
     for found, sizes in reversed(lists):
         if stated.value in sizes:
             return Finding(found)
@@ -50,6 +51,12 @@ def check_count(mention: Mention, statement: Statement) -> Finding | None:
     ):
         return None
     return disagree(found, f"{mention.value.text} {found.key}", subject)
+
+
+def _the_only_record(mention: Mention, statement: Statement) -> list[Entity]:
+    """If the claim calls it by its kind, as "the order" is what `get_order` gave."""
+    record, topic = statement.ledger.only_record, term_set(mention.before)
+    return [record] if record and topic and topic <= record.kind and not statement.headings else []
 
 
 def _list(entity: Entity, noun: frozenset[str]) -> tuple[Field, set[int]] | None:

@@ -21,11 +21,11 @@ from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Mentio
 from pytest_chp.claims.exact.records.values import Kind, find_values
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
 from pytest_chp.core.text.quantities import Quantity
-from pytest_chp.core.text.units import UNITS
+from pytest_chp.core.text.units import UNITS, Unit
 
 _ANY_MONEY = term_set("price amount balance charge payment")
 _IDLE = _ANY_MONEY | term_set("each per person available original number count today rate")
-_DERIVED = term_set(
+DERIVED = term_set(
     "after before including excluding plus minus less more extra additional remaining left difference save"
     " savings discount discounted converted combined together average increase decrease new per cheaper"
     " higher lower rose fell dropped off half twice partial rest"
@@ -67,7 +67,7 @@ def check_figure(mention: Mention, statement: Statement) -> Finding | None:
         return _agreement(agreeing, named, mention, statement)
     if len(named) > _MOST_CANDIDATES or not _is_plainly_stated(label, named, mention, statement):
         return None
-    if _has_another_origin(stated, named, mention, statement):
+    if has_another_origin(stated, named, mention, statement):
         return None
     closest = min(reversed(named), key=lambda f: min(abs(r - stated.value) for r in readings(f, stated.unit)))
     return disagree(closest, mention.value.text, subject)
@@ -137,9 +137,7 @@ def _agreement(
     assert mention.value.quantity is not None
     stated, unit = mention.value.quantity.unit, unit_of(found)
     if stated and unit and is_money(unit) and stated.dimension != unit.dimension:
-        doubtful = (
-            {stated.dimension, unit.dimension} <= _DOLLARS or unit.name == "cent" or stated.name == "cent"
-        )
+        doubtful = not in_another_currency(stated, unit)
         if doubtful or len(agreeing) > 1 or statement.is_unreal or not subject.certain:
             return None
         return disagree(found, mention.value.text, subject, f"{found.text} {unit.name}")
@@ -154,6 +152,14 @@ def _agreement(
         if later and not any(f in agreeing for f in later) and len(agreeing) == len(named) - len(later):
             return disagree(later[-1], mention.value.text, subject)
     return Finding(found) if found in named and (subject.certain or len(named) == 1) else None
+
+
+def in_another_currency(stated: Unit | None, actual: Unit | None) -> bool:
+    """A bare "$" may be any dollar, and a cent any currency's."""
+    if not (stated and actual and is_money(stated) and is_money(actual)):
+        return False
+    currencies = {stated.dimension, actual.dimension}
+    return len(currencies) == 2 and not currencies <= _DOLLARS and "cent" not in (stated.name, actual.name)
 
 
 def _supersedes(later: Field, earlier: Field, statement: Statement) -> bool:
@@ -198,7 +204,7 @@ def _is_plainly_stated(
         known |= _POINTERS
     if (statement.terms | heading) & _SUMS - keys and not label & keys - _ANY_MONEY:
         return False
-    if statement.is_unreal or label - known or (statement.terms | heading) & _DERIVED - keys - {"per"}:
+    if statement.is_unreal or label - known or (statement.terms | heading) & DERIVED - keys - {"per"}:
         return False
     if label & MONEY - _ANY_MONEY - keys - {t for name in statement.names for t in terms(name.text)}:
         return False
@@ -217,15 +223,16 @@ def _stands_by_its_key(mention: Mention, keys: set[str]) -> bool:
     return bool(re.search(r"(?:\b(?:is|are|was|were|of|at|now|currently)|:)\s*$", mention.before))
 
 
-def _has_another_origin(stated: Quantity, named: list[Field], mention: Mention, statement: Statement) -> bool:
+def has_another_origin(stated: Quantity, named: list[Field], mention: Mention, statement: Statement) -> bool:
     """Whether someone gave this figure, or it may be a rounding, a conversion, a sum or a multiple."""
     ledger, subject = statement.ledger, mention.subject
     counted = ("", stated.unit.dimension) if stated.unit else ("", *terms(mention.after)[:3])
     if any((abs(stated.value), what) in ledger.said_figures for what in counted):
         return True
-    if not subject.certain and (
-        ledger.recorded.has(mention.value) or abs(stated.value) * 100 in ledger.recorded.amounts
-    ):
+    in_cents = (not stated.unit or is_money(stated.unit)) and abs(
+        stated.value
+    ) * 100 in ledger.recorded.amounts
+    if not subject.certain and (ledger.recorded.has(mention.value) or in_cents):
         return True
     units = [unit for found in named if (unit := unit_of(found))]
     if stated.unit and any(
@@ -242,6 +249,8 @@ def _has_another_origin(stated: Quantity, named: list[Field], mention: Mention, 
     factors = {quantity_of(f).value for f in numeric if f.terms & COUNTS and f not in named}
     factors.update(quantity.value for quantity in beside if not is_money(quantity.unit))
     money = is_money(stated.unit) or bool(named[0].path & MONEY)
+    if money and is_exactly(stated, _at_its_rates(numeric)):
+        return True
     if money:
         factors.update(map(Decimal, range(2, 10)))
         beside += ledger.said_money[-10:]
@@ -264,6 +273,19 @@ def _has_another_origin(stated: Quantity, named: list[Field], mention: Mention, 
         if is_exactly(stated, amounts):
             return True
     return False
+
+
+def _at_its_rates(numeric: list[Field]) -> list[Decimal]:
+    """A record's amounts with its own rate of discount or tax taken, added or taken off."""
+    rates: list[Decimal] = []
+    amounts: list[Decimal] = []
+    for found in (found for found in numeric if found.path & MONEY):
+        value, unit = quantity_of(found).value, unit_of(found)
+        if unit and unit.dimension == "ratio":
+            rates.append(value / 100)
+        else:
+            (rates if 0 < value < 1 else amounts).append(value)
+    return [amount * share for amount in amounts for rate in rates for share in (rate, 1 - rate, 1 + rate)]
 
 
 def _is_another_fields(stated: Quantity, numeric: list[Field], named: list[Field]) -> bool:

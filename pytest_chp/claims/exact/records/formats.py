@@ -23,6 +23,8 @@ def records_of(source: Source) -> list[Record]:
     text = source.text
     if source.data is not None:
         return records_in(text)
+    if "\n" not in text and "\r" not in text and "{" not in text and text.count(":") + text.count("=") < 2:
+        return []
     rows = (row for _, _, table in blocks_of(text) for row in table or ())
     return (
         list(_embedded(text)) or [_row(text, row.start, row.end, row.text) for row in rows] or _listed(text)
@@ -88,6 +90,8 @@ def _listed(text: str) -> list[Record]:
 
 
 def _pairs(line: str, offset: int) -> list[Scalar]:
+    if ":" not in line and "=" not in line:
+        return []
     matches = list(_ASSIGNMENT.finditer(line)) or [
         pair for part in _PART.finditer(line) if (pair := _PAIR.match(line, *part.span()))
     ]

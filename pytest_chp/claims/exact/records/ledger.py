@@ -70,10 +70,9 @@ class Ledger:
         self._last_tool: str | None = None
         self._calls = 0
 
-    def add(self, source: Source) -> None:
+    def add(self, source: Source, entities: list[Entity]) -> None:
         self.sources.append(source)
         self._note_tokens(source.text)
-        entities = [] if source.by_user or source.calculation else entities_of(source)
         for entity in entities:
             self._add_entity(entity)
         if source.data is None or not entities:
@@ -155,12 +154,25 @@ def shapes_of(name: str) -> list[tuple[int, str]]:
     return [(len(name), f"{name[:2]}*"), (len(name), f"*{name[-2:]}")]
 
 
+def has_records(question: Question) -> bool:
+    """Prose alone needs no ledger, which is costly to draw up."""
+    return any(source.tool or _entities(source, question) for source in reversed(question.sources))
+
+
+def _entities(source: Source, question: Question) -> list[Entity]:
+    key = (Entity, source)
+    if key not in question.memo:
+        question.memo[key] = [] if source.by_user or source.calculation else entities_of(source)
+    entities: list[Entity] = question.memo[key]
+    return entities
+
+
 def ledger_for(question: Question) -> Ledger:
     """The run's ledger, brought up to this claim. It starts again if the evidence has not simply grown."""
     ledger: Ledger | None = question.memo.get(Ledger)
     if ledger is None or list(question.sources[: len(ledger.sources)]) != ledger.sources:
         ledger = question.memo[Ledger] = Ledger()
     for source in question.sources[len(ledger.sources) :]:
-        ledger.add(source)
+        ledger.add(source, _entities(source, question))
     ledger.add_calls(list(question.calls or ()))
     return ledger

@@ -7,7 +7,7 @@ from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Statement, disagree
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set, terms
 
-_TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _CLAUSE = re.compile(r"[,;()]|\.\s|\b(?:and|but|so|since|because|as|which)\b|(?=\bwith(?:out)?\b)", re.I)
 _CONDITIONAL = re.compile(
     r"\b(?:will|can|must|needs?|when|until|after|before|only|or|either|previous\w*|original\w*|earlier|initial\w*"
@@ -23,8 +23,8 @@ _EXCLUDES = {
     "delivered": "pending processing shipped intransit cancelled",
     "shipped": "pending processing cancelled",
     "cancelled": "pending processing shipped intransit delivered active confirmed open scheduled completed",
-    "pending": "delivered cancelled completed approved rejected paid failed",
-    "processing": "delivered cancelled completed failed",
+    "pending": "shipped delivered cancelled completed approved rejected paid failed",
+    "processing": "shipped delivered cancelled completed failed",
     "paid": "unpaid overdue pending open failed",
     "unpaid": "paid",
     "overdue": "paid",
@@ -43,10 +43,11 @@ _EXCLUDES = {
     "healthy": "unhealthy down degraded",
     "delayed": "ontime",
 }
-_SCALES = [
+SCALES = [
     {"low", "medium", "high", "critical"},
     {"bronze", "silver", "gold", "platinum", "regular"},
     {"basiceconomy", "economy", "business"},
+    {"basic", "premium", "enterprise"},
 ]
 
 
@@ -119,13 +120,13 @@ def _holds(
     found: Field, topic: frozenset[str], predicate: str, denied: bool, statement: Statement
 ) -> bool | None:
     words, actual = term_set(predicate), _spelling(found.text)
-    if actual in _TRUTH:
+    if actual in TRUTH:
         if topic >= found.terms and not words - term_set("yes true false included enabled"):
             stated = not denied and "false" not in predicate.lower()
-            return stated == _TRUTH[actual] if words or denied else None
+            return stated == TRUTH[actual] if words or denied else None
         positive = term_set(re.sub(r"(?i)\b(?:non-?|un(?!i|der)|in(?=active|eligible|valid))", "", predicate))
         if words == found.terms or positive == found.terms:
-            return (denied == (words != found.terms)) == _TRUTH[actual]
+            return (denied == (words != found.terms)) == TRUTH[actual]
         return None
     stated_words = [w for w in re.findall(r"[A-Za-z]+", predicate) if not term_set(w) <= found.terms]
     stated_value = _spelling("".join(stated_words))
@@ -142,7 +143,7 @@ def _holds(
     if found.terms & _STATUS:
         return False if actual in _EXCLUDES.get(stated_value, "").split() else None
     seen = statement.ledger.spellings[found.key]
-    scales = [*_SCALES, {_spelling(text) for text in seen} if len(seen) < 20 else set()]
+    scales = [*SCALES, {_spelling(text) for text in seen} if len(seen) < 20 else set()]
     if stated_value in actual or not (found.terms & (topic | words) or "cabin" in found.terms):
         return None
     return False if any({stated_value, actual} <= scale for scale in scales) else None

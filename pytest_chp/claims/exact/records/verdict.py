@@ -2,9 +2,10 @@
 
 from pytest_chp.claims.exact.records.figures import check_figure
 from pytest_chp.claims.exact.records.identifiers import check_id, may_bring_in_an_id
-from pytest_chp.claims.exact.records.ledger import ledger_for
+from pytest_chp.claims.exact.records.ledger import has_records, ledger_for
 from pytest_chp.claims.exact.records.lookups import rule_on_lookup
 from pytest_chp.claims.exact.records.moments import check_moment
+from pytest_chp.claims.exact.records.plain import check_plain_clauses
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Statement
 from pytest_chp.claims.exact.records.states import check_states
 from pytest_chp.claims.exact.records.strays import rule_on_stray
@@ -20,11 +21,11 @@ _LONGEST_CLAIM = 1500
 
 def rule(question: Question) -> Ruling | None:
     """CONTRADICTED if one value is wrong. SUPPORTED only if the fields account for every value and word."""
-    ledger = ledger_for(question)
     if len(question.claim) > _LONGEST_CLAIM or (question.presupposed and may_bring_in_an_id(question.claim)):
         return None
-    if not (ledger.by_term or ledger.named or any(source.tool for source in question.sources)):
+    if not has_records(question):
         return None
+    ledger = ledger_for(question)
     statement = Statement(question.claim, question.lead_up, ledger, question.presupposed)
     mentions = list(statement.mentions())
     checked = [
@@ -34,19 +35,29 @@ def rule(question: Question) -> Ruling | None:
         for mention in mentions
     ]
     findings = [*filter(None, checked), *(() if question.presupposed else check_states(statement))]
-    if wrong := [finding for finding in findings if finding.disagreement]:
+    clauses = [] if question.presupposed else list(check_plain_clauses(statement))
+    plain = list(filter(None, clauses))
+    # A value that another field bears out is not for the plain reading to dispute.
+    disputed = findings if mentions and all(checked) and _has_a_figure(statement) else [*findings, *plain]
+    if wrong := list({f.field: f for f in reversed(disputed) if f.disagreement}.values())[::-1]:
         reasons = dict.fromkeys(finding.disagreement for finding in wrong[:3])
         return _ruling(Support.CONTRADICTED, "; ".join(reasons), wrong)
     for mention, finding in zip(mentions, checked, strict=True):
         for check in () if finding else (rule_on_stray, rule_on_lookup):
             if ruling := check(mention, statement, question):
                 return ruling
-    if findings and all(checked) and _is_accounted_for(statement, findings):
+    is_plain = bool(plain) and all(f and not f.disagreement for f in clauses)
+    if is_plain or (findings and all(checked) and _is_accounted_for(statement, findings)):
+        findings = plain if is_plain else findings
         agreed = ", ".join(
             dict.fromkeys(f"{f.field.label} is {f.field.text}" for f in findings[:MAX_PASSAGES])
         )
         return _ruling(Support.SUPPORTED, f"the evidence agrees: {agreed}", findings)
     return None
+
+
+def _has_a_figure(statement: Statement) -> bool:
+    return any(value.kind is not Kind.ID for value in statement.values)
 
 
 def _is_accounted_for(statement: Statement, findings: list[Finding]) -> bool:

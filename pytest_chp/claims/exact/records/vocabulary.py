@@ -36,6 +36,7 @@ _SYNONYMS = (
     "percent pct percentage",
     "count num",
     "age old aged",
+    "salary earns",
     "membership member tier",
 )
 _CANONICAL = {word: stem(row.split()[0]) for row in _SYNONYMS for word in row.split()}

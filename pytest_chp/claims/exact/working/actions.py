@@ -29,9 +29,10 @@ _REFUNDED = (
     "refunded|reimbursed|refund_(?:id|date|status)|refund (?:was |has been )?(?:issued|processed|sent)"
 )
 _PAID = f"{_REFUNDED}|credited|reversed|returned|issued|processed|paid|sent|completed"
+_SHIPPED = "|delivered|shipped|dispatched"
 _MESSAGE = _Deed(
     "emailed|sent|forwarded|escalated|transferred|notified",
-    r"emailed|sent|forwarded|escalated|transferred|notified|delivered|shipped|dispatched",
+    r"emailed|sent|forwarded|escalated|transferred|notified" + _SHIPPED,
     r"e-?mail|confirmation|link|receipt|invoice|label|case|ticket|team|agent|supervisor|manager|specialist",
 )
 _DEEDS = (
@@ -119,6 +120,8 @@ def rule_on_action(question: Question) -> Ruling | None:
     able = [call for call in question.calls if _could_do(call, deed)]
     # "Paid" on a record may be what "has been processed" reports, but is not the agent's own refund.
     words = f"{said['verb']}|{_REFUNDED}" if active and _REFUNDED in deed.record else deed.record
+    if said["verb"].lower() == "emailed":
+        words = words.removesuffix(_SHIPPED)
     if not all(map(_failed, able)) or any(_tells_of(source, words) for source in question.sources):
         return None
     if able:

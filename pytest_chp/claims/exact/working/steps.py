@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from itertools import permutations
 
-from pytest_chp.claims.exact.records.ledger import ledger_for
+from pytest_chp.claims.exact.records.ledger import has_records, ledger_for
 from pytest_chp.claims.exact.records.measures import can_measure, quantity_of, unit_of
 from pytest_chp.claims.exact.records.values import Kind, blanked, find_values
 from pytest_chp.claims.exact.records.vocabulary import term_set
@@ -57,7 +57,11 @@ def rule_on_step(question: Question) -> Ruling | None:
         return None
     context = " ".join([*question.premises[-3:], *(passage.text for passage in question.passages[:3])])
     wording = blanked(claim, [(value.start, value.end) for value in values])
-    new_words = term_set(wording) - _WORKING_WORDS - term_set(context) - ledger_for(question).vocabulary
+    new_words = term_set(wording) - _WORKING_WORDS
+    if new_words:
+        new_words -= term_set(context)
+    if new_words and has_records(question):
+        new_words -= ledger_for(question).vocabulary
     if len(new_words) > _MOST_NEW_WORDS or (new_words and re.search(r"(?i)fee|charge|penalt|fine", claim)):
         return None
     if len(figures) == 1 and (ruling := _rule_on_bound(figures[0], question)):
@@ -119,7 +123,7 @@ def _rule_on_bound(bound: Quantity, question: Question) -> Ruling | None:
     """The one field that measures what the bound does, or that the claim names, is on the right side."""
     before = question.claim[: bound.start].lower()
     holds = next((test for words, test in _BOUNDS.items() if re.search(rf"\b(?:{words}) $", before)), None)
-    if holds is None:
+    if holds is None or not has_records(question):
         return None
     by_term, label = ledger_for(question).by_term, term_set(question.claim)
     if not label.isdisjoint(term_set("ago old")):
