@@ -10,6 +10,7 @@ from typing import Protocol
 import msgspec
 
 from pytest_chp.core.errors import SetupError
+from pytest_chp.files.postgres import URL_SCHEMES
 from pytest_chp.packets.manifest.schema import Envelope, Row
 
 _VERSION = 1
@@ -24,11 +25,17 @@ class Ledger(Protocol):
 
 
 def open_ledger(path: str | Path | None = None) -> Ledger:
-    """In a SQLite file, or with no path in memory."""
+    """In a SQLite file, at a postgresql:// URL, or with no path in memory."""
+    if isinstance(path, str) and path.startswith(URL_SCHEMES):
+        from pytest_chp.packets.selection.postgres_ledger import PostgresLedger
+
+        return PostgresLedger(path)
     return MemoryLedger() if path is None else SqliteLedger(Path(path))
 
 
-def _rows(session_id: str, hop: int, sender: str, receiver: str, envelopes: Sequence[Envelope]) -> list[Row]:
+def hop_rows(
+    session_id: str, hop: int, sender: str, receiver: str, envelopes: Sequence[Envelope]
+) -> list[Row]:
     place = {"session_id": session_id, "hop_number": hop, "from_agent": sender, "to_agent": receiver}
     return [msgspec.convert(msgspec.structs.asdict(each) | place, Row) for each in envelopes]
 
@@ -41,7 +48,9 @@ class MemoryLedger:
     def record(self, session_id: str, from_agent: str, to_agent: str, envelopes: Sequence[Envelope]) -> None:
         with self._lock:
             rows = self._sessions.setdefault(session_id, [])
-            rows += _rows(session_id, rows[-1].hop_number + 1 if rows else 0, from_agent, to_agent, envelopes)
+            rows += hop_rows(
+                session_id, rows[-1].hop_number + 1 if rows else 0, from_agent, to_agent, envelopes
+            )
 
     def rows(self, session_id: str) -> list[Row]:
         with self._lock:
@@ -68,7 +77,7 @@ class SqliteLedger:
         with self._transaction() as db:
             query = "SELECT coalesce(max(hop) + 1, 0) FROM ledger WHERE session = ?"
             (hop,) = db.execute(query, [session_id]).fetchone()
-            rows = _rows(session_id, hop, from_agent, to_agent, envelopes)
+            rows = hop_rows(session_id, hop, from_agent, to_agent, envelopes)
             values = [(session_id, hop, msgspec.json.encode(row)) for row in rows]
             db.executemany("INSERT INTO ledger (session, hop, body) VALUES (?, ?, ?)", values)
 

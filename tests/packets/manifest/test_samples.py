@@ -21,11 +21,14 @@ def test_each_sample_gives_its_expected_result(shared):
         assert set(case["warnings"]) <= {each.rule for each in check.warnings}, path.name
 
 
-@pytest.mark.parametrize("stored", [False, True])
-def test_the_selector_delivers_what_each_sample_expects(shared, tmp_path, stored):
+@pytest.mark.parametrize("stored", [None, "sqlite", "postgres"])
+def test_the_selector_delivers_what_each_sample_expects(shared, tmp_path, request, stored):
     for path, case in [each for each in cases(shared) if "produce" in each[1]]:
         record = json.loads(path.read_text())
-        ledger = open_ledger(tmp_path / path.stem if stored else None)
+        if stored == "postgres":
+            ledger = open_ledger(request.getfixturevalue("postgres_server").new_database())
+        else:
+            ledger = open_ledger(tmp_path / path.stem if stored else None)
         for row in record.get("ledger", []):
             ledger.record(row["session_id"], row["from_agent"], row["to_agent"], [convert(row, Envelope)])
         selector = ContextSelector(record["manifest"], ledger=ledger, pii=case["produce"]["pii_filter"])
