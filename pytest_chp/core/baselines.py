@@ -3,10 +3,16 @@
 from msgspec import Struct
 
 
-class BaselineTask(Struct, frozen=True):
+class Standing(Struct, frozen=True):
+    """What one evaluation of a task came to."""
+
     codes: list[str]
     cleared: bool
-    expected: list[str]
+
+
+class BaselineTask(Standing, frozen=True):
+    expected: list[str] | None = None
+    """None if the baseline does not say."""
 
 
 class Baseline(Struct, frozen=True):

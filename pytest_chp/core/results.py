@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from pytest_chp.core.baselines import Differences
+from pytest_chp.core.baselines import Differences, Standing
 from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding, Verdict, verdict_of
 from pytest_chp.core.packets import CheckedPacket
@@ -83,6 +83,8 @@ class TaskResult(Struct):
     packets: list[CheckedPacket] = []
     personal: list[str] = []
     """Values that a check found to be personal data. The runner hides them, and empties this."""
+    repeats: list[Standing] = []
+    """The further evaluations of a task that fails where the baseline did not."""
 
     @property
     def verdict(self) -> Verdict:

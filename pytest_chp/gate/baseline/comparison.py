@@ -1,0 +1,114 @@
+"""How a run differs from its baseline, and whether that is a regression."""
+
+from collections.abc import Collection, Sequence
+
+from pytest_chp.core.baselines import Baseline, Differences, Shift, Standing
+from pytest_chp.core.errors import SetupError
+from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Severity
+from pytest_chp.core.results import TaskResult
+from pytest_chp.gate.baseline.failures import CUT_SHORT, is_critical, new_failure, standing_of, worsened
+from pytest_chp.gate.baseline.statistics import (
+    MAX_FAILING_PERCENT,
+    PAIRED_ERROR_RATE,
+    allowance,
+    paired_p_value,
+)
+from pytest_chp.gate.severity import WARNINGS
+
+_NAMED = 5
+_FIX = (
+    "Follow the fixes of those tasks. If the change is meant, update their goldens, "
+    "waive the findings, or take a new baseline."
+)
+
+
+def require_comparable(baseline: Baseline, suite_ids: Collection[str]) -> None:
+    if suite_ids and baseline.tasks.keys().isdisjoint(suite_ids):
+        raise SetupError(
+            "the baseline has no task in common with the goldens",
+            "Tasks are matched by id. Name a run of these goldens, or run without a baseline to make one.",
+            baseline.source,
+        )
+
+
+def compare(
+    tasks: Sequence[TaskResult], baseline: Baseline, suite_ids: Collection[str]
+) -> tuple[Differences, list[Finding]]:
+    """The tasks have been judged. `suite_ids` has those that were deselected too."""
+    pairs = [(task, baseline.tasks[task.id]) for task in tasks if task.id in baseline.tasks]
+    present = {*suite_ids, *(task.id for task in tasks)}
+    differences = Differences(
+        baseline.source,
+        len(pairs),
+        new=[task.id for task in tasks if task.id not in baseline.tasks],
+        removed=[id for id in baseline.tasks if id not in present],
+    )
+    lasting, critical, worse, better = [], [], [], 0
+    for task, before in pairs:
+        if before.expected is not None and {*before.expected} != {*task.expected}:
+            differences.expected_changed.append(task.id)
+        shift, blocking = new_failure(task, before), _newly_blocking(task, before)
+        better += bool(worsened(standing_of(task), before))
+        if shift:
+            worse.append(shift)
+        if shift and shift.failed == shift.runs:
+            lasting.append(shift)
+            critical += [shift] if is_critical(task) else []
+            codes = sorted({*shift.codes, *blocking})
+            differences.newly_failing.append(Shift(task.id, codes, shift.failed, shift.runs))
+        elif shift:
+            differences.flaky.append(shift)
+        elif blocking:
+            differences.newly_failing.append(Shift(task.id, blocking))
+        elif mended := _mended(task, before):
+            differences.fixed.append(Shift(task.id, mended, failed=0))
+    p_value = paired_p_value(len(worse), better)
+    differences.summary = (
+        f"Of {len(pairs):,} tasks compared, {len(worse):,} behaved worse and {better:,} better "
+        f"(paired test, p = {p_value:.2g}). Of the worse, {len(lasting):,} failed every evaluation; "
+        f"{allowance(len(pairs)):,} may."
+    )
+    message = _regression(len(pairs), lasting, critical) or _less_reliable(len(pairs), worse, better)
+    return differences, [Finding(Code.REGRESSION, RUN_SPAN, message, _FIX)] if message else []
+
+
+def _newly_blocking(task: TaskResult, before: Standing) -> list[str]:
+    """These block by themselves, so no rerun is spent on them."""
+    return sorted({str(f.code) for f in task.findings if f.severity is Severity.BLOCK} - {*before.codes})
+
+
+def _mended(task: TaskResult, before: Standing) -> list[str]:
+    """A failure that gave way to a crash or a doubt is not mended, nor is one that was switched off."""
+    now = standing_of(task)
+    if not CUT_SHORT.isdisjoint(now.codes) or Code.UNVERIFIABLE in {*now.codes} - {*before.codes}:
+        return []
+    gone = {*before.codes} - {*now.codes} - {finding.code for finding in task.observed}
+    return sorted((gone - WARNINGS) | (gone & worsened(now, before)))
+
+
+def _regression(compared: int, lasting: list[Shift], critical: list[Shift]) -> str:
+    reasons = []
+    if len(lasting) > allowance(compared):
+        reasons.append(
+            f"{len(lasting):,} of {compared:,} tasks newly fail ({len(lasting) / compared:.1%}; "
+            f"the limit is {MAX_FAILING_PERCENT}%): {_named(lasting)}."
+        )
+    if critical:
+        reasons.append(f"Tagged critical, and newly failing: {_named(critical)}.")
+    return " ".join(reasons)
+
+
+def _less_reliable(compared: int, worse: list[Shift], better: int) -> str:
+    p_value = paired_p_value(len(worse), better)
+    if len(worse) <= allowance(compared) or p_value > PAIRED_ERROR_RATE:
+        return ""
+    return (
+        f"The agent fails more often: {len(worse):,} of {compared:,} tasks got worse and {better:,} better, "
+        f"which noise does not explain (p = {p_value:.2g}). Among them: {_named(worse)}."
+    )
+
+
+def _named(shifts: list[Shift]) -> str:
+    surest = sorted(shifts, key=lambda shift: -shift.failed)[:_NAMED]
+    names = [f"{s.id} ({', '.join(s.codes)} in {s.failed} of {s.runs} evaluations)" for s in surest]
+    return ", ".join(names) + (f" and {len(shifts) - _NAMED:,} more" if len(shifts) > _NAMED else "")

@@ -1,0 +1,75 @@
+"""What counts as a new failure of one task."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from pytest_chp.core.baselines import Baseline, BaselineTask, Shift, Standing
+from pytest_chp.core.findings import BEHAVIOUR_CODES, Code, Finding, Severity
+from pytest_chp.core.results import GateResult, TaskResult
+
+CRITICAL_TAG = "critical"
+CUT_SHORT = frozenset({Code.AGENT_ERROR, Code.BUDGET_EXCEEDED, Code.CHECK_ERROR})
+"""With one of these, the absence of another code shows nothing."""
+
+_KNOWN = "the baseline has it too"
+_NEW = "new since the baseline, so it counts towards a regression"
+
+
+def baseline_of(gate: GateResult, source: str) -> Baseline:
+    tasks = {task.id: BaselineTask(standing_of(task).codes, task.cleared, task.expected) for task in gate.tasks}
+    return Baseline(source, tasks)
+
+
+def standing_of(task: TaskResult) -> Standing:
+    return Standing(sorted({str(finding.code) for finding in task.findings}), task.cleared)
+
+
+def is_critical(task: TaskResult) -> bool:
+    return any(tag.casefold() == CRITICAL_TAG for tag in task.tags)
+
+
+def tolerate(task: TaskResult, findings: Iterable[Finding], baseline: Baseline | None) -> list[Finding]:
+    """Makes WARNs of the behaviour findings of a task that the baseline has. Waivers go first."""
+    before = baseline.tasks.get(task.id) if baseline else None
+    return [
+        replace(finding, severity=Severity.WARN, tolerated=_KNOWN if finding.code in before.codes else _NEW)
+        if before and finding.code in BEHAVIOUR_CODES and finding.severity is Severity.BLOCK
+        else finding
+        for finding in findings
+    ]
+
+
+def worsened(before: Standing, after: Standing) -> set[str]:
+    """The ways in which behaviour got worse. With the arguments swapped, those in which it got better."""
+    codes = {code for code in after.codes if code in BEHAVIOUR_CODES and code not in before.codes}
+    # A wrong answer that has become a doubtful one is no loss.
+    was_sound = Code.UNVERIFIABLE not in before.codes and BEHAVIOUR_CODES.isdisjoint(before.codes)
+    if Code.UNVERIFIABLE in after.codes and before.cleared and (was_sound or not after.cleared):
+        codes.add(Code.UNVERIFIABLE.value)
+    return codes
+
+
+def new_failure(task: TaskResult, before: Standing) -> Shift | None:
+    """How a judged task newly fails, and in how many of its evaluations."""
+    counting = {finding.code for finding in task.findings if _counts(finding, task, before)}
+    codes = worsened(before, standing_of(task)) & counting
+    if not codes:
+        return None
+    recurred = sum(_recurs(codes, before, repeat) for repeat in task.repeats)
+    return Shift(task.id, sorted(codes), 1 + recurred, 1 + len(task.repeats))
+
+
+def _counts(finding: Finding, task: TaskResult, before: Standing) -> bool:
+    """Neither a waived finding does, nor one that the thresholds made a WARN."""
+    if finding.tolerated:
+        return finding.tolerated == _NEW
+    lost_clearance = finding.excused and before.cleared and not task.cleared
+    return finding.severity is Severity.BLOCK or finding.code == Code.UNVERIFIABLE or lost_clearance
+
+
+def _recurs(codes: set[str], before: Standing, repeat: Standing) -> bool:
+    """Only an evaluation that is clearly free of the failure speaks for noise."""
+    again = worsened(before, repeat)
+    in_doubt = bool(again) and Code.UNVERIFIABLE in codes | again
+    return in_doubt or bool(again & codes) or bool(CUT_SHORT.intersection(repeat.codes) - {*before.codes})

@@ -1,0 +1,81 @@
+"""Finding the baseline that the settings name: a gate.json, or a commit's run in the store."""
+
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.baselines import Baseline
+from pytest_chp.core.errors import SetupError
+from pytest_chp.files.decoding import read_text
+from pytest_chp.gate.baseline import baseline_of
+from pytest_chp.gate.baseline.document import parse_document
+from pytest_chp.runner.builtin import GATE_JSON
+
+_GIT_TIMEOUT_S = 30
+
+
+def load_baseline(settings: Settings) -> Baseline | None:
+    """Call it before the old reports are removed, as the baseline may be one of them."""
+    if settings.baseline is None:
+        return None
+    name = settings.baseline.name
+    path = settings.baseline.base / name
+    if path.is_file():
+        return _from_file(name, path, settings)
+    if commit := _commit_of(name, settings.root):
+        return _from_store(name, commit, settings)
+    if (path / GATE_JSON).is_file():
+        return _from_file(name, path / GATE_JSON, settings)
+    raise SetupError(
+        f"the baseline {name!r} is neither a file ({path}) nor a git ref",
+        "Name the gate.json of an earlier run, or a commit that this clone has fetched.",
+    )
+
+
+def _from_file(name: str, path: Path, settings: Settings) -> Baseline:
+    document = parse_document(read_text(path), path)
+    if isinstance(nightly := document.metrics.get("nightly"), bool):
+        _require_tier("nightly" if nightly else "pr", name, settings)
+    # Each run replaces this file, so trying again would otherwise turn a regression green.
+    rolling = path.resolve() == (settings.report_dir / GATE_JSON).resolve()
+    return Baseline(name, document.baseline_tasks(accept_regression=not rolling))
+
+
+def _require_tier(tier: str, name: str, settings: Settings) -> None:
+    if tier != settings.tier:
+        raise SetupError(
+            f"the baseline is of the {tier} tier, and this run is of the {settings.tier} tier",
+            f"The tiers run different tasks and checks. Make a baseline with --chp-tier={settings.tier}.",
+            name,
+        )
+
+
+def _from_store(name: str, commit: str, settings: Settings) -> Baseline:
+    from pytest_chp.store.opening import open_store
+
+    with closing(open_store(settings)) as store:
+        runs = store.runs(commit=commit)
+        for run in runs:
+            if run.complete and not run.deselected and not run.info.dirty and run.info.tier == settings.tier:
+                return replace(baseline_of(store.load(run.info.id).gate, name), run_id=run.info.id)
+    found = (
+        f"each of its {len(runs)} is incomplete, partial, of a tree with changes, or of another tier"
+        if runs
+        else "it has none"
+    )
+    raise SetupError(
+        f"the store has no run of the baseline {name!r} (commit {commit[:12]}) to compare with: {found}",
+        f"Check that commit out and run all of the {settings.tier} tier with this store, or name a gate.json.",
+    )
+
+
+def _commit_of(ref: str, folder: Path) -> str | None:
+    command = ["git", "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"]
+    try:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=_GIT_TIMEOUT_S)
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout.strip() if done.returncode == 0 else None
