@@ -26,6 +26,7 @@ COMMANDS = {
     "replay": "judge a bundle again, with no agent and no network",
     "runs": "list the stored runs",
     "show": "print a stored run, or one of its tasks",
+    "store": "manage the logins of a shared Postgres store",
     "waive": "write a waiver for one finding",
     "decision": "take a decision through the consensus protocol",
     "import": "cut goldens from logged conversations",

@@ -7,13 +7,11 @@ from contextlib import contextmanager
 from threading import RLock
 from typing import Any
 
-from pytest_chp.core.errors import SetupError
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
 
-try:
-    import psycopg
-    from psycopg.conninfo import conninfo_to_dict
-except ImportError:
-    raise SetupError("Postgres needs the psycopg driver", "Run: pip install 'pytest-chp[postgres]'") from None
+from pytest_chp.core.errors import SetupError
+from pytest_chp.files.postgres import Unusable
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -91,7 +89,7 @@ class Session:
         if (version := connection.info.server_version // 10_000) < _OLDEST_SERVER:
             connection.close()
             remedy = f"Use Postgres {_OLDEST_SERVER} or later."
-            raise SetupError(f"the server is Postgres {version}", remedy, self.place)
+            raise Unusable(f"the server is Postgres {version}", remedy, self.place)
         return connection
 
     def _explained(self, error: psycopg.Error) -> SetupError:
@@ -115,4 +113,4 @@ def _parse(url: str) -> dict[str, Any]:
     remedy = (
         "Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with any @, / or % in a part percent-encoded."
     )
-    raise SetupError("the Postgres URL cannot be read", remedy)
+    raise Unusable("the Postgres URL cannot be read", remedy)

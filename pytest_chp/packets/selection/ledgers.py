@@ -10,7 +10,7 @@ from typing import Protocol
 import msgspec
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.files.postgres import URL_SCHEMES
+from pytest_chp.files.postgres import URL_SCHEMES, require_driver
 from pytest_chp.packets.manifest.schema import Envelope, Row
 
 _VERSION = 1
@@ -27,6 +27,7 @@ class Ledger(Protocol):
 def open_ledger(path: str | Path | None = None) -> Ledger:
     """In a SQLite file, at a postgresql:// URL, or with no path in memory."""
     if isinstance(path, str) and path.startswith(URL_SCHEMES):
+        require_driver()
         from pytest_chp.packets.selection.postgres_ledger import PostgresLedger
 
         return PostgresLedger(path)

@@ -5,18 +5,22 @@ from collections.abc import Sequence
 
 import msgspec
 
-from pytest_chp.files.postgres.tenancy import Part, open_session, take_turn
+from pytest_chp.files.postgres.session import Session
+from pytest_chp.files.postgres.tenancy import TENANT, Part, set_up, take_turn
 from pytest_chp.packets.manifest.schema import Envelope, Row
 from pytest_chp.packets.selection.ledgers import hop_rows
 
-_COLUMNS = "session text, hop integer, position integer, body bytea NOT NULL"
-LEDGER = Part("ledger", 1, {"ledger": f"{_COLUMNS}, PRIMARY KEY (tenant, session, hop, position)"})
+_CREATION = f"""CREATE TABLE ledger (
+    tenant {TENANT}, session text, hop integer, position integer, body bytea NOT NULL,
+    PRIMARY KEY (tenant, session, hop, position))"""
+LEDGER = Part("ledger", 1, ["ledger"], [_CREATION])
 
 
 class PostgresLedger:
     def __init__(self, url: str) -> None:
-        self._session = open_session(url, LEDGER)
+        self._session = Session(url)
         weakref.finalize(self, self._session.close)
+        set_up(self._session, LEDGER)
 
     def record(self, session_id: str, from_agent: str, to_agent: str, envelopes: Sequence[Envelope]) -> None:
         with self._session.transaction(write=True) as db:
