@@ -8,11 +8,13 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from pytest_chp.core.baselines import Differences, Shift
 from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.packets import CheckedPacket
 from pytest_chp.core.results import Branch, Change, GateResult, TaskResult
 from pytest_chp.core.traces import Trace
+from pytest_chp.core.waivers import WaiverUse
 from pytest_chp.gate.metrics import scores_of
 from pytest_chp.report.digest import severity_of, worst_first
 from pytest_chp.report.display import clip
@@ -21,8 +23,8 @@ FORMAT = 1
 
 _TEXT_LIMIT = 4000
 _CLAIM_LIMIT = 300
-# Tasks are matched, found and rerun by these, so they are never clipped.
-_IDENTIFYING_FIELDS = frozenset({"id", "path", "rerun", "tags", "code"})
+# Tasks are matched, compared, found and rerun by these, so they are never clipped.
+_IDENTIFYING_FIELDS = frozenset({"id", "path", "rerun", "tags", "code", "expected", "task"})
 
 
 def render_gate_json(gate: GateResult) -> str:
@@ -31,15 +33,51 @@ def render_gate_json(gate: GateResult) -> str:
         "verdict": gate.verdict,
         "complete": gate.complete,
         "deselected": gate.deselected,
+        "report_only": gate.report_only,
         "agent": gate.agent,
         "metrics": gate.metrics,
         "findings": [_finding(finding) for finding in worst_first(gate.findings)],
+        "differences": _differences(gate.differences) if gate.differences else None,
+        "waivers": [_waiver(use) for use in gate.waivers],
         "tasks": [_task(task) for task in gate.tasks],
     }
     return json.dumps(_storable(document), indent=2, allow_nan=False) + "\n"
 
 
+def _differences(differences: Differences) -> dict[str, Any]:
+    return {
+        "source": differences.source,
+        "compared": differences.compared,
+        "summary": differences.summary,
+        "newly_failing": [_shift(shift) for shift in differences.newly_failing],
+        "flaky": [_shift(shift) for shift in differences.flaky],
+        "fixed": [_shift(shift) for shift in differences.fixed],
+        "new": differences.new,
+        "removed": differences.removed,
+        "expected_changed": differences.expected_changed,
+    }
+
+
+def _shift(shift: Shift) -> dict[str, Any]:
+    return {"id": shift.id, "codes": shift.codes, "failed": shift.failed, "runs": shift.runs}
+
+
+def _waiver(use: WaiverUse) -> dict[str, Any]:
+    waiver = use.waiver
+    return {
+        "task": waiver.task,
+        "code": waiver.code,
+        "state": use.state,
+        "reason": waiver.reason,
+        "author": waiver.author,
+        "approver": waiver.approver,
+        "created": waiver.created.isoformat(),
+        "expires": waiver.expires.isoformat(),
+    }
+
+
 def _task(task: TaskResult) -> dict[str, Any]:
+    repeats = [{"codes": repeat.codes, "cleared": repeat.cleared} for repeat in task.repeats]
     return {
         "id": task.id,
         "verdict": task.verdict,
@@ -57,6 +95,7 @@ def _task(task: TaskResult) -> dict[str, Any]:
         "branches": [_branch(branch) for branch in task.branches],
         **({"claims": [_claim(claim) for claim in task.claims]} if task.claims else {}),
         **({"packets": [_packet(packet) for packet in task.packets]} if task.packets else {}),
+        **({"repeats": repeats} if repeats else {}),
         "rerun": task.rerun,
     }
 
@@ -69,6 +108,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "branch": finding.branch,
         "message": finding.message,
         "fix": finding.fix,
+        **({"tolerated": finding.tolerated} if finding.tolerated else {}),
     }
 
 

@@ -13,6 +13,7 @@ from pytest_chp.files.decoding import read_text
 from pytest_chp.gate.baseline import baseline_of
 from pytest_chp.gate.baseline.document import parse_document
 from pytest_chp.runner.builtin import GATE_JSON
+from pytest_chp.store.opening import open_store
 
 _GIT_TIMEOUT_S = 30
 
@@ -54,8 +55,6 @@ def _require_tier(tier: str, name: str, settings: Settings) -> None:
 
 
 def _from_store(name: str, commit: str, settings: Settings) -> Baseline:
-    from pytest_chp.store.opening import open_store
-
     with closing(open_store(settings)) as store:
         runs = store.runs(commit=commit)
         for run in runs:

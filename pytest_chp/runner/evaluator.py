@@ -1,9 +1,11 @@
 """Taking one golden through the agent and the checks."""
 
 import asyncio
+import dataclasses
 import inspect
 import math
 import traceback
+from collections.abc import Iterable
 from numbers import Real
 
 import msgspec
@@ -18,10 +20,15 @@ from pytest_chp.core.reruns import Recording, Script
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace
+from pytest_chp.gate.baseline.confirmation import Confirmation
+from pytest_chp.gate.baseline.failures import standing_of
 from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.privacy import conceal
+
+# Far more than any check uses, so that no two evaluations share a sample number, and with it a seed.
+_SAMPLES_PER_EVALUATION = 100
 
 
 class Evaluator:
@@ -39,12 +46,36 @@ class Evaluator:
         self._noise = Noise()
         actions = frozenset(name for name, kind in settings.tools.items() if kind is ToolKind.ACTION)
         self._rule = DecisionRule(actions, settings.decision, settings.steps_from)
+        self._confirmation = Confirmation(policy.baseline) if policy.baseline else None
+
+    def plan(self, goldens: Iterable[Golden]) -> None:
+        """The fewer tasks there are, the more evaluations it takes to confirm a new failure."""
+        if self._confirmation:
+            self._confirmation.plan(golden.task.id for golden in goldens)
 
     async def evaluate(self, golden: Golden) -> TaskResult:
-        result = empty_result(golden, self._settings)
         capped: list[Failure] = []
+        result = await self._evaluate_once(golden, 0, capped)
+        while not capped and self._confirmation and self._confirmation.wants_repeat(result):
+            again = await self._evaluate_once(golden, len(result.repeats) + 1, capped)
+            result.runs += again.runs
+            result.usage.add(again.usage)
+            result.personal += again.personal
+            if capped:
+                result.observed.append(_failed_run(Trace(), capped[0]))
+                judge_task(result, self._policy)
+            else:
+                result.repeats.append(standing_of(again))
+        return conceal([result], self._settings)[0]
+
+    async def _evaluate_once(self, golden: Golden, repeat: int, capped: list[Failure]) -> TaskResult:
+        """Adds to `capped` each run that the spending cap stopped."""
+        result = empty_result(golden, self._settings)
 
         async def rerun(script: Script) -> Recording:
+            if repeat:
+                sample = script.sample + repeat * _SAMPLES_PER_EVALUATION
+                script = dataclasses.replace(script, sample=sample, fresh=True)
             async with self._slots:
                 result.runs += 1
                 recording = await execute(self._agent, golden, script, self._settings)
@@ -72,7 +103,7 @@ class Evaluator:
                 findings += [_failed_run(Trace(), failure) for failure in capped[:1]]
         result.observed = findings
         judge_task(result, self._policy)
-        return conceal([result], self._settings)[0]
+        return result
 
     async def aclose(self) -> None:
         await self._agent.aclose()

@@ -17,7 +17,9 @@ _NEW = "new since the baseline, so it counts towards a regression"
 
 
 def baseline_of(gate: GateResult, source: str) -> Baseline:
-    tasks = {task.id: BaselineTask(standing_of(task).codes, task.cleared, task.expected) for task in gate.tasks}
+    tasks = {
+        task.id: BaselineTask(standing_of(task).codes, task.cleared, task.expected) for task in gate.tasks
+    }
     return Baseline(source, tasks)
 
 
