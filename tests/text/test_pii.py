@@ -106,3 +106,7 @@ def test_a_key_names_its_type(kind, keys):
 def test_the_formats_samples(shared):
     for case in json.loads((shared / "samples/manifest/pii.json").read_text())["texts"]:
         assert {match.type for match in find_pii(case["text"])} == set(case["types"]), case["text"]
+
+
+def test_an_ssn_is_one_whatever_word_comes_before():
+    assert [match.type for match in find_pii("sku 123-45-6789")] == ["ssn"]

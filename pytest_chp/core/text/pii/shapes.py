@@ -72,7 +72,7 @@ def _leading_groups(value: str, shortest: int, longest: int) -> Iterator[tuple[i
 
 
 def ssns(text: str) -> Iterator[Span]:
-    return _numbers(_SSN, text)
+    return (found.span() for found in _SSN.finditer(text))
 
 
 def us_phones(text: str) -> Iterator[Span]:
