@@ -83,11 +83,11 @@ class Scrubbing:
             return self.text(value)
         if isinstance(value, dict):
             for name, item in value.items():
-                if not item or name in _FIXED or type(item) in _LEAVES:
+                if not item or name in _FIXED:
                     continue
                 if name in _AGENT_DATA:
                     value[name] = self._theirs(item, pii_type_of_key(value.get("path", "")))
-                elif name not in _NAMING:
+                elif name not in _NAMING and type(item) not in _LEAVES:
                     value[name] = self._ours(item)
             return value
         return [self._ours(item) for item in value] if isinstance(value, list | tuple) else value

@@ -4,7 +4,6 @@ import pytest
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.store.opening import open_store
-from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
 
 
 @pytest.fixture
