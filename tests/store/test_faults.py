@@ -11,11 +11,10 @@ from pathlib import Path
 import pytest
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.runner.keeping import keep_run, require_store
 from pytest_chp.store import schema, sqlite
 from pytest_chp.store.opening import open_store
-from tests.store.samples import a_run, a_task
+from tests.store.samples import a_run
 
 SAVE = """
 import os, resource, sys
@@ -170,15 +169,6 @@ def test_a_migration_is_all_or_nothing(settings, monkeypatch):
         assert store.database.execute("SELECT note, version FROM runs, store_format") == [
             (None, schema.FORMAT)
         ]
-
-
-def test_the_reports_and_the_store_word_a_finding_alike(sqlite_settings):
-    task = a_task(text="Mina Okafor is at mina@example.org.", result={"full_name": "Mina Okafor"})
-    run = a_run(tasks=[task])
-    assert keep_run(run.gate, run.attempt, run.policy, sqlite_settings) == []
-    (kept,) = stored(sqlite_settings)
-    assert kept.gate.tasks[0].observed == kept.gate.tasks[0].findings == run.gate.tasks[0].findings
-    assert "Ignored: *********** is at ****************." in render_gate_json(run.gate)
 
 
 def test_the_state_of_git_is_noted(sqlite_settings, tmp_path, monkeypatch):

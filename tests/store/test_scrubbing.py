@@ -1,11 +1,19 @@
 import json
 from contextlib import closing
+from datetime import date
 
 import msgspec
 import pytest
 
+from pytest_chp.config.settings import Thresholds
 from pytest_chp.core.text.secrets import Scrubber
 from pytest_chp.core.traces import Patched
+from pytest_chp.core.waivers import Waiver
+from pytest_chp.gate.decision import Attempt, decide
+from pytest_chp.gate.policy import Policy, judge_task
+from pytest_chp.report.gate_json import render_gate_json
+from pytest_chp.runner.keeping import keep_run
+from pytest_chp.runner.replay import replay
 from pytest_chp.store.opening import open_store
 from pytest_chp.store.scrubbing import Scrubbing
 from tests.store.samples import a_run, a_task
@@ -69,3 +77,19 @@ def test_offsets_hold_and_hidden_keys_stay_apart():
 
 def test_a_counterfactual_is_scrubbed_by_its_path():
     assert scrubbed(Patched("tools.get_user.last_name", "Okafor", "Li")).before == "******"
+
+
+@pytest.mark.parametrize("day", [2, 20], ids=["waived", "waiver expired"])
+def test_a_replay_repeats_findings_that_quoted_personal_data(sqlite_settings, day):
+    task = a_task(text="Mina Okafor is at mina@example.org.", result=NAME)
+    people, dates = ("ana@example.org", "ben@example.org"), (date(2026, 3, 1), date(2026, 3, 8))
+    waiver = Waiver(task.id, "decorative_reasoning", "Ask cy@example.org.", *people, *dates)
+    policy, attempt = Policy(Thresholds(), date(2026, 3, day), waivers=(waiver,)), Attempt("agent", 1)
+    judge_task(task, policy)
+    gate = decide([task], attempt, policy)
+    assert keep_run(gate, attempt, policy, sqlite_settings) == []
+    with closing(open_store(sqlite_settings)) as store:
+        replayed = replay(store.load(store.runs()[0].info.id))
+    first, again = (json.loads(render_gate_json(each))["tasks"][0]["findings"] for each in (gate, replayed))
+    assert first == again
+    assert "Ignored: *********** is at ****************." in [finding["message"] for finding in first]
