@@ -23,8 +23,6 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import Entry, describe
 
-_REPORT_DIR_SETTING = re.compile(r"^report_dir *: *([^#\n]+)", re.MULTILINE)
-
 
 def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] = ()) -> Settings:
     """`root` is pytest's rootdir. `extra_codes` are the finding codes that plugins add."""
@@ -75,13 +73,26 @@ def load_aliases(own: Mapping[str, Alias]) -> dict[str, Alias]:
 
 def find_report_dir(flags: Flags, root: Path, cwd: Path) -> Path:
     """Works on a broken config too, since an earlier run's reports must go even then."""
+    return find_path("report_dir", flags, root, cwd) or root / "reports"
+
+
+def find_path(key: str, flags: Flags, root: Path, cwd: Path) -> Path | None:
+    """One setting as a path, whatever is wrong with the others."""
     with suppress(SetupError):
-        if flags.report_dir:
-            return read_path(Entry("--chp-report-dir", flags.report_dir), cwd)
+        if typed := getattr(flags, key):
+            return read_path(Entry(key, typed), cwd)
         config_path = _find_config(flags, cwd, [cwd / "evals", root / "evals"])
-        if config_path and (setting := _REPORT_DIR_SETTING.search(read_text(config_path))):
-            return read_path(Entry("report_dir", setting[1].strip().strip("'\"")), config_path.parent)
-    return root / "reports"
+        if config_path and (entry := _salvage(key, config_path)):
+            return read_path(entry, config_path.parent)
+    return None
+
+
+def _salvage(key: str, path: Path) -> Entry | None:
+    try:
+        return _read_document(path).members().get(key)
+    except SetupError:
+        setting = re.search(rf"^{key} *: *([^#\n]+)", read_text(path), re.MULTILINE)
+        return Entry(key, setting[1].strip().strip("'\"")) if setting else None
 
 
 def _find_config(flags: Flags, cwd: Path, evals_folders: Sequence[Path]) -> Path | None:

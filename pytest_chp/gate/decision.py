@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from pytest_chp.config.settings import Thresholds
 from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
+from pytest_chp.gate.baseline import compare
 from pytest_chp.gate.metrics import measure
-from pytest_chp.gate.policy import Policy
+from pytest_chp.gate.pass_rate import passes, shortfall
+from pytest_chp.gate.policy import Policy, standing_findings
 from pytest_chp.gate.severity import weigh
+from pytest_chp.gate.waivers import review
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +24,22 @@ class Attempt:
     seconds: float = 0.0
     stopped: tuple[str, str] | None = None
     """Why it did not finish, and the remedy, where that is known."""
+    suite_ids: tuple[str, ...] = ()
+    """Of every golden, selected or not."""
 
 
 def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> GateResult:
     """The tasks have been through `judge_task` already."""
     thresholds = policy.thresholds
-    findings = weigh(_run_findings(tasks, attempt, thresholds), thresholds)
+    found = list(_run_findings(tasks, attempt, thresholds))
+    if thresholds.min_pass_rate is not None:
+        failed = [task.id for task in tasks if not passes(task, standing_findings(task, policy))]
+        found += shortfall(failed, len(tasks), thresholds.min_pass_rate)
+    differences = None
+    if policy.baseline:
+        differences, regressions = compare(tasks, policy.baseline, attempt.suite_ids)
+        found += regressions
+    findings = weigh(found, thresholds)
     return GateResult(
         tasks=list(tasks),
         findings=findings,
@@ -34,6 +47,9 @@ def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> Gat
         agent=attempt.agent,
         complete=all(finding.code != Code.INCOMPLETE_RUN for finding in findings),
         deselected=attempt.deselected,
+        differences=differences,
+        waivers=review(tasks, policy.waivers, policy.today, attempt.suite_ids),
+        report_only=policy.report_only,
     )
 
 

@@ -64,7 +64,7 @@ class Evaluation:
         result.rerun = item.suite.rerun_command(item.golden)
         document = encode(result, self._scrubber)
         item.stash[_ATTACHMENT] = (RESULT, document)
-        if fails(result.verdict, self._settings.strict):
+        if fails(result.verdict, self._policy.strict) and not self._policy.report_only:
             raise TaskFailed(describe_task(decode(document), self._settings.strict))
 
     def _result(self, item: TaskItem) -> TaskResult:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 from pytest_chp.agents.threads import exit_despite_hung_threads
-from pytest_chp.config.load import find_report_dir, load_settings
+from pytest_chp.config.load import find_path, find_report_dir, load_settings
 from pytest_chp.config.settings import Flags
 from pytest_chp.core.errors import SetupError
 from pytest_chp.expectations.rubric import require_judge
@@ -18,8 +18,10 @@ from pytest_chp.pytest_plugin.evaluation import Evaluation
 from pytest_chp.pytest_plugin.preview import Preview
 from pytest_chp.pytest_plugin.suite import Suite
 from pytest_chp.pytest_plugin.verdict import Judgement
-from pytest_chp.pytest_plugin.workers import Sharing, is_worker
+from pytest_chp.pytest_plugin.workers import Sharing, controllers_policy, is_worker
 from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.keeping import require_store
+from pytest_chp.runner.last_report import set_aside
 from pytest_chp.runner.policies import load_policy
 from pytest_chp.runner.publishing import remove_old_reports
 from pytest_chp.runner.transport import scrubber_for
@@ -33,7 +35,7 @@ def clear_reports_early(config: pytest.Config) -> None:
     exempt = any(getattr(options, name, None) for name in (*_INFORMATION_ONLY, "collectonly", "chp_plan"))
     # A worker has no `workerinput` yet.
     if not exempt and "PYTEST_XDIST_WORKER" not in os.environ:
-        remove_old_reports(find_report_dir(_flags(options), config.rootpath, config.invocation_params.dir))
+        _clear_reports(_flags(options), config)
 
 
 def run_gate(config: pytest.Config) -> Generator[None, int, int]:
@@ -43,15 +45,18 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
     cwd = config.invocation_params.dir
     judges = not is_worker(config) and not config.getoption("collectonly") and not flags.plan
     if judges:
-        remove_old_reports(find_report_dir(flags, config.rootpath, cwd))
+        _clear_reports(flags, config)
     extensions = Extensions()
     with _as_usage_error():
         for plugin in config.pluginmanager.get_plugins():
             extensions.adopt(plugin)
-        settings = load_settings(flags, config.rootpath, cwd, extensions.gather("chp_codes"))
+        codes = extensions.gather("chp_codes")
+        settings = load_settings(flags, config.rootpath, cwd, codes)
         suite = Suite(config, settings, flags)
         require_judge(suite.by_node_id.values(), settings)
-        policy = load_policy(settings)
+        policy = controllers_policy(config) if is_worker(config) else load_policy(settings, suite.ids, codes)
+        if judges:
+            require_store(settings)
     config.args[:] = suite.arguments
     config.pluginmanager.register(Collection(suite, settings.limit), "chp-collection")
     config.pluginmanager.register(Evaluation(settings, policy, extensions), "chp-evaluation")
@@ -62,10 +67,17 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
     judgement = Judgement(suite, settings, policy, extensions)
     config.pluginmanager.register(judgement, "chp-judgement")
     if config.pluginmanager.hasplugin("xdist"):
-        config.pluginmanager.register(Sharing(settings), "chp-sharing")
+        config.pluginmanager.register(Sharing(settings, policy), "chp-sharing")
     status = judgement.final_status((yield))
     exit_despite_hung_threads(status)
     return status
+
+
+def _clear_reports(flags: Flags, config: pytest.Config) -> None:
+    root, cwd = config.rootpath, config.invocation_params.dir
+    folder = find_report_dir(flags, root, cwd)
+    set_aside(folder, find_path("baseline", flags, root, cwd))
+    remove_old_reports(folder)
 
 
 def _flags(options: Namespace) -> Flags:

@@ -7,23 +7,26 @@ from collections.abc import Sequence
 from typing import Any
 
 import pytest
-from msgspec.structs import replace
 
 from pytest_chp.config.settings import Settings
-from pytest_chp.core.findings import Code, Finding, Severity, Verdict
+from pytest_chp.core.findings import Code, Finding, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.gate.decision import Attempt, decide, fails
-from pytest_chp.gate.policy import Policy
-from pytest_chp.gate.severity import weigh
+from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.pytest_plugin.evaluation import RESULT, SETUP_ERROR
 from pytest_chp.pytest_plugin.suite import Suite
 from pytest_chp.report.terminal import summary_lines
 from pytest_chp.runner.builtin import REPORT_HTML
 from pytest_chp.runner.evaluator import empty_result
 from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.keeping import keep_run
+from pytest_chp.runner.last_report import discard_aside
+from pytest_chp.runner.privacy import conceal
 from pytest_chp.runner.publishing import publish, remove_old_reports
 from pytest_chp.runner.transport import decode, encode, scrubber_for
+from pytest_chp.store.opening import secrets_of
+from pytest_chp.store.scrubbing import scrub_findings
 
 
 class Judgement:
@@ -40,6 +43,7 @@ class Judgement:
         self._skipped: set[str] = set()
         self._setup_error: str | None = None
         self._problems: list[str] = []
+        self._store_problems: list[str] = []
         self._gate: GateResult | None = None
 
     def pytest_report_header(self) -> str:
@@ -75,9 +79,16 @@ class Judgement:
             deselected=max(0, len(self._suite.by_node_id) - planned),
             seconds=time.monotonic() - self._started,
             stopped=self._why_stopped(session),
+            suite_ids=self._suite.ids,
         )
-        self._gate = decide(tasks if self._any_ran() else [], attempt, self._policy)
-        self._problems = publish(self._gate, self._settings, self._extensions)
+        gate = self._gate = decide(tasks if self._any_ran() else [], attempt, self._policy)
+        # The reports word each finding as the store will, so that a replay repeats them.
+        gate.tasks = conceal(gate.tasks, self._settings)
+        scrub_findings(gate, secrets_of(self._settings))
+        self._problems = publish(gate, self._settings, self._extensions)
+        if gate.complete and not self._problems:
+            discard_aside(self._settings.report_dir)
+        self._store_problems = keep_run(gate, attempt, self._policy, self._settings)
         session.exitstatus = self.final_status(session.exitstatus)
 
     def pytest_terminal_summary(self, terminalreporter: Any, config: pytest.Config) -> None:
@@ -86,6 +97,8 @@ class Judgement:
         terminalreporter.section("chp")
         for problem in self._problems:
             terminalreporter.line(f"ERROR: {scrubber_for(self._settings).text(problem)}", red=True)
+        for problem in self._store_problems:
+            terminalreporter.line(f"WARNING: {problem}", yellow=True)
         report = self._settings.report_dir / REPORT_HTML
         shown = (
             os.path.relpath(report) if report.is_relative_to(config.invocation_params.dir) else str(report)
@@ -94,7 +107,7 @@ class Judgement:
         for line in lines:
             terminalreporter.line(line)
         colour = (
-            "red" if self._fails(self._gate) else "yellow" if self._gate.verdict is Verdict.WARN else "green"
+            "red" if self._fails(self._gate) else "green" if self._gate.verdict is Verdict.PASS else "yellow"
         )
         terminalreporter.line(last, bold=True, **{colour: True})
 
@@ -111,7 +124,11 @@ class Judgement:
         return pytest.ExitCode.TESTS_FAILED if self._fails(self._gate) else status
 
     def _fails(self, gate: GateResult) -> bool:
-        return fails(gate.verdict, self._settings.strict) or bool(self._problems)
+        if self._problems:
+            return True
+        if gate.report_only:
+            return not gate.complete
+        return fails(gate.verdict, self._policy.strict)
 
     def _any_ran(self) -> bool:
         return len(self._results) > len(self._skipped)
@@ -130,10 +147,8 @@ class Judgement:
                 Code.CHECK_ERROR, ANSWER_SPAN, f"The task has no result: {''.join(reason)}", fix
             )
         result = empty_result(golden, self._settings)
-        # A task that never ran is no PASS, even where its code is switched off.
-        result.findings = weigh([finding], self._settings.thresholds) or [
-            replace(finding, severity=Severity.WARN)
-        ]
+        result.observed = [finding]
+        judge_task(result, self._policy)
         result.rerun = self._suite.rerun_command(golden)
         self._results[report.nodeid] = decode(encode(result, self._scrubber))
 

@@ -3,16 +3,27 @@
 Each worker has a fixed share, so it can work ahead without making a call that another also makes.
 """
 
+import json
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 import pytest
 
 from pytest_chp.config.settings import Settings
+from pytest_chp.gate.policy import Policy
+
+_POLICY = "chp_policy"
 
 
 def is_worker(config: pytest.Config) -> bool:
     return hasattr(config, "workerinput")
+
+
+def controllers_policy(config: pytest.Config) -> Policy:
+    """A worker loads none of its own: the baseline may be gone by now, and the day may have changed."""
+    given = config.workerinput  # type: ignore[attr-defined]
+    return msgspec.convert(json.loads(given[_POLICY]), Policy)
 
 
 def worker_number(worker_id: str) -> int:
@@ -40,8 +51,12 @@ def share_of(
 
 
 class Sharing:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, policy: Policy) -> None:
         self._concurrency = settings.concurrency
+        self._policy = policy
+
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[_POLICY] = json.dumps(msgspec.to_builtins(self._policy))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:

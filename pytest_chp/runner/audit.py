@@ -15,8 +15,7 @@ from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.gate.decision import Attempt, decide
-from pytest_chp.gate.policy import Policy
-from pytest_chp.gate.severity import weigh
+from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.recorded.conversations import Conversation
 from pytest_chp.runner.evaluator import apply_check, empty_result
@@ -37,20 +36,21 @@ _NOT_PROBED = Finding(
 
 def audit(conversations: Sequence[Conversation], settings: Settings, extensions: Extensions) -> GateResult:
     started = time.monotonic()
-    tasks = asyncio.run(_check_all(conversations, settings, extensions))
+    policy = Policy(replace(settings.thresholds, min_verified_share=0, min_pass_rate=None), date.today())
+    tasks = asyncio.run(_check_all(conversations, settings, policy, extensions))
     attempt = Attempt(
         "recorded traces",
         len(conversations),
         seconds=time.monotonic() - started,
         stopped=None if tasks else ("No trace was found.", "Name a folder with .json or .jsonl files in it."),
     )
-    gate = decide(tasks, attempt, Policy(replace(settings.thresholds, min_verified_share=0), date.today()))
+    gate = decide(tasks, attempt, policy)
     gate.findings.append(_NOT_PROBED)
     return gate
 
 
 async def _check_all(
-    conversations: Sequence[Conversation], settings: Settings, extensions: Extensions
+    conversations: Sequence[Conversation], settings: Settings, policy: Policy, extensions: Extensions
 ) -> list[TaskResult]:
     gateway, scrubber = Gateway(settings), scrubber_for(settings)
     slots = asyncio.Semaphore(settings.concurrency)
@@ -64,7 +64,8 @@ async def _check_all(
         async with slots:
             for each in checks:
                 findings += await apply_check(each, case)
-        result.findings = weigh(findings, settings.thresholds)
+        result.observed = findings
+        judge_task(result, policy)
         return result
 
     try:
