@@ -11,11 +11,9 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.core.results import GateResult
 from pytest_chp.gate.decision import Attempt
 from pytest_chp.gate.policy import Policy
-from pytest_chp.runner.privacy import conceal
 from pytest_chp.store.database import StoreRefused
 from pytest_chp.store.opening import open_store, secrets_of
 from pytest_chp.store.records import RunInfo, RunRecord
-from pytest_chp.store.scrubbing import scrub_findings
 
 _GIT_STATUS = ("status", "--porcelain=v2", "--branch", "--untracked-files=no", "--no-ahead-behind")
 _GIT_WAIT_S = 10
@@ -33,10 +31,8 @@ def require_store(settings: Settings) -> None:
 
 
 def keep_run(gate: GateResult, attempt: Attempt, policy: Policy, settings: Settings) -> list[str]:
-    """Returns what went wrong. It comes before the reports, as it leaves the findings worded as stored."""
+    """Returns what went wrong, and never raises."""
     try:
-        gate.tasks = conceal(gate.tasks, settings)
-        scrub_findings(gate, secrets_of(settings))
         started = datetime.now(UTC) - timedelta(seconds=attempt.seconds)
         run_id = f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         info = RunInfo(run_id, started, settings.tier, *_git_state(settings.root))

@@ -5,7 +5,7 @@ from datetime import date
 import msgspec
 import pytest
 
-from pytest_chp.config.settings import Thresholds
+from pytest_chp.config.settings import Settings, Thresholds
 from pytest_chp.core.text.secrets import Scrubber
 from pytest_chp.core.traces import Patched
 from pytest_chp.core.waivers import Waiver
@@ -15,7 +15,7 @@ from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.runner.keeping import keep_run
 from pytest_chp.runner.replay import replay
 from pytest_chp.store.opening import open_store
-from pytest_chp.store.scrubbing import Scrubbing
+from pytest_chp.store.scrubbing import Scrubbing, scrub_findings
 from tests.store.samples import a_run, a_task
 
 NAME = {"customer_name": "Mina Okafor"}
@@ -87,9 +87,21 @@ def test_a_replay_repeats_findings_that_quoted_personal_data(sqlite_settings, da
     policy, attempt = Policy(Thresholds(), date(2026, 3, day), waivers=(waiver,)), Attempt("agent", 1)
     judge_task(task, policy)
     gate = decide([task], attempt, policy)
+    scrub_findings(gate, Scrubber())
     assert keep_run(gate, attempt, policy, sqlite_settings) == []
     with closing(open_store(sqlite_settings)) as store:
         replayed = replay(store.load(store.runs()[0].info.id))
     first, again = (json.loads(render_gate_json(each))["tasks"][0]["findings"] for each in (gate, replayed))
     assert first == again
     assert "Ignored: *********** is at ****************." in [finding["message"] for finding in first]
+
+
+def test_the_gate_saves_what_gate_json_says(project):
+    project.agent("def decide(task, run):\n    return 'mina@example.org'\n")
+    project.goldens({"id": "who", "input": "Who gets the receipt?", "expected": "nobody"})
+    outcome = project.run()
+    with closing(open_store(Settings(project.folder, (), project.folder))) as store:
+        kept = json.loads(render_gate_json(store.load(store.runs()[0].info.id).gate))
+    assert (outcome.status, kept["verdict"]) == (1, "BLOCK")
+    assert kept["tasks"][0]["findings"] == outcome.task()["findings"]
+    assert "*" * 16 in outcome.task()["findings"][0]["message"]
