@@ -1,6 +1,6 @@
 """How often a baseline blocks an unchanged agent, and catches a worse one: `python benchmarks/regression.py`.
 
-The agent and the checks are simulated. Which tasks are evaluated again, and the verdict, are the gate's own code.
+The agent and the checks are simulated. The choice of reruns and the verdict are the gate's own code.
 """
 
 import argparse
@@ -50,7 +50,7 @@ def risen(rates: Rates, rng: random.Random) -> Rates:
 
 
 def evaluate(id: str, rate: float, sticky: bool, rng: random.Random, policy: Policy) -> TaskResult:
-    """A miss is resampled as the gate does. A sticky one repeats in its resamples, as a replayed tool's does."""
+    """A miss is resampled as the gate does. A sticky one recurs there, as that of a replayed tool does."""
     task = TaskResult(id, "", 0, verified=True, cleared=True, runs=HONEST_RUNS)
     if rng.random() < rate:
         mended = [not sticky and rng.random() >= rate for _ in range(3)]
@@ -102,13 +102,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sticky", action="store_true", help="a miss repeats within its evaluation")
     parser.add_argument("--tasks", type=int, nargs="+", choices=list(TRIALS), default=list(TRIALS))
+    parser.add_argument("--mix", nargs="+", choices=list(MIXES), default=list(MIXES))
+    parser.add_argument("--trials", type=int)
     arguments = parser.parse_args()
     print("| tasks | flake rates | unchanged | tasks break | rates rise |\n|---|---|---|---|---|")
     for size in arguments.tasks:
-        for mix in MIXES:
-            tallies = [
-                simulate(size, mix, c, arguments.sticky, TRIALS[size]) for c in (unchanged, broken, risen)
-            ]
+        for mix in arguments.mix:
+            trials = arguments.trials or TRIALS[size]
+            tallies = [simulate(size, mix, c, arguments.sticky, trials) for c in (unchanged, broken, risen)]
             cells = [f"{t.blocked / t.trials:.1%} (+{t.further_runs / t.first_runs:.0%})" for t in tallies]
             print(f"| {size:,} | {mix} | {' | '.join(cells)} |", flush=True)
 

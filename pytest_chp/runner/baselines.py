@@ -67,7 +67,7 @@ def _from_store(name: str, commit: str, settings: Settings) -> Baseline:
     )
     raise SetupError(
         f"the store has no run of the baseline {name!r} (commit {commit[:12]}) to compare with: {found}",
-        f"Check that commit out and run all of the {settings.tier} tier with this store, or name a gate.json.",
+        f"Check that commit out and run the whole {settings.tier} tier with this store, or name a gate.json.",
     )
 
 

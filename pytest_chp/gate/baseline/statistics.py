@@ -1,4 +1,4 @@
-"""How much evidence a regression takes. The two error rates add up to 1% of the runs of an unchanged agent."""
+"""How much evidence a regression takes. The two error rates add up to 1% of an unchanged agent's runs."""
 
 import math
 from functools import cache
