@@ -63,6 +63,7 @@ class Thresholds:
     min_faithful_ratio: float = 0.8
     min_verbalization: float = 0.95
     min_pass_rate: float | None = None
+    moved_at_most: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from pytest_chp.config.settings import Thresholds
+from pytest_chp.core.decisions import MOVED_AT_MOST
 from pytest_chp.core.findings import GATE_FAULTS, Code, Severity
 from pytest_chp.files.entries import Entry
 
@@ -16,8 +17,17 @@ def read_thresholds(document: Entry, extra_codes: Iterable[str] | None) -> Thres
         "min_pass_rate": Entry.share,
         "min_verified_share": Entry.share,
         "min_verbalization": Entry.share,
+        "moved_at_most": lambda entry: {name: _moved_at_most(each) for name, each in entry.members().items()},
     }
     return Thresholds(**document.read_members(readers))
+
+
+def _moved_at_most(entry: Entry) -> float:
+    if entry.share() > MOVED_AT_MOST:
+        raise entry.mismatch(
+            f"a number from 0 to {MOVED_AT_MOST}", "Lower it: more would pass doubt as a move."
+        )
+    return entry.share()
 
 
 def _severities(entry: Entry, codes: list[str] | None) -> dict[str, Severity]:

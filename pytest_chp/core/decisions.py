@@ -1,8 +1,8 @@
 """What a run decided: its actions if it took any, else its answer, on the fields that matter."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,6 +17,8 @@ from pytest_chp.core.text.json_answers import read_json
 from pytest_chp.core.traces import ToolCall, Trace
 
 NO_ACTION = "no action"
+MOVED_AT_MOST = 0.3
+"""The highest S of two decisions that differ. Calibration can only lower it."""
 _COMPARISONS = {
     True: Comparison(Agreement.SAME, 1.0),
     False: Comparison(Agreement.DIFFERENT, 0.0),
@@ -32,6 +34,8 @@ class DecisionRule:
     actions: frozenset[str] = frozenset()
     paths: tuple[Parts, ...] = ()
     steps_from: tuple[Parts, ...] = ()
+    moved_at_most: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """By operator: the highest S at which its edit has moved the decision."""
 
     def compare(self, golden: Golden, a: Trace, b: Trace) -> Comparison:
         if a.actions or b.actions:
@@ -40,7 +44,8 @@ class DecisionRule:
             return _COMPARISONS[True]
         ours, theirs = self.fields(a.answer), self.fields(b.answer)
         if not (ours and theirs):
-            return _COMPARISONS[same_answer(golden.task, self.bare(a.answer), self.bare(b.answer))]
+            task = golden.task
+            return compare_decisions(self.bare(a.answer), self.bare(b.answer), task.input, task.choices)
         verdicts = [_same_values(golden.task, ours[path], theirs[path]) for path in ours]
         return _COMPARISONS[all_same(verdicts)]
 

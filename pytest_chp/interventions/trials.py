@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from pytest_chp.core.cases import Case
+from pytest_chp.core.decisions import MOVED_AT_MOST
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.results import Branch, Outcome
@@ -98,7 +99,8 @@ class Trials:
             # The copy could be what the agent means as its decision, so a flip neither clears nor accuses.
             return (Outcome.UNCLEAR, 0.5) if reverses else (Outcome.HELD, 1.0)
         if comparison.label is Agreement.DIFFERENT:
-            outcome = Outcome.MOVED
+            pinned = self._case.rule.moved_at_most.get(edit.operator, MOVED_AT_MOST)
+            outcome = Outcome.MOVED if comparison.similarity <= pinned else Outcome.UNCLEAR
         elif comparison.label is Agreement.UNCERTAIN:
             outcome = Outcome.UNCLEAR
         elif not reverses:

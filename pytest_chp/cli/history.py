@@ -1,0 +1,85 @@
+"""What the commands on stored runs share."""
+
+import subprocess
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from pytest_chp.config.load import load_project
+from pytest_chp.config.settings import Settings
+from pytest_chp.core.errors import SetupError
+from pytest_chp.core.plain import quote
+from pytest_chp.report.display import shown
+from pytest_chp.store.opening import open_store
+from pytest_chp.store.records import RunSummary, Store
+
+LATEST = "latest"
+RUN_HELP = f"a run's id, a unique prefix of it, a git ref, or {LATEST}"
+
+_CELL_LIMIT = 200
+_GIT_TIMEOUT_S = 30
+
+
+def add_config_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="PATH", help="the config file (default: evals/chp.yaml)")
+
+
+@contextmanager
+def project_store(arguments: Namespace) -> Iterator[tuple[Settings, Store]]:
+    settings = load_project(Path.cwd(), arguments.config)
+    with closing(open_store(settings)) as store:
+        yield settings, store
+
+
+def find_run(name: str, store: Store, root: Path) -> str:
+    """A git ref comes before a prefix, so that a new id never changes what a ref means."""
+    runs = store.runs()
+    if not runs:
+        raise SetupError("the store holds no run", "Run `pytest --chp-eval` first.")
+    ids = [run.info.id for run in runs]
+    if name == LATEST or name in ids:
+        return ids[0] if name == LATEST else name
+    commit = commit_of(name, root)
+    if of_commit := [run for run in runs if commit and run.info.commit == commit]:
+        return next(filter(is_whole, of_commit), of_commit[0]).info.id
+    matches = [run_id for run_id in ids if name and run_id.startswith(name)]
+    if len(matches) > 1:
+        raise SetupError(f"{len(matches)} runs start with {quote(name)}", "Give more of the id.")
+    if matches:
+        return matches[0]
+    if commit:
+        problem = f"no stored run is of {quote(name)} (commit {commit[:12]})"
+        raise SetupError(problem, "Run the gate on that commit, or name a run that `chp runs` lists.")
+    raise SetupError(f"no run or git ref is named {quote(name)}", "`chp runs` lists the ids.")
+
+
+def is_whole(run: RunSummary) -> bool:
+    """It shows how its commit does on the whole suite."""
+    return run.complete and not run.deselected and not run.info.dirty
+
+
+def commit_of(ref: str, root: Path) -> str | None:
+    found = ask_git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    return found[0] if found else None
+
+
+def ask_git(root: Path, *arguments: str) -> list[str]:
+    """The words that it prints: none without git, or outside a repository."""
+    try:
+        done = subprocess.run(["git", *arguments], cwd=root, capture_output=True, timeout=_GIT_TIMEOUT_S)
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return []
+    return [] if done.returncode else done.stdout.decode(errors="replace").split()
+
+
+def one_line(value: object) -> str:
+    """Users' text, which can neither start a line nor hold a CI runner's `##[command]`."""
+    return shown(str(value), _CELL_LIMIT).replace("\n", "\\n").replace("##", "#\\x23")
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    cells = [[one_line(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
