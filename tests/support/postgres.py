@@ -16,6 +16,15 @@ import pytest
 from tests.support.needs import missing
 
 
+def sql(url, statement):
+    """Its rows, if it gives any."""
+    import psycopg
+
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement)
+        return cursor.fetchall() if cursor.description else None
+
+
 class PostgresServer:
     def __init__(self, programs):
         self._folder = Path(tempfile.mkdtemp(prefix="chp-postgres-"))
@@ -40,7 +49,7 @@ class PostgresServer:
         deadline = time.monotonic() + 60
         while self._process.poll() is None and time.monotonic() < deadline:
             try:
-                return self.execute("SELECT 1")
+                return sql(self.url(), "SELECT 1")
             except psycopg.OperationalError:
                 time.sleep(0.05)
         raise RuntimeError(f"Postgres did not start:\n{(self._folder / 'log').read_text()}")
@@ -48,21 +57,11 @@ class PostgresServer:
     def url(self, database="postgres", user="postgres", password=None):
         return f"postgresql://{user}:{password or self._password}@127.0.0.1:{self.port}/{database}"
 
-    def execute(self, *statements):
-        """As the superuser."""
-        import psycopg
-
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            for statement in statements:
-                connection.execute(statement)
-
     def new_database(self):
         """The URL of its owner, who may create roles and is no superuser: as on a hosted service."""
         name, password = f"db_{secrets.token_hex(4)}", secrets.token_hex(12)
-        self.execute(
-            f"CREATE ROLE {name} LOGIN CREATEROLE PASSWORD '{password}'",
-            f"CREATE DATABASE {name} OWNER {name}",
-        )
+        sql(self.url(), f"CREATE ROLE {name} LOGIN CREATEROLE PASSWORD '{password}'")
+        sql(self.url(), f"CREATE DATABASE {name} OWNER {name}")
         return self.url(name, name, password)
 
     def close(self):
