@@ -48,7 +48,8 @@ def test_a_threshold_is_pinned_only_on_enough_steady_evidence(given, lacks, thre
 def test_tasks_are_resampled_whole_and_in_no_order():
     levels = [n / 25 for n in range(24)]
     few, many = pairs(24, levels, each=40), pairs(960, levels)
-    assert calibrate(few).lacks and not calibrate(many).lacks
+    assert calibrate(few).lacks
+    assert not calibrate(many).lacks
     assert calibrate(few) == calibrate(reversed(few))
 
 
@@ -65,7 +66,8 @@ def test_the_command_pins_one_operator_and_observes_another(desk, store, chp):
     assert "would be pinned" in chp("calibrate", "--dry-run").output
     assert "moved_at_most" not in path.read_text()
     flip, filler = chp("calibrate").output.splitlines()[1:3]
-    assert "pinned at 0.22" in flip and "observational: needs 200 pairs" in filler
+    assert "pinned at 0.22" in flip
+    assert "observational: needs 200 pairs" in filler
     assert path.read_text().startswith("# Ours.\nmin_verified_share: 0.4  # for now\n")
     assert load_project(desk.folder).thresholds.moved_at_most == {"logic_flip": 0.22}
 
@@ -89,7 +91,8 @@ def test_pinning_keeps_the_rest_of_the_file(tmp_path, before, after):
 def test_a_threshold_that_would_loosen_the_gate_is_refused(desk):
     desk.write("evals/thresholds.yaml", "moved_at_most: {logic_flip: 0.5}")
     refused = desk.run()
-    assert refused.status == 4 and "from 0 to 0.3" in refused.output
+    assert refused.status == 4
+    assert "from 0 to 0.3" in refused.output
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,8 @@ def test_runs_are_listed_shown_and_compared(desk, chp):
     assert "older runs" in chp("runs", "--limit", 1).output
     assert "BLOCK a (" in chp("show").output
     task = chp("show", "latest", "a").output
-    assert "decorative_reasoning" in task and "within the refund window" in task
+    assert "decorative_reasoning" in task
+    assert "within the refund window" in task
     assert "Did you mean 'quiet'" in chp("show", "latest", "quite").output
     assert [" ".join(line.split()) for line in chp("diff").output.splitlines()[1:-1]] == [
         "newly failing a decorative_reasoning",
@@ -64,7 +65,8 @@ def test_a_run_is_named_by_id_prefix_or_ref(store, git, chp):
         assert chp("show", name).output.startswith(f"run {id}:")
     for name, problem in {"r-": "2 runs start", "main": "no stored run is of", "": "no run or git"}.items():
         refused = chp("show", name)
-        assert refused.status == 4 and problem in refused.output
+        assert refused.status == 4
+        assert problem in refused.output
 
 
 def test_prune_keeps_recent_runs_and_baselines_in_use(desk, store, git, chp):
