@@ -7,6 +7,7 @@ from typing import Any
 from pytest_chp.core.findings import RUN_SPAN, Finding, Severity, Verdict
 from pytest_chp.core.results import Branch, GateResult, TaskResult
 from pytest_chp.core.traces import Trace
+from pytest_chp.report.changes import NEWLY_FAILING, REPORT_ONLY, Changed, changes_of, waivers_of
 from pytest_chp.report.diff import clip_pair
 from pytest_chp.report.digest import (
     Reason,
@@ -42,6 +43,7 @@ _MOST_BLOCKERS = 10
 _MOST_FINDINGS = 20
 _MOST_CHANGES = 4
 _MOST_NAMES = 3
+_MOST_LISTED = 5
 _LABEL_WIDTH = 15
 
 # GitHub obeys `::name` after any indentation. It obeys `##[name]` anywhere in a line, as Azure does
@@ -82,13 +84,20 @@ def summary_lines(gate: GateResult, report_path: str | None, strict: bool = Fals
             f"{severity_of(finding):5} {_name(finding.code)}: {_line(finding.message, _MESSAGE_LIMIT)}"
         )
         lines.append(f"      fix: {_line(finding.fix, _MESSAGE_LIMIT)}")
+    lines += _baseline_lines(gate)
+    for state, waivers in waivers_of(gate).items():
+        names = [f"{_name(w.task)} {_name(w.code)} (last day {w.expires})" for w in waivers]
+        lines.append(f"waivers {state}: {_first(names, _MOST_LISTED)}")
     if gate.metrics.get("nightly"):
         lines += _measurement_lines(gate.metrics)
     lines += _totals_lines(gate)
     if report_path:
         lines.append(f"report: {_line(report_path, _COMMAND_LIMIT)}")
-    why_it_fails = "; --chp-strict makes a WARN fail" if strict and gate.verdict is Verdict.WARN else ""
-    lines.append(_verdict_line(gate, reasons) + why_it_fails)
+    lines.append(_verdict_line(gate, reasons))
+    if gate.report_only:
+        lines[-1] += f"; report-only: {REPORT_ONLY}"
+    elif strict and gate.verdict is Verdict.WARN:
+        lines[-1] += "; --chp-strict makes a WARN fail"
     return [_defused(line) for line in lines]
 
 
@@ -100,6 +109,8 @@ def _finding_lines(task: TaskResult, finding: Finding) -> list[str]:
         lines += _branch_lines(task, branch)
     elif task.clean and task.clean.actions:
         lines.append(_labelled("decision", _answer(task.clean)))
+    if finding.tolerated:
+        lines.append(_labelled("tolerated", _line(finding.tolerated, _MESSAGE_LIMIT)))
     return [*lines, _labelled("fix", _line(finding.fix, _MESSAGE_LIMIT))]
 
 
@@ -137,10 +148,34 @@ def _blocker_lines(task: TaskResult) -> list[str]:
 
 
 def _warning_line(reason: Reason) -> str:
-    names = ", ".join(_name(task.id) for task in reason.tasks[:_MOST_NAMES])
-    if len(reason.tasks) > _MOST_NAMES:
-        names += f" and {len(reason.tasks) - _MOST_NAMES:,} more"
+    names = _first([_name(task.id) for task in reason.tasks], _MOST_NAMES)
     return f"WARN  {_name(reason.code)} in {counted(len(reason.tasks), 'task')}: {names}"
+
+
+def _baseline_lines(gate: GateResult) -> list[str]:
+    if gate.differences is None:
+        return []
+    changes = changes_of(gate)
+    counts = ", ".join(f"{len(own):,} {kind}" for kind, own in changes.items()) or "no change"
+    compared = counted(gate.differences.compared, "task")
+    lines = [f"baseline {_name(gate.differences.source)}: {counts}; {compared} compared"]
+    if gate.differences.summary:
+        lines.append(f"  {_line(gate.differences.summary, _MESSAGE_LIMIT)}")
+    failing = changes.pop(NEWLY_FAILING, [])
+    lines += [line for changed in failing[:_MOST_BLOCKERS] for line in _newly_failing_lines(changed)]
+    lines += _rest(len(failing) - _MOST_BLOCKERS, "newly failing task")
+    for kind, own in changes.items():
+        lines.append(
+            f"  {kind}: {_first([_name(one.id) + _in_brackets(one.count) for one in own], _MOST_LISTED)}"
+        )
+    return lines
+
+
+def _newly_failing_lines(changed: Changed) -> list[str]:
+    where = _in_brackets(_location(changed.task) if changed.task else "")
+    codes = _name(", ".join(changed.codes))
+    title = f"  {NEWLY_FAILING} {_name(changed.id)}{where}: {codes}{_in_brackets(changed.count)}"
+    return [title, *(f"      {_line(finding.message, _VALUE_LIMIT)}" for finding in changed.findings[:1])]
 
 
 def _measurement_lines(metrics: Mapping[str, Any]) -> list[str]:
@@ -186,6 +221,14 @@ def _verdict_line(gate: GateResult, reasons: list[Reason]) -> str:
     causes = [f"{r.code} in {counted(len(r.tasks), 'task')}" for r in reasons if r.severity.value == verdict]
     causes += [finding.code for finding in gate.findings if severity_of(finding).value == verdict]
     return f"chp verdict: {verdict}" + (f" ({_line(', '.join(causes), _VALUE_LIMIT)})" if causes else "")
+
+
+def _first(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def _in_brackets(text: str) -> str:
+    return f" ({text})" if text else ""
 
 
 def _rest(number: int, noun: str) -> list[str]:

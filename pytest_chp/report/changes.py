@@ -1,0 +1,71 @@
+"""How a run differs from its baseline, and where its waivers stand, in the same words everywhere."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from pytest_chp.core.baselines import Shift
+from pytest_chp.core.findings import Finding
+from pytest_chp.core.results import GateResult, TaskResult
+from pytest_chp.core.waivers import Waiver, WaiverState
+from pytest_chp.report.digest import worst_first
+
+NEWLY_FAILING = "newly failing"
+REPORT_ONLY = "the verdict does not set the exit status"
+
+_MOST_URGENT_FIRST = (WaiverState.EXPIRED, WaiverState.EXPIRING, WaiverState.UNNEEDED, WaiverState.IN_USE)
+
+
+class Changed(NamedTuple):
+    id: str
+    task: TaskResult | None
+    """None if this run does not have it."""
+    codes: list[str]
+    count: str
+    """Such as `failed 2 of 4 runs`. Empty unless it was run again."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those that make the difference."""
+        return [f for f in worst_first(self.task.findings if self.task else []) if f.code in self.codes]
+
+
+def changes_of(gate: GateResult) -> dict[str, list[Changed]]:
+    """The tasks of each kind of change that occurred, the gravest kind first."""
+    differences = gate.differences
+    if differences is None:
+        return {}
+    tasks = {task.id: task for task in gate.tasks}
+    shifts = {
+        NEWLY_FAILING: differences.newly_failing,
+        "flaky": differences.flaky,
+        "fixed": differences.fixed,
+    }
+    ids = {
+        "new": differences.new,
+        "removed": differences.removed,
+        "expectation changed": differences.expected_changed,
+    }
+    changes = {
+        kind: [Changed(shift.id, tasks.get(shift.id), shift.codes, _count(shift)) for shift in own]
+        for kind, own in shifts.items()
+    }
+    changes |= {kind: [Changed(id, tasks.get(id), [], "") for id in own] for kind, own in ids.items()}
+    return {kind: own for kind, own in changes.items() if own}
+
+
+def changes_by_task(changes: dict[str, list[Changed]]) -> dict[str, dict[str, Changed]]:
+    by_task: dict[str, dict[str, Changed]] = defaultdict(dict)
+    for kind, own in changes.items():
+        for changed in own:
+            by_task[changed.id][kind] = changed
+    return dict(by_task)
+
+
+def waivers_of(gate: GateResult) -> dict[WaiverState, list[Waiver]]:
+    """The waivers in each state that occurred: first those that somebody must act on."""
+    waivers = {s: [use.waiver for use in gate.waivers if use.state == s] for s in _MOST_URGENT_FIRST}
+    return {state: sorted(own, key=lambda waiver: waiver.expires) for state, own in waivers.items() if own}
+
+
+def _count(shift: Shift) -> str:
+    return f"failed {shift.failed:,} of {shift.runs:,} runs" if shift.runs > 1 else ""
