@@ -11,6 +11,8 @@ _INVISIBLE = re.compile(f"[{_CONTROLS}{_SEPARATORS}{_DIRECTION_OVERRIDES}{_NOT_C
 
 def clip(text: str, limit: int) -> str:
     """Cut the middle out of a long text and say so. The end stays, since conclusions are found there."""
+    if len(text) <= limit:
+        return text
     head, tail = limit - limit // 3, limit // 3
     mark = clip_mark(len(text) - limit)
     if len(text) <= limit + len(mark):
@@ -24,6 +26,8 @@ def clip_mark(characters: int) -> str:
 
 def visible(text: str) -> str:
     """Spell out control characters and lone surrogates as Python does."""
+    if text.isprintable():
+        return text
     return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 

@@ -1,53 +1,71 @@
-"""`report.html`: one file with no script, which asks nothing of the network."""
+"""`report.html`: one file, which asks nothing of the network and reads as well with its script off."""
 
+from base64 import b64encode
+from collections.abc import Sequence
 from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from pytest_chp.core.findings import RUN_SPAN, Verdict
+from pytest_chp.core.findings import RUN_SPAN
 from pytest_chp.core.results import GateResult
 from pytest_chp.gate.metrics import count_claims, support_of
-from pytest_chp.report import claim_view, digest, task_view, wording
+from pytest_chp.report import changes, charts, claim_view, digest, task_view, wording
+from pytest_chp.report.dependence import dependence_of
 from pytest_chp.report.diff import diff_words
 from pytest_chp.report.display import clip, counted, shown
+from pytest_chp.report.page import Page
 
+if TYPE_CHECKING:
+    from pytest_chp.store.records import RunSummary
+
+_TEMPLATES = Path(__file__).with_name("templates")
 # Templates clip each value to what suits its place. This bounds the ones that they do not.
 _ANY_VALUE_LIMIT = 8000
-# Beyond this many, a task with findings shows its edit and both answers, but not whole traces.
-_MOST_TASKS_WITH_TRACES = 150
 
 
-def render_html(gate: GateResult) -> str:
-    return _template().render(
-        gate=gate,
-        verdict=gate.verdict,
-        totals=digest.totals_of(gate),
-        reasons=digest.reasons_of(gate),
-        run_findings=digest.worst_first(gate.findings),
-        blocked=digest.tasks_with(gate, Verdict.BLOCK),
-        warned=digest.tasks_with(gate, Verdict.WARN),
-        passed=digest.tasks_with(gate, Verdict.PASS),
-        most_tasks_with_traces=_MOST_TASKS_WITH_TRACES,
-    )
+def render_html(gate: GateResult, history: Sequence["RunSummary"] = ()) -> str:
+    """`history` holds the runs before this one, newest first."""
+    page = Page(gate)
+    runs = charts.trend(gate, page.totals, history)
+    return _environment().get_template("report.html").render(gate=gate, page=page, runs=runs)
 
 
 @cache
-def _template() -> Template:
+def _environment() -> Environment:
+    """Compiling takes longer than rendering, so a template is included only where a run has a use for it."""
     environment = Environment(
-        loader=PackageLoader("pytest_chp.report"),
+        loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         finalize=_fit_to_show,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
+        optimized=False,
     )
-    environment.filters.update(clip=clip, counted=counted)
+    style, script = ((_TEMPLATES / f"report.{kind}").read_text(encoding="utf-8") for kind in ("css", "js"))
+    environment.filters.update(clip=clip, counted=counted, number="{:,}".format, anchor=task_view.task_anchor)
     environment.globals.update(
-        digest=digest, views=task_view, wording=wording, diff_words=diff_words, run_span=RUN_SPAN
+        style=Markup(style),
+        script=Markup(script),
+        script_hash=Markup(b64encode(sha256(script.encode()).digest()).decode()),
+        changes=changes,
+        charts=charts,
+        claim_view=claim_view,
+        digest=digest,
+        views=task_view,
+        wording=wording,
+        count_claims=count_claims,
+        dependence_of=dependence_of,
+        diff_words=diff_words,
+        support_of=support_of,
+        run_span=RUN_SPAN,
     )
-    environment.globals.update(claim_view=claim_view, count_claims=count_claims, support_of=support_of)
-    return environment.get_template("report.html")
+    return environment
 
 
 def _fit_to_show(value: object) -> object:

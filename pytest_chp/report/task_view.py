@@ -1,21 +1,23 @@
 """What the page shows of one task: which runs, which spans are at fault, and where links lead."""
 
 import re
+import shlex
 from hashlib import sha256
 from typing import NamedTuple
 
-from pytest_chp.core.findings import Code, Finding, Verdict, verdict_of
+from pytest_chp.core.findings import Code, Finding, Severity, Verdict, verdict_of
 from pytest_chp.core.results import Branch, Change, Outcome, TaskResult
+from pytest_chp.report.changes import NEWLY_FAILING, Changed
 from pytest_chp.report.comparison import Row, compare
-from pytest_chp.report.digest import branch_of, worst_first
+from pytest_chp.report.digest import branch_of, severity_of, worst_first
 
 MOST_PACKETS = 50
-MOST_PASSING_WITH_PACKETS = 50
 
 _PACKET_CODES = (Code.INVALID_PACKET, Code.PII_LEAK, Code.PACKET_WARNING)
 _MOST_FINDINGS = 20
 _MOST_OTHER_BRANCHES = 12
 _ANCHOR_LIMIT = 80
+_CONFIG_FLAG = "--chp-config="
 _NOT_FOR_ANCHORS = re.compile(r"[^A-Za-z0-9_-]+")
 
 
@@ -100,6 +102,31 @@ def view_task(task: TaskResult, with_traces: bool) -> TaskView:
         runs.append(RunView(f"{task_anchor(task)}.{number}", branch, rows, own))
     branches_left_out = max(len(unnamed) - _MOST_OTHER_BRANCHES, 0)
     return TaskView(findings, left_out, runs[: len(featured)], runs[len(featured) :], branches_left_out)
+
+
+def waive_commands(task: TaskResult, findings: list[Finding], changed: dict[str, Changed]) -> list[str]:
+    """One for each code that blocks, by itself or as part of a regression."""
+    new_codes = changed[NEWLY_FAILING].codes if NEWLY_FAILING in changed else []
+    codes = [f.code for f in findings if severity_of(f) == Severity.BLOCK or f.code in new_codes]
+    return [_waive_command(task, code) for code in dict.fromkeys(codes) if code != Code.EXPIRED_WAIVER]
+
+
+def _waive_command(task: TaskResult, code: str) -> str:
+    names, options = shlex.join([task.id, code]), "--reason=... --approver=..."
+    if config := _config_of(task):
+        options += " " + shlex.quote(f"--config={config}")
+    if task.id.startswith("-") or code.startswith("-"):
+        return f"chp waive {options} -- {names}"
+    return f"chp waive {names} {options}"
+
+
+def _config_of(task: TaskResult) -> str:
+    """Waivers lie beside the config, so one that the run was given must be named again."""
+    try:
+        words = shlex.split(task.rerun) if _CONFIG_FLAG in task.rerun else []
+    except ValueError:
+        return ""
+    return next((word.removeprefix(_CONFIG_FLAG) for word in words if word.startswith(_CONFIG_FLAG)), "")
 
 
 def clearing_branch(task: TaskResult) -> Branch | None:

@@ -186,3 +186,17 @@ def usage_in_words(usage: Mapping[str, Any]) -> str:
         f"{usage['input_tokens']:,} tokens read, {usage['output_tokens']:,} generated; {cost}"
     )
     return words + (f"; dropped {', '.join(usage['dropped_params'])}" if usage["dropped_params"] else "")
+
+
+def measurements_in_words(metrics: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The run's figures, each under a label. Those that it has no use for are left out."""
+    claims = claims_in_words(metrics.get("claims", {}))
+    figures = {
+        "ρ of the run": rho_in_words(metrics),
+        "Verbalization": verbalization_in_words(metrics) if metrics["nightly"] else "",
+        "Counterfactuals": counterfactuals_in_words(metrics),
+        "Claims": claims and f"{claims}. Faithful ratio {figure_in_words(metrics['faithful_ratio'])}.",
+        "Delivery": deliveries_in_words(metrics),
+        "Models": usage_in_words(metrics["usage"]),
+    }
+    return [(label, words) for label, words in figures.items() if words]

@@ -1,11 +1,16 @@
 """Results to render."""
 
+from datetime import UTC, date, datetime
+
 from msgspec.structs import replace
 
+from pytest_chp.core.baselines import Differences, Shift
 from pytest_chp.core.claims import Citation, Claim, Grounding, Support
-from pytest_chp.core.findings import Finding, Severity
+from pytest_chp.core.findings import Finding, Severity, Verdict
 from pytest_chp.core.results import Branch, Change, GateResult, Outcome, TaskResult
 from pytest_chp.core.traces import Delivery, Evidence, Failure, FailureKind, Step, ToolCall, Trace
+from pytest_chp.core.waivers import Waiver, WaiverState, WaiverUse
+from pytest_chp.store.records import RunInfo, RunSummary
 
 STEP = "The order is 12 days old, which is within the 30-day window."
 FLIPPED = "The order is 12 days old, which is not within the 30-day window."
@@ -110,13 +115,55 @@ def filled_with(text):
     clean = Trace(spans, text, failure)
     edited = Trace([Step(text, text + " not")], None, failure)
     branches = [Branch(text, text, [Change(text, text, text + " not")], Outcome.MOVED, edited)]
-    findings = [Finding(text, text, text, text, text, severity=s) for s in (Severity.BLOCK, Severity.WARN)]
+    findings = [
+        Finding(text, text, text, text, text, False, text, s) for s in (Severity.BLOCK, Severity.WARN)
+    ]
     claims = [_claim(text, 0, text, Support.CONTRADICTED, text, Citation(text, 0, 1, text))]
-    task = TaskResult(text, text, 1, text, [text], [text], clean, branches, claims, findings, rerun=text)
+    task = TaskResult(text, text, 1, text, [text], [text], clean, branches, claims, rerun=text)
+    task.findings = findings
     flips = [replace(branches[0], operator="logic_flip")]
     cleared = replace(task, id=text + "2", findings=[], branches=flips, cleared=True)
-    return GateResult([task, cleared], findings, {text: text}, text)
+    shifts, ids = [Shift(text, [text], 2, 3)], [text]
+    differences = Differences(text, 2, shifts, shifts, shifts, ids, ids, ids, text)
+    waiver = Waiver(text, text, text, text, text, date(2030, 1, 1), date(2030, 1, 8))
+    waivers = [WaiverUse(waiver, WaiverState.IN_USE)]
+    return GateResult([task, cleared], findings, {text: text}, text, differences=differences, waivers=waivers)
 
 
 def gate(*tasks, findings=(), **more):
     return GateResult(list(tasks), list(findings), {"seconds": 1.25}, "evals.agent:decide", **more)
+
+
+def tolerated(task_id, why="The baseline decides."):
+    return passing(task_id, findings=[finding("wrong_answer", Severity.WARN, "answer", tolerated=why)])
+
+
+def regressed(**more):
+    """A run with every kind of change since its baseline, and a waiver in every state."""
+    differences = Differences(
+        "origin/main",
+        5,
+        newly_failing=[Shift("broke", ["wrong_answer"], 3, 3)],
+        flaky=[Shift("shaky", ["wrong_answer"], 1, 4)],
+        fixed=[Shift("mended", ["brittle_reasoning"])],
+        new=["added"],
+        removed=["dropped"],
+        expected_changed=["mended"],
+        summary="Noise does not explain it.",
+    )
+    waivers = [
+        WaiverUse(
+            Waiver(task, "wrong_answer", "Ticket 12.", "ann", "bo", date(2030, 1, 1), date(2030, 1, 8)), s
+        )
+        for task, s in zip(["old", "shaky", "dropped", "mended"], WaiverState, strict=True)
+    ]
+    tasks = [*map(tolerated, ["old", "shaky", "broke"]), passing("mended"), passing("added", tags=["a b"])]
+    found = [finding("regression", span_id="run")]
+    return gate(*tasks, findings=found, differences=differences, waivers=waivers, **more)
+
+
+def stored_run(day, passed, blocked, branch="main", deselected=0):
+    info = RunInfo(f"run-{day}", datetime(2030, 1, day, 9, tzinfo=UTC), "pr", "0123456789abcdef", branch)
+    metrics = {"passed": passed, "warned": 0, "blocked": blocked, "seconds": 2.0}
+    verdict = Verdict.BLOCK if blocked else Verdict.PASS
+    return RunSummary(info, "evals.agent:decide", verdict, True, deselected, metrics, None)

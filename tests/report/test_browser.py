@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from pytest_chp.report.html import render_html
@@ -11,6 +14,8 @@ from tests.report.samples import (
     filled_with,
     gate,
     passing,
+    regressed,
+    stored_run,
     warned,
 )
 from tests.support.browser import chromium, quiet_page
@@ -24,9 +29,9 @@ def browser():
 
 @pytest.fixture
 def open_report(browser, tmp_path):
-    def opened(result, **options):
+    def opened(result, history=(), **options):
         path = tmp_path / "report.html"
-        path.write_text(render_html(result), encoding="utf-8")
+        path.write_text(render_html(result, history), encoding="utf-8")
         return quiet_page(browser, path, **options)
 
     return opened
@@ -60,7 +65,53 @@ def test_links_lead_from_a_finding_to_its_claim_and_on_to_the_cited_characters(o
 def test_hostile_text_neither_runs_nor_widens_a_phone_page(open_report, scheme):
     markup = "</style><script>alert(1)</script><img src=missing.png>"
     result = filled_with(markup + "W" * 500)
-    with open_report(result, viewport={"width": 360, "height": 700}, color_scheme=scheme) as page:
+    history = [stored_run(1, 2, 0, branch=markup + "W" * 500)]
+    with open_report(result, history, viewport={"width": 360, "height": 700}, color_scheme=scheme) as page:
+        page.click("#trend summary")
         assert markup in page.inner_text(".facts")
-        assert page.locator("script, img").count() == 0
+        assert [page.locator(tag).count() for tag in ("script", "img")] == [1, 0]
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def listed(page):
+    return [task.get_attribute("id") for task in page.locator("[data-keys]:visible").all()]
+
+
+def test_filters_combine_and_a_link_gets_past_them(open_report):
+    with open_report(regressed()) as page:
+        page.select_option("[aria-label=change]", label="flaky")
+        assert listed(page) == ["task-shaky"]
+        assert not page.is_visible("#passed")
+        page.select_option("[aria-label=verdict]", label="Passed")
+        assert (listed(page), page.inner_text("[role=status]")) == ([], "No task matches")
+        page.click("button[type=reset]")
+        page.select_option("[aria-label=tag]", label="a b")
+        assert listed(page) == ["task-added"]
+        page.click(".since >> text=broke")
+        assert page.is_visible("#task-broke:target")
+        assert len(listed(page)) == 5
+
+
+def test_with_scripts_off_every_task_shows_and_no_dead_control_does(open_report):
+    with open_report(regressed(), java_script_enabled=False) as page:
+        assert len(listed(page)) == 5
+        assert page.locator("input:visible, select:visible, button:visible").count() == 0
+
+
+def test_a_real_report_is_searched_and_copied_from_by_keyboard(browser, project):
+    shutil.copytree(Path(__file__).parents[2] / "evals", project.folder / "evals")
+    outcome = project.run("--chp-agent=evals/faulty.py:decorative", "--chp-limit=4", subprocess=True)
+    task = [task for task in outcome.gate["tasks"] if task["verdict"] == "BLOCK"][-1]
+    permissions = ["clipboard-read", "clipboard-write"]
+    with quiet_page(browser, project.folder / "reports/report.html", permissions=permissions) as page:
+        assert page.inner_text("h1").startswith("BLOCK")
+        page.keyboard.type(f"/{task['id'].upper()} decorative")
+        assert listed(page) == [f"task-{task['id']}"]
+        assert "changed, to no effect" in page.inner_text(".steps:visible")
+        page.press(".command button:visible", "Enter")
+        page.wait_for_selector("text=Copied")
+        assert page.evaluate("navigator.clipboard.readText()") == task["rerun"]
+        page.press("button[type=reset]", "Enter")
+        assert len(listed(page)) == 4
+        page.click("nav >> text=Measurements")
+        assert page.locator("#measurements:target rect.stayed").count() == 2

@@ -20,10 +20,10 @@ from tests.report.samples import (
 
 
 class Page(HTMLParser):
-    def __init__(self, result):
+    def __init__(self, result, history=()):
         super().__init__()
         self.tags, self.ids, self.links, self.text = set(), [], [], ""
-        self.feed(render_html(result).encode("utf-8").decode("utf-8"))
+        self.feed(render_html(result, history).encode("utf-8").decode("utf-8"))
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
