@@ -20,6 +20,9 @@ BAD_SETUP = 4
 COMMANDS = {
     "audit": "check recorded traces, with no agent",
     "calibrate": "set each operator's threshold from stored runs",
+    "doctor": "check the config, goldens, agent and endpoint, and propose budgets",
+    "init": "write a working evals/ and a CI workflow",
+    "report": "draw a stored run again",
     "diff": "compare two stored runs",
     "export": "write a stored run as one bundle",
     "prune": "delete old runs from the store",
