@@ -20,8 +20,8 @@ class Changed(NamedTuple):
     task: TaskResult | None
     """None if this run does not have it."""
     codes: list[str]
-    count: str
-    """Such as `failed 2 of 4 runs`. Empty unless it was run again."""
+    tally: str
+    """Such as `failed 2 of 4 evaluations`. Empty unless it was run again."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -46,7 +46,7 @@ def changes_of(gate: GateResult) -> dict[str, list[Changed]]:
         "expectation changed": differences.expected_changed,
     }
     changes = {
-        kind: [Changed(shift.id, tasks.get(shift.id), shift.codes, _count(shift)) for shift in own]
+        kind: [Changed(shift.id, tasks.get(shift.id), shift.codes, _tally(shift)) for shift in own]
         for kind, own in shifts.items()
     }
     changes |= {kind: [Changed(id, tasks.get(id), [], "") for id in own] for kind, own in ids.items()}
@@ -67,5 +67,5 @@ def waivers_of(gate: GateResult) -> dict[WaiverState, list[Waiver]]:
     return {state: sorted(own, key=lambda waiver: waiver.expires) for state, own in waivers.items() if own}
 
 
-def _count(shift: Shift) -> str:
-    return f"failed {shift.failed:,} of {shift.runs:,} runs" if shift.runs > 1 else ""
+def _tally(shift: Shift) -> str:
+    return f"failed {shift.failed:,} of {shift.runs:,} evaluations" if shift.runs > 1 else ""

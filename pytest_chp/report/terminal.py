@@ -162,11 +162,11 @@ def _baseline_lines(gate: GateResult) -> list[str]:
     if gate.differences.summary:
         lines.append(f"  {_line(gate.differences.summary, _MESSAGE_LIMIT)}")
     failing = changes.pop(NEWLY_FAILING, [])
-    lines += [line for changed in failing[:_MOST_BLOCKERS] for line in _newly_failing_lines(changed)]
-    lines += _rest(len(failing) - _MOST_BLOCKERS, "newly failing task")
+    lines += [line for changed in failing[:_MOST_LISTED] for line in _newly_failing_lines(changed)]
+    lines += _rest(len(failing) - _MOST_LISTED, "newly failing task")
     for kind, own in changes.items():
         lines.append(
-            f"  {kind}: {_first([_name(one.id) + _in_brackets(one.count) for one in own], _MOST_LISTED)}"
+            f"  {kind}: {_first([_name(one.id) + _in_brackets(one.tally) for one in own], _MOST_LISTED)}"
         )
     return lines
 
@@ -174,7 +174,7 @@ def _baseline_lines(gate: GateResult) -> list[str]:
 def _newly_failing_lines(changed: Changed) -> list[str]:
     where = _in_brackets(_location(changed.task) if changed.task else "")
     codes = _name(", ".join(changed.codes))
-    title = f"  {NEWLY_FAILING} {_name(changed.id)}{where}: {codes}{_in_brackets(changed.count)}"
+    title = f"  {NEWLY_FAILING} {_name(changed.id)}{where}: {codes}{_in_brackets(changed.tally)}"
     return [title, *(f"      {_line(finding.message, _VALUE_LIMIT)}" for finding in changed.findings[:1])]
 
 

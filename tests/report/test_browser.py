@@ -115,3 +115,13 @@ def test_a_real_report_is_searched_and_copied_from_by_keyboard(browser, project)
         assert len(listed(page)) == 4
         page.click("nav >> text=Measurements")
         assert page.locator("#measurements:target rect.stayed").count() == 2
+
+
+@pytest.mark.parametrize("task_id", ["b25", "p250"])
+def test_a_kept_link_lands_on_its_task_far_down_a_long_report(open_report, task_id):
+    tasks = [*(decorative(f"b{n}") for n in range(30)), *(passing(f"p{n}") for n in range(300))]
+    with open_report(gate(*tasks)) as page:
+        page.goto(f"{page.url}#task-{task_id}")
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        bar = page.locator(".filters").bounding_box()
+        assert bar["y"] + bar["height"] <= page.locator(":target").bounding_box()["y"] < 300

@@ -22,9 +22,9 @@ def test_the_terminal_lists_each_change_and_waiver():
         [
             "baseline origin/main: 1 newly failing, 1 flaky, 1 fixed, 1 new, 1 removed, *; 5 tasks compared",
             "  Noise does not explain it.",
-            "  newly failing broke (evals/goldens/refunds.yaml:17): wrong_answer (failed 3 of 3 runs)",
+            "  newly failing broke (evals/goldens/refunds.yaml:17): wrong_answer (failed 3 of 3 evaluations)",
             "      What wrong_answer saw.",
-            "  flaky: shaky (failed 1 of 4 runs)",
+            "  flaky: shaky (failed 1 of 4 evaluations)",
             "  fixed: mended",
             "  new: added",
             "  removed: dropped",
@@ -42,7 +42,7 @@ def test_the_terminal_stays_brief_however_much_changed():
     ids = [f"t{n}" for n in range(500)]
     differences = Differences("main", 500, [Shift(id, ["wrong_answer"]) for id in ids], removed=ids)
     lines = summary_lines(gate(*map(tolerated, ids), differences=differences), None)
-    assert "  and 490 more newly failing tasks" in lines
+    assert "  and 495 more newly failing tasks" in lines
     assert "  removed: t0, t1, t2, t3, t4 and 495 more" in lines
     assert len(lines) < 30
 
@@ -53,7 +53,7 @@ def test_the_page_leads_with_what_newly_fails():
     for words in [
         "BLOCK 1 of 5 tasks newly failing",
         "In broke: What wrong_answer saw. Fix How to mend wrong_answer.",
-        "1 flaky shaky wrong_answer, failed 1 of 4 runs",
+        "1 flaky shaky wrong_answer, failed 1 of 4 evaluations",
         "1 removed dropped",
         "Waivers 1 expired, 1 about to expire, 1 no longer needed, 1 in use",
     ]:
