@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pytest_chp.config.data_paths import read_decision, read_steps_from
+from pytest_chp.config.packet_keys import read_packet_rules
 from pytest_chp.config.settings import AgentSpec, BaselineSpec, CommandSpec, Price, ToolKind
 from pytest_chp.files.entries import Entry
 
@@ -165,6 +166,7 @@ KEYS: dict[str, Reader] = {
     "tools": _pathless(_tools),
     "decision": _pathless(read_decision),
     "steps_from": _pathless(read_steps_from),
+    "packets": _pathless(read_packet_rules),
     "goldens": _paths,
     "tier": _pathless(lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
     "concurrency": _pathless(Entry.count),

@@ -67,6 +67,15 @@ class Thresholds:
 
 
 @dataclass(frozen=True, slots=True)
+class PacketRules:
+    pii_off: tuple[str, ...] = ()
+    pii_strict: tuple[str, ...] = ()
+    presidio: bool = False
+    accuracy_floor: int | None = None
+    model_tiers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
 class AgentSpec:
     """`MODULE:NAME` or `FILE.py:NAME`, with the place that named it."""
 
@@ -128,6 +137,7 @@ class Settings:
     baseline: BaselineSpec | None = None
     store: Path | str | None = field(default=None, repr=False)
     """A SQLite file or a Postgres URL. None is the default file."""
+    packets: PacketRules = PacketRules()
     budgets: Budgets = Budgets()
     thresholds: Thresholds = Thresholds()
     aliases: Mapping[str, Alias] = field(default_factory=dict)

@@ -69,7 +69,7 @@ async def _check_all(
         return result
 
     try:
-        formats = extensions.gather("chp_packet_formats")
+        formats = extensions.gather("chp_packet_formats", settings=settings)
         checks = extensions.gather("chp_trace_checks", settings=settings, gateway=gateway, formats=formats)
         results = await asyncio.gather(*(check(conversation, checks) for conversation in conversations))
         return [decode(encode(result, scrubber)) for result in conceal(results, settings)]

@@ -23,7 +23,7 @@ from pytest_chp.interventions.probe import CausalProbe
 from pytest_chp.interventions.rewriter import Rewriter
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Gateway
-from pytest_chp.packets.checking import built_in_formats
+from pytest_chp.packets.configured import formats_under
 from pytest_chp.packets.formats import PacketFormat
 from pytest_chp.packets.run_check import PacketsCheck
 from pytest_chp.report.gate_json import render_gate_json
@@ -59,8 +59,8 @@ def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operato
     return checks
 
 
-def chp_packet_formats() -> Sequence[PacketFormat]:
-    return built_in_formats()
+def chp_packet_formats(settings: Settings) -> Sequence[PacketFormat]:
+    return formats_under(settings.packets)
 
 
 def chp_trace_checks(settings: Settings, gateway: Gateway, formats: Sequence[PacketFormat]) -> list[Check]:

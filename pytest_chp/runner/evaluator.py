@@ -39,13 +39,15 @@ class Evaluator:
         self._agent: Agent = extensions.first("chp_agent", **given)
         operators = extensions.gather("chp_operators", **given)
         self._checks: list[Check] = extensions.gather("chp_checks", **given, operators=operators)
-        formats = extensions.gather("chp_packet_formats")
+        formats = extensions.gather("chp_packet_formats", settings=settings)
         self._checks += extensions.gather("chp_trace_checks", **given, formats=formats)
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._noise = Noise()
         actions = frozenset(name for name, kind in settings.tools.items() if kind is ToolKind.ACTION)
-        self._rule = DecisionRule(actions, settings.decision, settings.steps_from)
+        self._rule = DecisionRule(
+            actions, settings.decision, settings.steps_from, moved_at_most=settings.thresholds.moved_at_most
+        )
         self._confirmation = Confirmation(policy.baseline) if policy.baseline else None
 
     def plan(self, goldens: Iterable[Golden]) -> None:

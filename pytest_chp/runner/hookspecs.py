@@ -33,7 +33,7 @@ def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operato
 
 
 @hookspec
-def chp_packet_formats() -> Iterable[PacketFormat]:
+def chp_packet_formats(settings: Settings) -> Iterable[PacketFormat]:
     """Hand-off formats. The first that recognises a packet checks it."""
     return ()
 

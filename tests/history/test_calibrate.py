@@ -1,19 +1,16 @@
 import random
 from datetime import UTC, date, datetime
-from functools import partial
 
 import pytest
 
 from pytest_chp.config.load import load_project
 from pytest_chp.config.pinning import pin_thresholds
 from pytest_chp.config.settings import Thresholds
-from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.results import Branch, GateResult, Outcome, TaskResult
 from pytest_chp.core.traces import Trace
 from pytest_chp.gate.calibration import calibrate
 from pytest_chp.gate.decision import Attempt
 from pytest_chp.gate.policy import Policy
-from pytest_chp.runner import evaluator
 from pytest_chp.store.records import RunInfo, RunRecord
 
 
@@ -105,8 +102,7 @@ def test_a_threshold_that_would_loosen_the_gate_is_refused(desk):
         ("a faulty power supply unit", {"logic_flip": 0.3}, "IGNORED"),
     ],
 )
-def test_a_pinned_threshold_asks_more_of_a_move(project, monkeypatch, flipped, pins, outcome):
-    monkeypatch.setattr(evaluator, "DecisionRule", partial(DecisionRule, moved_at_most=pins))
+def test_a_pinned_threshold_asks_more_of_a_move(project, flipped, pins, outcome):
     project.write("evals/thresholds.yaml", f"moved_at_most: {pins}")
     project.goldens({"id": "a", "input": "What is the cause?"})
     project.agent(f"""
