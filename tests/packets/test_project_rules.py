@@ -2,7 +2,8 @@ import pytest
 
 HANDS_ON = """
 def decide(task, run):
-    run.packet({"chunk_id": "c", "content": task.input, "source_agent": "a", "token_cost": 5, "source_turn": 1})
+    run.packet({"chunk_id": "c", "content": task.input, "source_agent": "a",
+                "token_cost": 5, "source_turn": 1})
     return "done"
 """
 
