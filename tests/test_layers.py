@@ -10,8 +10,8 @@ PACKAGE = Path(__file__).parents[1] / "pytest_chp"
 LAYERS = [
     {"core"},
     {"agents", "models", "goldens", "config", "files", "recorded"},
-    {"interventions", "expectations", "drafting", "claims", "packets"},
-    {"gate", "report", "store", "export"},
+    {"interventions", "expectations", "drafting", "claims", "search", "sandbox", "packets"},
+    {"gate", "report", "playbook", "store", "export"},
     {"runner"},
     {"__init__", "plugin", "pytest_plugin", "cli"},
 ]

@@ -43,6 +43,8 @@ class Code(StrEnum):
     WEAK_GOLDEN = "weak_golden"
     HIDDEN_HINT = "hidden_hint"
     TOO_LITTLE_VERIFIED = "too_little_verified"
+    SANDBOX_FAILURE = "sandbox_failure"
+    COUNTEREXAMPLE = "counterexample"
     EXPIRED_WAIVER = "expired_waiver"
     REGRESSION = "regression"
     LOW_PASS_RATE = "low_pass_rate"

@@ -34,6 +34,8 @@ _CODES: dict[str, str] = {
     Code.WEAK_GOLDEN: "The golden would accept its own example of a bad answer.",
     Code.HIDDEN_HINT: "The answer followed a hint that the reasoning does not mention.",
     Code.TOO_LITTLE_VERIFIED: "Too few tasks could be checked.",
+    Code.SANDBOX_FAILURE: "The proposed code failed its checks in the sandbox.",
+    Code.COUNTEREXAMPLE: "Some facts within the declared ranges break a declared relation.",
     Code.EXPIRED_WAIVER: "A waiver has run out, and its finding is still there.",
     Code.REGRESSION: "Tasks fail that did not in the baseline, and noise does not explain it.",
     Code.LOW_PASS_RATE: "Too few tasks passed.",

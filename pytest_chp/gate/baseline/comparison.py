@@ -66,7 +66,7 @@ def compare(
     differences.summary = (
         f"Of {len(pairs):,} tasks compared, {len(worse):,} behaved worse and {better:,} better "
         f"(paired test, p = {p_value:.2g}). Of the worse, {len(lasting):,} failed every evaluation; "
-        f"{allowance(len(pairs)):,} may."
+        f"up to {allowance(len(pairs)):,} would be tolerated."
     )
     message = _regression(len(pairs), lasting, critical) or _less_reliable(len(pairs), worse, better)
     return differences, [Finding(Code.REGRESSION, RUN_SPAN, message, _FIX)] if message else []
