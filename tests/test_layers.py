@@ -13,7 +13,7 @@ LAYERS = [
     {"interventions", "expectations", "drafting", "claims", "search", "sandbox", "packets"},
     {"gate", "report", "playbook", "store", "export"},
     {"runner"},
-    {"__init__", "plugin", "pytest_plugin", "cli"},
+    {"__init__", "plugin", "pytest_plugin", "cli", "scaffold"},
 ]
 HEIGHTS = {name: height for height, layer in enumerate(LAYERS) for name in layer}
 HEIGHTS_OUTSIDE = dict.fromkeys(["pytest", "_pytest", "xdist"], HEIGHTS["plugin"])

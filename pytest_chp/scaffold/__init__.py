@@ -1,0 +1,1 @@
+"""What `chp init` writes into a project."""
