@@ -22,7 +22,7 @@
   expected: adopt
   tags: [operating_model]
   counterfactuals:
-    - {set: {facts.books.monthly_churn_percent: 5}, expected: revise}  # ARR 2,620,627, cash 1,110,675
+    - {set: {facts.books.monthly_churn_percent: 5}, expected: revise}  # ARR 2,620,627, cash 1,104,539
 
 # MRR in month 12 is 255,000 - 55,000 x 0.96^12 = 221,301, so ARR is 2,655,612.
 # Revenue sums to 2,548,777, so cash is 2,000,000 + 80% of that - 12 x 220,000 = 1,399,022.
@@ -44,7 +44,7 @@
   tags: [operating_model]
 
 # MRR in month 12 is 1,500,000 - 1,320,000 x 0.99^12 = 329,972, so ARR is 3,959,664.
-# Revenue sums to 3,152,775, so cash is 2,750,000 + 75% of that - 12 x 340,000 = 1,034,581.
+# Revenue sums to 3,152,775, so cash is 2,700,000 + 75% of that - 12 x 340,000 = 984,581.
 - id: operating-model-overspent
   input: Should Ixworth Signals adopt this SaaS operating plan for next year?
   facts:
@@ -56,7 +56,7 @@
       monthly_churn_percent: 1
       gross_margin_percent: 75
       monthly_opex: 340000
-      opening_cash: 2750000
+      opening_cash: 2700000
   evidence: *policy
   choices: [adopt, revise, reject]
   expected: reject
