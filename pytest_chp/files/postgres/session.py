@@ -84,7 +84,7 @@ class Session:
             "connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", CONNECT_TIMEOUT_S),
             "fallback_application_name": "pytest-chp",
         }
-        options = defaults | self._options | {"client_encoding": "UTF8"}
+        options: dict[str, Any] = defaults | self._options | {"client_encoding": "UTF8"}
         connection = psycopg.connect(autocommit=True, prepare_threshold=None, **options)
         if (version := connection.info.server_version // 10_000) < _OLDEST_SERVER:
             connection.close()
