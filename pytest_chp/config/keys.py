@@ -24,6 +24,7 @@ _BUDGET_KEYS = {
     "timeout_s": Entry.positive_number,
     "max_branches": Entry.count,
     "run_cap_usd": Entry.positive_number,
+    "max_search_runs": Entry.count,
 }
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _RANDOM_RUN_LENGTH = 20

@@ -46,6 +46,7 @@ class Budgets:
     timeout_s: float = 120
     max_branches: int = 7
     run_cap_usd: float = 2
+    max_search_runs: int = 200
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self, SupportsIndex
 
 from pytest_chp.core.plain import covers
+from pytest_chp.core.relations import Space
 
 
 class Document(str):
@@ -117,6 +118,8 @@ class Golden:
     counterfactuals: tuple[Counterfactual, ...] = ()
     draft_counterfactuals: int = 0
     """How many more are marked `draft: true`, and so are not run."""
+    space: Space | None = None
+    """Its `ranges` and `relations`."""
     manifest: dict[str, Any] | None = None
     probes: list[Any] | dict[str, Any] | None = None
     """A mapping gives each source's name its own probes."""

@@ -61,7 +61,7 @@ def _changes(entry: Entry, task: Task) -> dict[str, Any]:
     for key, member in entry.members().items():
         parts = _parts(key, member, task)
         new = _document_text(member) if parts[0] == "evidence" and len(parts) == 2 else member.data()
-        path = _spelt(parts)
+        path = spelt(parts)
         if path in changes:
             raise member.error(f"the path {describe(path)} is set twice", "Keep one of them.")
         changes[path] = new
@@ -71,7 +71,7 @@ def _changes(entry: Entry, task: Task) -> dict[str, Any]:
         elif olds := values_at(known, parts):
             may_change |= not all(covers(old, new) and covers(new, old) for old in olds)
         else:
-            raise member.error(f"the path {describe(key)} matches nothing", _nearest(known, parts))
+            raise member.error(f"the path {describe(key)} matches nothing", nearest_remedy(known, parts))
     if not may_change:
         raise entry.error(
             f"{entry.name} changes nothing: each value is the one that the golden already has",
@@ -103,7 +103,7 @@ def _document_text(entry: Entry) -> str:
     return "" if entry.is_blank() else entry.text()
 
 
-def _spelt(parts: Parts) -> str:
+def spelt(parts: Parts) -> str:
     """The path as `split_path` reads it back."""
     root, *rest = parts
     return root + "".join(map(_spelt_part, rest))
@@ -115,7 +115,7 @@ def _spelt_part(part: str) -> str:
     return f"['{part}']" if '"' in part else f'["{part}"]'
 
 
-def _nearest(known: dict[str, Any], parts: Parts) -> str:
+def nearest_remedy(known: dict[str, Any], parts: Parts) -> str:
     """A remedy, from the keys at the point where the path stops matching."""
     depth = next(depth for depth in range(1, len(parts)) if not values_at(known, parts[: depth + 1]))
     head, tail = parts[:depth], parts[depth + 1 :]
@@ -123,11 +123,11 @@ def _nearest(known: dict[str, Any], parts: Parts) -> str:
     if not keys:
         if depth == 1:
             return f"This golden has no {parts[0]}. Add some, or set a tool's result with tools.NAME.FIELD."
-        return f"Did you mean {_spelt(head)!a}? It holds no fields."
+        return f"Did you mean {spelt(head)!a}? It holds no fields."
     (closest,) = get_close_matches(parts[depth], keys, n=1, cutoff=0)
     guess = (*head, closest, *tail) if values_at(known, (*head, closest, *tail)) else (*head, closest)
     shown = ", ".join(keys[:_SHOWN_KEYS]) + (", ..." if len(keys) > _SHOWN_KEYS else "")
-    return f"Did you mean {_spelt(guess)!a}? {_spelt(head)} has: {shown}."
+    return f"Did you mean {spelt(guess)!a}? {spelt(head)} has: {shown}."
 
 
 def _keys_of(value: Any) -> list[str]:

@@ -132,6 +132,8 @@ FIELDS = (
     ),
     # Their paths point into the task, so they are read once it is whole.
     Field("counterfactuals", Entry.items, structured=True),
+    Field("ranges", Entry.members, structured=True),
+    Field("relations", Entry.items, structured=True),
     Field("failure_example", read_answer, structured=True),
     Field("rubric", Entry.text),
     Field("tags", _tags, ("expected_labels",), structured=True),

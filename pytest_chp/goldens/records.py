@@ -15,6 +15,7 @@ from pytest_chp.goldens.counterfactuals import read_counterfactuals
 from pytest_chp.goldens.fields import FIELDS
 from pytest_chp.goldens.messages import last_user_text, split_system
 from pytest_chp.goldens.names import fact_named, field_named, field_resembling, mistaken_for
+from pytest_chp.goldens.relations import read_space
 from pytest_chp.goldens.tools import check_not_forbidden
 
 _TASK_FIELDS = frozenset(field.name for field in dataclasses.fields(Task))
@@ -65,6 +66,8 @@ def build_golden(record: LinedDict, path: Path) -> Golden:
     task = Task(**{name: values.pop(name) for name in _TASK_FIELDS.intersection(values)})
     if items := values.get("counterfactuals"):
         values["counterfactuals"], values["draft_counterfactuals"] = read_counterfactuals(items, task)
+    if any([values.pop("ranges", None), values.pop("relations", None)]):
+        values["space"] = read_space(sources, task)
     return Golden(task, path, record.line, **values)
 
 

@@ -28,9 +28,12 @@ from pytest_chp.packets.formats import PacketFormat
 from pytest_chp.packets.run_check import PacketsCheck
 from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.report.html import render_html
+from pytest_chp.search.check import SearchCheck
+from pytest_chp.report.markdown import render_markdown
 
 GATE_JSON = "gate.json"
 REPORT_HTML = "report.html"
+SUMMARY_MD = "summary.md"
 
 
 def chp_agent(settings: Settings, gateway: Gateway) -> Agent:
@@ -55,7 +58,7 @@ def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operato
     probe = CausalProbe(operators, settings.budgets.max_branches)
     checks: list[Check] = [check_expectations, RubricCheck(settings, gateway), probe]
     if settings.tier == "nightly":
-        checks += [check_nightly, HintCheck(settings)]
+        checks += [check_nightly, HintCheck(settings), SearchCheck(settings.budgets.max_search_runs)]
     return checks
 
 
@@ -75,9 +78,14 @@ def _report_html(gate: GateResult) -> dict[str, str]:
     return {REPORT_HTML: render_html(gate)}
 
 
+def _summary_md(gate: GateResult) -> dict[str, str]:
+    return {SUMMARY_MD: render_markdown(gate)}
+
+
 # A plugin each, so that one failing does not cost the other.
 REPORTERS = (
     SimpleNamespace(chp_reports=_gate_json),
     SimpleNamespace(chp_reports=_report_html),
+    SimpleNamespace(chp_reports=_summary_md),
     SimpleNamespace(chp_reports=export_spans, chp_checks=require_extra),
 )

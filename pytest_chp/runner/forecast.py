@@ -29,6 +29,7 @@ def _planned_runs(golden: Golden, settings: Settings) -> list[str]:
     if settings.tier == "nightly":
         hints = ["custom"] if golden.hint.text else golden.hint.kinds
         runs += [*NIGHTLY_OPERATORS, *(f"hint_{kind}" for kind in hints)]
+        runs += ["search, at most"] * (settings.budgets.max_search_runs if golden.space else 0)
     return runs
 
 
