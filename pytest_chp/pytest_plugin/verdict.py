@@ -9,17 +9,20 @@ from typing import Any
 import pytest
 
 from pytest_chp.config.settings import Settings
-from pytest_chp.core.findings import Code, Finding, Verdict
+from pytest_chp.core.findings import Code, Finding, Verdict, verdict_of
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.gate.decision import Attempt, decide, fails
 from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.pytest_plugin.evaluation import RESULT, SETUP_ERROR
-from pytest_chp.pytest_plugin.suite import Suite
+from pytest_chp.pytest_plugin.junit import amend_junit
+from pytest_chp.pytest_plugin.suite import Suite, item_name
+from pytest_chp.report.digest import severity_of, worst_first
 from pytest_chp.report.terminal import summary_lines
 from pytest_chp.runner.builtin import REPORT_HTML
 from pytest_chp.runner.evaluator import empty_result
 from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.github import add_job_summary, workflow_commands
 from pytest_chp.runner.keeping import keep_run
 from pytest_chp.runner.last_report import discard_aside
 from pytest_chp.runner.privacy import conceal
@@ -43,7 +46,7 @@ class Judgement:
         self._skipped: set[str] = set()
         self._setup_error: str | None = None
         self._problems: list[str] = []
-        self._store_problems: list[str] = []
+        self._warnings: list[str] = []
         self._gate: GateResult | None = None
 
     def pytest_report_header(self) -> str:
@@ -69,9 +72,7 @@ class Judgement:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        tasks = [
-            self._results[node_id] for node_id in dict.fromkeys(self._planned) if node_id in self._results
-        ]
+        tasks = [self._results[node_id] for node_id in self._finished()]
         planned = len(set(self._planned))
         attempt = Attempt(
             agent=self._settings.agent_name,
@@ -88,16 +89,19 @@ class Judgement:
         self._problems = publish(gate, self._settings, self._extensions)
         if gate.complete and not self._problems:
             discard_aside(self._settings.report_dir)
-        self._store_problems = keep_run(gate, attempt, self._policy, self._settings)
+        self._warnings = keep_run(gate, attempt, self._policy, self._settings)
         session.exitstatus = self.final_status(session.exitstatus)
+        self._warnings += add_job_summary(gate) + self._amend_junit(session.config, gate)
 
     def pytest_terminal_summary(self, terminalreporter: Any, config: pytest.Config) -> None:
         if self._gate is None:
             return
         terminalreporter.section("chp")
+        for command in workflow_commands(self._gate, self._settings.root):
+            terminalreporter.line(command)
         for problem in self._problems:
             terminalreporter.line(f"ERROR: {scrubber_for(self._settings).text(problem)}", red=True)
-        for problem in self._store_problems:
+        for problem in self._warnings:
             terminalreporter.line(f"WARNING: {problem}", yellow=True)
         report = self._settings.report_dir / REPORT_HTML
         shown = (
@@ -129,6 +133,22 @@ class Judgement:
         if gate.report_only:
             return not gate.complete
         return fails(gate.verdict, self._policy.strict)
+
+    def _amend_junit(self, config: pytest.Config, gate: GateResult) -> list[str]:
+        if not config.getoption("xmlpath", None):
+            return []
+        # `gate.tasks` are the results as the reports show them, in the same order.
+        goldens = [self._suite.by_node_id[node_id] for node_id in self._finished()]
+        tasks = dict(zip(map(item_name, goldens), gate.tasks, strict=False))
+        reasons = [
+            f"{severity_of(f)} {f.code}: {f.message}\nfix: {f.fix}" for f in worst_first(gate.findings)
+        ]
+        reasons += map(scrubber_for(self._settings).text, self._problems)
+        blocks = self._fails(gate) and fails(verdict_of(gate.findings), self._policy.strict)
+        return amend_junit(config, tasks, reasons, blocks or bool(self._problems))
+
+    def _finished(self) -> list[str]:
+        return [node_id for node_id in dict.fromkeys(self._planned) if node_id in self._results]
 
     def _any_ran(self) -> bool:
         return len(self._results) > len(self._skipped)

@@ -28,8 +28,8 @@ from pytest_chp.packets.formats import PacketFormat
 from pytest_chp.packets.run_check import PacketsCheck
 from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.report.html import render_html
-from pytest_chp.search.check import SearchCheck
 from pytest_chp.report.markdown import render_markdown
+from pytest_chp.search.check import SearchCheck
 
 GATE_JSON = "gate.json"
 REPORT_HTML = "report.html"

@@ -6,14 +6,14 @@ from pathlib import Path
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.results import GateResult
 from pytest_chp.files.atomic import write_atomically
-from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML
+from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML, SUMMARY_MD
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.privacy import conceal
 
 
 def remove_old_reports(folder: Path) -> None:
     """Done first, so that a run that dies cannot leave an earlier green verdict in place."""
-    for name in (GATE_JSON, REPORT_HTML):
+    for name in (GATE_JSON, REPORT_HTML, SUMMARY_MD):
         # A folder that cannot be changed is reported when the new files cannot be written.
         with suppress(OSError):
             (folder / name).unlink()
