@@ -77,6 +77,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """Set by the gate, never by a check."""
     share: float | None = None
     """What the check measured, for a code that the gate drops at or above a threshold."""
+    agent: str | None = None
+    """Who took the step or sent the packet at `span_id`. Set by the runner."""
 
 
 def verdict_of(findings: Iterable[Finding]) -> Verdict:

@@ -105,6 +105,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "code": finding.code,
         "severity": severity_of(finding),
         "span_id": finding.span_id,
+        **({"agent": finding.agent} if finding.agent else {}),
         "branch": finding.branch,
         "message": finding.message,
         "fix": finding.fix,

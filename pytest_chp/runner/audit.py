@@ -18,6 +18,7 @@ from pytest_chp.gate.decision import Attempt, decide
 from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.recorded.conversations import Conversation
+from pytest_chp.runner.authors import with_authors
 from pytest_chp.runner.evaluator import apply_check, empty_result
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.privacy import conceal
@@ -64,7 +65,7 @@ async def _check_all(
         async with slots:
             for each in checks:
                 findings += await apply_check(each, case)
-        result.observed = findings
+        result.observed = with_authors(findings, result)
         judge_task(result, policy)
         return result
 

@@ -24,6 +24,7 @@ from pytest_chp.gate.baseline.confirmation import Confirmation
 from pytest_chp.gate.baseline.failures import standing_of
 from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
+from pytest_chp.runner.authors import with_authors
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.privacy import conceal
 
@@ -103,7 +104,7 @@ class Evaluator:
                     findings += await apply_check(check, case)
                 # A branch that fails is only a doubt, but one that the cap stopped was never tried.
                 findings += [_failed_run(Trace(), failure) for failure in capped[:1]]
-        result.observed = findings
+        result.observed = with_authors(findings, result)
         judge_task(result, self._policy)
         return result
 
