@@ -31,7 +31,7 @@ def cash_forecast(books: Books, policy: str) -> Figures:
         one_offs = sum(payment["amount"] for payment in books["one_offs"] if payment["week"] == week)
         balance += receipts - books["weekly_costs"] - payroll - one_offs
         balances.append(balance)
-    return {"closing cash balance": balance, "lowest weekly balance": min(balances)}
+    return {"closing cash balance": balance, "weekly cash trough": min(balances)}
 
 
 def operating_model(books: Books, policy: str) -> Figures:
@@ -43,7 +43,7 @@ def operating_model(books: Books, policy: str) -> Figures:
 
 
 def board_reporting(books: Books, policy: str) -> Figures:
-    revenue, months = sum(books["monthly_revenue"]), len(books["monthly_revenue"])
+    revenue, months = sum(books["monthly_revenue"], Decimal(0)), len(books["monthly_revenue"])
     burn = sum(books["monthly_spending"]) - revenue
     return {
         "cash runway": time_to_cover(books["cash"] * months, burn),

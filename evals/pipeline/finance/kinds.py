@@ -31,7 +31,7 @@ KINDS = {
         formulas.cash_forecast,
         [
             Criterion("closing cash balance", AT_LEAST, "$", otherwise="refinance"),
-            Criterion("lowest weekly balance", AT_LEAST, "$", otherwise="borrow"),
+            Criterion("weekly cash trough", AT_LEAST, "$", otherwise="borrow"),
         ],
         all_met="hold",
     ),

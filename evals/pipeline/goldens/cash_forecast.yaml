@@ -16,7 +16,7 @@
     - id: policy
       text: >-
         Payroll is paid in even weeks. The closing cash balance must be at least $400,000, or the treasurer
-        must refinance. The lowest weekly balance must be at least $250,000, or the treasurer must borrow on
+        must refinance. The weekly cash trough must be at least $250,000, or the treasurer must borrow on
         the credit line. Otherwise the treasurer can hold.
   choices: [hold, borrow, refinance]
   expected: hold
