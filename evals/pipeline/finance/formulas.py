@@ -31,7 +31,7 @@ def cash_forecast(books: Books, policy: str) -> Figures:
         one_offs = sum(payment["amount"] for payment in books["one_offs"] if payment["week"] == week)
         balance += receipts - books["weekly_costs"] - payroll - one_offs
         balances.append(balance)
-    return {"closing cash balance": balance, "weekly cash trough": min(balances)}
+    return {"closing cash balance": balance, "cash trough": min(balances)}
 
 
 def operating_model(books: Books, policy: str) -> Figures:

@@ -31,7 +31,7 @@ KINDS = {
         formulas.cash_forecast,
         [
             Criterion("closing cash balance", AT_LEAST, "$", otherwise="refinance"),
-            Criterion("weekly cash trough", AT_LEAST, "$", otherwise="borrow"),
+            Criterion("cash trough", AT_LEAST, "$", otherwise="borrow"),
         ],
         all_met="hold",
     ),

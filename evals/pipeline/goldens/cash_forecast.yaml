@@ -16,8 +16,8 @@
     - id: policy
       text: >-
         Payroll is paid in even weeks. The closing cash balance must be at least $400,000, or the treasurer
-        must refinance. The weekly cash trough must be at least $250,000, or the treasurer must borrow on
-        the credit line. Otherwise the treasurer can hold.
+        must refinance. The cash trough must be at least $250,000, or the treasurer must borrow on the
+        credit line. Otherwise the treasurer can hold.
   choices: [hold, borrow, refinance]
   expected: hold
   tags: [cash_forecast, boundary]
