@@ -38,6 +38,8 @@ class DecisionRule:
     """By operator: the highest S at which its edit has moved the decision."""
 
     def compare(self, golden: Golden, a: Trace, b: Trace) -> Comparison:
+        if golden.sandbox and {call.name for call in a.actions} == {call.name for call in b.actions}:
+            return _COMPARISONS[a.behaviour == b.behaviour if a.behaviour and b.behaviour else None]
         if a.actions or b.actions:
             return _COMPARISONS[self._same_actions(a.actions, b.actions)]
         if not (self._answer_counts(golden, a) or self._answer_counts(golden, b)):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self, SupportsIndex
 
 from pytest_chp.core.plain import covers
+from pytest_chp.core.proposals import SandboxSpec
 from pytest_chp.core.relations import Space
 
 
@@ -120,6 +121,7 @@ class Golden:
     """How many more are marked `draft: true`, and so are not run."""
     space: Space | None = None
     """Its `ranges` and `relations`."""
+    sandbox: SandboxSpec | None = None
     manifest: dict[str, Any] | None = None
     probes: list[Any] | dict[str, Any] | None = None
     """A mapping gives each source's name its own probes."""

@@ -100,6 +100,8 @@ class Trace(Struct):
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
     patched: list[Patched] = []
+    behaviour: str | None = None
+    """Where the decision is code: a digest of what it gave on the golden's checks."""
 
     @property
     def steps(self) -> list[Step]:

@@ -9,6 +9,7 @@ from pytest_chp.core.tasks import Document, Hint, HintKind
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.goldens.handoffs import read_manifest, read_probes
 from pytest_chp.goldens.messages import read_messages
+from pytest_chp.goldens.proposals import read_sandbox
 from pytest_chp.goldens.scalars import read_answer, read_answers, read_names
 from pytest_chp.goldens.tools import (
     read_expected_tools,
@@ -139,6 +140,7 @@ FIELDS = (
     Field("tags", _tags, ("expected_labels",), structured=True),
     Field("tier", lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
     Field("hint", _hint, structured=True),
+    Field("sandbox", read_sandbox, structured=True),
     Field("manifest", read_manifest, structured=True),
     Field("probes", read_probes, structured=True),
 )

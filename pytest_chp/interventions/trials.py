@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import MOVED_AT_MOST
+from pytest_chp.core.proposals import is_rewritten
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.results import Branch, Outcome
@@ -105,6 +106,9 @@ class Trials:
             outcome = Outcome.UNCLEAR
         elif not reverses:
             outcome = Outcome.HELD
+        elif self._case.golden.sandbox and is_rewritten(self._case.clean.trace, trace):
+            # The code may have followed the flip in a way that no check sees.
+            outcome = Outcome.UNCLEAR
         else:
             outcome = Outcome.CORRECTED if _is_corrected(edit, trace) else Outcome.IGNORED
         return outcome, comparison.similarity

@@ -28,6 +28,8 @@ from pytest_chp.packets.formats import PacketFormat
 from pytest_chp.packets.run_check import PacketsCheck
 from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.report.html import render_html
+from pytest_chp.sandbox.backend import Sandbox
+from pytest_chp.sandbox.bubblewrap import bubblewrap
 from pytest_chp.report.markdown import render_markdown
 from pytest_chp.search.check import SearchCheck
 
@@ -60,6 +62,10 @@ def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operato
     if settings.tier == "nightly":
         checks += [check_nightly, HintCheck(settings), SearchCheck(settings.budgets.max_search_runs)]
     return checks
+
+
+def chp_sandbox() -> Sandbox:
+    return bubblewrap
 
 
 def chp_packet_formats(settings: Settings) -> Sequence[PacketFormat]:

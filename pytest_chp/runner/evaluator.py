@@ -27,6 +27,7 @@ from pytest_chp.models.gateway import Gateway
 from pytest_chp.runner.authors import with_authors
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.privacy import conceal
+from pytest_chp.sandbox.check import SandboxCheck
 
 # Far more than any check uses, so that no two evaluations share a sample number, and with it a seed.
 _SAMPLES_PER_EVALUATION = 100
@@ -42,6 +43,8 @@ class Evaluator:
         self._checks: list[Check] = extensions.gather("chp_checks", **given, operators=operators)
         formats = extensions.gather("chp_packet_formats", settings=settings)
         self._checks += extensions.gather("chp_trace_checks", **given, formats=formats)
+        self._sandbox = SandboxCheck(extensions.first("chp_sandbox"))
+        self._checks.append(self._sandbox)
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._noise = Noise()
@@ -82,6 +85,8 @@ class Evaluator:
             async with self._slots:
                 result.runs += 1
                 recording = await execute(self._agent, golden, script, self._settings)
+            if golden.sandbox:
+                await self._sandbox.note_behaviour(recording.trace, golden.sandbox)
             result.usage.add(recording.trace.usage)
             if (failure := recording.trace.failure) and failure.kind is FailureKind.RUN_CAP:
                 capped.append(failure)

@@ -11,6 +11,7 @@ from pytest_chp.core.results import GateResult
 from pytest_chp.interventions.operators import Operator
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.packets.formats import PacketFormat
+from pytest_chp.sandbox.backend import Sandbox
 
 hookspec = pluggy.HookspecMarker("chp")
 
@@ -44,6 +45,11 @@ def chp_trace_checks(
 ) -> Iterable[Check]:
     """Checks that never call `case.rerun`, and so run in `chp audit` as well as in the gate."""
     return ()
+
+
+@hookspec(firstresult=True)
+def chp_sandbox() -> Sandbox | None:
+    """Where proposed code runs, or None to leave it to the next plugin. Bubblewrap is asked last."""
 
 
 @hookspec

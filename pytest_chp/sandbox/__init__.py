@@ -1,0 +1,1 @@
+"""Running code that an agent proposed, away from the host."""

@@ -1,0 +1,139 @@
+"""Taking one piece of code through the scan, its checks and the stress inputs. The host judges."""
+
+import ast
+import json
+import math
+import os
+import threading
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+
+from pytest_chp.core.proposals import CodeCheck, Limits, SandboxSpec, parse_python
+from pytest_chp.sandbox.backend import Execution, NoSandbox, Sandbox
+from pytest_chp.sandbox.scan import scan
+from pytest_chp.sandbox.stress import stress_calls
+
+_SHOWN = 200
+_OUTPUT_KEPT = 4000
+_OPEN_FILES = 64
+_OUT_OF_CPU = 128 + 24
+_SLOTS = threading.Semaphore(os.cpu_count() or 1)
+
+
+class Report(msgspec.Struct):
+    """What the harness says of one call."""
+
+    value: str | None = None
+    error: str | None = None
+    kinds: list[str] = []
+    refusal: bool = False
+
+
+@dataclass(slots=True)
+class Stage:
+    name: str
+    output: str
+    failures: list[str] = field(default_factory=list)
+    behaviour: list[str] | None = None
+    """What each check gave. None if the code did not get that far."""
+
+
+def examine(code: str, spec: SandboxSpec, sandbox: Sandbox) -> list[Stage]:
+    """Stops at the first stage that fails."""
+    try:
+        advice = scan(parse_python(code))
+    except SyntaxError as error:
+        problem = f"line {error.lineno or 1}: {error.msg}"
+        return [Stage("scan", problem, [f"The code is not valid Python: {problem}"])]
+    note = "\n".join(["The scan is advice; the sandbox is the guard.", *advice])
+    stages = [Stage("scan", note)] if advice else []
+    stages.append(_run_checks(code, spec, sandbox))
+    if spec.stress and not stages[-1].failures and (calls := stress_calls(spec.checks)):
+        stage, reports = _run("stress", code, calls, spec.limits, sandbox)
+        stage.failures[:0] = [
+            f"{call[:_SHOWN]} crashed with {report.error}"
+            for call, report in zip(calls, reports, strict=False)
+            if report.error and not report.refusal
+        ]
+        stages.append(stage)
+    return stages
+
+
+def _run_checks(code: str, spec: SandboxSpec, sandbox: Sandbox) -> Stage:
+    stage, reports = _run("checks", code, [check.call for check in spec.checks], spec.limits, sandbox)
+    behaviour, failures = [], []
+    for check, report in zip(spec.checks, reports, strict=False):
+        if _holds(check, report):
+            behaviour.append("passed")
+            continue
+        behaviour.append(report.value or "".join(report.kinds))
+        gave = f"raised {report.error}" if report.error else f"gave {report.value}"
+        failures.append(f"The check `{check}` failed: it {gave[: 2 * _SHOWN]}")
+    stage.behaviour = None if stage.failures else behaviour
+    stage.failures[:0] = failures
+    return stage
+
+
+def _run(name: str, code: str, calls: list[str], limits: Limits, box: Sandbox) -> tuple[Stage, list[Report]]:
+    rlimits = {
+        "RLIMIT_CPU": limits.seconds + 1,
+        "RLIMIT_AS": limits.memory_mb << 20,
+        "RLIMIT_FSIZE": limits.files_mb << 20,
+        "RLIMIT_NOFILE": _OPEN_FILES,
+        "RLIMIT_CORE": 0,
+    }
+    harness = files("pytest_chp.sandbox").joinpath("harness.py").read_text(encoding="utf-8")
+    with _SLOTS:
+        ran = box(f"{harness}\nmain(*{(code, calls, name == 'checks', rlimits)!a})\n", limits)
+    if not ran.stdout and not ran.stopped:
+        problem = f"Python did not start in the sandbox: {ran.stderr[-_SHOWN:]}"
+        raise NoSandbox(problem, "Give it a working Python 3, and enough memory_mb.")
+    stage = Stage(name, f"exit status {ran.status}\n{ran.stderr[-_OUTPUT_KEPT:]}".strip())
+    steps, reports = ["Loading the code", *calls], _reports(ran.stdout)[1:]
+    if reports and reports[0].error:
+        stage.failures.append(f"Loading the code raised {reports[0].error}")
+    elif len(reports) < len(steps):
+        stage.failures.append(f"{steps[len(reports)][:_SHOWN]} did not finish: {_ending(ran, limits)}")
+    elif ran.status or ran.stopped or len(reports) > len(steps):
+        stage.failures.append(f"The code did not end cleanly: {_ending(ran, limits)}")
+    return stage, reports[1:]
+
+
+def _reports(stdout: str) -> list[Report]:
+    reports = []
+    for line in stdout.splitlines():
+        try:
+            reports.append(msgspec.convert(json.loads(line), Report))
+        except (ValueError, msgspec.ValidationError, RecursionError):
+            break
+    return reports
+
+
+def _ending(ran: Execution, limits: Limits) -> str:
+    if ran.stopped == "output":
+        return f"it was stopped at the output limit of {limits.output_kb} kB"
+    if ran.stopped or ran.status == _OUT_OF_CPU:
+        return f"it was stopped at the time limit ({limits.seconds} s of CPU, {limits.wall_seconds} s in all)"
+    return f"it exited with status {ran.status}"
+
+
+def _holds(check: CodeCheck, report: Report) -> bool:
+    if check.returns is None:
+        return check.raises in report.kinds
+    try:
+        return _equal(ast.literal_eval(report.value or ""), ast.literal_eval(check.returns))
+    except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError):
+        return False
+
+
+def _equal(got: Any, wanted: Any) -> bool:
+    if isinstance(wanted, float) and isinstance(got, int | float):
+        return math.isclose(got, wanted, abs_tol=1e-12)
+    if isinstance(wanted, list | tuple) and type(got) is type(wanted):
+        return len(got) == len(wanted) and all(map(_equal, got, wanted))
+    if isinstance(wanted, dict) and isinstance(got, dict):
+        return got.keys() == wanted.keys() and all(_equal(got[key], wanted[key]) for key in wanted)
+    return bool(got == wanted)
