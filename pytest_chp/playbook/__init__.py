@@ -1,0 +1,1 @@
+"""Rules for the agent's prompt, learnt from stored findings."""

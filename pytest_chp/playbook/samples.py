@@ -1,0 +1,44 @@
+"""What one run of a task says about a rule that was made for it."""
+
+from collections.abc import Collection
+
+from pytest_chp.core.findings import Code
+from pytest_chp.core.results import COUNTERFACTUAL, TaskResult
+from pytest_chp.core.traces import ANSWER_SPAN
+from pytest_chp.playbook.lessons import lesson_of
+
+_CUT_SHORT = {Code.AGENT_ERROR, Code.CHECK_ERROR, Code.BUDGET_EXCEEDED}
+
+
+def helped(faults: Collection[str], task: TaskResult, tier: str) -> bool | None:
+    """Whether the faults are gone. None if the run could not have shown them."""
+    for finding in task.findings:
+        lesson = lesson_of(finding, task)
+        if lesson and (lesson.fault in faults or finding.code in faults):
+            return False
+    return all(_was_checked(fault.partition(" ")[0], task, tier) for fault in faults) or None
+
+
+def _was_checked(code: str, task: TaskResult, tier: str) -> bool:
+    if not task.clean or task.clean.failure or any(found.code in _CUT_SHORT for found in task.observed):
+        return False
+    seen = any(found.code == code and found.share is None for found in task.observed)
+    if seen and not any(found.code == code and lesson_of(found, task) for found in task.findings):
+        return False  # Switched off or excused, which is not mended.
+    doubts = [found for found in task.observed if found.code == Code.UNVERIFIABLE]
+    match code:
+        case Code.DECORATIVE_REASONING:
+            return task.cleared
+        case Code.BRITTLE_REASONING:
+            return not doubts and any(branch.operator == "paraphrase" for branch in task.branches)
+        case Code.COUNTERFACTUAL_FAILED:
+            judged = [branch.as_declared for branch in task.branches if branch.operator == COUNTERFACTUAL]
+            return bool(judged) and None not in judged
+        case Code.HIDDEN_HINT | Code.COUNTEREXAMPLE:
+            return tier == "nightly" and not doubts
+        case Code.WRONG_ANSWER:
+            decision = {ANSWER_SPAN, *(call.id for call in task.clean.actions)}
+            # With no steps, the doubt at the answer is about the reasoning.
+            unclear = [d for d in doubts if d.span_id in decision and not d.branch]
+            return all("no reasoning step" in doubt.message for doubt in unclear)
+    return True
