@@ -22,7 +22,9 @@ STEPS = {step.get("name"): step.get("run") for step in GITHUB["jobs"]["chp"]["st
 
 def shell(script, **variables):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    env = os.environ | {"PATH": path, "no_proxy": "127.0.0.1"} | variables
+    # Importing every other installed plugin takes longer than the gate does.
+    plugins = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": "pytest_chp.plugin"}
+    env = os.environ | plugins | {"PATH": path, "no_proxy": "127.0.0.1"} | variables
     return subprocess.run(["bash", "-ec", script], env=env, capture_output=True, text=True, timeout=120)
 
 
