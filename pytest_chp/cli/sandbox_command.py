@@ -3,13 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pytest_chp.cli.audit_command import _Project
+from pytest_chp.cli.plugins import load_plugins
 from pytest_chp.core.proposals import SandboxSpec
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import Entry
 from pytest_chp.goldens.proposals import read_check
 from pytest_chp.report.display import shown
-from pytest_chp.runner.extensions import Extensions
 from pytest_chp.sandbox.examination import examine
 
 _LINE_LIMIT = 2000
@@ -27,9 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     checks = tuple(read_check(Entry("--check", text)) for text in arguments.check)
     sources = {path: read_text(path) for path in arguments.files}
-    extensions = Extensions()
-    for plugin in _Project.load().plugins:
-        extensions.adopt(plugin)
+    _, extensions = load_plugins()
     sandbox = extensions.first("chp_sandbox")
     failed = False
     for path, code in sources.items():

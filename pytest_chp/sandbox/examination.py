@@ -44,14 +44,15 @@ class Stage:
 def examine(code: str, spec: SandboxSpec, sandbox: Sandbox) -> list[Stage]:
     """Stops at the first stage that fails."""
     try:
-        advice = scan(parse_python(code))
+        tree = parse_python(code)
     except SyntaxError as error:
         problem = f"line {error.lineno or 1}: {error.msg}"
         return [Stage("scan", problem, [f"The code is not valid Python: {problem}"])]
+    advice = scan(tree)
     note = "\n".join(["The scan is advice; the sandbox is the guard.", *advice])
     stages = [Stage("scan", note)] if advice else []
     stages.append(_run_checks(code, spec, sandbox))
-    if spec.stress and not stages[-1].failures and (calls := stress_calls(spec.checks)):
+    if spec.stress and not stages[-1].failures and (calls := stress_calls(spec.checks, tree)):
         stage, reports = _run("stress", code, calls, spec.limits, sandbox)
         stage.failures[:0] = [
             f"{call[:_SHOWN]} crashed with {report.error}"

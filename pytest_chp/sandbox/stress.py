@@ -10,11 +10,13 @@ _ODD = ascii("\x00\n\t'\"\\%s{0} é ß 中 \u202e \U0001f600")
 _LARGE = 1000
 
 
-def stress_calls(checks: Iterable[CodeCheck]) -> list[str]:
+def stress_calls(checks: Iterable[CodeCheck], code: ast.Module) -> list[str]:
+    """Only of what the code defines: `max([])` in a check would be no fault of its own."""
+    own = {node.name for node in ast.walk(code) if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     calls: dict[tuple[str, int | str | None, type], list[str]] = {}
     for check in (check for check in checks if not check.raises):
         for call in ast.walk(parse_python(check.call)):
-            if isinstance(call, ast.Call) and isinstance(call.func, ast.Name):
+            if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and call.func.id in own:
                 for place, value, variants in _variants_of(call):
                     if not calls.get(key := (call.func.id, place, type(value))):
                         calls[key] = variants

@@ -43,6 +43,15 @@ def test_code_is_judged_by_what_it_does(project, follows, limit, codes):
     assert project.run().codes() == codes
 
 
+def test_a_chat_model_answers_in_a_fence(project, serve):
+    code = "import math\n\n\ndef ok(age):\n    limit = 18\n\n    return math.floor(age) > limit"
+    server = serve(lambda prompt: f"The limit is 18.\nAnswer:\n```python\n{code}\n```")
+    project.goldens(GOLDEN)
+    outcome = project.run("--chp-model", "m", "--chp-base-url", server.url)
+    assert outcome.task()["answer"] == code
+    assert "sandbox_failure" not in outcome.codes()
+
+
 def test_the_example_names_the_failing_check_at_its_span(project):
     write_examples("docs/sandbox.md", project.folder)
     project.agent(f"def decide(task, run): return {FRAGILE!r}")
@@ -66,6 +75,7 @@ def test_without_a_sandbox_nothing_runs(project, monkeypatch):
     ("code", "check", "status", "said"),
     [
         (MEAN, "mean([1, 3]) == 2", 0, "passed"),
+        (MEAN, "mean([max([1, 3])]) == 3", 0, "passed"),
         (MEAN + "eval('1')", "mean([1, 3]) == 2", 0, "line 5: eval"),
         (FRAGILE, "mean([1, 3]) == 2", 1, "mean([]) crashed with ZeroDivisionError"),
         ("def mean(:", "mean([1, 3]) == 2", 1, "not valid Python: line 1"),
