@@ -22,7 +22,7 @@ class Diagnoses:
             message += " A smaller change may break it too."
         task = self._trials.variant(witness[0]).task
         offer = offered_golden(self._case.golden, self._space, relation, witness, task)
-        fix = f"Correct the agent or the relation. To keep the case, add this golden:\n{offer}"
+        fix = f"Mend the agent or the relation. Add this golden, which `chp explore` prints whole:\n{offer}"
         return Finding(Code.COUNTEREXAMPLE, ANSWER_SPAN, message, fix)
 
     def doubt(self, inquiry: Inquiry) -> Finding | None:
