@@ -86,6 +86,6 @@ def test_gitlab_fetches_the_target_branchs_baseline(desk):
 @pytest.mark.parametrize("script", [STEPS["Run the gate"], GITLAB], ids=["github", "gitlab"])
 def test_an_old_gate_json_does_not_pass_for_a_run(desk, script):
     desk.write("reports/gate.json", '{"verdict": "PASS"}')
-    done = shell(script, PYTEST_ADDOPTS="--version", CI_MERGE_REQUEST_TARGET_BRANCH_NAME="")
+    done = shell(script, PYTEST_ADDOPTS="--collect-only", CI_MERGE_REQUEST_TARGET_BRANCH_NAME="")
     assert done.returncode == 1
     assert "wrote no reports/gate.json" in done.stdout
