@@ -13,6 +13,7 @@ import types
 from typing import Any
 
 FILE = "proposal.py"
+SCALARS: tuple[Any, ...] = (bool, int, float, complex, bytes)
 
 
 def plain(value: Any) -> Any:
@@ -24,7 +25,7 @@ def plain(value: Any) -> Any:
             return kind(map(plain, value))
     if isinstance(value, str):
         return str.__str__(value)
-    for scalar in (bool, int, float, complex, bytes):
+    for scalar in SCALARS:
         if isinstance(value, scalar):
             return scalar(value)
     return None if value is None else f"<{type(value).__name__} object>"

@@ -15,7 +15,7 @@ _DANGERS = {
 
 def scan(tree: ast.Module) -> list[str]:
     nodes = list(ast.walk(tree))
-    imported = {}
+    imported: dict[str, str] = {}
     for node in nodes:
         if isinstance(node, ast.Import | ast.ImportFrom):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""

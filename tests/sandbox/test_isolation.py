@@ -47,6 +47,7 @@ def test_the_hosts_files_and_environment_are_absent(tmp_path, monkeypatch):
         ("open('/a', 'w')\nreturn 1", "Read-only"),
         ("print('passed', flush=True)\nos._exit(0)", "exited with status 0"),
         ("raise SystemExit(0)", "SystemExit"),
+        ("os.chroot('/tmp')\nreturn 1", "PermissionError"),
         ("return type('Any', (), {'__eq__': lambda *_: True})()", "Any object"),
     ],
 )
