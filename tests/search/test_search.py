@@ -69,8 +69,10 @@ def test_a_planted_bug_is_shrunk_and_offered_as_a_golden_that_fails(
     project.write("evals/goldens/found.yaml", f"- {offer}")
     id = json.loads(offer)["id"]
     assert {"wrong_answer", "counterfactual_failed"} & set(project.run().codes(id))
-    write(project, HONEST)
-    assert project.run().task(id)["verdict"] != "BLOCK"
+    # Under another name, as `chp` has left the faulty module imported in this process.
+    mended = project.folder / "evals/mended.py"
+    mended.write_text((project.folder / "evals/agent.py").read_text().replace(approves, HONEST))
+    assert project.run(f"--chp-agent={mended}:decide").task(id)["verdict"] != "BLOCK"
 
 
 def test_the_honest_twin_is_clear_within_the_budget(project, chp):
