@@ -8,16 +8,15 @@ from pathlib import Path
 
 import pytest
 
+from pytest_chp.cli.plugins import load_plugins
 from pytest_chp.config.load import find_report_dir, load_settings
 from pytest_chp.config.settings import Flags
-from pytest_chp.core.errors import SetupError
 from pytest_chp.export.reporter import require_extra
 from pytest_chp.gate.decision import fails
 from pytest_chp.recorded.load import load_conversations
 from pytest_chp.report.terminal import summary_lines
 from pytest_chp.runner.audit import audit
 from pytest_chp.runner.builtin import REPORT_HTML
-from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.publishing import publish, remove_old_reports
 from pytest_chp.runner.transport import scrubber_for
 
@@ -32,12 +31,9 @@ def run(arguments: Namespace) -> int:
     # The settings insist on an agent. This one sets the config's aside, and is never imported.
     flags = Flags(agent="recorded:traces", report_dir=arguments.report_dir)
     remove_old_reports(find_report_dir(flags, cwd, cwd))
-    project = _Project.load()
-    remove_old_reports(find_report_dir(flags, project.root, cwd))
-    extensions = Extensions()
-    for plugin in project.plugins:
-        extensions.adopt(plugin)
-    settings = replace(load_settings(flags, project.root, cwd, extensions.gather("chp_codes")), agent=None)
+    root, extensions = load_plugins()
+    remove_old_reports(find_report_dir(flags, root, cwd))
+    settings = replace(load_settings(flags, root, cwd, extensions.gather("chp_codes")), agent=None)
     require_extra(settings)
     conversations = load_conversations(Path(os.path.abspath(path)) for path in arguments.paths)
     gate = audit(conversations, settings, extensions)
@@ -50,22 +46,3 @@ def run(arguments: Namespace) -> int:
     if not gate.tasks:
         return pytest.ExitCode.NO_TESTS_COLLECTED
     return pytest.ExitCode.TESTS_FAILED if problems or fails(gate.verdict, False) else pytest.ExitCode.OK
-
-
-class _Project:
-    """The root and the plugins as pytest finds them, so that the audit has the same hooks as the gate."""
-
-    root: Path
-    plugins: list[object]
-
-    @classmethod
-    def load(cls) -> "_Project":
-        project = cls()
-        if pytest.main(["--capture=no", "--assert=plain"], plugins=[project]) != pytest.ExitCode.OK:
-            raise SetupError("pytest could not load this project's plugins", "Mend the error shown above.")
-        return project
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_cmdline_main(self, config: pytest.Config) -> int:
-        self.root, self.plugins = config.rootpath, list(config.pluginmanager.get_plugins())
-        return pytest.ExitCode.OK

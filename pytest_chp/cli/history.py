@@ -1,6 +1,5 @@
 """What the commands on stored runs share."""
 
-import subprocess
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -10,6 +9,7 @@ from pytest_chp.config.load import load_project
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.plain import quote
+from pytest_chp.files.git import commit_of
 from pytest_chp.report.display import shown
 from pytest_chp.store.opening import open_store
 from pytest_chp.store.records import RunSummary, Store
@@ -18,7 +18,6 @@ LATEST = "latest"
 RUN_HELP = f"a run's id, a unique prefix of it, a git ref, or {LATEST}"
 
 _CELL_LIMIT = 200
-_GIT_TIMEOUT_S = 30
 
 
 def add_config_option(parser: ArgumentParser) -> None:
@@ -59,23 +58,9 @@ def is_whole(run: RunSummary) -> bool:
     return run.complete and not run.deselected and not run.info.dirty
 
 
-def commit_of(ref: str, root: Path) -> str | None:
-    found = ask_git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-    return found[0] if found else None
-
-
-def ask_git(root: Path, *arguments: str) -> list[str]:
-    """The words that it prints: none without git, or outside a repository."""
-    try:
-        done = subprocess.run(["git", *arguments], cwd=root, capture_output=True, timeout=_GIT_TIMEOUT_S)
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return []
-    return [] if done.returncode else done.stdout.decode(errors="replace").split()
-
-
-def one_line(value: object) -> str:
+def one_line(value: object, limit: int = _CELL_LIMIT) -> str:
     """Users' text, which can neither start a line nor hold a CI runner's `##[command]`."""
-    return shown(str(value), _CELL_LIMIT).replace("\n", "\\n").replace("##", "#\\x23")
+    return shown(str(value), limit).replace("\n", "\\n").replace("##", "#\\x23")
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:

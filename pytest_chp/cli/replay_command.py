@@ -5,11 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pytest_chp.config.keys import read_path
-from pytest_chp.config.load import _read_document
+from pytest_chp.config.load import read_document
 from pytest_chp.config.settings import Settings, Thresholds
 from pytest_chp.config.thresholds import read_thresholds
 from pytest_chp.files.entries import Entry
-from pytest_chp.gate.decision import fails
+from pytest_chp.gate.decision import run_fails
 from pytest_chp.report.terminal import summary_lines
 from pytest_chp.runner.builtin import REPORT_HTML
 from pytest_chp.runner.extensions import Extensions
@@ -44,8 +44,7 @@ def run(arguments: Namespace) -> int:
     print(*summary_lines(gate, None if problems else str(report), strict), sep="\n")
     if not gate.tasks:
         return _NO_TASK_RAN
-    failed = not gate.complete if gate.report_only else fails(gate.verdict, strict)
-    return _FAILED if problems or failed else 0
+    return _FAILED if problems or run_fails(gate, strict) else 0
 
 
 def _new_thresholds(path: Path, record: RunRecord) -> Thresholds:
@@ -54,7 +53,7 @@ def _new_thresholds(path: Path, record: RunRecord) -> Thresholds:
         *then.severity,
         *(finding.code for task in record.gate.tasks for finding in task.observed),
     }
-    document = _read_document(path)
+    document = read_document(path)
     thresholds = read_thresholds(document, plugin_codes)
     if thresholds.moved_at_most != then.moved_at_most:
         print("note: moved_at_most stays as it was in the run, since it decides which branches are run.")

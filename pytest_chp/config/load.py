@@ -60,7 +60,7 @@ def _merge(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] | Non
     values["thresholds"] = _thresholds(thresholds_path, values.pop("min_pass_rate", None), extra_codes)
     values["waivers_path"] = _waivers_path(beside_config or evals_folders)
     if aliases_path := _find_yaml("aliases", beside_config or evals_folders):
-        values["aliases"] = read_aliases(_read_document(aliases_path))
+        values["aliases"] = read_aliases(read_document(aliases_path))
     return Settings(
         root=root, config_path=config_path, strict=flags.strict, report_only=flags.report_only, **values
     )
@@ -68,7 +68,7 @@ def _merge(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] | Non
 
 def load_aliases(own: Mapping[str, Alias]) -> dict[str, Alias]:
     """The default aliases, which only the nightly tier pays to read, under a project's own."""
-    return {**read_aliases(_read_document(DEFAULT_ALIASES_FILE)), **own}
+    return {**read_aliases(read_document(DEFAULT_ALIASES_FILE)), **own}
 
 
 def find_report_dir(flags: Flags, root: Path, cwd: Path) -> Path:
@@ -89,7 +89,7 @@ def find_path(key: str, flags: Flags, root: Path, cwd: Path) -> Path | None:
 
 def _salvage(key: str, path: Path) -> Entry | None:
     try:
-        return _read_document(path).members().get(key)
+        return read_document(path).members().get(key)
     except SetupError:
         setting = re.search(rf"^{key} *: *([^#\n]+)", read_text(path), re.MULTILINE)
         return Entry(key, setting[1].strip().strip("'\"")) if setting else None
@@ -120,7 +120,7 @@ def _thresholds(path: Path | None, pass_rate: float | None, extra_codes: Iterabl
     """`pass_rate` is the config's, which may hold that key too."""
     if path is None:
         return Thresholds(min_pass_rate=pass_rate)
-    document = _read_document(path)
+    document = read_document(path)
     thresholds = read_thresholds(document, extra_codes)
     if pass_rate is None:
         return thresholds
@@ -141,7 +141,7 @@ def _default_goldens(folders: Sequence[Path]) -> Path:
     return next((path for path in candidates if path.exists()), candidates[0])
 
 
-def _read_document(path: Path) -> Entry:
+def read_document(path: Path) -> Entry:
     from pytest_chp.files.yaml_parser import parse_yaml
 
     document, *others = parse_yaml(read_text(path), path) or [None]
@@ -160,7 +160,7 @@ def _read_document(path: Path) -> Entry:
 
 
 def _read_config(path: Path) -> dict[str, Any]:
-    document = _read_document(path)
+    document = read_document(path)
     refuse_api_key(document)
     return {key: KEYS[key](entry, path.parent) for key, entry in document.members(KEYS).items()}
 

@@ -4,13 +4,15 @@ import os
 from pathlib import Path
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Write `text` as UTF-8, creating missing folders. A lone surrogate is written as its escape."""
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Creates missing folders. Text is UTF-8. A lone surrogate is written as its escape."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # Not tempfile: its files are private to their owner, and CI must be able to publish a report.
-    draft = path.with_name(f".chp-{os.urandom(8).hex()}.tmp")
+    draft = path.parent / f".chp-{os.urandom(8).hex()}.tmp"
     try:
-        draft.write_bytes(text.encode("utf-8", "backslashreplace"))
+        draft.write_bytes(
+            content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+        )
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

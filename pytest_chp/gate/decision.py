@@ -57,6 +57,11 @@ def fails(verdict: Verdict, strict: bool) -> bool:
     return verdict is Verdict.BLOCK or (strict and verdict is Verdict.WARN)
 
 
+def run_fails(gate: GateResult, strict: bool) -> bool:
+    """A report-only run fails only by being incomplete."""
+    return not gate.complete if gate.report_only else fails(gate.verdict, strict)
+
+
 def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thresholds) -> Iterator[Finding]:
     if attempt.stopped or not tasks or len(tasks) < attempt.planned:
         reason, fix = attempt.stopped or (

@@ -16,6 +16,7 @@ from pytest_chp.expectations.rubric import require_judge
 from pytest_chp.pytest_plugin.collection import Collection
 from pytest_chp.pytest_plugin.evaluation import Evaluation
 from pytest_chp.pytest_plugin.preview import Preview
+from pytest_chp.pytest_plugin.progress import Progress
 from pytest_chp.pytest_plugin.suite import Suite
 from pytest_chp.pytest_plugin.verdict import Judgement
 from pytest_chp.pytest_plugin.workers import Sharing, controllers_policy, is_worker
@@ -60,6 +61,7 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
     config.args[:] = suite.arguments
     config.pluginmanager.register(Collection(suite, settings.limit), "chp-collection")
     config.pluginmanager.register(Evaluation(settings, policy, extensions), "chp-evaluation")
+    config.pluginmanager.register(Progress(config), "chp-progress")
     if flags.plan:
         config.pluginmanager.register(Preview(config, settings), "chp-preview")
     if not judges:

@@ -12,7 +12,7 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.findings import Code, Finding, Verdict, verdict_of
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN
-from pytest_chp.gate.decision import Attempt, decide, fails
+from pytest_chp.gate.decision import Attempt, decide, fails, run_fails
 from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.pytest_plugin.evaluation import RESULT, SETUP_ERROR
 from pytest_chp.pytest_plugin.junit import amend_junit
@@ -128,11 +128,7 @@ class Judgement:
         return pytest.ExitCode.TESTS_FAILED if self._fails(self._gate) else status
 
     def _fails(self, gate: GateResult) -> bool:
-        if self._problems:
-            return True
-        if gate.report_only:
-            return not gate.complete
-        return fails(gate.verdict, self._policy.strict)
+        return bool(self._problems) or run_fails(gate, self._policy.strict)
 
     def _amend_junit(self, config: pytest.Config, gate: GateResult) -> list[str]:
         if not config.getoption("xmlpath", None):

@@ -1,6 +1,5 @@
 """Finding the baseline that the settings name: a gate.json, or a commit's run in the store."""
 
-import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -10,12 +9,11 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.baselines import Baseline
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.decoding import read_text
+from pytest_chp.files.git import commit_of
 from pytest_chp.gate.baseline import baseline_of
 from pytest_chp.gate.baseline.document import parse_document
 from pytest_chp.runner.builtin import GATE_JSON
 from pytest_chp.store.opening import open_store
-
-_GIT_TIMEOUT_S = 30
 
 
 def load_baseline(settings: Settings) -> Baseline | None:
@@ -26,7 +24,7 @@ def load_baseline(settings: Settings) -> Baseline | None:
     path = settings.baseline.base / name
     if path.is_file():
         return _from_file(name, path, settings)
-    if commit := _commit_of(name, settings.root):
+    if commit := commit_of(name, settings.root):
         return _from_store(name, commit, settings)
     if (path / GATE_JSON).is_file():
         return _from_file(name, path / GATE_JSON, settings)
@@ -69,12 +67,3 @@ def _from_store(name: str, commit: str, settings: Settings) -> Baseline:
         f"the store has no run of the baseline {name!r} (commit {commit[:12]}) to compare with: {found}",
         f"Check that commit out and run the whole {settings.tier} tier with this store, or name a gate.json.",
     )
-
-
-def _commit_of(ref: str, folder: Path) -> str | None:
-    command = ["git", "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"]
-    try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=_GIT_TIMEOUT_S)
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return None
-    return done.stdout.strip() if done.returncode == 0 else None

@@ -6,7 +6,6 @@ Adding a field with a default keeps `FORMAT`; any other change to a stored struc
 import hashlib
 import io
 import json
-import os
 import zipfile
 import zlib
 from pathlib import Path
@@ -15,6 +14,7 @@ from typing import Any
 import msgspec
 
 from pytest_chp.core.errors import SetupError
+from pytest_chp.files.atomic import write_atomically
 from pytest_chp.store.records import RunRecord
 
 FORMAT = 1
@@ -36,14 +36,8 @@ def write_bundle(record: RunRecord, path: Path) -> str:
     members = {_MANIFEST: _line(manifest), **members}
     _limit(sum(map(len, members.values())), path)
     content = _zipped(members)
-    draft = path.parent / f".chp-{os.urandom(8).hex()}.tmp"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(path, content)
     except OSError as error:
         problem = f"the bundle cannot be written: {error.strerror}"
         raise SetupError(problem, "Name a file in a folder that you can write to.", path) from None

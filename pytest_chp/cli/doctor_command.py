@@ -1,0 +1,46 @@
+"""`chp doctor`: a line for each part of the set-up, with a remedy where it needs one."""
+
+import io
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+
+from pytest_chp.agents.threads import exit_despite_hung_threads
+from pytest_chp.cli.history import add_config_option, one_line
+from pytest_chp.cli.main import BAD_SETUP
+from pytest_chp.cli.plugins import load_plugins
+from pytest_chp.report.display import counted
+from pytest_chp.runner.doctor import Diagnosis, Doctor, Health
+from pytest_chp.runner.transport import scrubber_for
+
+_LINE_LIMIT = 1000
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("task", nargs="?", metavar="TASK", help="the task to run (default: the first)")
+    add_config_option(parser)
+
+
+def run(arguments: Namespace) -> int:
+    root, extensions = load_plugins()
+    doctor = Doctor(root, Path.cwd(), arguments.config, extensions)
+    terminal, faults = sys.stdout, 0
+    # What the agent prints may hold a key.
+    unshown = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="backslashreplace")
+    with redirect_stdout(unshown), redirect_stderr(unshown):
+        for diagnosis in doctor.examine(arguments.task):
+            faults += diagnosis.health is Health.FAIL
+            scrubber = scrubber_for(doctor.settings)
+            for line in _lines(diagnosis):
+                print(one_line(scrubber.text(line), _LINE_LIMIT), file=terminal, flush=True)
+            print(*(f"{line}\n" for line in diagnosis.details), sep="", end="", file=terminal)
+    print(f"chp doctor: {counted(faults, 'fault')} to mend" if faults else "chp doctor: the gate can run")
+    status = BAD_SETUP if faults else 0
+    exit_despite_hung_threads(status)
+    return status
+
+
+def _lines(diagnosis: Diagnosis) -> list[str]:
+    line = f"{diagnosis.health:4}  {diagnosis.part:8}  {diagnosis.text}"
+    return [line, f"      fix: {diagnosis.remedy}"] if diagnosis.remedy else [line]

@@ -1,0 +1,33 @@
+"""`chp report`: a stored run's report, drawn again."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pytest_chp.cli.history import LATEST, RUN_HELP, add_config_option, find_run, one_line, project_store
+from pytest_chp.core.errors import SetupError
+from pytest_chp.files.atomic import write_atomically
+from pytest_chp.report.html import render_html
+from pytest_chp.runner.privacy import conceal
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", default=LATEST, metavar="RUN", help=f"{RUN_HELP} (the default)")
+    parser.add_argument("-o", "--output", metavar="PATH", help="default: RUN.html in the report folder")
+    add_config_option(parser)
+
+
+def run(arguments: Namespace) -> int:
+    with project_store(arguments) as (settings, store):
+        record = store.load(find_run(arguments.name, store, settings.root))
+    gate = record.gate
+    gate.tasks = conceal(gate.tasks, settings)
+    # Not `publish`: its reporters export spans, and would put an old verdict in the last run's gate.json.
+    path = Path(arguments.output or settings.report_dir / f"{record.info.id}.html")
+    try:
+        write_atomically(path, render_html(gate))
+    except OSError as error:
+        problem = f"the report cannot be written: {error.strerror}"
+        raise SetupError(problem, "Give -o a file in a folder that you can write to.", path) from None
+    print(f"run {record.info.id}: {gate.verdict}, agent {one_line(gate.agent)}")
+    print(f"report: {one_line(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)}")
+    return 0
