@@ -28,10 +28,11 @@ from pytest_chp.packets.formats import PacketFormat
 from pytest_chp.packets.run_check import PacketsCheck
 from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.report.html import render_html
+from pytest_chp.report.markdown import render_markdown
 from pytest_chp.sandbox.backend import Sandbox
 from pytest_chp.sandbox.bubblewrap import bubblewrap
-from pytest_chp.report.markdown import render_markdown
 from pytest_chp.search.check import SearchCheck
+from pytest_chp.store.records import RunSummary
 
 GATE_JSON = "gate.json"
 REPORT_HTML = "report.html"
@@ -80,8 +81,8 @@ def _gate_json(gate: GateResult) -> dict[str, str]:
     return {GATE_JSON: render_gate_json(gate)}
 
 
-def _report_html(gate: GateResult) -> dict[str, str]:
-    return {REPORT_HTML: render_html(gate)}
+def _report_html(gate: GateResult, history: Sequence[RunSummary]) -> dict[str, str]:
+    return {REPORT_HTML: render_html(gate, history)}
 
 
 def _summary_md(gate: GateResult) -> dict[str, str]:

@@ -12,6 +12,7 @@ from pytest_chp.interventions.operators import Operator
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.packets.formats import PacketFormat
 from pytest_chp.sandbox.backend import Sandbox
+from pytest_chp.store.records import RunSummary
 
 hookspec = pluggy.HookspecMarker("chp")
 
@@ -59,6 +60,6 @@ def chp_codes() -> Iterable[str]:
 
 
 @hookspec
-def chp_reports(gate: GateResult, settings: Settings) -> dict[str, str]:
+def chp_reports(gate: GateResult, settings: Settings, history: Sequence[RunSummary]) -> dict[str, str]:
     """Texts to write into the report folder, by file name."""
     return {}

@@ -13,8 +13,9 @@ from pytest_chp.gate.decision import Attempt
 from pytest_chp.gate.policy import Policy
 from pytest_chp.store.database import StoreRefused
 from pytest_chp.store.opening import open_store, secrets_of
-from pytest_chp.store.records import RunInfo, RunRecord
+from pytest_chp.store.records import RunInfo, RunRecord, RunSummary
 
+_RUNS_IN_TREND = 19
 _GIT_STATUS = ("status", "--porcelain=v2", "--branch", "--untracked-files=no", "--no-ahead-behind")
 _GIT_WAIT_S = 10
 
@@ -28,6 +29,15 @@ def require_store(settings: Settings) -> None:
     except SetupError:
         # It may have passed by the end of the run. If not, `keep_run` reports it.
         return
+
+
+def recent_runs(settings: Settings) -> list[RunSummary]:
+    """For the report's trend, which can do without them."""
+    try:
+        with closing(open_store(settings)) as store:
+            return store.runs(_RUNS_IN_TREND)
+    except SetupError:
+        return []
 
 
 def keep_run(gate: GateResult, attempt: Attempt, policy: Policy, settings: Settings) -> list[str]:

@@ -1,5 +1,6 @@
 """Writing a run's reports, and seeing that no older ones stay behind."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from pytest_chp.files.atomic import write_atomically
 from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML, SUMMARY_MD
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.privacy import conceal
+from pytest_chp.store.records import RunSummary
 
 
 def remove_old_reports(folder: Path) -> None:
@@ -19,12 +21,14 @@ def remove_old_reports(folder: Path) -> None:
             (folder / name).unlink()
 
 
-def publish(gate: GateResult, settings: Settings, extensions: Extensions) -> list[str]:
+def publish(
+    gate: GateResult, settings: Settings, extensions: Extensions, history: Sequence[RunSummary] = ()
+) -> list[str]:
     """Writes every report that it can, and returns what went wrong with the others."""
     # An early task may hold a value that a later one showed to be personal data.
     gate.tasks = conceal(gate.tasks, settings)
     problems = []
-    folder, given = settings.report_dir, {"gate": gate, "settings": settings}
+    folder, given = settings.report_dir, {"gate": gate, "settings": settings, "history": history}
     for reporter in extensions.hook.chp_reports.get_hookimpls():
         try:
             reports = reporter.function(*(given[name] for name in reporter.argnames))

@@ -59,7 +59,7 @@ def test_the_last_report_can_be_the_baseline_of_workers_and_outlives_a_slip(desk
     assert not (desk.folder / "reports/gate.json").exists()
     outcome = desk.run(baseline, "-n2", subprocess=True)
     assert (outcome.status, outcome.task("bad")["verdict"]) == (0, "WARN")
-    assert sorted(path.name for path in (desk.folder / "reports").iterdir()) == ["gate.json", "report.html"]
+    assert sorted(path.stem for path in (desk.folder / "reports").iterdir()) == ["gate", "report", "summary"]
 
 
 def test_the_config_can_name_the_last_report_too(desk):
