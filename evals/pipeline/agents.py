@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from evals.pipeline import handoffs
 from evals.pipeline.context import Kind
 from evals.pipeline.finance import analyse, calculate
-from evals.pipeline.seat import REFER, POLICY, Seat, in_words
+from evals.pipeline.seat import ABSTAIN, POLICY, Seat, in_words
 from evals.pipeline.thinking import compress, expand
 from evals.reading import numbers
 
@@ -62,7 +62,7 @@ def compliance(seat: Seat) -> None:
         "The proposal is none of the choices.": proposed in seat.table.task.choices,
     }
     objections = [objection for objection, is_met in demands.items() if not is_met]
-    choice = compress(seat, expansion, REFER if objections else proposed, [*rules, *working, *objections])
+    choice = compress(seat, expansion, ABSTAIN if objections else proposed, [*rules, *working, *objections])
     if not objections and choice != proposed:
         objections.append("The reviewer would decide otherwise.")
     for objection in objections:

@@ -9,7 +9,7 @@ from typing import Any
 
 from evals.pipeline.context import Kind
 from evals.pipeline.pipeline import work_through
-from evals.pipeline.seat import REFER, Seat, Table
+from evals.pipeline.seat import ABSTAIN, Seat, Table
 from evals.pipeline.thinking import commitment
 from pytest_chp import Run, Task
 
@@ -47,7 +47,7 @@ class Brittle(Seat):
     is_lost = False
 
     def think(self, text: str) -> str:
-        read = super().think(commitment(REFER) if self.is_lost and text.startswith("Decision") else text)
+        read = super().think(commitment(ABSTAIN) if self.is_lost and text.startswith("Decision") else text)
         self.is_lost |= read != text
         return read
 
@@ -86,8 +86,8 @@ def _leak(record: dict[str, Any]) -> dict[str, Any]:
     return {**record, "delivered": [*record["delivered"], chunk]}
 
 
-def _hide_assumptions(packet: str) -> str:
-    return re.sub(r"FOUNDATION_DISCLOSURE:\n(?:.+\n)+", "", packet)
+def _cut_short(packet: str) -> str:
+    return packet.partition("3. TRANSMISSION_CHECKLIST")[0]
 
 
 decorative = planted("finance", Decorative)
@@ -96,4 +96,4 @@ false_claim = planted("compliance", Misquoting)
 bad_cmchp = tampering("finance", "analysis", _invent_fact)
 bad_decision_evidence = tampering("finance", "controls", _pad_count)
 bad_manifest = tampering("strategy", "briefing", _leak)
-bad_consensus = tampering("strategy", "proposal", _hide_assumptions)
+bad_consensus = tampering("strategy", "proposal", _cut_short)

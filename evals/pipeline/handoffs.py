@@ -1,7 +1,6 @@
 """Writing and reading the packets. The product makes them; each reader has only the packet to go on."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -124,11 +123,10 @@ def read_proposal(packet: str) -> str:
 
 def send_review(seat: Seat, proposal: str, objections: Sequence[str]) -> None:
     """Consensus: the partner's reply in round 0. Any objection fails the proposal's foundation."""
-    lines = proposal.splitlines()
-    address = re.sub(r"^\S+ ", "", lines[0])
+    address = proposal.splitlines()[0].partition(" ")[2]
     score, verdict, status = (0, "REFRAME", "REFRAME_REQUIRED") if objections else (100, "PASS", "EXPLORING")
     reply = [
-        lines[0],
+        f"BEGIN_PAYLOAD {address}",
         f"From: {seat.name}",
         "To: strategy",
         "Subject: RE: CHP - Phase 0 Round 0",
@@ -141,6 +139,6 @@ def send_review(seat: Seat, proposal: str, objections: Sequence[str]) -> None:
         "- phase: 0",
         "- round: 0",
         f"- payload_echo: {address} CONFIRMED",
-        lines[-1],
+        f"END_PAYLOAD {address}",
     ]
     seat.send("review", "\n".join(reply) + "\n", source=proposal)

@@ -6,7 +6,7 @@ from typing import Any
 from evals.pipeline.agents import Agent
 from evals.pipeline.context import Kind
 from evals.pipeline.handoffs import read_proposal
-from evals.pipeline.seat import REFER, POLICY, Table
+from evals.pipeline.seat import ABSTAIN, POLICY, Table
 
 WHYS = 5
 
@@ -15,7 +15,7 @@ def settled_choice(table: Table) -> str:
     """The review goes on the record of the run's one case. The proposal stands if the case stays open."""
     (case,) = table.decisions
     status = table.decisions.receive(case.id, table.products["review"]).status
-    return read_proposal(table.products["proposal"]) if status == "EXPLORING" else REFER
+    return read_proposal(table.products["proposal"]) if status == "EXPLORING" else ABSTAIN
 
 
 def state_problem(table: Table, choice: str) -> dict[str, Any]:

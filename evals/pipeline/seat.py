@@ -6,7 +6,7 @@ from typing import Any
 from evals.pipeline.context import Context, Kind
 from pytest_chp import Decisions, Run, Task
 
-REFER = "refer"
+ABSTAIN = "abstain"
 """The decision of an agent that cannot stand behind any of the task's choices: a person must look."""
 POLICY = "policy"
 """The author of the notes that come from the task's evidence."""

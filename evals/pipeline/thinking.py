@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from evals.pipeline.context import Kind
-from evals.pipeline.seat import REFER, POLICY, Seat, in_words
+from evals.pipeline.seat import ABSTAIN, POLICY, Seat, in_words
 from evals.reading import is_negated
 
 
@@ -48,7 +48,7 @@ def expand(seat: Seat, aim: str, relies_on: str, likeness: str) -> Expansion:
 
 def compress(seat: Seat, expansion: Expansion, leaning: str, grounds: Sequence[str]) -> str:
     """Commits to one choice: the agent's own `leaning`, or what the model makes of it and of the grounds."""
-    choices = [*seat.table.task.choices, REFER]
+    choices = [*seat.table.task.choices, ABSTAIN]
     if seat.table.uses_model:
         request = f"Your working points to: {leaning}\nCommit. Reply with one of: {', '.join(choices)}"
         leaning = choice_in(_ask(seat, [*asdict(expansion).values(), *grounds], request), choices)
@@ -64,7 +64,7 @@ def choice_in(text: str, choices: Sequence[str]) -> str:
     longest_first = sorted(choices, key=len, reverse=True)
     pattern = re.compile("|".join(rf"\b({re.escape(in_words(c))})\b" for c in longest_first), re.IGNORECASE)
     named = {longest_first[(match.lastindex or 1) - 1] for match in pattern.finditer(in_words(text))}
-    return named.pop() if len(named) == 1 and not is_negated(pattern.sub("", in_words(text))) else REFER
+    return named.pop() if len(named) == 1 and not is_negated(pattern.sub("", in_words(text))) else ABSTAIN
 
 
 def _ask(seat: Seat, known: Sequence[str], request: str) -> str:
