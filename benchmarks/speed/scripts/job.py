@@ -1,0 +1,34 @@
+"""What every rival does: ask each task's question several times in a row, and match the last answer."""
+
+import json
+import sys
+from pathlib import Path
+
+URL, CONCURRENCY, CALLS = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+MODEL = "refunds"
+SYSTEM = "Reason step by step, one step per line. End with a line of the form `Answer: ...`."
+TASKS = [json.loads(line) for line in Path("tasks.jsonl").read_text().splitlines()]
+
+
+def question(task):
+    return "\n\n".join([*task["evidence"], f"Facts: {json.dumps(task['facts'])}", task["input"]])
+
+
+def request(text):
+    messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": text}]
+    return {"model": MODEL, "messages": messages, "temperature": 0}
+
+
+def answer(reply):
+    return reply.rpartition("Answer:")[2].strip()
+
+
+async def ask_sdk(client, text):
+    for _ in range(CALLS):
+        completion = await client.chat.completions.create(**request(text))
+    return answer(completion.choices[0].message.content)
+
+
+def finish(correct):
+    if correct != len(TASKS):
+        sys.exit(f"only {correct} of {len(TASKS)} answers matched")
