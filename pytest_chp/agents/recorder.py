@@ -83,9 +83,6 @@ class Recorder:
             if not self.ended:
                 self.ended, self.failure = True, failure
 
-    def end_with_action(self, name: str, args: dict[str, Any]) -> None:
-        self.end_with_actions([(name, args)])
-
     def end_with_actions(self, calls: Iterable[tuple[str, dict[str, Any]]] = ()) -> None:
         """Records the last actions, each a name and its arguments. The earlier ones count too."""
         with self.lock:
