@@ -19,12 +19,13 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     with project_store(arguments) as (settings, store):
         record = store.load(find_run(arguments.name, store, settings.root))
+        earlier = [run for run in store.runs() if run.info.started < record.info.started]
     gate = record.gate
     gate.tasks = conceal(gate.tasks, settings)
     # Not `publish`: its reporters export spans, and would put an old verdict in the last run's gate.json.
     path = Path(arguments.output or settings.report_dir / f"{record.info.id}.html")
     try:
-        write_atomically(path, render_html(gate))
+        write_atomically(path, render_html(gate, earlier))
     except OSError as error:
         problem = f"the report cannot be written: {error.strerror}"
         raise SetupError(problem, "Give -o a file in a folder that you can write to.", path) from None

@@ -22,10 +22,6 @@ class Selection:
     def delivered(self) -> list[dict[str, Any]]:
         return list(self.record["delivered"])
 
-    @property
-    def reduction(self) -> float:
-        return round(100 * (1 - self.delivered_tokens / max(self.pool_tokens, 1)), 1)
-
 
 class TokenSavings:
     """An `on_select` hook. `saved` maps each pipeline to the tokens that it did not send."""
