@@ -9,7 +9,7 @@ import sys
 
 from benchmarks.speed import venvs
 from benchmarks.speed.cases import CASES, RACES
-from benchmarks.speed.contestants import BARE, RIVALS
+from benchmarks.speed.contestants import BARE, RIVALS, warm_up
 from benchmarks.speed.timing import InvalidRun
 
 MARKS = {True: "met", False: "**MISSED**", None: ""}
@@ -28,6 +28,8 @@ def parse() -> argparse.Namespace:
         parser.error("--repeats must be at least 1")
     options.cases = options.cases or list(CASES)
     options.rivals = [BARE] if options.no_peers else list(RIVALS)
+    if not set(options.cases) & set(RACES):
+        options.rivals = []
     return options
 
 
@@ -35,8 +37,7 @@ def install_and_isolate(options: argparse.Namespace) -> None:
     """Installs while there is a network, then starts again where there is only loopback."""
     if not shutil.which("bwrap"):
         sys.exit("The benchmark cuts off the network with bwrap. Install bubblewrap (Linux only).")
-    rivals = options.rivals if set(options.cases) & set(RACES) else []
-    for name in [venvs.OURS, *sorted({RIVALS[rival][0] for rival in rivals})]:
+    for name in [venvs.OURS, *sorted({RIVALS[rival][0] for rival in options.rivals})]:
         venvs.build(name)
     bwrap = ["bwrap", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]
     os.execvp("bwrap", [*bwrap, sys.executable, "-m", __package__, "--inside", *sys.argv[1:]])
@@ -46,6 +47,7 @@ def main() -> int:
     options = parse()
     if not options.inside:
         install_and_isolate(options)
+    warm_up(options.rivals)
     print(
         f"{os.cpu_count()} cores ({platform.machine()}), Python {platform.python_version()},",
         f"repeats: {options.repeats}, load at the start: {os.getloadavg()[0]:.1f},",

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.speed import venvs
-from benchmarks.speed.server import Model
+from benchmarks.speed.server import Model, serving
 from benchmarks.speed.timing import Cost, InvalidRun, run
 from benchmarks.speed.workload import CALLS_A_TASK, CONCURRENCY, refunds, write_project
 
@@ -65,3 +65,10 @@ def model_job(name: str, model: Model, count: int) -> Cost:
             f"{name} made {calls} calls, {peak} at once; the job is {calls_due}, at most {CONCURRENCY} at once"
         )
     return cost
+
+
+def warm_up(rivals: list[str]) -> None:
+    """An untimed run of each fills the disk cache, and lets pytest keep the bytecode that it rewrites."""
+    with serving(0) as model:
+        for name in [venvs.OURS, *rivals]:
+            model_job(name, model, 2)

@@ -1,5 +1,6 @@
 """What every rival does: ask each task's question several times in a row, and match the last answer."""
 
+import asyncio
 import json
 import sys
 from pathlib import Path
@@ -23,10 +24,28 @@ def answer(reply):
     return reply.rpartition("Answer:")[2].strip()
 
 
-async def ask_sdk(client, text):
+def sdk_client():
+    # Imported here, so that the aiohttp script does not pay for it.
+    from openai import AsyncOpenAI
+
+    return AsyncOpenAI(base_url=URL, max_retries=0)
+
+
+async def ask(client, text):
     for _ in range(CALLS):
         completion = await client.chat.completions.create(**request(text))
     return answer(completion.choices[0].message.content)
+
+
+async def ask_all():
+    slots = asyncio.Semaphore(CONCURRENCY)
+
+    async def solve(task):
+        async with slots:
+            return await ask(client, question(task))
+
+    async with sdk_client() as client:
+        return await asyncio.gather(*map(solve, TASKS))
 
 
 def finish(correct):

@@ -6,6 +6,8 @@ The difference between two whole runs would be lost in their noise.
 import json
 import sys
 import time
+from functools import partial
+from importlib.metadata import EntryPoint
 from pathlib import Path
 
 import pluggy
@@ -34,8 +36,6 @@ def measured_wrapper(function, *args):
 
 
 def measure_plugin():
-    from importlib.metadata import EntryPoint
-
     load, init = EntryPoint.load, pluggy.HookImpl.__init__
 
     def measured_load(entry):
@@ -45,7 +45,7 @@ def measure_plugin():
         init(hook, *args)
         if (function := hook.function).__module__.startswith("pytest_chp"):
             measure = measured_wrapper if hook.wrapper else measured
-            hook.function = lambda *args: measure(function, *args)
+            hook.function = partial(measure, function)
 
     EntryPoint.load, pluggy.HookImpl.__init__ = measured_load, measured_init
 
