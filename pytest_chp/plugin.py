@@ -36,7 +36,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     if getattr(early_config.known_args_namespace, "chp_eval", False):
-        from pytest_chp.pytest_plugin.startup import clear_reports_early
+        from pytest_chp.pytest_plugin.loading import quick_imports
+
+        with quick_imports(early_config):
+            from pytest_chp.pytest_plugin.startup import clear_reports_early
 
         clear_reports_early(early_config)
 

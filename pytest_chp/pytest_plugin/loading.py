@@ -1,0 +1,40 @@
+"""Importing the gate quickly. Every pull request waits for this before its first model call."""
+
+import gc
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+
+import pytest
+
+# Python's default of 700 has it walk the results again and again, and they live to the end.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+
+class _OwnModules:
+    """Finds our modules before pytest does.
+
+    pytest rewrites the asserts of a plugin's whole package, and so compiles on each fresh CI machine what pip
+    has compiled already.
+    """
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, _: ModuleType | None = None, /) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("pytest_chp.") else None
+
+
+@contextmanager
+def quick_imports(config: pytest.Config) -> Iterator[None]:
+    finder = _OwnModules()
+    sys.meta_path.insert(0, finder)
+    config.add_cleanup(lambda: sys.meta_path.remove(finder))
+    # A program that calls pytest.main() lives on, and its collector is its own affair.
+    owns_process = list(config.invocation_params.args) == sys.argv[1:]
+    if owns_process:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    yield
+    if owns_process:
+        # Modules are never garbage, and pytest collects several times as it ends.
+        gc.freeze()
