@@ -1,4 +1,4 @@
-"""One function for each goal. Each takes the number of repeats and the rivals, and gives rows of the table."""
+"""One function for each goal. Each takes the repeats and the rivals, and gives rows of the table."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence

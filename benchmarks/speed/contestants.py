@@ -62,13 +62,13 @@ def model_job(name: str, model: Model, count: int) -> Cost:
     calls, peak = model.take_count()
     if calls != calls_due or peak > CONCURRENCY:
         raise InvalidRun(
-            f"{name} made {calls} calls, {peak} at once; the job is {calls_due}, at most {CONCURRENCY} at once"
+            f"{name} made {calls} calls, {peak} at once; the job is {calls_due}, {CONCURRENCY} at once"
         )
     return cost
 
 
 def warm_up(rivals: list[str]) -> None:
-    """An untimed run of each fills the disk cache, and lets pytest keep the bytecode that it rewrites."""
+    """An untimed run of each, so that none is timed while its files are first read from disk."""
     with serving(0) as model:
         for name in [venvs.OURS, *rivals]:
             model_job(name, model, 2)

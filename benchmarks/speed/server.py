@@ -1,4 +1,4 @@
-"""The model: the refund agent's reasoning behind the chat API, in a process of its own. It counts its calls."""
+"""The model: the refund agent behind the chat API, in a process of its own. It counts its calls."""
 
 import asyncio
 import json

@@ -8,10 +8,10 @@ ROOT = Path(__file__).resolve().parents[2]
 HOME = ROOT / ".cache" / "speed"
 OURS = "ours"
 PACKAGES = {
-    "bare": ["aiohttp", "openai"],
-    "pydantic-evals": ["pydantic-evals", "openai"],
-    "deepeval": ["deepeval", "openai"],
-    "inspect-ai": ["inspect-ai", "openai"],
+    "bare": ["aiohttp", "openai[aiohttp]"],
+    "pydantic-evals": ["pydantic-evals", "openai[aiohttp]"],
+    "deepeval": ["deepeval", "openai[aiohttp]"],
+    "inspect-ai": ["inspect-ai", "openai[aiohttp]"],
 }
 
 

@@ -26,9 +26,10 @@ def answer(reply):
 
 def sdk_client():
     # Imported here, so that the aiohttp script does not pay for it.
-    from openai import AsyncOpenAI
+    from openai import AsyncOpenAI, DefaultAioHttpClient
 
-    return AsyncOpenAI(base_url=URL, max_retries=0)
+    # The SDK is faster over aiohttp than over its default transport.
+    return AsyncOpenAI(base_url=URL, max_retries=0, http_client=DefaultAioHttpClient())
 
 
 async def ask(client, text):
