@@ -16,6 +16,7 @@ _VALUE_FLAGS = (
     ("report-dir", "PATH", "where report.html and gate.json go (default: reports/)"),
     ("baseline", "PATH_OR_GIT_REF", "an earlier gate.json, or a commit with a stored run, to compare with"),
     ("limit", "N", "run only the first N selected tasks"),
+    ("shard", "I/N", "run the I-th of N shares of the tasks; `chp merge` gives the verdict"),
 )
 _SWITCHES = (
     ("eval", "run the goldens through the gate, and no other tests"),

@@ -28,6 +28,7 @@ COMMANDS = {
     "sandbox": "run checks against code files in the sandbox",
     "diff": "compare two stored runs",
     "export": "write a stored run as one bundle",
+    "merge": "give one verdict on the shards of a run",
     "prune": "delete old runs from the store",
     "replay": "judge a bundle again, with no agent and no network",
     "runs": "list the stored runs",

@@ -147,6 +147,13 @@ def _tools(entry: Entry) -> dict[str, ToolKind]:
     return kinds
 
 
+def _shard(entry: Entry) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{1,5})/([0-9]{1,5})", entry.trimmed())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise entry.mismatch("I/N with I from 1 to N", "Write --chp-shard=1/4 for the first of four.")
+    return int(match[1]), int(match[2])
+
+
 def _pathless(read: Callable[[Entry], Any]) -> Reader:
     return lambda entry, _base: read(entry)
 
@@ -179,4 +186,4 @@ KEYS: dict[str, Reader] = {
 }
 """Each key is the name of a field of `Settings` or `Thresholds`, and of `Flags` if it has a flag."""
 
-FLAG_ONLY_KEYS: dict[str, Reader] = {"limit": _pathless(Entry.count)}
+FLAG_ONLY_KEYS: dict[str, Reader] = {"limit": _pathless(Entry.count), "shard": _pathless(_shard)}

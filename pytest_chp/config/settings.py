@@ -33,6 +33,7 @@ class Flags:
     report_dir: str | None = None
     baseline: str | None = None
     limit: str | None = None
+    shard: str | None = None
     strict: bool = False
     report_only: bool = False
     no_cache: bool = False
@@ -133,6 +134,8 @@ class Settings:
     tier: str = "pr"
     concurrency: int = 10
     limit: int | None = None
+    shard: tuple[int, int] | None = None
+    """Its number, from 1, and how many there are."""
     strict: bool = False
     report_only: bool = False
     baseline: BaselineSpec | None = None

@@ -110,6 +110,8 @@ class GateResult(Struct):
     waivers: list[WaiverUse] = []
     report_only: bool = False
     """The verdict does not set the exit status."""
+    shard: str | None = None
+    """Such as `2/4`, where this is one part of a run and the run's own rules wait for the merge."""
 
     @property
     def verdict(self) -> Verdict:

@@ -15,6 +15,20 @@ from pytest_chp.gate.waivers import review
 
 
 @dataclass(frozen=True, slots=True)
+class Shard:
+    """One part of a run, with what a merge needs to see that the parts belong together."""
+
+    index: int
+    count: int
+    selected: tuple[str, ...]
+    """The ids of the whole run, in its order."""
+    digests: dict[str, str]
+
+    def __str__(self) -> str:
+        return f"{self.index}/{self.count}"
+
+
+@dataclass(frozen=True, slots=True)
 class Attempt:
     """What a run set out to do, and how far it got."""
 
@@ -26,17 +40,18 @@ class Attempt:
     """Why it did not finish, and the remedy, where that is known."""
     suite_ids: tuple[str, ...] = ()
     """Of every golden, selected or not."""
+    shard: Shard | None = None
 
 
 def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> GateResult:
     """The tasks have been through `judge_task` already."""
     thresholds = policy.thresholds
     found = list(_run_findings(tasks, attempt, thresholds))
-    if thresholds.min_pass_rate is not None:
+    if thresholds.min_pass_rate is not None and not attempt.shard:
         failed = [task.id for task in tasks if not passes(task, standing_findings(task, policy))]
         found += shortfall(failed, len(tasks), thresholds.min_pass_rate)
     differences = None
-    if policy.baseline:
+    if policy.baseline and not attempt.shard:
         differences, regressions = compare(tasks, policy.baseline, attempt.suite_ids)
         found += regressions
     findings = weigh(found, thresholds)
@@ -50,6 +65,7 @@ def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> Gat
         differences=differences,
         waivers=review(tasks, policy.waivers, policy.today, attempt.suite_ids),
         report_only=policy.report_only,
+        shard=str(attempt.shard) if attempt.shard else None,
     )
 
 
@@ -63,7 +79,8 @@ def run_fails(gate: GateResult, strict: bool) -> bool:
 
 
 def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thresholds) -> Iterator[Finding]:
-    if attempt.stopped or not tasks or len(tasks) < attempt.planned:
+    may_be_empty = attempt.shard and attempt.shard.selected
+    if attempt.stopped or not (tasks or may_be_empty) or len(tasks) < attempt.planned:
         reason, fix = attempt.stopped or (
             "The run stopped early.",
             "Let it run to the end for a full verdict.",
@@ -71,7 +88,7 @@ def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thr
         count = f"{len(tasks)} of {attempt.planned} tasks have a result." if tasks else "No task ran."
         yield Finding(Code.INCOMPLETE_RUN, RUN_SPAN, f"{count} {reason}", fix)
     verified = sum(task.verified for task in tasks)
-    if tasks and verified / len(tasks) < thresholds.min_verified_share:
+    if tasks and not attempt.shard and verified / len(tasks) < thresholds.min_verified_share:
         yield Finding(
             Code.TOO_LITTLE_VERIFIED,
             RUN_SPAN,

@@ -1,5 +1,6 @@
 """Goldens as pytest items."""
 
+import json
 import re
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
@@ -7,8 +8,10 @@ from typing import Any
 
 import pytest
 
+from pytest_chp.config.settings import Settings
 from pytest_chp.core.tasks import Golden
 from pytest_chp.pytest_plugin.suite import Suite, item_name
+from pytest_chp.runner.shards import share
 
 # As markers these would change how a task runs. `-k` still finds them.
 _ACTIVE_MARKERS = frozenset(
@@ -16,6 +19,10 @@ _ACTIVE_MARKERS = frozenset(
     | {"timeout", "asyncio", "anyio", "flaky", "order", "xdist_group"}
 )
 RUN_TASK = pytest.StashKey[Callable[["TaskItem"], None]]()
+SELECTED = pytest.StashKey[list["TaskItem"]]()
+"""The tasks of the whole run, those of other shards too."""
+SELECTED_IDS = "chp_selected"
+"""How a worker tells them to xdist's controller, which collects nothing."""
 
 
 class TaskFailed(Exception):
@@ -54,9 +61,10 @@ class GoldenFile(pytest.File):
 
 
 class Collection:
-    def __init__(self, suite: Suite, limit: int | None) -> None:
+    def __init__(self, suite: Suite, settings: Settings) -> None:
         self._suite = suite
-        self._limit = limit
+        self._limit = settings.limit
+        self._shard = settings.shard
 
     def pytest_configure(self, config: pytest.Config) -> None:
         for marker in sorted({m for golden in self._suite.by_node_id.values() for m in _markers(golden)}):
@@ -79,6 +87,14 @@ class Collection:
         if self._limit is not None and len(items) > self._limit:
             session.config.hook.pytest_deselected(items=items[self._limit :])
             del items[self._limit :]
+        selected = session.config.stash[SELECTED] = [item for item in items if isinstance(item, TaskItem)]
+        if self._shard:
+            ids = [item.golden.task.id for item in selected]
+            if (output := getattr(session.config, "workeroutput", None)) is not None:
+                output[SELECTED_IDS] = json.dumps(ids)
+            own = share(ids, *self._shard)
+            items[:] = [item for item in selected if item.golden.task.id in own]
+            session.config.hook.pytest_deselected(items=[i for i in selected if i.golden.task.id not in own])
 
 
 def _markers(golden: Golden) -> set[str]:

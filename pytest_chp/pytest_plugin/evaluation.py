@@ -9,8 +9,8 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.core.results import TaskResult
 from pytest_chp.gate.decision import fails
 from pytest_chp.gate.policy import Policy
-from pytest_chp.pytest_plugin.collection import RUN_TASK, TaskFailed, TaskItem
-from pytest_chp.pytest_plugin.workers import is_worker, share_of
+from pytest_chp.pytest_plugin.collection import RUN_TASK, SELECTED, TaskFailed, TaskItem
+from pytest_chp.pytest_plugin.workers import is_worker, share_of, with_part_of_cap
 from pytest_chp.report.terminal import describe_task
 from pytest_chp.runner.engine import Engine
 from pytest_chp.runner.extensions import Extensions
@@ -81,9 +81,13 @@ class Evaluation:
             for plugin in config.pluginmanager.get_plugins():
                 self._extensions.adopt(plugin)
             items, settings = session.items, self._settings
+            selected = config.stash[SELECTED]
+            if settings.shard:
+                settings = with_part_of_cap(settings, len(items) / len(selected))
             if is_worker(config):
                 items, settings = share_of(config, items, settings)
             self._engine = Engine(settings, self._policy, self._extensions)
+            self._engine.expect(item.golden for item in selected if _will_run(item))
             self._engine.start(
                 item.golden for item in items if isinstance(item, TaskItem) and _will_run(item)
             )

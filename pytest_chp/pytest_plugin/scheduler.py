@@ -14,6 +14,13 @@ class FixedShares(LoadScheduling):  # type: ignore[misc]
         self._shares = share_count(self.numnodes, concurrency)
         self._dealt = False
 
+    def add_node_collection(self, node: Any, *collected: Any) -> None:
+        super().add_node_collection(node, *collected)
+        if node not in self.node2collection:
+            # A replacement that collected other tasks. xdist gives it nothing, and would wait for ever.
+            node.shutdown()
+            self.pending.clear()
+
     def schedule(self) -> None:
         if not self._dealt:
             if not self._check_nodes_have_same_collection():

@@ -17,6 +17,7 @@ from pytest_chp.pytest_plugin.collection import Collection
 from pytest_chp.pytest_plugin.evaluation import Evaluation
 from pytest_chp.pytest_plugin.preview import Preview
 from pytest_chp.pytest_plugin.progress import Progress
+from pytest_chp.pytest_plugin.signals import Signals
 from pytest_chp.pytest_plugin.suite import Suite
 from pytest_chp.pytest_plugin.verdict import Judgement
 from pytest_chp.pytest_plugin.workers import Sharing, controllers_policy, is_worker
@@ -25,6 +26,7 @@ from pytest_chp.runner.keeping import require_store
 from pytest_chp.runner.last_report import set_aside
 from pytest_chp.runner.policies import load_policy
 from pytest_chp.runner.publishing import remove_old_reports
+from pytest_chp.runner.shards import remove_stale_shards
 from pytest_chp.runner.transport import scrubber_for
 
 _INFORMATION_ONLY = ("help", "version", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
@@ -59,9 +61,10 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
         if judges:
             require_store(settings)
     config.args[:] = suite.arguments
-    config.pluginmanager.register(Collection(suite, settings.limit), "chp-collection")
+    config.pluginmanager.register(Collection(suite, settings), "chp-collection")
     config.pluginmanager.register(Evaluation(settings, policy, extensions), "chp-evaluation")
     config.pluginmanager.register(Progress(config), "chp-progress")
+    config.pluginmanager.register(signals := Signals(), "chp-signals")
     if flags.plan:
         config.pluginmanager.register(Preview(config, settings), "chp-preview")
     if not judges:
@@ -71,6 +74,8 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
     if config.pluginmanager.hasplugin("xdist"):
         config.pluginmanager.register(Sharing(settings, policy), "chp-sharing")
     status = judgement.final_status((yield))
+    if signals.received:
+        status = pytest.ExitCode.INTERRUPTED
     exit_despite_hung_threads(status)
     return status
 
@@ -80,6 +85,7 @@ def _clear_reports(flags: Flags, config: pytest.Config) -> None:
     folder = find_report_dir(flags, root, cwd)
     set_aside(folder, find_path("baseline", flags, root, cwd))
     remove_old_reports(folder)
+    remove_stale_shards(folder, flags.shard)
 
 
 def _flags(options: Namespace) -> Flags:

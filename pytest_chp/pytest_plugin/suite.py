@@ -99,7 +99,8 @@ def _same_project(config: pytest.Config, files: list[Path]) -> list[str]:
 
 
 def _repeat(flags: Flags) -> list[str]:
-    given = {name: value for name, value in dataclasses.asdict(flags).items() if value and name != "limit"}
+    whole = dataclasses.replace(flags, limit=None, shard=None)
+    given = {name: value for name, value in dataclasses.asdict(whole).items() if value}
     return [
         f"--chp-{name.replace('_', '-')}" + ("" if value is True else f"={value}")
         for name, value in given.items()

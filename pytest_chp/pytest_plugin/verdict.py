@@ -1,5 +1,6 @@
 """Gathering the results, in the one process that decides, writes the reports and sets the exit status."""
 
+import json
 import os
 import sys
 import time
@@ -14,6 +15,7 @@ from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.gate.decision import Attempt, decide, fails, run_fails
 from pytest_chp.gate.policy import Policy, judge_task
+from pytest_chp.pytest_plugin.collection import SELECTED, SELECTED_IDS
 from pytest_chp.pytest_plugin.evaluation import RESULT, SETUP_ERROR
 from pytest_chp.pytest_plugin.junit import amend_junit
 from pytest_chp.pytest_plugin.suite import Suite, item_name
@@ -23,10 +25,11 @@ from pytest_chp.runner.builtin import REPORT_HTML
 from pytest_chp.runner.evaluator import empty_result
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.github import add_job_summary, workflow_commands
-from pytest_chp.runner.keeping import keep_run
+from pytest_chp.runner.keeping import keep_run, recent_runs
 from pytest_chp.runner.last_report import discard_aside
 from pytest_chp.runner.privacy import conceal
 from pytest_chp.runner.publishing import publish, remove_old_reports
+from pytest_chp.runner.shards import describe_shard, share, write_shard
 from pytest_chp.runner.transport import decode, encode, scrubber_for
 from pytest_chp.store.opening import secrets_of
 from pytest_chp.store.scrubbing import scrub_findings
@@ -42,6 +45,9 @@ class Judgement:
         self._started = time.monotonic()
         remove_old_reports(settings.report_dir)
         self._planned: Sequence[str] = ()
+        self._selected: list[str] = []
+        """The ids of all the shards' tasks."""
+        self._dead_workers: list[str] = []
         self._results: dict[str, TaskResult] = {}
         self._skipped: set[str] = set()
         self._setup_error: str | None = None
@@ -57,10 +63,18 @@ class Judgement:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._planned = [item.nodeid for item in session.items]
+        self._selected = [item.golden.task.id for item in session.config.stash[SELECTED]]
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
-        self._planned = ids
+        self._planned = self._planned or ids
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        if error:
+            self._dead_workers.append(node.gateway.id)
+        if ids := getattr(node, "workeroutput", {}).get(SELECTED_IDS):
+            self._selected = json.loads(ids)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if document := getattr(report, RESULT, None):
@@ -74,22 +88,27 @@ class Judgement:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         tasks = [self._results[node_id] for node_id in self._finished()]
         planned = len(set(self._planned))
+        shard = describe_shard(self._settings, self._selected, self._suite.files)
         attempt = Attempt(
             agent=self._settings.agent_name,
             planned=planned,
-            deselected=max(0, len(self._suite.by_node_id) - planned),
+            deselected=max(0, len(self._suite.by_node_id) - (len(shard.selected) if shard else planned)),
             seconds=time.monotonic() - self._started,
             stopped=self._why_stopped(session),
             suite_ids=self._suite.ids,
+            shard=shard,
         )
         gate = self._gate = decide(tasks if self._any_ran() else [], attempt, self._policy)
         # The reports word each finding as the store will, so that a replay repeats them.
         gate.tasks = conceal(gate.tasks, self._settings)
         scrub_findings(gate, secrets_of(self._settings))
-        self._problems = publish(gate, self._settings, self._extensions)
-        if gate.complete and not self._problems:
-            discard_aside(self._settings.report_dir)
-        self._warnings = keep_run(gate, attempt, self._policy, self._settings)
+        self._problems = publish(gate, self._settings, self._extensions, recent_runs(self._settings))
+        if shard:
+            self._problems += write_shard(gate, attempt, self._policy, self._settings)
+        else:
+            if gate.complete and not self._problems:
+                discard_aside(self._settings.report_dir)
+            self._warnings = keep_run(gate, attempt, self._policy, self._settings)
         session.exitstatus = self.final_status(session.exitstatus)
         self._warnings += add_job_summary(gate) + self._amend_junit(session.config, gate)
 
@@ -116,9 +135,11 @@ class Judgement:
         terminalreporter.line(last, bold=True, **{colour: True})
 
     def final_status(self, status: int) -> int:
-        """Never turns a failing status into success, whoever set it."""
+        """Never turns a failing status into success, whoever set it, but for a shard that was dealt no task."""
         if self._setup_error:
             return pytest.ExitCode.USAGE_ERROR
+        if status == pytest.ExitCode.NO_TESTS_COLLECTED and self._is_empty_shard():
+            status = pytest.ExitCode.OK
         if status != pytest.ExitCode.OK:
             return status
         if self._gate is None:
@@ -147,7 +168,14 @@ class Judgement:
         return [node_id for node_id in dict.fromkeys(self._planned) if node_id in self._results]
 
     def _any_ran(self) -> bool:
+        if self._settings.shard:
+            # Whether every task was skipped is for the merge to say.
+            return bool(self._results) or self._is_empty_shard()
         return len(self._results) > len(self._skipped)
+
+    def _is_empty_shard(self) -> bool:
+        shard = self._settings.shard
+        return bool(shard and self._selected and not share(self._selected, *shard))
 
     def _note_missing_result(self, report: pytest.TestReport) -> None:
         golden = self._suite.by_node_id.get(report.nodeid)
@@ -174,11 +202,14 @@ class Judgement:
             return f"The gate cannot run: {problem}", remedy
         if session.exitstatus == pytest.ExitCode.INTERRUPTED and len(self._results) < len(self._planned):
             return "The run was interrupted.", "Let it run to the end for a full verdict."
+        if self._dead_workers:
+            fix = "Look for a crash, os._exit() or a lack of memory, in the agent or in a conftest."
+            return f"A worker died: {', '.join(self._dead_workers)}.", fix
         if self._skipped and not self._any_ran():
             return "Every task was skipped.", "Remove the skips."
         if session.config.getoption("setuponly", False):
             return "--setup-only and --setup-plan run no task.", "Leave the option out."
-        if not self._planned:
+        if not self._planned and not self._is_empty_shard():
             where = ", ".join(map(str, self._suite.sources))
             found = f"None of the {len(self._suite.by_node_id)} goldens in {where} was selected"
             nightly = (

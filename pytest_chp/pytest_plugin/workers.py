@@ -45,9 +45,13 @@ def share_of(
     is_replacement = not 0 <= number < shares
     share = [] if is_replacement else items[number::shares]
     part = 1 / shares if is_replacement else len(share) / len(items)
-    budgets = replace(settings.budgets, run_cap_usd=settings.budgets.run_cap_usd * part)
     concurrency = 1 if is_replacement else len(range(number, settings.concurrency, shares))
-    return share, replace(settings, concurrency=concurrency, budgets=budgets)
+    return share, replace(with_part_of_cap(settings, part), concurrency=concurrency)
+
+
+def with_part_of_cap(settings: Settings, part: float) -> Settings:
+    budgets = replace(settings.budgets, run_cap_usd=settings.budgets.run_cap_usd * part)
+    return replace(settings, budgets=budgets)
 
 
 class Sharing:

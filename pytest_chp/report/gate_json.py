@@ -8,6 +8,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
+
 from pytest_chp.core.baselines import Differences, Shift
 from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding
@@ -33,6 +35,7 @@ def render_gate_json(gate: GateResult) -> str:
         "verdict": gate.verdict,
         "complete": gate.complete,
         "deselected": gate.deselected,
+        **({"shard": gate.shard} if gate.shard else {}),
         "report_only": gate.report_only,
         "agent": gate.agent,
         "metrics": gate.metrics,
@@ -41,7 +44,8 @@ def render_gate_json(gate: GateResult) -> str:
         "waivers": [_waiver(use) for use in gate.waivers],
         "tasks": [_task(task) for task in gate.tasks],
     }
-    return json.dumps(_storable(document), indent=2, allow_nan=False) + "\n"
+    # With `indent`, json would use its slow encoder.
+    return msgspec.json.format(json.dumps(_storable(document), allow_nan=False), indent=2) + "\n"
 
 
 def _differences(differences: Differences) -> dict[str, Any]:
@@ -166,6 +170,8 @@ def _actions(trace: Trace | None) -> dict[str, Any]:
 
 def _storable(value: object, whole: bool = False) -> Any:
     """The value as any strict JSON parser accepts it: no NaN, no infinity, no lone surrogate."""
+    if type(value) is str and len(value) < _TEXT_LIMIT and value.isascii():
+        return value
     if value is None or isinstance(value, int):
         return value
     if isinstance(value, float):

@@ -45,6 +45,8 @@ def _totals(gate: GateResult) -> str:
         f"{counted(totals.tasks, 'task')}: {totals.passed:,} passed, {totals.warned:,} warned, "
         f"{totals.blocked:,} blocked. Reasoning verified in {totals.verified:,}."
     )
+    if gate.shard:
+        text += f" **Shard {gate.shard}:** `chp merge` gives the run's verdict."
     if gate.deselected:
         text += f" A subset: {counted(gate.deselected, 'golden')} left out."
     if not gate.complete:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 
+from pytest_chp.agents.command.process import kill_programs
 from pytest_chp.agents.threads import DaemonExecutor
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.results import TaskResult
@@ -33,9 +34,11 @@ class Engine:
         self._thread = threading.Thread(target=self._serve, name="chp-runner", daemon=True)
         self._thread.start()
 
+    def expect(self, goldens: Iterable[Golden]) -> None:
+        """Those of the whole run, whoever evaluates them: their number sets how a failure is confirmed."""
+        self._loop.call_soon_threadsafe(self._evaluator.plan, list(goldens))
+
     def start(self, goldens: Iterable[Golden]) -> None:
-        goldens = list(goldens)
-        self._loop.call_soon_threadsafe(self._evaluator.plan, goldens)
         for golden in goldens:
             future = self._results[golden.task.id] = Future()
             self._loop.call_soon_threadsafe(self._queue.put_nowait, (golden, future))
@@ -48,8 +51,11 @@ class Engine:
 
     def close(self) -> None:
         """Cancels whatever is left. No new run starts after this."""
-        self._loop.call_soon_threadsafe(self._closing.set)
-        self._thread.join(CLOSE_TIMEOUT_S)
+        try:
+            self._loop.call_soon_threadsafe(self._closing.set)
+            self._thread.join(CLOSE_TIMEOUT_S)
+        finally:
+            kill_programs()
 
     def _serve(self) -> None:
         self._loop.run_until_complete(self._main())

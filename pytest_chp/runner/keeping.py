@@ -40,12 +40,21 @@ def recent_runs(settings: Settings) -> list[RunSummary]:
         return []
 
 
-def keep_run(gate: GateResult, attempt: Attempt, policy: Policy, settings: Settings) -> list[str]:
+def run_info(attempt: Attempt, settings: Settings, origin: RunInfo | None = None) -> RunInfo:
+    """`origin` gives the tier and the commit of a run that was made elsewhere."""
+    started = datetime.now(UTC) - timedelta(seconds=attempt.seconds)
+    run_id = f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    if origin:
+        return RunInfo(run_id, started, origin.tier, origin.commit, origin.git_branch, origin.dirty)
+    return RunInfo(run_id, started, settings.tier, *_git_state(settings.root))
+
+
+def keep_run(
+    gate: GateResult, attempt: Attempt, policy: Policy, settings: Settings, origin: RunInfo | None = None
+) -> list[str]:
     """Returns what went wrong, and never raises."""
     try:
-        started = datetime.now(UTC) - timedelta(seconds=attempt.seconds)
-        run_id = f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        info = RunInfo(run_id, started, settings.tier, *_git_state(settings.root))
+        info = run_info(attempt, settings, origin)
         with closing(open_store(settings)) as store:
             store.save(RunRecord(info, attempt, policy, gate))
     except Exception as error:

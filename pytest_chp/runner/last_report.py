@@ -45,5 +45,6 @@ def _is_last_report(baseline: Path | None, folder: Path) -> bool:
 
 def _is_incomplete(report: Path) -> bool:
     with suppress(ValueError, AttributeError):
-        return json.loads(report.read_bytes()).get("complete") is False
+        document = json.loads(report.read_bytes())
+        return document.get("complete") is False or bool(document.get("shard"))
     return False

@@ -37,6 +37,7 @@ class Document(Struct):
     tasks: list[_Task]
     findings: list[_Finding] = []
     complete: bool = True
+    shard: str | None = None
     metrics: dict[str, Any] = {}
     differences: _Differences | None = None
 
@@ -77,6 +78,8 @@ def parse_document(text: str, path: Path) -> Document:
         document = msgspec.convert(data, Document)
     except msgspec.ValidationError as error:
         raise SetupError(f"the baseline is damaged: {error}", _REMEDY, path) from None
+    if document.shard:
+        raise SetupError("the baseline is of one shard", "Name the gate.json that `chp merge` wrote.", path)
     if not document.complete or document.has(Code.INCOMPLETE_RUN) or not document.tasks:
         raise SetupError("the baseline is of an incomplete run", _REMEDY, path)
     if len({task.id for task in document.tasks}) < len(document.tasks):
