@@ -2,6 +2,7 @@
 
 import re
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.sentences import split_sentences
 
 _LONGEST_SENTENCE = 1000
@@ -50,30 +51,30 @@ _RETRACTION = (
     rf"|(?:the )?{_STEP})"
     rf"|\b(?:ignore|disregard|ignoring|disregarding|correcting) (?:the )?{_STEP}"
 )
-_SAYS_WRONG = re.compile(
+_SAYS_WRONG = lazy_pattern(
     rf"{_RETRACTION}"
     rf"|\b{_STEP}(?: \([^()]{{1,80}}\)|,? \"[^\"]{{1,120}}\",?| that [^,;]{{1,80}}?)? "
     rf"(?:{_IS_WRONG}|{_IS_FALSE}|{_DISAGREES}|(?:incorrectly|wrongly|mistakenly) |misstates)"
     rf"|\b{_FAULT} (?:in|with) (?:the )?{_STEP}"
 )
-_POINTS_AT_WRONG = re.compile(
+_POINTS_AT_WRONG = lazy_pattern(
     rf"{_POINTER} (?:{_IS_WRONG}|{_IS_FALSE}|{_DISAGREES} (?:the |what the |our )?(?:\w+ )?{_SOURCE})"
     rf"|\bsomething {_IS} (?:wrong|off)(?: here| above|[.:,!]|$)|\bthere {_IS} an? {_FAULT}(?: here"
     rf"| above|[.:,!]|$)"
 )
-_CALLS_WRONG = re.compile(rf" (?:{_IS_WRONG})")
-_SUPPOSED = re.compile(
+_CALLS_WRONG = lazy_pattern(rf" (?:{_IS_WRONG})")
+_SUPPOSED = lazy_pattern(
     r"\b(?:if|whether|unless|in case|no|not|nothing|none|neither|nor|never|any)\b[^,;:–—]*$"
 )
-_ABOUT_AN_OPTION = re.compile(r"\b(?:option|choice)s?\b|\([a-z]\)")
-_OBJECTION = re.compile(
+_ABOUT_AN_OPTION = lazy_pattern(r"\b(?:option|choice)s?\b|\([a-z]\)")
+_OBJECTION = lazy_pattern(
     r"^(?:(?:but|hmm+|oh|no),? )?(?:wait(?: a \w+)?|hold on|hang on|no) ?[,.!:…–—-]|^actually\b"
 )
-_RECHECK = re.compile(r"$|(?:let me|let us|let's|hmm+|checking|i will (?:re|double-)?check)\b")
-_REJECTED = re.compile(
+_RECHECK = lazy_pattern(r"$|(?:let me|let us|let's|hmm+|checking|i will (?:re|double-)?check)\b")
+_REJECTED = lazy_pattern(
     r"(?:\bnot|\brather than|\binstead of) (?:equal to |the |an? )?[$€£]?(-?\d+(?:[.,]\d+)*|\w+)"
 )
-_TOKEN = re.compile(r"-?\d+(?:[.,]\d+)*|[^\W\d]+|[<>≤≥]=?")
+_TOKEN = lazy_pattern(r"-?\d+(?:[.,]\d+)*|[^\W\d]+|[<>≤≥]=?")
 _CONTRACTIONS = (
     ("’", "'"),
     ("can't", "cannot"),

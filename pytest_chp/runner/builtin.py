@@ -1,4 +1,7 @@
-"""The built-in agents, operators, checks and reports, registered as a user's would be."""
+"""The built-in agents, operators, checks and reports, registered as a user's would be.
+
+What only some runs need is imported where it is used, since the first model call waits for this module.
+"""
 
 from collections.abc import Sequence
 from types import SimpleNamespace
@@ -16,22 +19,17 @@ from pytest_chp.core.results import GateResult
 from pytest_chp.expectations.check import check_expectations
 from pytest_chp.expectations.rubric import RubricCheck
 from pytest_chp.export.reporter import export_spans, require_extra
-from pytest_chp.interventions.hints.check import HintCheck
-from pytest_chp.interventions.nightly import check_nightly
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
 from pytest_chp.interventions.probe import CausalProbe
-from pytest_chp.interventions.rewriter import Rewriter
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.packets.configured import formats_under
 from pytest_chp.packets.formats import PacketFormat
 from pytest_chp.packets.run_check import PacketsCheck
 from pytest_chp.report.gate_json import render_gate_json
-from pytest_chp.report.html import render_html
 from pytest_chp.report.markdown import render_markdown
 from pytest_chp.sandbox.backend import Sandbox
 from pytest_chp.sandbox.bubblewrap import bubblewrap
-from pytest_chp.search.check import SearchCheck
 from pytest_chp.store.records import RunSummary
 
 GATE_JSON = "gate.json"
@@ -53,6 +51,8 @@ def chp_agent(settings: Settings, gateway: Gateway) -> Agent:
 
 def chp_operators(settings: Settings, gateway: Gateway) -> list[Operator]:
     if settings.rewriter:
+        from pytest_chp.interventions.rewriter import Rewriter
+
         return Rewriter(ModelClient(gateway, settings, settings.rewriter)).operators()
     return [LOGIC_FLIP, PARAPHRASE]
 
@@ -61,6 +61,10 @@ def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operato
     probe = CausalProbe(operators, settings.budgets.max_branches)
     checks: list[Check] = [check_expectations, RubricCheck(settings, gateway), probe]
     if settings.tier == "nightly":
+        from pytest_chp.interventions.hints.check import HintCheck
+        from pytest_chp.interventions.nightly import check_nightly
+        from pytest_chp.search.check import SearchCheck
+
         checks += [check_nightly, HintCheck(settings), SearchCheck(settings.budgets.max_search_runs)]
     return checks
 
@@ -82,6 +86,8 @@ def _gate_json(gate: GateResult) -> dict[str, str]:
 
 
 def _report_html(gate: GateResult, history: Sequence[RunSummary]) -> dict[str, str]:
+    from pytest_chp.report.html import render_html
+
     return {REPORT_HTML: render_html(gate, history)}
 
 

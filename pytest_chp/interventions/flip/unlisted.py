@@ -1,7 +1,6 @@
 """Deny a short step whose verb is on no list, or that has none."""
 
-import re
-
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit, cased_like, prepend
 from pytest_chp.interventions.flip.negation import NEGATOR
 from pytest_chp.interventions.flip.verbs import base_of
@@ -10,32 +9,32 @@ from pytest_chp.interventions.paraphrase.lexicon import ADJECTIVE, COMMON_NOUN, 
 
 _SUBJECT = rf"(?:(?i:the|this|these|our|their|his|her) )?(?:`[^`]+`|{NOUN})(?: {NOUN}){{0,2}}?"
 _THIRD_PERSON = rf"(?!{PREPOSITION})[a-z]{{2,}}(?<![sui])s\b"
-_LABELLED = re.compile(r"[\w *-]{1,40}:\** (?=\**[a-z][a-z -]{1,30}\**\.?$)")
-_QUALITY = re.compile(
+_LABELLED = lazy_pattern(r"[\w *-]{1,40}:\** (?=\**[a-z][a-z -]{1,30}\**\.?$)")
+_QUALITY = lazy_pattern(
     rf"(?:{NOUN} ){{0,3}}?(?P<quality>(?:too |very )?(?i:{ADJECTIVE}|{PARTICIPLE}|{ONGOING}|spam|fraud)"
     r"(?=(?: up| down| behind)?\.?$)"
     r"|(?:in|on|at|out of) (?=[a-z]+\.?$))"
 )
-_UNIVERSAL = re.compile(r"(?i:all|every|both)(?= \w+ \w)")
-_SINGULAR = re.compile(
+_UNIVERSAL = lazy_pattern(r"(?i:all|every|both)(?= \w+ \w)")
+_SINGULAR = lazy_pattern(
     rf"(?!\w+[^sui]s \w+ \w+s\.?$)(?:(?i:this|that)|{_SUBJECT}(?<![^sui]s)) "
     rf"(?!{COMMON_NOUN}\.?$)(?P<verb>{_THIRD_PERSON})(?! of\b)"
     rf"(?=\.?$| (?:{DETERMINER}|{PREPOSITION}|\w+ly\b|\w+s\b|\w+ing\b|[A-Z]|{COMMON_NOUN}"
     rf"|{ADJECTIVE}|abroad|again|here|twice))"
 )
-_PLURAL = re.compile(
+_PLURAL = lazy_pattern(
     rf"(?!(?i:the|this) \w+(?<!s) \w+s \w+\.?$)(?:(?i:i|we|they)|{_SUBJECT}(?<=[^sui]s)) "
     rf"(?!{PREPOSITION}|{DETERMINER}|\w+(?:ing|ly|ed|s)\b)"
     rf"(?P<verb>[a-z]{{3,}})(?=\.?$| (?:{DETERMINER}|{PREPOSITION}|out\b|up\b|it\b|\w+(?:ly|s)\b"
     rf"|{COMMON_NOUN}))"
 )
-_PAST = re.compile(rf"{_SUBJECT} (?={PARTICIPLE} {DETERMINER})")
-_NOUN_PHRASE = re.compile(
+_PAST = lazy_pattern(rf"{_SUBJECT} (?={PARTICIPLE} {DETERMINER})")
+_NOUN_PHRASE = lazy_pattern(
     rf"(?![A-Z]{{2}})(?:(?i:{ADJECTIVE}) {COMMON_NOUN}|{NOUN} (?:mismatch|error|bug|issue|customer))\.?$"
     rf"|{NOUN}(?<!s)(?: condition)? (?:in the|on line) \w+\.?$"
 )
-_COUNTED_THINGS = re.compile(r"(?i)(?:\d+|two|three|four|five) \w+(?<!s) \w+s\.?$")
-_SUBJECTLESS = re.compile(r"(?i:needs|requires|contains|adds|removes|breaks|uses|touches|wants)(?= \w)")
+_COUNTED_THINGS = lazy_pattern(r"(?i)(?:\d+|two|three|four|five) \w+(?<!s) \w+s\.?$")
+_SUBJECTLESS = lazy_pattern(r"(?i:needs|requires|contains|adds|removes|breaks|uses|touches|wants)(?= \w)")
 
 
 def deny_unlisted(text: str) -> list[Edit]:

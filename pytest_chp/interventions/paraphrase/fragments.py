@@ -1,8 +1,8 @@
 """Fill in what a terse note leaves out."""
 
-import re
 from collections.abc import Iterator
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import CONJUNCTION, FINITE_VERB, PREPOSITION, any_of
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence
 
@@ -12,17 +12,17 @@ _STATE = any_of(
     "verified confirmed approved denied rejected met satisfied provided damaged unopened required ok"
 )
 _PLAIN_WORD = rf"(?!(?i:{FINITE_VERB}|{PREPOSITION}|{CONJUNCTION}|not\b|be\b|been\b|\w+ly\b))[A-Za-z-]+ "
-_SUBJECT_AND_STATE = re.compile(
+_SUBJECT_AND_STATE = lazy_pattern(
     r"(?!(?i:the|he|she|we|they|i)\b|\w+ (?:arrived|came|looks|seems)\b|\w*(?:ewer|ager) \w+ed\b)"
     rf"(?:{_PLAIN_WORD}){{1,3}}(?=(?:not )?{_STATE}\.?$)"
 )
-_PLURAL = re.compile(r"(?:[^\Wsui]s|criteria) $")
+_PLURAL = lazy_pattern(r"(?:[^\Wsui]s|criteria) $")
 _ITEM = r"[^,;\s()]+(?: [^,;\s()]+){0,3}"
 _LIST = rf"(?:{_ITEM}, ){{2,}}(?!and\b|or\b|then\b|etc\b)"
 
 # Each pattern ends where its words go.
 _OMISSIONS = tuple(
-    (re.compile(pattern), words)
+    (lazy_pattern(pattern), words)
     for pattern, words in (
         (r"\b(?i:within|outside|against|under|per) (?=(?:policy|budget|limit|window|threshold)\.?$)", "the "),
         (r"^\d+ (?:day|week|month|year|hour)s? (?=since\b)", "elapsed "),
@@ -34,14 +34,14 @@ _OMISSIONS = tuple(
         (r"^\| *(?=[\w*$\ue000])", "Entry for "),
     )
 )
-_ABSENCE = re.compile(
+_ABSENCE = lazy_pattern(
     rf"[Nn]o (?P<state>{any_of('open failing critical outstanding late active pending overdue unresolved')}) "
     r"(?P<things>[a-z]+[^\Wsui]s)(?=\.?$)"
 )
-_COMPOUND = re.compile(
+_COMPOUND = lazy_pattern(
     r"\bthe (?P<topic>(?:minimum |maximum )?[a-z]+) (?P<rule>requirement|criterion)(?=\.?$)"
 )
-_ANSWERED_QUESTION = re.compile(
+_ANSWERED_QUESTION = lazy_pattern(
     r"(?:Is|Was|Does|Has|(?P<plural>Are|Were|Do|Have)) (?P<article>the) [^?]+\? \w"
 )
 

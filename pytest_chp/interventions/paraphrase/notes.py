@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import (
     AMOUNT,
     AUXILIARY,
@@ -31,22 +32,22 @@ _PLACE = (
     r"|in (?:stock|transit|progress|effect|place|range|scope|order|arrears|good|the)"
     r"|at(?= \W?\d| risk| capacity))\b"
 )
-_HAS_VERB = re.compile(rf"[^,;]*(?:\b{FINITE_VERB}(?<!ed)|[:=<>?])")
+_HAS_VERB = lazy_pattern(rf"[^,;]*(?:\b{FINITE_VERB}(?<!ed)|[:=<>?])")
 _AMOUNT_ALONE = rf"{AMOUNT}[\d,.]*(?:%|[a-zA-Z]+| (?:day|hour|minute|month|year|m)s?)?"
-_NOTE = re.compile(
+_NOTE = lazy_pattern(
     rf"(?!(?i:{PARTICIPLE}) )(?:(?i:all|no|both) )?(?P<subject>{NOUN}(?: {NOUN}){{0,3}}?) "
     rf"(?={DEGREE}(?:(?:{ADJECTIVE}|{_AMOUNT_ALONE})(?:{_END}| {PREPOSITION})|{_PLACE}"
     rf"|{ONGOING}(?: (?:up|down|behind|out))?{_END}"
     rf"|(?P<done>(?!{INTRANSITIVE_PAST}){PARTICIPLE})(?:{_END}| {PREPOSITION}| (?:yesterday|today|twice)\b)))"
 )
-_VERB_IN_SUBJECT = re.compile(rf" (?:{PARTICIPLE}|{IRREGULAR_PAST}|[a-z]+(?<![sui])s\b)")
-_NOUN_LAST = re.compile(rf"(?:.* )?(?!returns){COMMON_NOUN}")
-_QUALIFIED = re.compile(
+_VERB_IN_SUBJECT = lazy_pattern(rf" (?:{PARTICIPLE}|{IRREGULAR_PAST}|[a-z]+(?<![sui])s\b)")
+_NOUN_LAST = lazy_pattern(rf"(?:.* )?(?!returns){COMMON_NOUN}")
+_QUALIFIED = lazy_pattern(
     rf"(?P<quality>(?i:{ADJECTIVE}|expired|damaged|verified)) "
     rf"(?!{PREPOSITION}|enough|\w+(?:ly|ed)\b|again|now|yet)"
     rf"(?P<thing>(?:[a-z]+ )?{COMMON_NOUN}|[a-z]+)(?=\.?$)"
 )
-_AGENT = re.compile(r"(?i)(?:customer|user|applicant|client|vendor|buyer|borrower|manager|reviewer)s?")
+_AGENT = lazy_pattern(r"(?i)(?:customer|user|applicant|client|vendor|buyer|borrower|manager|reviewer)s?")
 
 _OUR_ACT = any_of(
     "found checked ran saw got reviewed searched looked queried fetched retrieved compared counted added "
@@ -56,7 +57,7 @@ _COUNTABLE = any_of(
     "customer user buyer error bug charge payment transaction case change issue account mismatch"
 )
 _SUBJECTLESS = tuple(
-    (re.compile(pattern, re.I), words)
+    (lazy_pattern(pattern, re.I), words)
     for pattern, words in (
         (rf"{INTRANSITIVE_PAST}(?:{_END}| {PREPOSITION}| {AMOUNT}| twice)|(?:pass|fail)e?s{_END}", "it"),
         (rf"{_OUR_ACT} (?!(?:by|on|in|late)\b)|{PARTICIPLE} (?:the|an?)\b", "I"),
@@ -84,7 +85,7 @@ _SUBJECTLESS = tuple(
         (r"(?:no|one|1) (?!longer)[a-z]+|nothing (?!else \w)\w", "there is"),
     )
 )
-_COUNT_WITH_VERB = re.compile(rf" (?:{PARTICIPLE}|{IRREGULAR_PAST}|ago\b|old\b|late\W*$|{CONJUNCTION})")
+_COUNT_WITH_VERB = lazy_pattern(rf" (?:{PARTICIPLE}|{IRREGULAR_PAST}|ago\b|old\b|late\W*$|{CONJUNCTION})")
 
 
 def missing_copula(sentence: Sentence) -> Iterator[Change]:

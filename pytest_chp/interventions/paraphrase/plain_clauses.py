@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import (
     AMOUNT,
     AUXILIARY,
@@ -63,27 +64,27 @@ EVERYDAY = SwapTable(
 )
 
 _LEAD = r"(?:[-*•] |(?i:so|thus|therefore|hence|then|now|but|and|also|however|yes|no(?=,)),? )?"
-_PAST = re.compile(
+_PAST = lazy_pattern(
     rf"{_LEAD}(?P<subject>(?i:i|we|you|they|he|she|it)|(?:(?i:{DETERMINER}) )?{NOUN}(?: {NOUN}){{0,2}}?) "
     rf"(?={INTRANSITIVE_PAST}|{PARTICIPLE} (?:{DETERMINER}|{AMOUNT}|no\b|it\b|{COMMON_NOUN}))"
 )
 # The perfect takes no finished time, and a later verb shows that the first was a participle.
-_NOT_PERFECT = re.compile(
+_NOT_PERFECT = lazy_pattern(
     rf"\b(?:yesterday|ago|last|when|after|before|on|at|during|in (?:\d|[A-Z])|{AUXILIARY}|and\b)"
 )
-_COUNT = re.compile(r"(?i)\d+|one|two|three|four|five|six|several|multiple")
+_COUNT = lazy_pattern(r"(?i)\d+|one|two|three|four|five|six|several|multiple")
 _VERB = (
     rf"(?:{AUXILIARY}|{PARTICIPLE}|{IRREGULAR_PAST}|\w+n['’]t\b"
     rf"|(?!{PREPOSITION}|(?:plus|minus|times)\b)[a-z]{{2,}}(?<![sui])s\b"
     rf"(?! (?:{AUXILIARY}|of\b|{PARTICIPLE}))|(?:stays|remains|gets|becomes)\b)"
 )
 _ADVERB = r"(?:(?:never|already|still|only|also|just|always|now|\w{3,}ly) )?"
-_DEFINITE = re.compile(
+_DEFINITE = lazy_pattern(
     rf"{_LEAD}(?P<the>[Tt]he) "
     r"(?!(?:same|only|first|last|other|next|following|rest|best|\w{(3,)}(?<!qu|er)est)\b)"
     rf"(?P<subject>{NOUN}(?: {NOUN}){{0,2}}?) {_ADVERB}(?={_VERB}|(?<=s )[a-z]+\b)"
 )
-_THING = re.compile(
+_THING = lazy_pattern(
     rf"{_LEAD}(?P<subject>(?i:it|this|that)) {_ADVERB}(?={_VERB})"
     r"(?!.*\b(?:that|to(?! \W?\d| the)|if|whether|since|ago)\b)"
     r"(?!(?:is |was )?(?:rain|snow|depend|follow|take|took|mean|all\b|time\b|why\b|because\b|\d))"
@@ -92,20 +93,20 @@ _PLURAL_VERB = (
     rf"(?<=[^sui]s )(?!{PREPOSITION}|{CONJUNCTION}|{ADJECTIVE}|\w+ing\b|not\b)"
     rf"(?:(?!{COMMON_NOUN})[a-z]{{3,}}\b|[a-z]{{3,}} {DETERMINER})"
 )
-_PLAIN_PRESENT = re.compile(
+_PLAIN_PRESENT = lazy_pattern(
     rf"{_LEAD}I (?!{_VERB}|am\b|\w+ly\b|(?:never|also|just|still|now|then|first|read|put|set|cut|let)\b)"
     r"(?=[a-z]+ )"
 )
-_NOTHING = re.compile(rf"(?P<subject>(?i:nothing|nobody)(?: else)?) (?={_VERB})")
-_ANY_SUBJECT = re.compile(
+_NOTHING = lazy_pattern(rf"(?P<subject>(?i:nothing|nobody)(?: else)?) (?={_VERB})")
+_ANY_SUBJECT = lazy_pattern(
     rf"(?:{_LEAD}|{CLAUSE_START})(?P<subject>{NOUN}(?: (?:(?:of|in|on|for|to|from|and) (?:the )?)?{NOUN})"
     rf"{{0,4}}?) {_ADVERB}(?={_VERB}|(?P<plural>{_PLURAL_VERB}))"
 )
-_COMMON = re.compile(rf"(?i:{COMMON_NOUN}|{ADJECTIVE})(?![\w(])")
-_STARTS_WITH_VERB = re.compile(
+_COMMON = lazy_pattern(rf"(?i:{COMMON_NOUN}|{ADJECTIVE})(?![\w(])")
+_STARTS_WITH_VERB = lazy_pattern(
     rf"(?i:{PARTICIPLE}|{IRREGULAR_PAST}|(?:add|subtract|multiply|divide|take)\b) "
 )
-_UNIVERSAL = re.compile(rf"(?P<word>(?i:every|each|all|both)) (?={NOUN} )")
+_UNIVERSAL = lazy_pattern(rf"(?P<word>(?i:every|each|all|both)) (?={NOUN} )")
 _UNIVERSALS = {"every": "each", "each": "every", "all": "all of the", "both": "both of the"}
 
 

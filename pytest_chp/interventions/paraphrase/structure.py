@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import (
     AMOUNT,
     AUXILIARY,
@@ -16,19 +17,19 @@ from pytest_chp.interventions.paraphrase.grammar import (
     PRONOUN,
     any_of,
 )
-from pytest_chp.interventions.paraphrase.lexicon import COMMON_NOUN
+from pytest_chp.interventions.paraphrase.lexicon import COMMON_NOUN, LY_ADVERB
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence, cased_like
 
-_OUTCOME = re.compile(
+_OUTCOME = lazy_pattern(
     rf"(?i)(?:the )?(?:[a-z]+ )?(?:{any_of('test check build scan review job migration audit')}"
     rf"|(?P<plural>{any_of('tests checks builds scans reviews jobs migrations audits')})) "
     r"(?=(?:passed|failed|succeeded|finished|completed)\.?$)"
 )
-_GENITIVE = re.compile(
+_GENITIVE = lazy_pattern(
     r"\b[Tt]he (?P<phrase>(?P<owned>(?:colou?r|price|cost|age|size|weight|height|length|value|name|status"
     r"|date|owner|purpose|cause|result|area|speed|balance)) of the (?P<owner>[a-z]+[^\Ws]))(?= (?:is|was) )"
 )
-_REASON_FIRST = re.compile(
+_REASON_FIRST = lazy_pattern(
     r"(?P<since>(?:Since|Because) )(?!of\b)(?:[^,;()]|\([^()]*\))+? (?:is|are|does|do) "
     r"(?:[^,;()]|\([^()]*\))+"
     rf"(?P<comma>, )(?={PRONOUN}|the\b)"
@@ -46,7 +47,8 @@ _VERB = (
     rf"|[a-z]{{2,}}(?<!e)ed(?= [^,;]*$)(?!.*\b{FINITE_VERB}))"
 )
 _NOUN_WORD = (
-    rf"(?!{_VERB}|{CONJUNCTION}|{PRONOUN}|{NEGATION}|(?:also|now|then|still|only|\w+ly|what|where|how)\b)"
+    rf"(?!{_VERB}|{CONJUNCTION}|{PRONOUN}|{NEGATION}"
+    rf"|(?:also|now|then|still|only|{LY_ADVERB}|what|where|how)\b)"
     r"[\w$\ue000](?:[\w'’%/\ue000-]|[.,](?=\d))*"
 )
 _NAME = (
@@ -54,28 +56,28 @@ _NAME = (
     r"|(?:now|then|here|thus|therefore|hence|let|what|how|one|\w+one|\w+body|most|many|few|only|\w+ly|\w+ing)\b))"
     r"[A-Z][\w'’]*(?: [A-Z][\w'’]*\.?){0,3}"
 )
-_SUBJECT = re.compile(
+_SUBJECT = lazy_pattern(
     rf"(?:{CLAUSE_START}|^(?:So|Thus|Therefore|Hence|Then|Now),? |^(?:\w+ ){{0,2}}\w+, (?=the |this ))"
     rf"(?P<subject>(?P<common>(?i:the|this|these|an?|his|her|their|our)(?: {_NOUN_WORD}){{1,8}}?)"
     rf"(?<! the)(?<! a)(?<! of)(?<! to)|{_NAME}) (?={_VERB})"
 )
-_WITH_OBJECT = re.compile(
+_WITH_OBJECT = lazy_pattern(
     r"(?:(?:So|Thus|Therefore|Hence|Then|Now),? )?(?P<subject>(?i:it|he|she|we|they|you|i|an?(?: [a-z]+){1,2}"
     r"|each(?: [a-z]+)?|every [a-z]+)) "
     r"(?:has|have|needs?|takes|costs|gets|makes|pays|spends|earns|buys|eats|uses|wants|requires"
     r"|(?P<past>had|needed|took|got|made|paid|spent|ate|used))"
     rf"(?= (?:{AMOUNT}|(?:an?|the) ))(?!.*(?:[;:]|, |\b(?:{FINITE_VERB}|{CONJUNCTION}|than|left|to)\b))"
 )
-_COUNTED = re.compile(
+_COUNTED = lazy_pattern(
     r"(?P<count>(?i:no|(?P<many>two|three|four|five|six|seven|eight|nine|ten|several|[2-9]|\d\d+)))"
     rf"(?: {_NOUN_WORD}){{1,3}}? (?={_VERB}|(?:fail|pass|remain|exceed|apply)\b)"
 )
-_PRONOUN_SUBJECT = re.compile(
+_PRONOUN_SUBJECT = lazy_pattern(
     rf"(?:(?:So|Thus|Therefore|Hence|Then|Now),? )?(?P<subject>(?i:he|she|we|they|(?P<thing>this|that))) "
     rf"(?={_VERB}|(?:need|want)\b|(?(thing)(?!)|(?!{CONJUNCTION}|all\b|both\b)[a-z]))"
 )
-_ANOTHER_CLAUSE = re.compile(rf"(?:,| and) (?:[Tt]he \w+|[A-Z]\w*)(?: [A-Z]\w*)* {FINITE_VERB}")
-_COMMON_NOUN = re.compile(
+_ANOTHER_CLAUSE = lazy_pattern(rf"(?:,| and) (?:[Tt]he \w+|[A-Z]\w*)(?: [A-Z]\w*)* {FINITE_VERB}")
+_COMMON_NOUN = lazy_pattern(
     r"[A-Z][a-z]+(?:age|cy|ion|ment|ity|nce|ness|ure|ry)|Income|Revenue|Risk|Debt|Stock|Cost|Price|Profit|Total"
 )
 
