@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 REDACTED = "[redacted]"
 MIN_SECRET_LENGTH = 8
@@ -26,7 +27,13 @@ _URL_PASSWORD = re.compile(r"(://[^/\s:@\"\\]{0,200}:)[^/\s@\"\\]{1,200}@")
 
 def secrets_in(environment: Mapping[str, str]) -> list[str]:
     """Values of variables that are named like credentials. Plain words, such as `postgres`, stay visible."""
-    return [value for name, value in environment.items() if _SECRET_NAME.search(name) and not value.isalpha()]
+    values = (environment.get(name) for name in filter(_names_a_secret, environment))
+    return [value for value in values if value is not None and not value.isalpha()]
+
+
+@cache
+def _names_a_secret(name: str) -> bool:
+    return _SECRET_NAME.search(name) is not None
 
 
 class Scrubber:
@@ -43,7 +50,7 @@ class Scrubber:
             text = text.replace(spelling, REDACTED)
         for shape in _KEY_SHAPES:
             text = shape.sub(REDACTED, text)
-        return _URL_PASSWORD.sub(rf"\1{REDACTED}@", text)
+        return _URL_PASSWORD.sub(rf"\1{REDACTED}@", text) if "://" in text else text
 
     def json(self, document: str) -> str:
         """Scrubs string by string, so that a secret made of digits cannot break the syntax."""
