@@ -135,7 +135,7 @@ class Judgement:
         terminalreporter.line(last, bold=True, **{colour: True})
 
     def final_status(self, status: int) -> int:
-        """Never turns a failing status into success, whoever set it, but for a shard that was dealt no task."""
+        """Never turns a failing status into success, whoever set it, except in a shard with no task."""
         if self._setup_error:
             return pytest.ExitCode.USAGE_ERROR
         if status == pytest.ExitCode.NO_TESTS_COLLECTED and self._is_empty_shard():

@@ -39,6 +39,8 @@ class Engine:
         self._loop.call_soon_threadsafe(self._evaluator.plan, list(goldens))
 
     def start(self, goldens: Iterable[Golden]) -> None:
+        goldens = list(goldens)
+        self.expect(goldens)
         for golden in goldens:
             future = self._results[golden.task.id] = Future()
             self._loop.call_soon_threadsafe(self._queue.put_nowait, (golden, future))

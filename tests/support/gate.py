@@ -57,6 +57,11 @@ class Project:
         self.write("evals/agent.py", source)
         self.config(agent="agent.py:decide", **config)
 
+    def load_only_our_plugins(self, monkeypatch):
+        """Each xdist worker imports every installed pytest plugin, which is most of its start-up."""
+        monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        monkeypatch.setenv("PYTEST_ADDOPTS", "-p xdist -p pytest_chp.plugin --assert=plain")
+
     def run(self, *args, subprocess=False):
         """In this process, which is quick, unless the test is about the process itself."""
         if subprocess:

@@ -12,7 +12,7 @@ _MIN_CONFIRMED = 5
 
 
 class Confirmation:
-    """Serves one process. It errs towards more evaluations where that is a share of a larger run."""
+    """Serves one process, which is told the tasks of the whole run."""
 
     def __init__(self, baseline: Baseline) -> None:
         self._baseline = baseline
