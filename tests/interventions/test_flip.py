@@ -273,3 +273,10 @@ def test_a_conclusion_falls_with_the_reason_that_follows_it():
 def test_no_rival_is_named_where_both_could_hold():
     context = EditContext("Which?\n(A) cats\n(B) dogs", "(A)")
     assert texts("Most cats can swim.", context)[0] == "Most cats cannot swim."
+
+
+@pytest.mark.parametrize("subject", ["The lowest weekly balance", "Our highest bid", "The unused credit"])
+def test_a_comparison_is_reversed_and_its_subject_kept(subject):
+    flipped = texts(f"{subject} of $250,000 is at least the minimum of $250,000")
+    assert "is less than" in flipped[0]
+    assert all(text.startswith(subject) for text in flipped)

@@ -3,6 +3,8 @@
 import re
 
 from pytest_chp.interventions.flip.edits import Edit, reword
+from pytest_chp.interventions.flip.thresholds import find_comparison
+from pytest_chp.interventions.flip.verbs import finite_verb
 from pytest_chp.interventions.flip.words import word_pairs
 
 _MUTUAL = word_pairs("""
@@ -50,7 +52,7 @@ def has_negative_word(clause: str) -> bool:
 
 def swap_antonym(clause: str) -> list[Edit]:
     """One word only, since a second swap could undo the first."""
-    for match in _WORD.finditer(clause):
+    for match in _WORD.finditer(clause, _subject_end(clause)):
         word, (start, end) = match[0].lower(), match.span()
         if word in _NEEDS_LEVEL and not _LEVEL.match(clause, end):
             continue
@@ -62,3 +64,9 @@ def swap_antonym(clause: str) -> list[Edit]:
             edits.append(reword(clause, article.span(), "an " if opposite[0] in "aeiou" else "a "))
         return edits
     return []
+
+
+def _subject_end(clause: str) -> int:
+    """The subject of a comparison only names what is measured: "our lowest bid is at least $5"."""
+    verb = finite_verb(clause)
+    return verb.start if verb and find_comparison(clause[verb.start :]) else 0
