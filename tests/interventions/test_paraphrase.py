@@ -12,6 +12,10 @@ REWORDINGS = [
     ("The order is eligible.", "This order is eligible."),
     ("the item is not damaged", "this item is not damaged"),
     ("Tests passed.", "Tests have passed."),
+    (
+        "The weekly cash trough of $250,000 is at least the minimum of $250,000.",
+        "It is the weekly cash trough of $250,000 that is at least the minimum of $250,000.",
+    ),
     ("Receipt present", "Receipt is present"),
     ("Documents not verified.", "Documents are not verified."),
     ("On Friday, releases are frozen.", "Releases are frozen on Friday."),

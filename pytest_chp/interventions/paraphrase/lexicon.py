@@ -57,10 +57,13 @@ COMMON_NOUN = (
     ).removesuffix(r"\b")
     + r")s?\b)"
 )
+_LY_ADJECTIVE = r"(?:(?:bi|semi)?(?:week|month|year)|dai|hour|night|quarter|ear|cost|friend|elder|time)ly"
+_LY_NOUN = r"(?:supply|family|assembly|anomaly|reply|tally|monopoly|july|italy)\b"
+LY_ADVERB = rf"(?!(?i:{_LY_ADJECTIVE} (?!{AUXILIARY}|{DETERMINER}|{PREPOSITION})[a-z]|{_LY_NOUN}))\w{{2,}}ly"
 NOUN = (
     rf"(?:(?=\w+-\w)|(?!(?i:{AUXILIARY}|{CONJUNCTION}|{DETERMINER}|{NEGATION}|{PREPOSITION}|{PRONOUN}"
     r"|(?:yes|let|then|now|thus|hence|therefore|also|too|very|still|well|only|just|already|here|what|how|why"
-    r"|where|\w+wards|be|been|please|maybe|most|many|few|\w+thing|\w+body|\w+one(?<!phone)|\w{3,}ly)\b)))"
+    rf"|where|\w+wards|be|been|please|maybe|most|many|few|\w+thing|\w+body|\w+one(?<!phone)|{LY_ADVERB})\b)))"
     r"[\w$€£#\ue000](?:[\w'’%/#\ue000-]|[.,](?=\w)|\(\))*+"
 )
 """Any word that may be part of a subject."""
