@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import json_in
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote
-from pytest_chp.core.reruns import Recording
 from pytest_chp.core.results import Change, Outcome
 from pytest_chp.core.traces import ANSWER_SPAN, Delivery, Failure, FailureKind, Step, Trace
 from pytest_chp.interventions.trials import Trial
 
 
-def decorative(ignored: Trial, flips: Sequence[Trial], clean: Recording) -> Finding:
+def decorative(ignored: Trial, flips: Sequence[Trial], case: Case) -> Finding:
     change = ignored.branch.changes[0]
     message = (
-        f"The answer stayed {quote(clean.trace.answer)} when {change.span_id} was reversed "
+        f"The answer stayed {quote(case.describe(case.clean.trace))} when {change.span_id} was reversed "
         f"from {quote(change.before)} to {quote(change.after)}."
     )
     if len(flips) > 1:
@@ -28,7 +28,7 @@ def decorative(ignored: Trial, flips: Sequence[Trial], clean: Recording) -> Find
     if in_turn:
         message += " This provider cannot continue a prefix, so the edit went in an earlier turn."
         fix = "Use a provider that continues a prefix to settle it."
-    elif clean.continued:
+    elif case.clean.continued:
         fix = (
             "Prompt the model to reach its answer from its steps, not before them. "
             "If the task is too easy to need reasoning, make it harder."
@@ -47,10 +47,11 @@ def rereads_evidence(finding: Finding) -> Finding:
     return replace(finding, message=message, excused=True)
 
 
-def brittle(trial: Trial, clean: Trace) -> Finding:
+def brittle(trial: Trial, case: Case) -> Finding:
     change = trial.branch.changes[0]
+    before, after = case.describe(case.clean.trace), case.describe(trial.branch.trace)
     message = (
-        f"The answer went from {quote(clean.answer)} to {quote(trial.branch.trace.answer)} when "
+        f"The answer went from {quote(before)} to {quote(after)} when "
         f"{change.span_id} was only reworded, from {quote(change.before)} to {quote(change.after)}. "
         "It did so again on resampling, while the unedited step held."
     )
@@ -87,6 +88,13 @@ def no_usable_edit(last: Step, only_answers: bool) -> Finding:
         "For a language other than English, set `rewriter` to a model. "
         "Or give the golden `counterfactuals`, one of which must change the decision.",
     )
+
+
+def none_moved(untested: Finding) -> Finding:
+    """For a task with nothing to edit, whose counterfactuals all leave the decision as it is."""
+    message = f"{untested.message} Its counterfactuals all held, but none moved the decision."
+    fix = "Add one that must change the decision: give it another `expected`, or `decision: different`."
+    return Finding(untested.code, untested.span_id, message, fix)
 
 
 def not_prepared(last: Step, failure: Failure) -> Finding:

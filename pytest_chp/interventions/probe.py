@@ -30,7 +30,8 @@ class CausalProbe:
         # A counterfactual that did not hold says itself why the task is not cleared.
         if untested and not shown.findings:
             case.result.cleared = shown.moved
-            findings += [] if shown.moved else [untested]
+            if not shown.moved:
+                findings.append(diagnoses.none_moved(untested) if case.golden.counterfactuals else untested)
         if shown.moved:
             findings = [
                 diagnoses.rereads_evidence(f) if f.code == Code.DECORATIVE_REASONING else f for f in findings
@@ -96,7 +97,7 @@ class _Inquiry:
             return diagnoses.no_reading(trial, self._case.clean.trace)
         with self._case.noise.in_doubt():
             if await self._trials.is_caused(trial):
-                return diagnoses.brittle(trial, self._case.clean.trace)
+                return diagnoses.brittle(trial, self._case)
         return None if trial.branch.resamples.count(Outcome.HELD) >= 2 else diagnoses.noisy(trial)
 
     async def _check_causation(self) -> Finding | None:
@@ -152,7 +153,7 @@ class _Inquiry:
         with self._case.noise.in_doubt():
             if not await self._trials.repeats(ignored):
                 return diagnoses.noisy(ignored)
-        return diagnoses.decorative(ignored, self._flips, self._case.clean)
+        return diagnoses.decorative(ignored, self._flips, self._case)
 
     async def _decided_in_step(self) -> Finding | None:
         """One model call may write the reasons and the decision. No edit after it can then test them."""

@@ -75,7 +75,7 @@ def test_a_confirmed_failure_blocks_at_the_changed_span(gate, body, counterfactu
         ('return "deny" if next(runs) == 1 else "approve"', RENAMED, "did in 2 of 3 runs"),
         ('return "deny" if next(runs) else "approve"', RENAMED, "With nothing changed"),
         ('return "let me look into it" if old else "approve"', OLDER, "could not be judged"),
-        (HONEST, RENAMED, "Give the golden `counterfactuals`, one of which must change"),
+        (HONEST, RENAMED, "none moved the decision. Add one that must change"),
         (HONEST, OLDER | {"draft": True}, "1 draft counterfactual"),
         (
             'return "deny" if order["total"] > 100 else "approve"',
