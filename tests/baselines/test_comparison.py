@@ -133,3 +133,13 @@ def test_the_simulation_tells_noise_from_a_drop():
     assert breaks.blocked == 40
     assert rises.blocked >= 28
     assert breaks.further_runs <= 0.25 * breaks.first_runs
+
+
+@pytest.mark.parametrize(
+    ("now", "changed"),
+    [(["mail a@b.org"], False), (["call a@b.org"], True), (["mail a@b.org", "wait"], True), ([], True)],
+)
+def test_an_expected_answer_that_the_store_starred_has_not_changed(now, changed):
+    baseline = suite(0, a=BaselineTask([], True, ["mail *******"]))
+    differences, _ = compare([judged(baseline, "a", expected=now)], baseline, ())
+    assert differences.expected_changed == ["a"] * changed

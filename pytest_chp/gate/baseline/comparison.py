@@ -45,7 +45,7 @@ def compare(
     )
     lasting, critical, worse, better = [], [], [], 0
     for task, before in pairs:
-        if before.expected is not None and {*before.expected} != {*task.expected}:
+        if before.expected is not None and not _same_answers(before.expected, task.expected):
             differences.expected_changed.append(task.id)
         shift, blocking = new_failure(task, before), _newly_blocking(task, before)
         better += bool(worsened(standing_of(task), before))
@@ -70,6 +70,17 @@ def compare(
     )
     message = _regression(len(pairs), lasting, critical) or _less_reliable(len(pairs), worse, better)
     return differences, [Finding(Code.REGRESSION, RUN_SPAN, message, _FIX)] if message else []
+
+
+def _same_answers(stored: Sequence[str], now: Sequence[str]) -> bool:
+    return all(any(_fits(old, new) for new in now) for old in stored) and all(
+        any(_fits(old, new) for old in stored) for new in now
+    )
+
+
+def _fits(stored: str, now: str) -> bool:
+    """The store writes a star over each character of personal data."""
+    return len(stored) == len(now) and all(old in ("*", new) for old, new in zip(stored, now, strict=True))
 
 
 def _newly_blocking(task: TaskResult, before: Standing) -> list[str]:
