@@ -73,12 +73,13 @@ class Usage(Struct):
     unpriced_calls: int = 0
     dropped_params: list[str] = []
     """Request parameters that a model refused."""
+    seeds: list[int] = []
+    """Those that we put in requests."""
 
     def add(self, other: "Usage") -> None:
-        dropped = sorted({*self.dropped_params, *other.dropped_params})
         for name in self.__struct_fields__:
-            setattr(self, name, getattr(self, name) + getattr(other, name))
-        self.dropped_params = dropped
+            total = getattr(self, name) + getattr(other, name)
+            setattr(self, name, sorted({*total}) if isinstance(total, list) else total)
 
 
 class Patched(Struct, frozen=True):

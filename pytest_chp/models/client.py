@@ -37,10 +37,14 @@ class ModelClient:
             "model": self._endpoint.model,
             **conversation,
             "temperature": 0,
-            "seed": SEED + meter.sample if provider.takes_seed else None,
+            "seed": SEED if provider.takes_seed else None,
             provider.length_param: None if own_limit else self._max_tokens,
             **self._params,
         }
+        if isinstance(seed := request["seed"], int):
+            # Under one seed, a resample would only repeat the first run.
+            request["seed"] = seed + meter.sample
+            meter.usage.seeds = sorted({*meter.usage.seeds, seed + meter.sample})
         return Call(self._endpoint, provider.wire, {k: v for k, v in request.items() if v is not None})
 
     async def chat(self, messages: Sequence[Message], meter: Meter) -> Reply:
