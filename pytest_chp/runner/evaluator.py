@@ -3,7 +3,6 @@
 import asyncio
 import dataclasses
 import inspect
-import math
 import traceback
 from collections.abc import Iterable
 from numbers import Real
@@ -144,7 +143,7 @@ def _validate(findings: list[Finding], scores: dict[str, float]) -> None:
     for name in unfit:
         del scores[name]
     if unfit:
-        raise ValueError(f"a score must be a finite number, found {unfit}")
+        raise ValueError(f"a score must be a finite number, from 0 to 1 or a count; found {unfit}")
     scores.update({name: float(score) for name, score in scores.items()})
     if not all(isinstance(finding, Finding) for finding in findings):
         raise TypeError("a check must return Finding objects")
@@ -152,7 +151,11 @@ def _validate(findings: list[Finding], scores: dict[str, float]) -> None:
 
 
 def _is_score(name: object, score: object) -> bool:
-    return isinstance(name, str) and isinstance(score, Real) and math.isfinite(score)
+    return isinstance(name, str) and isinstance(score, Real) and _is_share_or_count(float(score))
+
+
+def _is_share_or_count(score: float) -> bool:
+    return score >= 0 and (score <= 1 or score.is_integer())
 
 
 def _ends_the_run(error: BaseException) -> bool:
