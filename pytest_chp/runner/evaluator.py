@@ -30,6 +30,8 @@ from pytest_chp.sandbox.check import SandboxCheck
 
 # Far more than any check uses, so that no two evaluations share a sample number, and with it a seed.
 _SAMPLES_PER_EVALUATION = 100
+# Of the event loop, from a slot coming free to the next run's request being sent.
+_TURNS_TO_SEND = 3
 
 
 class Evaluator:
@@ -84,6 +86,7 @@ class Evaluator:
             async with self._slots:
                 result.runs += 1
                 recording = await execute(self._agent, golden, script, self._settings)
+            await _let_the_next_run_start()
             if golden.sandbox:
                 await self._sandbox.note_behaviour(recording.trace, golden.sandbox)
             result.usage.add(recording.trace.usage)
@@ -115,6 +118,12 @@ class Evaluator:
     async def aclose(self) -> None:
         await self._agent.aclose()
         await self._gateway.aclose()
+
+
+async def _let_the_next_run_start() -> None:
+    """The checks then compute while the model works, instead of before it is asked."""
+    for _ in range(_TURNS_TO_SEND):
+        await asyncio.sleep(0)
 
 
 def empty_result(golden: Golden, settings: Settings) -> TaskResult:
