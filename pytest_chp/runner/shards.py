@@ -38,8 +38,8 @@ def describe_shard(settings: Settings, selected: Sequence[str], files: Iterable[
         return None
     source = _content(settings.agent.base / settings.agent.target) if settings.agent else None
     agent = [settings.agent_name, source, settings.model, settings.system, settings.model_params]
-    checks = [settings.judge, settings.rewriter, settings.tools, settings.decision, settings.steps_from]
-    checks += [settings.packets, settings.budgets, settings.aliases]
+    checks: list[object] = [settings.judge, settings.rewriter, settings.tools, settings.decision]
+    checks += [settings.steps_from, settings.packets, settings.budgets, settings.aliases]
     goldens = sorted(_content(file) or "" for file in files)
     digests = {"goldens": goldens, "agent": agent, "config": checks}
     plain = msgspec.to_builtins(digests, str_keys=True, enc_hook=str)
