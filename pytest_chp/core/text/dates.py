@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from pytest_chp.core.text.memo import read_once
+
 Day = tuple[int | None, int, int | None]
 """Year, month and day of the month; the year or the day may be left unsaid."""
 
@@ -37,6 +39,11 @@ def _patterns() -> list[re.Pattern[str]]:
 
 
 def find_dates(text: str) -> list[Date]:
+    return list(_dates(text))
+
+
+@read_once
+def _dates(text: str) -> tuple[Date, ...]:
     dates: list[Date] = []
     taken: set[int] = set()
     for pattern in _patterns():
@@ -44,7 +51,7 @@ def find_dates(text: str) -> list[Date]:
             if taken.isdisjoint(range(*match.span())) and (readings := _readings(match)):
                 dates.append(Date(match.start(), match.end(), readings))
                 taken.update(range(*match.span()))
-    return sorted(dates, key=lambda date: date.start)
+    return tuple(sorted(dates, key=lambda date: date.start))
 
 
 def same_date(a: Date, b: Date) -> bool | None:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from pytest_chp.core.text.memo import read_once
+
 
 @dataclass(frozen=True, slots=True)
 class StatedAnswer:
@@ -73,6 +75,7 @@ def _statement() -> re.Pattern[str]:
     return re.compile("|".join(f"(?P<{name}>{form})" for name, form in _FORMS.items()), re.I | re.M)
 
 
+@read_once
 def final_answer(reply: str) -> StatedAnswer | None:
     """The answer that `reply` explicitly states, or None.
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
 
+from pytest_chp.core.text.memo import read_once
 from pytest_chp.core.text.units import CURRENCY_CODES, UNITS, Unit
 
 
@@ -84,8 +85,13 @@ def _pattern() -> re.Pattern[str]:
 
 def find_quantities(text: str) -> list[Quantity]:
     """Every number in `text`, in order. Digits inside a name ("v2", "A17") or a version are not numbers."""
+    return list(_quantities(text))
+
+
+@read_once
+def _quantities(text: str) -> tuple[Quantity, ...]:
     found = (_quantity(match) for match in _pattern().finditer(text))
-    return [quantity for quantity in found if quantity is not None]
+    return tuple(quantity for quantity in found if quantity is not None)
 
 
 def _quantity(match: re.Match[str]) -> Quantity | None:

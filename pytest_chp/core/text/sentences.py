@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pytest_chp.core.text.memo import read_once
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
@@ -62,6 +64,11 @@ _OPENER = re.compile(
 
 def split_sentences(text: str) -> list[Sentence]:
     """The sentences of `text` in order. Each has a letter or a digit, and none spans a line break."""
+    return list(_sentences(text))
+
+
+@read_once
+def _sentences(text: str) -> tuple[Sentence, ...]:
     sentences = []
     for line in _LINE.finditer(text):
         for start, end in _ranges(line[0]):
@@ -69,7 +76,7 @@ def split_sentences(text: str) -> list[Sentence]:
             if _LETTER_OR_DIGIT.search(piece):
                 offset = line.start() + start
                 sentences.append(Sentence(offset, offset + len(piece), piece))
-    return sentences
+    return tuple(sentences)
 
 
 def _ranges(line: str) -> Iterator[tuple[int, int]]:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from pytest_chp.core.text.clauses import stem
+from pytest_chp.core.text.memo import read_once
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SYNONYMS = (
@@ -69,6 +70,7 @@ def key_words(key: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(key)]
 
 
+@read_once
 def name_of(text: str) -> str:
     """One form for "INV-0042", "inv 0042" and "#INV0042"."""
     return re.sub(r"[\W_]+", "", text).lower()
