@@ -14,6 +14,7 @@ from pytest_chp.pytest_plugin.workers import is_worker, share_of, with_part_of_c
 from pytest_chp.report.terminal import describe_task
 from pytest_chp.runner.engine import Engine
 from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.publishing import prepare_reports
 from pytest_chp.runner.transport import decode, encode, scrubber_for
 
 # Attributes of a test report. They hold plain strings, which is all that xdist can carry.
@@ -61,6 +62,8 @@ class Evaluation:
             item.stash[_ATTACHMENT] = (SETUP_ERROR, message)
             item.session.shouldfail = "the gate cannot run"
             raise TaskFailed("Not judged: the gate cannot run. The reason is in the summary.") from None
+        if not is_worker(item.config):
+            prepare_reports(self._settings)
         result.rerun = item.suite.rerun_command(item.golden)
         document = encode(result, self._scrubber)
         item.stash[_ATTACHMENT] = (RESULT, document)

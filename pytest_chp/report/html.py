@@ -35,6 +35,13 @@ def render_html(gate: GateResult, history: Sequence["RunSummary"] = ()) -> str:
 
 
 @cache
+def compile_ahead() -> None:
+    """The templates that nearly every report uses."""
+    for name in ("report", "passed", "edits", "claims", "measurements"):
+        _environment().get_template(f"{name}.html")
+
+
+@cache
 def _environment() -> Environment:
     """Compiling takes longer than rendering, so a template is included only where a run has a use for it."""
     environment = Environment(

@@ -21,6 +21,17 @@ def remove_old_reports(folder: Path) -> None:
             (folder / name).unlink()
 
 
+def prepare_reports(settings: Settings) -> None:
+    """Does while the model works what would otherwise be waited for at the end."""
+    # A Python agent may be importing jinja2 too, which two threads cannot safely do at once.
+    if not settings.agent:
+        # A fault here comes again in `publish`, which reports it.
+        with suppress(Exception):
+            from pytest_chp.report.html import compile_ahead
+
+            compile_ahead()
+
+
 def publish(
     gate: GateResult, settings: Settings, extensions: Extensions, history: Sequence[RunSummary] = ()
 ) -> list[str]:
