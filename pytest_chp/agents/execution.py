@@ -7,7 +7,9 @@ from typing import Protocol
 
 from pytest_chp.agents.dialogue.tape import Tape
 from pytest_chp.agents.given import given_texts
+from pytest_chp.agents.limits import oversized_answer
 from pytest_chp.agents.recorder import Recorder, RunEnded
+from pytest_chp.agents.stalls import stalls_forgiven
 from pytest_chp.agents.tool_desk import ToolDesk
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
@@ -41,10 +43,12 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
     started = time.monotonic()
     recorder.meter.deadline = started + timeout_s
     answer = None
-    recorder.add_given(given_texts(task))
     try:
+        recorder.add_given(given_texts(task))
         async with asyncio.timeout(timeout_s) as recorder.deadline:
-            answer = await agent.run(task, recorder)
+            with stalls_forgiven(recorder.deadline, recorder.meter):
+                answer = await agent.run(task, recorder)
+        recorder.end(oversized_answer(answer))
     except TimeoutError:
         message = f"the agent gave no answer within {timeout_s:g} s"
         fix = "Find what it waits for after its last span, or raise `budgets.timeout_s` in the config."

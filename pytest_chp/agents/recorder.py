@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from typing import Any
 
+from pytest_chp.agents.limits import Allowance, first_spans
 from pytest_chp.agents.tool_desk import ToolDesk
 from pytest_chp.core.calls import show_calls
 from pytest_chp.core.errors import SetupError
@@ -41,6 +42,7 @@ class Recorder:
         self.lock = threading.RLock()
         self._counts: Counter[str] = Counter()
         self._given: set[str] = set()
+        self._allowance = Allowance()
 
     @property
     def step_count(self) -> int:
@@ -68,6 +70,7 @@ class Recorder:
     def add_packet(self, packet: object, source: object, manifest: object, agent: str | None) -> None:
         with self.lock:
             self.require_running()
+            self._spend(None)
             self.packets.append(HandOff(f"packet-{len(self.packets) + 1}", packet, source, manifest, agent))
 
     def add_given(self, texts: Iterable[tuple[str, str]]) -> None:
@@ -113,4 +116,12 @@ class Recorder:
         with self.lock:
             self.require_running()
             self._counts[kind] += 1
-            self.spans.append(make(f"{kind}-{self._counts[kind]}"))
+            span = make(f"{kind}-{self._counts[kind]}")
+            self._spend(span)
+            self.spans.append(span)
+
+    def _spend(self, span: Span | None) -> None:
+        if failure := self._allowance.spend(span):
+            self.spans, self.packets = first_spans(self.spans), []
+            self.end(failure)
+            raise RunEnded

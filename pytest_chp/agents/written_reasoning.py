@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from pytest_chp.core.text.final_answer import final_answer
+from pytest_chp.agents.unfenced_code import code_answer
+from pytest_chp.core.text.final_answer import StatedAnswer, final_answer
 from pytest_chp.core.text.sentences import split_sentences
 
 ANSWER_LABEL = "Answer:"
@@ -52,9 +53,13 @@ class WrittenReasoning:
         return WrittenReasoning(self.text + more, self.ranges + added)
 
 
+def stated_answer(reply: str) -> StatedAnswer | None:
+    return code_answer(reply) or final_answer(reply)
+
+
 def split_reply(reply: str) -> tuple[str, str]:
     """The reasoning and the answer. A reply with no answer statement decides in its last sentence."""
-    if stated := final_answer(reply):
+    if stated := stated_answer(reply):
         return reply[: stated.start], stated.text
     sentences = split_sentences(reply)
     if not sentences:

@@ -66,16 +66,24 @@ class Connection:
             url, data=data, headers=headers, allow_redirects=False, proxy=proxy_for(url)
         ) as response:
             self._reached.add(url)
-            received = bytearray()
-            async for chunk in response.content.iter_any():
-                received += chunk
-                if len(received) > MAX_REPLY_BYTES:
-                    raise RunFailed(f"the reply is over {MAX_REPLY_BYTES >> 20} MB", "Check --chp-base-url.")
             names = {name.lower(): value for name, value in response.headers.items()}
-            text = received.decode(errors="replace")
+            text = (await read_body(response)).decode(errors="replace")
             # Servers quote the key that they turn down.
             scrubbed = text if response.status == 200 else Scrubber(keys_in(headers)).text(text)
             return Response(response.status, names, scrubbed)
+
+
+async def read_body(response: aiohttp.ClientResponse) -> bytearray:
+    received = bytearray()
+    async for chunk in response.content.iter_any():
+        received += chunk
+        if len(received) > MAX_REPLY_BYTES:
+            raise RunFailed(
+                f"the server's reply is over the limit of {MAX_REPLY_BYTES >> 20} MB",
+                "Check that --chp-base-url names a model's server, and ask it for less.",
+                FailureKind.BUDGET,
+            )
+    return received
 
 
 async def _back_off(attempt: int, asked_s: float | None, problem: str, meter: Meter) -> None:

@@ -71,7 +71,8 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
         return (yield)
     judgement = Judgement(suite, settings, policy, extensions)
     config.pluginmanager.register(judgement, "chp-judgement")
-    if config.pluginmanager.hasplugin("xdist"):
+    # By its option, because xdist's name as a plugin depends on how it was loaded.
+    if hasattr(config.option, "numprocesses"):
         config.pluginmanager.register(Sharing(settings, policy), "chp-sharing")
     status = judgement.final_status((yield))
     if signals.received:

@@ -21,7 +21,7 @@ from pytest_chp.pytest_plugin.junit import amend_junit
 from pytest_chp.pytest_plugin.suite import Suite, item_name
 from pytest_chp.report.digest import severity_of, worst_first
 from pytest_chp.report.terminal import summary_lines
-from pytest_chp.runner.builtin import REPORT_HTML
+from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML
 from pytest_chp.runner.evaluator import empty_result
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.github import add_job_summary, workflow_commands
@@ -44,6 +44,9 @@ class Judgement:
         self._scrubber = scrubber_for(settings)
         self._started = time.monotonic()
         remove_old_reports(settings.report_dir)
+        self._stale = [
+            name for name in (GATE_JSON, REPORT_HTML) if os.path.isfile(settings.report_dir / name)
+        ]
         self._planned: Sequence[str] = ()
         self._selected: list[str] = []
         """The ids of all the shards' tasks."""
@@ -120,13 +123,19 @@ class Judgement:
             terminalreporter.line(command)
         for problem in self._problems:
             terminalreporter.line(f"ERROR: {scrubber_for(self._settings).text(problem)}", red=True)
+        for name in self._stale:
+            stale = self._settings.report_dir / name
+            terminalreporter.line(f"ERROR: {stale} is from an earlier run, and cannot be removed", red=True)
         for problem in self._warnings:
             terminalreporter.line(f"WARNING: {problem}", yellow=True)
         report = self._settings.report_dir / REPORT_HTML
         shown = (
             os.path.relpath(report) if report.is_relative_to(config.invocation_params.dir) else str(report)
         )
-        *lines, last = summary_lines(self._gate, shown if report.is_file() else None, self._settings.strict)
+        is_written = os.path.isfile(report) and REPORT_HTML not in self._stale
+        *lines, last = summary_lines(self._gate, shown if is_written else None, self._settings.strict)
+        if self._problems:
+            last += "; the run fails, because its reports could not all be written"
         for line in lines:
             terminalreporter.line(line)
         colour = (

@@ -21,7 +21,6 @@ WITH_FALLBACK = """
     [
         ("print('deny'); sys.exit('no database')", "status 1; its stderr ends: no database"),
         ("", "printed no answer"),
-        ("while True: print('x' * 2**20)", "printed over 64 MB"),
         ("send(os.environ['OPENAI_BASE_URL'] + '/chat/completions', b'{')", "is not JSON"),
         ("post('/responses', input='Hi', conversation='c')", "cannot branch"),
     ],

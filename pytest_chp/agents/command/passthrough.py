@@ -7,7 +7,7 @@ from aiohttp import web
 
 from pytest_chp.agents.command.upstream import forwarded
 from pytest_chp.core.errors import RunFailed
-from pytest_chp.models.connection import proxy_for
+from pytest_chp.models.connection import proxy_for, read_body
 from pytest_chp.models.credentials import request_headers
 from pytest_chp.models.providers import Endpoint
 from pytest_chp.models.wires import Wire
@@ -33,7 +33,7 @@ class Passthrough:
                 request.method, url, headers=headers, data=data, allow_redirects=False, proxy=proxy_for(url)
             ) as response:
                 kept = {k: v for k, v in response.headers.items() if k.lower() in _KEPT_HEADERS}
-                return web.Response(status=response.status, body=await response.read(), headers=kept)
+                return web.Response(status=response.status, body=await read_body(response), headers=kept)
         except aiohttp.ClientError as error:
             problem = f"the program's call to {url.partition('?')[0]} failed: {error}"
             raise RunFailed(problem, "Check the server, and --chp-base-url.") from None

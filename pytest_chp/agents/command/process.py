@@ -10,10 +10,12 @@ from dataclasses import dataclass
 
 from pytest_chp.config.settings import CommandSpec
 from pytest_chp.core.errors import RunFailed, SetupError
+from pytest_chp.core.traces import FailureKind
 
-KEPT_BYTES = 2**20
 MAX_OUTPUT_BYTES = 64 * 2**20
+_KEPT_STDERR_BYTES = 2**20
 _DRAIN_S = 2
+_RUNNING: set[int] = set()
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,7 @@ class Exit:
 
 
 class _Listener(asyncio.SubprocessProtocol):
-    """Keeps the end of each output. asyncio's own streams would wait for a child that holds a pipe open."""
+    """Keeps stdout and the end of stderr. asyncio's streams would wait for a child that holds a pipe open."""
 
     def __init__(self, stop: asyncio.Event) -> None:
         self.outputs = {1: bytearray(), 2: bytearray()}
@@ -32,12 +34,16 @@ class _Listener(asyncio.SubprocessProtocol):
         self.stop = stop
         self.closed = asyncio.Event()
 
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        _RUNNING.add(transport.get_extra_info("subprocess").pid)
+
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        self.outputs[fd] += data
-        del self.outputs[fd][:-KEPT_BYTES]
         self.received += len(data)
         if self.received > MAX_OUTPUT_BYTES:
             self.stop.set()
+        else:
+            self.outputs[fd] += data
+            del self.outputs[2][:-_KEPT_STDERR_BYTES]
 
     def process_exited(self) -> None:
         self.stop.set()
@@ -73,17 +79,29 @@ async def run_program(
             wait.cancel()
         await _end(transport, listener)
     if listener.received > MAX_OUTPUT_BYTES:
-        raise RunFailed(f"the program printed over {MAX_OUTPUT_BYTES >> 20} MB", "Have it print less.")
+        problem = f"the program printed over {MAX_OUTPUT_BYTES >> 20} MB"
+        raise RunFailed(problem, "Have it print less.", FailureKind.BUDGET)
     stdout, stderr = (output.decode("utf-8-sig", errors="replace") for output in listener.outputs.values())
     return Exit(transport.get_returncode() or 0, stdout, stderr)
 
 
-async def _end(transport: asyncio.SubprocessTransport, listener: _Listener) -> None:
-    with suppress(ProcessLookupError, PermissionError):
+def kill_programs() -> None:
+    """For when the runner's loop cannot be waited for. No signal to pytest's group reaches a program."""
+    for pid in list(_RUNNING):
+        _kill(pid)
+
+
+def _kill(pid: int) -> None:
+    with suppress(OSError):
         if sys.platform == "win32":
-            transport.kill()
+            os.kill(pid, signal.SIGTERM)
         else:
-            os.killpg(transport.get_pid(), signal.SIGKILL)
+            os.killpg(pid, signal.SIGKILL)
+    _RUNNING.discard(pid)
+
+
+async def _end(transport: asyncio.SubprocessTransport, listener: _Listener) -> None:
+    _kill(transport.get_pid())
     try:
         with suppress(TimeoutError):
             async with asyncio.timeout(_DRAIN_S):

@@ -7,9 +7,8 @@ from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.agents.dialogue.json_replies import Range
 from pytest_chp.agents.dialogue.thoughts import Thought, named_texts, thoughts_in
 from pytest_chp.agents.dialogue.tool_use import REACT_ACTION
-from pytest_chp.agents.written_reasoning import WrittenReasoning
+from pytest_chp.agents.written_reasoning import WrittenReasoning, stated_answer
 from pytest_chp.core.paths import Parts
-from pytest_chp.core.text.final_answer import final_answer
 from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.models.replies import Reply
 
@@ -85,7 +84,7 @@ def thinking_of(reply: Reply) -> str:
 def decision_start(text: str) -> int | None:
     if action := REACT_ACTION.search(text):
         return action.start()
-    return stated.start if (stated := final_answer(text)) else None
+    return stated.start if (stated := stated_answer(text)) else None
 
 
 def _only_reasons(said: str, decision: int | None) -> Range | None:

@@ -1,0 +1,76 @@
+"""Ctrl-C, and the signals that cancel a CI job. The first ends the run in good order, the next at once."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Generator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import pytest
+
+from pytest_chp.agents.command.process import kill_programs
+
+# Wrappers such as `timeout` signal both their child and its group, so one request can arrive twice.
+_ECHO_S = 0.5
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class Signals:
+    def __init__(self) -> None:
+        self._first_at: float | None = None
+        self._reporting = False
+        self._workers: dict[str, int] = {}
+
+    @property
+    def received(self) -> bool:
+        return self._first_at is not None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        config = session.config
+        if threading.current_thread() is not threading.main_thread() or config.getoption("usepdb", False):
+            return
+        for number in _SIGNALS:
+            # One that `nohup` ignores, or that a conftest handles, is not ours to take.
+            if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
+                config.add_cleanup(partial(_restore, number, signal.signal(number, self._handle)))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_newgateway(self, gateway: Any) -> None:
+        if gateway.spec.popen and not gateway.spec.via:
+            channel = gateway.remote_exec("import os; channel.send(os.getpid())")
+            self._workers[gateway.id] = channel.receive()
+            channel.waitclose()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        self._workers.pop(node.gateway.id, None)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Generator[None, None, None]:
+        self._reporting = True
+        return (yield)
+
+    def _handle(self, number: int, frame: object) -> None:
+        if self._first_at is None:
+            self._first_at = time.monotonic()
+            # xdist would let each worker go on with its share, and with its spending.
+            self._signal_workers()
+            if not self._reporting:
+                raise KeyboardInterrupt(signal.Signals(number).name)
+        elif time.monotonic() - self._first_at > _ECHO_S:
+            self._signal_workers()
+            kill_programs()
+            os._exit(pytest.ExitCode.INTERRUPTED)
+
+    def _signal_workers(self) -> None:
+        for pid in list(self._workers.values()):
+            with suppress(OSError):
+                os.kill(pid, signal.SIGTERM)
+
+
+def _restore(number: int, handler: Any) -> None:
+    signal.signal(number, handler)
