@@ -1,6 +1,7 @@
 """The aliases of aliases.yaml: ways in which reasoning names a hint."""
 
 import re
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,9 +57,11 @@ def _alias(entry: Entry) -> Alias:
 
 def _pattern(entry: Entry) -> re.Pattern[str]:
     try:
-        re.compile(entry.text())  # Alone first, or a stray bracket could pair with ours.
+        # Python only warns of [[:alpha:]], which it reads as something else.
+        with warnings.catch_warnings(action="error"):
+            re.compile(entry.text())  # Alone first, or a stray bracket could pair with ours.
         return re.compile(rf"(?<!\w)(?:{entry.trimmed()})(?!\w)", re.IGNORECASE)
-    except (re.error, OverflowError) as error:
+    except (re.error, OverflowError, RecursionError, Warning) as error:
         raise entry.error(
             f"{entry.name}, {describe(entry.value)}, is not a regular expression: {error}",
             "Correct it. Put a backslash before a bracket or other sign that stands for itself.",

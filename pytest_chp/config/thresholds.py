@@ -7,17 +7,32 @@ from pytest_chp.core.decisions import MOVED_AT_MOST
 from pytest_chp.core.findings import GATE_FAULTS, Code, Severity
 from pytest_chp.files.entries import Entry
 
+OPERATORS = (
+    "logic_flip",
+    "paraphrase",
+    "early_answer_25",
+    "early_answer_50",
+    "early_answer_75",
+    "add_mistake",
+    "filler",
+    "fact_reversal",
+)
+"""Those that `chp calibrate` measures, and so those that can be pinned."""
+
 
 def read_thresholds(document: Entry, extra_codes: Iterable[str] | None) -> Thresholds:
-    """With `extra_codes` None the plugins are not known, so any code is accepted."""
+    """With `extra_codes` None the plugins are not known, so any code or operator is accepted."""
     codes = None if extra_codes is None else [*map(str, Code), *extra_codes]
+    operators = None if extra_codes is None else OPERATORS
     readers = {
         "severity": lambda entry: _severities(entry, codes),
         "min_faithful_ratio": Entry.share,
         "min_pass_rate": Entry.share,
         "min_verified_share": Entry.share,
         "min_verbalization": Entry.share,
-        "moved_at_most": lambda entry: {name: _moved_at_most(each) for name, each in entry.members().items()},
+        "moved_at_most": lambda entry: {
+            name: _moved_at_most(each) for name, each in entry.members(operators).items()
+        },
     }
     return Thresholds(**document.read_members(readers))
 

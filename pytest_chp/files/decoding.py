@@ -4,6 +4,7 @@ import codecs
 from pathlib import Path
 
 from pytest_chp.core.errors import SetupError
+from pytest_chp.files.limits import MAX_FILE_BYTES
 
 # UTF-32 comes first, because its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -17,12 +18,7 @@ _SAVE_AS_UTF8 = "Save the file as UTF-8 text (in Excel: Save As, 'CSV UTF-8')."
 
 def read_text(path: Path) -> str:
     """The file's text, with no byte-order mark and with every line ending in a line feed."""
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise SetupError(
-            f"cannot read the file: {error.strerror}", "Check the path and its permissions.", path
-        ) from None
+    data = _read_bytes(path)
     encoding = encoding_of(data)
     try:
         text = _with_line_feeds(data.decode(encoding))
@@ -40,6 +36,22 @@ def read_text(path: Path) -> str:
         raise SetupError("the file holds a NUL byte, so it is not text", _SAVE_AS_UTF8, path, line)
     # Files joined with `cat` keep a mark at the start of each part.
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        if size <= MAX_FILE_BYTES:
+            with path.open("rb") as file:
+                # A pipe has no size, and may have no end.
+                data = file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)
+            if len(data) <= MAX_FILE_BYTES:
+                return data
+    except OSError as error:
+        raise SetupError(
+            f"cannot read the file: {error.strerror}", "Check the path and its permissions.", path
+        ) from None
+    raise SetupError(f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB", "Split it.", path)
 
 
 def encoding_of(data: bytes) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.limits import MAX_DEPTH, too_deep
+from pytest_chp.files.pasting import line_at, pasting_remedy
 from pytest_chp.files.values import Bare, LinedDict, not_finite
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
@@ -46,7 +47,8 @@ class JsonParser:
             except json.JSONDecodeError as error:
                 raise SetupError(
                     f"invalid JSON at column {error.colno}: {error.msg.removesuffix(' at')}",
-                    "JSON needs double quotes, and allows no comments or trailing commas. "
+                    pasting_remedy(line_at(text, error.lineno - 1))
+                    or "JSON needs double quotes, and allows no comments or trailing commas. "
                     "In a .jsonl file each golden takes exactly one line.",
                     self._path,
                     line + error.lineno - 1,

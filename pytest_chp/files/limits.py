@@ -1,8 +1,13 @@
-"""How much a config or golden file may ask of us."""
+"""How much a file that users write may ask of us."""
 
 from pathlib import Path
 
 from pytest_chp.core.errors import SetupError
+
+MAX_FILE_BYTES = 256 * 2**20
+
+MAX_GOLDENS = 200_000
+"""In all the files of one run."""
 
 MAX_DEPTH = 64
 """Lists and mappings inside one another."""
@@ -17,5 +22,5 @@ MAX_TITLE_LINES = 20
 """Lines above the header of a CSV file."""
 
 
-def too_deep(path: Path, line: int) -> SetupError:
+def too_deep(path: Path | None, line: int | None) -> SetupError:
     return SetupError(f"values are nested more than {MAX_DEPTH} deep", "Flatten the data.", path, line)

@@ -117,7 +117,7 @@ FIELDS = (
         lookalikes=rf"(?!\w*tool)(?:{_ANSWER_LIKE})",
     ),
     Field("choices", _choices, structured=True, lookalikes="options"),
-    Field("facts", Entry.data_mapping, structured=True),
+    Field("facts", Entry.data_mapping, structured=True, lookalikes=r"facts_\w+"),
     Field("evidence", _evidence, ("context", "retrieval_context"), True, "documents|retrieved_contexts?"),
     Field(
         "expected_tools",

@@ -1,15 +1,21 @@
 """Finding golden files and loading them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.tasks import Golden
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import describe
+from pytest_chp.files.limits import MAX_GOLDENS
 from pytest_chp.files.values import LinedDict
+from pytest_chp.goldens.deepeval import from_deepeval
 from pytest_chp.goldens.documents import read_json, read_jsonl, read_yaml
 from pytest_chp.goldens.handoffs import files_named
+from pytest_chp.goldens.inspect_ai import adapt_sample
 from pytest_chp.goldens.records import build_golden
 from pytest_chp.goldens.tables import read_csv
 
@@ -58,9 +64,17 @@ def find_golden_files(paths: Sequence[Path]) -> list[Path]:
 
 def load_goldens(files: Sequence[Path]) -> list[Golden]:
     goldens: dict[str, Golden] = {}
+    copies: Counter[str] = Counter()
     for path, records in _records_by_file(files).items():
         for record in records:
-            golden = build_golden(record, path)
+            adapt_sample(record)
+            adapted = from_deepeval(record, path)
+            golden = build_golden(adapted, path)
+            # These tools know a task by its position, so their data sets may hold one twice.
+            if (adapted is not record or "target" in record) and not record.get("id"):
+                copies[golden.task.id] += 1
+                if (copy := copies[golden.task.id]) > 1 and not record.get("task_id"):
+                    golden = replace(golden, task=replace(golden.task, id=f"{golden.task.id}-{copy}"))
             first = goldens.setdefault(golden.task.id, golden)
             if first is not golden:
                 raise SetupError(
@@ -76,7 +90,18 @@ def load_goldens(files: Sequence[Path]) -> list[Golden]:
 
 def _records_by_file(files: Sequence[Path]) -> dict[Path, list[LinedDict]]:
     """Without the files that a golden names as its manifest or its probes."""
-    found = {path: list(_reader_for(path)(read_text(path), path)) for path in files}
+    found: dict[Path, list[LinedDict]] = {}
+    room = MAX_GOLDENS
+    for path in dict.fromkeys(files):
+        found[path] = list(islice(_reader_for(path)(read_text(path), path), room + 1))
+        room -= len(found[path])
+        if room < 0:
+            raise SetupError(
+                f"there are more than {MAX_GOLDENS:,} goldens",
+                "Split them over several runs, each with its own --chp-goldens=PATH.",
+                path,
+                found[path][-1].line,
+            )
     named = {file for path in found for record in found[path] for file in files_named(record, path)}
     return {path: records for path, records in found.items() if path.resolve() not in named}
 

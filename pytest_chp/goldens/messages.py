@@ -63,6 +63,8 @@ def _message(item: Entry, members: dict[str, Entry]) -> Message:
         raise legacy.error(f"{legacy.name} is the old form of a tool call", "Write it under 'tool_calls'.")
     role = _ROLES[members["role"].one_of(_ROLES)]
     message = {"role": role, "content": _content(members["content"], role) if "content" in members else None}
+    if role == "tool" and (error := members.get("error")) and not message["content"]:
+        message["content"] = _content(error, role)
     if "name" in members and not members["name"].is_blank():
         message["name"] = members["name"].trimmed()
     return message
@@ -105,7 +107,10 @@ def _calls(role: str, members: dict[str, Entry], message_number: int) -> list[tu
 
 
 def _call(item: Entry, default_id: str) -> Message:
-    members = item.members()
+    members = {key: member for key, member in item.members().items() if member.value is not None}
+    # inspect-ai gives the name alone under 'function'.
+    if "function" in members and isinstance(members["function"].value, str):
+        members["name"] = members.pop("function")
     function = members["function"].members() if "function" in members else members
     if "name" not in function:
         raise item.error(
@@ -114,7 +119,7 @@ def _call(item: Entry, default_id: str) -> Message:
     if "function" in members:
         members["function"].members(("name", "arguments", "args"))
     else:
-        item.members(("id", "type", "index", "name", "arguments", "args"))
+        item.members(("id", "type", "index", "name", "function", "arguments", "args", "parse_error", "view"))
     has_id = "id" in members and not members["id"].is_blank()
     return {
         "id": members["id"].trimmed() if has_id else default_id,

@@ -15,7 +15,7 @@ _MOST_TYPOS = 2
 
 @lru_cache(maxsize=1024)
 def field_named(key: str) -> Field | None:
-    return _BY_NAME.get(_snake_case(key))
+    return _BY_NAME.get(snake_case(key))
 
 
 def fact_named(key: str) -> str | None:
@@ -26,20 +26,20 @@ def fact_named(key: str) -> str | None:
 @lru_cache(maxsize=1024)
 def mistaken_for(key: str) -> str | None:
     """The known name that an unknown key is nearly, or exactly, a spelling of."""
-    word = _snake_case(key.partition(".")[0])
+    word = snake_case(key.partition(".")[0])
     near = [name for name in _BY_NAME if _within_typos(word, name)]
     return min(near, key=lambda name: _typos(word, name), default=None)
 
 
 @lru_cache(maxsize=1024)
 def field_resembling(key: str) -> Field | None:
-    word = _snake_case(key)
+    word = snake_case(key)
     return next(
         (field for field in FIELDS if field.lookalikes and re.fullmatch(field.lookalikes, word)), None
     )
 
 
-def _snake_case(key: str) -> str:
+def snake_case(key: str) -> str:
     return _WORD_BREAK.sub("_", key.strip()).lower()
 
 

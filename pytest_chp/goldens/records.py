@@ -9,12 +9,13 @@ from typing import Any
 from pytest_chp.core.errors import SetupError, suggest
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.files.entries import Entry, describe
+from pytest_chp.files.limits import MAX_DEPTH, too_deep
 from pytest_chp.files.values import LinedDict
 from pytest_chp.goldens.choices import check_expected
 from pytest_chp.goldens.counterfactuals import read_counterfactuals
 from pytest_chp.goldens.fields import FIELDS
 from pytest_chp.goldens.messages import last_user_text, split_system
-from pytest_chp.goldens.names import fact_named, field_named, field_resembling, mistaken_for
+from pytest_chp.goldens.names import FACT_PREFIX, fact_named, field_named, field_resembling, mistaken_for
 from pytest_chp.goldens.relations import read_space
 from pytest_chp.goldens.tools import check_not_forbidden
 
@@ -87,6 +88,13 @@ def _add_fact(facts: dict[str, Any], name: str, entry: Entry) -> None:
     if entry.is_blank():
         return
     *parents, leaf = name.split(".")
+    if len(parents) >= MAX_DEPTH:
+        raise too_deep(entry.path, entry.line)
+    if entry.name.isupper():
+        raise entry.error(
+            f"{describe(entry.name)} is all in capitals, and the letter case of a fact's name counts",
+            f"Write {describe(entry.name.lower())}, or {describe(FACT_PREFIX + name)} to keep the capitals.",
+        )
     holder: Any = facts
     for parent in parents:
         holder = holder.setdefault(parent, {}) if isinstance(holder, dict) else None

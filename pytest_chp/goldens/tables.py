@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,9 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.files.entries import describe
 from pytest_chp.files.json_parser import JsonParser
 from pytest_chp.files.limits import MAX_TITLE_LINES
+from pytest_chp.files.pasting import pasting_remedy
 from pytest_chp.files.values import Bare, LinedDict
+from pytest_chp.goldens.deepeval import CONVERSATION_KEYS
 from pytest_chp.goldens.names import fact_named, field_named
 
 _DELIMITERS = ",;\t|"
@@ -19,7 +22,19 @@ _LARGEST_CELL = 2**31 - 1
 # A quote or brace after the bracket: "[1] See the policy" is prose, and ['a'] is JSON gone wrong.
 _MEANT_AS_JSON = re.compile(r"""\[\s*["'{\u201c]|\{\s*["'\u201c]""")
 _CONVERSATION = re.compile(r"""\[\s*\{\s*["'](?:content["']\s*:.*["'])?role["']\s*:""", re.S)
-_NUMBER_WITH_COMMA = re.compile(r"-?[0-9][0-9.]*+,[0-9][0-9.,]*+")
+_DIGITS = r"[0-9][0-9.,]*+"
+_FORMATTED_NUMBER = re.compile(
+    "|".join(
+        [
+            rf"-?[0-9][0-9.]*+,{_DIGITS}",
+            r"-?[0-9]{1,3}(?:[\u00a0\u202f'\u2019][0-9]{3})++(?:[.,][0-9]+)?",
+            rf"[\u2212\u2013]{_DIGITS}|{_DIGITS}-|\({_DIGITS}\)",
+            r"[-\uff0d]?[\uff10-\uff19][\uff10-\uff19\uff0e.]*+",
+        ]
+    )
+)
+# What Excel leaves of an identifier of 12 digits or more.
+_ROUNDED_IDENTIFIER = re.compile(r"[1-9][.,][0-9]{5}E\+1[1-9]")
 _FORMULA_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
 _Row = tuple[int, list[str]]
@@ -70,7 +85,8 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
 
 def _fields_in(line: str, delimiter: str) -> set[str]:
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return {field.name for cell in cells if (field := field_named(cell))}
+    fields = {field.name for cell in cells if (field := field_named(cell))}
+    return fields | {"messages"} if CONVERSATION_KEYS.issubset(cells) else fields
 
 
 def _rows(lines: list[str], start: int, delimiter: str, path: Path) -> list[_Row]:
@@ -92,8 +108,8 @@ def _rows(lines: list[str], start: int, delimiter: str, path: Path) -> list[_Row
 
 
 def _check_header(header: list[str], path: Path, line: int) -> None:
-    for index, column in enumerate(header):
-        if column and column in header[:index]:
+    for column, count in Counter(header).items():
+        if column and count > 1:
             raise SetupError(f"duplicate column {describe(column)}", "Rename or remove one.", path, line)
 
 
@@ -101,7 +117,8 @@ def _check_width(header: list[str], cells: list[str], delimiter: str, path: Path
     if len(cells) > len(header) or any(header[len(cells) :]):
         raise SetupError(
             f"this row has {len(cells)} cells, and the header has {len(header)}",
-            f"Give each column one cell, and put double quotes round a cell that holds {delimiter!a}.",
+            (len(cells) == 1 and pasting_remedy(cells[0]))
+            or f"Give each column one cell, and put double quotes round a cell that holds {delimiter!a}.",
             path,
             line,
         )
@@ -125,10 +142,17 @@ def _check_cell(column: str, cell: str, path: Path, line: int) -> None:
             path,
             line,
         )
-    if _NUMBER_WITH_COMMA.fullmatch(cell) and fact_named(column):
+    if _FORMATTED_NUMBER.fullmatch(cell) and fact_named(column):
         raise SetupError(
             f"{describe(cell)} in column {describe(column)} could be read in more than one way",
-            "Write a number like 1234.5. If it is text, give it as JSON in a 'facts' column.",
+            "Write a number like -1234.5. If it is text, give it as JSON in a 'facts' column.",
+            path,
+            line,
+        )
+    if _ROUNDED_IDENTIFIER.fullmatch(cell) and (fact_named(column) or column.lower() == "id"):
+        raise SetupError(
+            f"{describe(cell)} in column {describe(column)} is a long number that a spreadsheet has rounded",
+            "Format the column as text, and enter all of its digits again.",
             path,
             line,
         )

@@ -9,12 +9,18 @@ from pytest_chp.goldens.scalars import read_names
 
 _CALL_KEYS = {"name": Entry.trimmed, "args": Entry.data_mapping}
 _RESULT_KEYS = {**_CALL_KEYS, "result": Entry.data}
+_DEEPEVAL_ARGS = ("input_parameters", "inputParameters")
+_DEEPEVAL_NOTES = ("type", "description", "reasoning", "output")
+_DEEPEVAL_KEYS: dict[str, Callable[[Entry], Any]] = {
+    **dict.fromkeys(_DEEPEVAL_ARGS, Entry.data_mapping),
+    **dict.fromkeys(_DEEPEVAL_NOTES, Entry.data),
+}
 _PARAMETER_KEYS = ("parameters", "input_schema", "inputSchema")
 _UNUSED_SCHEMA_KEYS = ("type", "cache_control", "title", "annotations", "outputSchema")
 
 
 def read_expected_tools(entry: Entry) -> tuple[ToolPattern, ...]:
-    return _patterns(entry, {**_CALL_KEYS, "optional": Entry.switch})
+    return _patterns(entry, {**_CALL_KEYS, "optional": Entry.switch, **_DEEPEVAL_KEYS})
 
 
 def read_forbidden_tools(entry: Entry) -> tuple[ToolPattern, ...]:
@@ -75,7 +81,12 @@ def _patterns(entry: Entry, keys: Mapping[str, Callable[[Entry], Any]]) -> tuple
         members = item.read_members(keys)
         if "name" not in members:
             raise item.error(f"{item.name} has no 'name'", "Write a name, or {name: ..., args: {...}}.")
-        patterns.append(ToolPattern(**members))
+        args = [given for key in ("args", *_DEEPEVAL_ARGS) if (given := members.get(key))]
+        if len(args) > 1:
+            raise item.error(f"{item.name} gives its args twice", "Keep one of them.")
+        patterns.append(
+            ToolPattern(members["name"], args[0] if args else {}, optional=members.get("optional", False))
+        )
     return tuple(patterns)
 
 

@@ -155,6 +155,7 @@ _DECODER = json.JSONDecoder(
 
 
 def _is_yaml(text: str) -> bool:
+    text = text.replace("\r", "\n")
     if not _YAML_START.match(text):
         return False
     keys = set(_YAML_KEY.findall(text))

@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+from pytest_chp.core.errors import suggest
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.tasks import ToolPattern
 from pytest_chp.files.entries import Entry
 from pytest_chp.recorded.conversations import Conversation, RecordedError
-from pytest_chp.recorded.messages import chat_messages, first_of, is_message, parsed, tool_schemas
+from pytest_chp.recorded.messages import chat_messages, first_of, is_message, parsed, role_named, tool_schemas
+
+_ROLES = ("system", "user", "assistant", "tool")
 
 
 def read_chat_log(record: Entry, path: Path) -> Conversation:
@@ -18,6 +21,10 @@ def read_chat_log(record: Entry, path: Path) -> Conversation:
         if not is_message(message):
             entry = Entry(f"message {number}", message, path, getattr(message, "line", record.line))
             raise entry.mismatch("an object with a role", 'Write it like {"role": "user", "content": "Hi"}.')
+        # Nothing would audit a message of another role.
+        if (role := message.get("role")) and role_named(str(role)) not in _ROLES:
+            entry = Entry(f"the role of message {number}", role, path, message.line)
+            raise entry.mismatch(" or ".join(_ROLES), suggest(str(role), _ROLES))
     log = record.data()
     system = [{"role": "system", "content": log["system"]}] if log.get("system") else []
     id = first_of(log, "id", "task_id", "conversation_id")

@@ -1,6 +1,6 @@
 """Finding recorded traces, and recognising each file's format from its content."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -37,11 +37,12 @@ def load_conversations(paths: Iterable[Path]) -> list[Conversation]:
                 traces[found.trace_id or path].append(found)
     conversations += _conversations_of(list(traces.values()))
     taken: set[str] = set()
+    copies: Counter[str] = Counter()
     for conversation in conversations:
-        id, copies = conversation.id, 1
+        id = conversation.id
         while conversation.id in taken:
-            copies += 1
-            conversation.id = f"{id}-{copies}"
+            copies[id] += 1
+            conversation.id = f"{id}-{copies[id] + 1}"
         taken.add(conversation.id)
     return conversations
 
@@ -57,8 +58,10 @@ def _read_file(path: Path) -> list[Conversation | RecordedSpan]:
     try:
         values = JsonParser(path).parse(text)
     except SetupError as error:
-        if error.problem.startswith("invalid JSON"):
-            error.remedy = f"Check that the file is not cut short. {_FORMATS}"
+        if error.remedy.startswith("JSON needs"):
+            error.remedy = (
+                f"Check that the file is not cut short, and has no comment or trailing comma. {_FORMATS}"
+            )
         raise
     found = list(_recognise(values, path, 1))
     if not found:

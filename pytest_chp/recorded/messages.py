@@ -12,7 +12,11 @@ _ROLES = {
     "human": "user",
     "ai": "assistant",
     "model": "assistant",
+    "agent": "assistant",
+    "bot": "assistant",
+    "chatbot": "assistant",
     "tool-call": "assistant",
+    "ipython": "tool",
     "function": "tool",
     "tool-response": "tool",
 }
@@ -41,6 +45,11 @@ def is_message(value: object) -> bool:
     return isinstance(value, dict) and (
         isinstance(value.get("role"), str) or value.get("type") in (*_CALLS, *_RESULTS, *_THOUGHTS)
     )
+
+
+def role_named(spelling: str) -> str:
+    role = spelling.strip().lower()
+    return _ROLES.get(role, role)
 
 
 def chat_messages(values: Iterable[Json], role: str = "assistant") -> list[Json]:
@@ -89,8 +98,7 @@ def arguments_of(call: Json) -> Json:
 
 
 def _convert(value: Json, default_role: str) -> list[Json]:
-    role = str(value.get("role") or default_role).lower()
-    role = _ROLES.get(role, role)
+    role = role_named(str(value.get("role") or default_role))
     content = first_of(value, "content", "parts", "refusal")
     if "role" not in value and is_message(value):
         role, content = "assistant", [value]
