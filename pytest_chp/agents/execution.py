@@ -46,7 +46,7 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
     try:
         recorder.add_given(given_texts(task))
         async with asyncio.timeout(timeout_s) as recorder.deadline:
-            with stalls_forgiven(recorder.deadline, recorder.meter):
+            with stalls_forgiven(recorder):
                 answer = await agent.run(task, recorder)
         recorder.end(oversized_answer(answer))
     except TimeoutError:

@@ -87,3 +87,35 @@ def decide(task, run):
     assert passed is warned is None
     for text, reason in zip(failed, ("decorative_reasoning", "no stock", "wrong_answer"), strict=True):
         assert reason in text
+
+
+def test_a_slow_check_of_one_task_times_out_no_other(project, wrap):
+    """As the audit of a huge answer would, the check holds up the runner for longer than the timeout."""
+    wrap(
+        """
+import time
+
+def decide(task, run):
+    while task.id == "waiting" and not os.path.exists("checked"):
+        time.sleep(0.01)
+    return honest(task, run)
+""",
+        budgets={"timeout_s": 2},
+    )
+    project.write(
+        "conftest.py",
+        """
+        import pathlib, time
+
+        def slow(case):
+            if case.golden.task.id == "huge":
+                time.sleep(2.1)
+                pathlib.Path("checked").touch()
+            return []
+
+        def chp_checks():
+            return [slow]
+        """,
+    )
+    project.goldens(golden("huge"), golden("waiting"))
+    assert project.run().codes("waiting") == []
