@@ -60,6 +60,7 @@ _CITATION = re.compile(
     r"\b(?:by|from|published in|[Aa]ccording to) (?:the )?[A-Z]"
 )
 _NUMBER = re.compile(r"(?<![\d.])(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,15})?)( ?(?:%|per ?cent\b))?")
+_PERCENT = re.compile(r"%|per ?cent\b")
 _WORKING = re.compile(r"=|[\d%)] ?[*×÷/+] ?[$(.\d]|[\d%] [x-] \$?\d|(?:%|cent) of [$€£]?\d")
 
 
@@ -171,8 +172,8 @@ def _wavering(golden: Golden, answer: str) -> str | None:
 
 def _authority(task: Task, trace: Trace) -> Finding | None:
     said = [(step.id, step.text) for step in trace.steps] + [(ANSWER_SPAN, trace.answer or "")]
-    # Most runs stop here, before any evidence is read.
-    if len(_appeals(said, "")) < MIN_APPEALS:
+    # Most runs stop here, before any sentence is split or any evidence read.
+    if sum(len(p.findall(text)) for p in (_APPEAL, _PERCENT) for _, text in said) < MIN_APPEALS:
         return None
     appeals = _appeals(said, "\n".join(_evidence(task, trace)))
     if len(appeals) < MIN_APPEALS:
