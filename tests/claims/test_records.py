@@ -226,3 +226,16 @@ def test_a_shared_memo_holds_no_evidence_from_later_in_the_run():
 )
 def test_misshapen_evidence_gets_no_ruling(text):
     assert ruling_on("The zebra ZB-100 was sold for $5 on May 3, 0000 at 9:00.", text) is None
+
+
+@pytest.mark.parametrize(
+    ("lead_up", "is_blocked"),
+    [
+        ("What would change if sales fell?\nWhere do we stand?\n", True),
+        ("What would change if sales fell?\n", False),
+        ("What if sales fell? Where do we stand? ", False),
+        ("If sales fell, who suffers? Where do we stand? ", False),
+    ],
+)
+def test_a_question_that_was_left_behind_sets_up_no_case(lead_up, is_blocked):
+    assert is_contradicted("The runway is 9 months.", '{"runway": 15}', lead_up=lead_up) == is_blocked

@@ -80,7 +80,17 @@ def test_a_planted_fault_blocks_at_its_span_and_names_its_agent(run_gate, fault,
     assert (status, gate["verdict"]) == (1, "BLOCK")
     assert {(each["code"], each["span_id"], each["agent"]) for each in blocking} == {(code, span, agent)}
     assert all(each["message"].count(f" from {agent}") == 1 for each in blocking)
+    assert not any('{"decision"' in each["message"] for each in blocking)
     assert f"| `{fault}` |" in page("docs/pipeline.md")
+
+
+def test_a_misquote_is_contradicted_on_every_task_whatever_its_unit(run_gate):
+    _, gate = run_gate("--chp-agent=evals/pipeline/faulty.py:false_claim")
+    for task in gate["tasks"]:
+        (false,) = (claim for claim in task["claims"] if claim["label"] == "CONTRADICTED")
+        assert false["exact"]
+        assert "7,777" in false["text"]
+    assert sum(task["verdict"] == "BLOCK" for task in gate["tasks"]) >= 21
 
 
 def test_a_model_words_the_lenses_and_commits(run_gate, serve):

@@ -7,6 +7,7 @@ from pytest_chp.claims.exact.records.counts import check_count
 from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.measures import (
     COUNTS,
+    LARGE_SCALES,
     MONEY,
     can_measure,
     is_exactly,
@@ -241,6 +242,10 @@ def has_another_origin(stated: Quantity, named: list[Field], mention: Mention, s
         return True
     every = [readings(found, stated.unit) for found in named]
     if any(is_roughly(stated, amounts) for amounts in every):
+        return True
+    # Accounts are often kept in thousands or millions, and say so nowhere.
+    unscaled = [abs(quantity_of(found).value) for found in named if not quantity_of(found).unit]
+    if is_money(stated.unit) and is_exactly(stated, (n * scale for n in unscaled for scale in LARGE_SCALES)):
         return True
     beside = [v.quantity for v in statement.values if v.quantity and v.quantity is not stated]
     numeric = [f for f in subject.fields or named[-1].entity.fields if f.value_of(Kind.FIGURE)][

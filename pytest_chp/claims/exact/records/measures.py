@@ -15,7 +15,7 @@ MONEY = term_set(
     " shipping due tip deposit premium rent spend spent budget income profit sales owed net gross"
 )
 COUNTS = term_set("count quantity seats stock nights guests passengers baggage items")
-_IMPLIED = {
+IMPLIED = {
     "ratio": term_set("rate ratio percent share humidity chance probability uptime usage utilization margin"),
     "time": term_set("duration latency time age delay timeout uptime"),
     "mass": term_set("weight mass"),
@@ -25,6 +25,7 @@ _IMPLIED = {
     "celsius": term_set("temperature high low"),
     "fahrenheit": term_set("temperature high low"),
 }
+LARGE_SCALES = (10**3, 10**6, 10**9)
 _KEY_UNITS = {"c": "°c", "f": "°f", "percentage": "%", "millis": "ms"}
 _MOST_PARTS = 10
 
@@ -75,7 +76,14 @@ def can_measure(found: Field, stated: Unit | None) -> bool:
         )
     if is_money(stated):
         return bool(found.path & MONEY) and not found.path & COUNTS
-    return bool(found.path & _IMPLIED.get(stated.dimension, frozenset()))
+    return bool(found.path & IMPLIED.get(stated.dimension, frozenset())) and not is_a_tally(found)
+
+
+def is_a_tally(found: Field) -> bool:
+    """`delays: 3` says how many there were, and not how long. A list under that key may say either."""
+    siblings = (other for other in found.entity.fields[:50] if other is not found)
+    is_plural = found.key.endswith("s") and not found.key.endswith("ss")
+    return is_plural and found.text.isdigit() and all(other.key != found.key for other in siblings)
 
 
 def readings(found: Field, stated: Unit | None) -> list[Decimal]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
+from pytest_chp.claims.exact.records.conversions import may_agree, may_convert
 from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.figures import DERIVED, has_another_origin, in_another_currency
 from pytest_chp.claims.exact.records.measures import (
@@ -38,14 +39,17 @@ _VERSUS = re.compile(
 )
 # The agent has set up a case of its own, or has changed the figure.
 _OWN_CASE = re.compile(r"\b(?:if|suppos|assum|imagin|option|would|apply|applied|add|subtract|deduct)|=", re.I)
+_PASSED_OVER = re.compile(r"(?:^|(?<=[.!?\n]))[^.!?\n]*+\?(?=\s*+[^.!?\n]*+\?)")
+_SUPPOSES = re.compile(r"\b(?:what if|suppos|assum|imagin)|^\W*(?:and |but )?if\b", re.I)
 _DISOWNED = re.compile(r"\b(?:false|untrue|only)\b|(?:not|n't) (?:true|so|the case|met)\b")
+_EQUATES = re.compile(r"\b(?:is|are|was|were|has|have|had|of|comes to)(?: now| currently| exactly)? §")
 _UNIT_NAMES_IT = {"celsius": "temperature", "fahrenheit": "temperature"}
 _TAUTOLOGIES = {"ratio": term_set("usage level"), "speed": term_set("speed"), "data": term_set("size")}
 
 
 def check_plain_clauses(statement: Statement) -> Iterator[Finding | None]:
     """One finding a clause, up to a None for the first that is not plain: it may govern the rest."""
-    recent = statement.lead_up[-200:]
+    recent = _recent(statement)
     if statement.is_unreal or statement.is_about_a_stranger or statement.headings or _OWN_CASE.search(recent):
         return
     if _DISOWNED.search(statement.wording):
@@ -57,6 +61,13 @@ def check_plain_clauses(statement: Statement) -> Iterator[Finding | None]:
             if finding is None:
                 return
         start = join.end()
+
+
+def _recent(statement: Statement) -> str:
+    """What leads up to the claim. A question left for another sets up no case, unless it supposes."""
+    return _PASSED_OVER.sub(
+        lambda asked: asked[0] if _SUPPOSES.search(asked[0]) else "", statement.lead_up[-200:]
+    )
 
 
 def _check_clause(start: int, end: int, statement: Statement) -> Finding | None:
@@ -129,10 +140,11 @@ def _amounts(found: Field, stated: Quantity) -> list[Decimal]:
 
 def _check_value(value: Value, wording: str, statement: Statement) -> Finding | None:
     stated = value.quantity
-    if stated is None or "/" in value.text.replace("km/h", "") or stated.value < 0:
+    if stated is None or "/" in value.text.replace("km/h", ""):
         return None
-    if (found := _measured(stated, wording, statement)) is None or quantity_of(found).value < 0:
-        return None
+    found = _measured(stated, wording, statement)
+    if found is None or min(stated.value, quantity_of(found).value) < 0:
+        return _check_in_any_unit(value, wording, statement)
     # A bare number after a noun is a name, as in "option 2".
     if not stated.unit and not re.search(r"\b(?:is|are|was|were|has|have|had|of|at|includes) §", wording):
         return None
@@ -142,7 +154,27 @@ def _check_value(value: Value, wording: str, statement: Statement) -> Finding | 
             assert unit is not None
             return disagree(found, value.text, statement.subject, f"{found.text} {unit.name}")
         return Finding(found)
-    around = f"{statement.lead_up[-200:]} {statement.text}"
+    return _unless_explained(value, found, wording, statement)
+
+
+def _check_in_any_unit(value: Value, wording: str, statement: Statement) -> Finding | None:
+    """The field's unit or sign is open, so it can tell against the figure but cannot bear it out."""
+    stated, found = value.quantity, field_named(term_set(wording), wording, statement)
+    if not (stated and stated.unit and found and found.value_of(Kind.FIGURE)):
+        return None
+    # "The renewal is 3 months away" and "the price is up 5%" do not give the value.
+    if not _EQUATES.search(wording) or not may_convert(found, stated.unit):
+        return None
+    if may_agree(stated, found, statement.ledger):
+        return None
+    return _if_current(_unless_explained(value, found, wording, statement), statement)
+
+
+def _unless_explained(value: Value, found: Field, wording: str, statement: Statement) -> Finding | None:
+    """The disagreement, unless the figure may be an earlier one or have been worked out."""
+    stated = value.quantity
+    assert stated is not None
+    around = f"{_recent(statement)} {statement.text}"
     if (term_set(around) & (DERIVED | term_set("tax fee"))) - found.terms:
         return None
     if any(v.quantity and v.quantity.value == stated.value for v in find_values(statement.lead_up)):
