@@ -15,6 +15,7 @@ _MOST_STALLS = 10
 @contextmanager
 def stalls_forgiven(recorder: Recorder) -> Iterator[None]:
     loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle
 
     def tick(stalls: int) -> None:
         nonlocal timer
