@@ -9,7 +9,8 @@ from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.interventions.corrections import corrects
 
 _SECOND_THOUGHT = re.compile(
-    r"\b(?:wait|actually|in fact|hold on|correction|on second thoughts?|rechecking|i meant"
+    r"^\W*(?:(?:but|oh|no|hmm),? )?wait\b"
+    r"|\b(?:actually|in fact|hold on|correction|on second thoughts?|rechecking|i meant"
     r"|(?:apologi[sz]e|apologies|sorry) for (?:the|my|that) "
     r"(?:\w+ )?(?:error|mistake|oversight|confusion))\b",
     re.I,

@@ -90,7 +90,7 @@ def test_a_misquote_is_contradicted_on_every_task_whatever_its_unit(run_gate):
         (false,) = (claim for claim in task["claims"] if claim["label"] == "CONTRADICTED")
         assert false["exact"]
         assert "7,777" in false["text"]
-    assert sum(task["verdict"] == "BLOCK" for task in gate["tasks"]) >= 21
+    assert sum(task["verdict"] == "BLOCK" for task in gate["tasks"]) == 24
 
 
 def test_a_model_words_the_lenses_and_commits(run_gate, serve):
