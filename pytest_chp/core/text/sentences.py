@@ -72,7 +72,7 @@ def _sentences(text: str) -> tuple[Sentence, ...]:
     sentences = []
     for line in _LINE.finditer(text):
         for start, end in _ranges(line[0]):
-            piece = line[0][start:end].rstrip()
+            piece = text[line.start() + start : line.start() + end].rstrip()
             if _LETTER_OR_DIGIT.search(piece):
                 offset = line.start() + start
                 sentences.append(Sentence(offset, offset + len(piece), piece))
