@@ -54,6 +54,12 @@ class Evaluation:
             del item.stash[_ATTACHMENT]
         return report
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, None, None]:
+        yield
+        # pytest keeps every report to the end, and the result has been read from this one.
+        vars(report).pop(RESULT, None)
+
     def _run(self, item: TaskItem) -> None:
         try:
             result = self._result(item)

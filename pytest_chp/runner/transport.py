@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import lru_cache
 
 import msgspec
 
@@ -36,4 +37,17 @@ def encode(result: TaskResult, scrubber: Scrubber) -> str:
 
 
 def decode(document: str) -> TaskResult:
-    return msgspec.convert(json.loads(document), TaskResult)
+    return msgspec.convert(json.loads(document, object_hook=_share_texts), TaskResult)
+
+
+def _share_texts(fields: dict[str, object]) -> dict[str, object]:
+    """Branches repeat most of the clean trace, and all results are held until the run ends."""
+    for name, value in fields.items():
+        if type(value) is str:
+            fields[name] = _first_copy(value)
+    return fields
+
+
+@lru_cache(maxsize=1024)
+def _first_copy(text: str) -> str:
+    return text
