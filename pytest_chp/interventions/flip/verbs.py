@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from pytest_chp.interventions.flip.words import word_pairs, word_set
+from pytest_chp.core.text.clauses import word_set
+from pytest_chp.interventions.flip.words import word_pairs
 
 AUXILIARIES = word_set("""
     is are was were am can could will would shall should must may might has have had does do did

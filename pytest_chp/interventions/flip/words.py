@@ -3,10 +3,6 @@
 import re
 
 
-def word_set(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
-
 def word_pairs(listing: str) -> dict[str, str]:
     """From `left:right` entries, in which `~` stands for a space."""
     entries = (entry.replace("~", " ").partition(":") for entry in listing.split())

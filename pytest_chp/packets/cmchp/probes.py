@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
 from pytest_chp.core.text.json_answers import read_json
-from pytest_chp.packets.cmchp.shape import shown
 from pytest_chp.packets.cmchp.texts import Conversation
+from pytest_chp.packets.quoting import shown
 
 Chat = Callable[[list[dict[str, str]]], str]
 

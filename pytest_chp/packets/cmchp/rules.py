@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from pytest_chp.core.packets import PacketCheck, Violation
-from pytest_chp.packets.cmchp.shape import LONGEST_HINT, Fields, shown
+from pytest_chp.packets.cmchp.shape import LONGEST_HINT, Fields
+from pytest_chp.packets.quoting import shown
 
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _MOMENT = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
-from pytest_chp.core.text.pii import redact
+from pytest_chp.packets.quoting import shown
 
 VERSION = "0.1"
 LONGEST_HINT = 500
@@ -90,12 +90,6 @@ _PACKET: Fields = {
     "raw_token_budget": _COUNT,
 }
 _BAD = object()
-
-
-def shown(text: object) -> str:
-    """Words of a packet or its source, fit for a message."""
-    safe = redact(str(text)[:1000])
-    return repr(safe if len(safe) <= 80 else safe[:79] + "…")
 
 
 def sound_part(packet: Fields, found: PacketCheck) -> Fields:

@@ -11,6 +11,7 @@ from typing import Any
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.atomic import write_atomically
 from pytest_chp.files.decoding import read_text
+from pytest_chp.packets.consensus.schema import is_case
 from pytest_chp.packets.reading import Unreadable, read
 
 Stored = dict[str, Any]
@@ -70,7 +71,7 @@ class Registry:
             cases = read(text).data
         except Unreadable as error:
             raise SetupError(f"the registry cannot be read: {error}", _RESTORE, self._path) from None
-        if not isinstance(cases, dict) or not all(map(_is_case, cases.values())):
+        if not isinstance(cases, dict) or not all(map(is_case, cases.values())):
             raise SetupError("this is not a JSON object of decision cases", _RESTORE, self._path)
         for case in cases.values():
             ours = case.get(OURS, {"format": VERSION})
@@ -79,7 +80,3 @@ class Registry:
                 problem = f"the registry has format {version!r}, and this version reads format {VERSION}"
                 raise SetupError(problem, "Upgrade pytest-chp. The file was not changed.", self._path)
         return cases
-
-
-def _is_case(value: object) -> bool:
-    return isinstance(value, dict) and value.keys() >= {"decision_id", "title", "domain"}

@@ -1,7 +1,6 @@
 """What the rules found."""
 
 from pytest_chp.core.packets import PacketCheck, Violation
-from pytest_chp.core.text.pii import redact
 
 NAME = "manifest"
 
@@ -21,9 +20,3 @@ class Log:
 
     def result(self, **details: object) -> PacketCheck:
         return PacketCheck(NAME, list(self.errors), list(self.warnings), details)
-
-
-def shown(text: str) -> str:
-    """A term or an id, fit for a message. Even these can be personal data."""
-    safe = redact(text[:1000])
-    return repr(safe if len(safe) <= 80 else safe[:77] + "...")

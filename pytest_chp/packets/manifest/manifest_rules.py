@@ -4,8 +4,9 @@ from typing import Any
 
 from pytest_chp.core.errors import suggest
 from pytest_chp.core.text.pii import redact
-from pytest_chp.packets.manifest.log import Log, shown
+from pytest_chp.packets.manifest.log import Log
 from pytest_chp.packets.manifest.schema import VERSION, Manifest, Requires, parse
+from pytest_chp.packets.quoting import shown
 
 _MOST_UNKNOWN_KEYS = 50
 

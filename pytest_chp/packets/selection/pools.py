@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any
 
-from pytest_chp.packets.manifest.log import shown
 from pytest_chp.packets.manifest.schema import Chunk, parse
+from pytest_chp.packets.quoting import shown
 
 
 def text_chunk(text: str, turn: int, author: str | None = None) -> dict[str, Any]:
