@@ -4,14 +4,14 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Generator
-from contextlib import suppress
-from functools import partial
+from collections.abc import Generator, Iterable
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import pytest
 
 from pytest_chp.agents.command.process import kill_programs
+from pytest_chp.pytest_plugin.children import descendants
 
 # Wrappers such as `timeout` signal both their child and its group, so one request can arrive twice.
 _ECHO_S = 0.5
@@ -23,6 +23,8 @@ class Signals:
         self._first_at: float | None = None
         self._reporting = False
         self._workers: dict[str, int] = {}
+        self._older: set[int] | None = None
+        """Processes that were there before the agent was, such as a conftest's server."""
 
     @property
     def received(self) -> bool:
@@ -33,10 +35,13 @@ class Signals:
         config = session.config
         if threading.current_thread() is not threading.main_thread() or config.getoption("usepdb", False):
             return
+        undo = ExitStack()
+        config.add_cleanup(undo.close)
+        config.add_cleanup(self._end_agents_children)
         for number in _SIGNALS:
             # One that `nohup` ignores, or that a conftest handles, is not ours to take.
             if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
-                config.add_cleanup(partial(_restore, number, signal.signal(number, self._handle)))
+                undo.callback(signal.signal, number, signal.signal(number, self._handle))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_newgateway(self, gateway: Any) -> None:
@@ -49,6 +54,11 @@ class Signals:
     def pytest_testnodedown(self, node: Any) -> None:
         self._workers.pop(node.gateway.id, None)
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        self._older = set(descendants(os.getpid()))
+        return (yield)
+
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Generator[None, None, None]:
         self._reporting = True
@@ -58,19 +68,22 @@ class Signals:
         if self._first_at is None:
             self._first_at = time.monotonic()
             # xdist would let each worker go on with its share, and with its spending.
-            self._signal_workers()
+            _terminate(self._workers.values())
             if not self._reporting:
                 raise KeyboardInterrupt(signal.Signals(number).name)
         elif time.monotonic() - self._first_at > _ECHO_S:
-            self._signal_workers()
+            _terminate(self._workers.values())
             kill_programs()
+            self._end_agents_children()
             os._exit(pytest.ExitCode.INTERRUPTED)
 
-    def _signal_workers(self) -> None:
-        for pid in list(self._workers.values()):
-            with suppress(OSError):
-                os.kill(pid, signal.SIGTERM)
+    def _end_agents_children(self) -> None:
+        """A Python agent that is cut off in mid-run cannot see to what it started."""
+        if self.received and self._older is not None:
+            _terminate(descendants(os.getpid(), self._older))
 
 
-def _restore(number: int, handler: Any) -> None:
-    signal.signal(number, handler)
+def _terminate(pids: Iterable[int]) -> None:
+    for pid in list(pids):
+        with suppress(OSError):
+            os.kill(pid, signal.SIGTERM)

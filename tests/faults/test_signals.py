@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.support.brains import faithful
+from tests.support.brains import faithful, refund_golden
 
 WITH_GRANDCHILD = """
     import fcntl, time
@@ -63,6 +63,24 @@ def test_a_signal_ends_the_run_in_good_order(start, use_agent, stalled, kind, st
     assert len(stalled.requests) == 2
     if kind == "program":
         wait_for_programs_to_end(gate)
+
+
+def test_what_a_python_agent_started_ends_with_it(project, start):
+    project.goldens(refund_golden(45))
+    project.agent(
+        """
+        import fcntl, subprocess
+
+        def decide(task, run):
+            fcntl.flock(held := open("evals/lock", "w"), fcntl.LOCK_SH)
+            subprocess.run("sleep 600 & touch started; wait", shell=True, stdout=held)
+        """
+    )
+    gate = start()
+    gate.wait_until((project.folder / "started").exists)
+    gate.terminate()
+    assert gate.outcome().status == 2
+    wait_for_programs_to_end(gate)
 
 
 def test_a_second_ctrl_c_ends_a_run_that_cannot_stop(project, start, use_agent, stalled):
