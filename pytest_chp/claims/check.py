@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from pytest_chp.claims.audit import Asked, questions_of
@@ -23,6 +24,7 @@ from pytest_chp.core.traces import ANSWER_SPAN, Evidence, FailureKind, Trace, Us
 
 MAX_FINDINGS = 10
 """Of one code on one task. The report marks every claim."""
+MAX_CLAIMS = 10_000
 _MOST_PREMISES = 12
 _FEW_WORDS = 3
 _PROMPTS = ("user", "system", "developer")
@@ -45,7 +47,12 @@ class ClaimCheck:
     async def __call__(self, case: Case) -> list[Finding]:
         trace = case.clean.trace
         task = replace(case.golden.task, system=case.golden.task.system or self._system)
-        asked = list(questions_of(task, trace))
+        asked = list(islice(questions_of(task, trace), MAX_CLAIMS + 1))
+        findings = await self._findings(case, task, asked[:MAX_CLAIMS])
+        return findings + [_too_many(first_left) for first_left in asked[MAX_CLAIMS:]]
+
+    async def _findings(self, case: Case, task: Task, asked: list[Asked]) -> list[Finding]:
+        trace = case.clean.trace
         try:
             audited = await self._audit(asked, case.result.usage)
         except RunFailed as error:
@@ -168,6 +175,11 @@ def _contradiction(claim: Claim) -> Finding:
     message = f"{quote(claim.text, 200)} seems to be false (confidence {claim.confidence:.2f}). {reason}"
     fix = "This is an estimate: read the claim beside its evidence, and correct the agent if it is false."
     return Finding(Code.DISPUTED_CLAIM, claim.span_id, message, fix)
+
+
+def _too_many(first_left: Asked) -> Finding:
+    message = f"The run makes over {MAX_CLAIMS:,} claims. Those from here on were not audited."
+    return Finding(Code.UNVERIFIABLE, first_left.span_id, message, "Split the task, or ask for less text.")
 
 
 def _unaudited(error: RunFailed, count: int) -> Finding:

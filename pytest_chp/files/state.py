@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from pytest_chp.files.atomic import write_atomically
+
 
 def make_state_dir(folder: Path) -> None:
     """It ignores itself, so that a first run leaves `git status` clean."""
     if not (folder / ".gitignore").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+        write_atomically(folder / ".gitignore", "*\n")
