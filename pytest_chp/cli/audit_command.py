@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from pytest_chp.cli.history import add_config_option
 from pytest_chp.cli.plugins import load_plugins
 from pytest_chp.config.load import find_report_dir, load_settings
 from pytest_chp.config.settings import Flags
@@ -24,12 +25,13 @@ from pytest_chp.runner.transport import scrubber_for
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a file of traces, or a folder of them")
     parser.add_argument("--report-dir", metavar="PATH", help="where the reports go (default: reports/)")
+    add_config_option(parser)
 
 
 def run(arguments: Namespace) -> int:
     cwd = Path.cwd()
     # The settings insist on an agent. This one sets the config's aside, and is never imported.
-    flags = Flags(agent="recorded:traces", report_dir=arguments.report_dir)
+    flags = Flags(agent="recorded:traces", config=arguments.config, report_dir=arguments.report_dir)
     remove_old_reports(find_report_dir(flags, cwd, cwd))
     root, extensions = load_plugins()
     remove_old_reports(find_report_dir(flags, root, cwd))

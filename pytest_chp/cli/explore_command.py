@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from pytest_chp.cli.history import add_config_option
 from pytest_chp.cli.plugins import load_plugins
 from pytest_chp.config.load import load_settings
 from pytest_chp.config.settings import Flags
@@ -21,7 +22,7 @@ from pytest_chp.runner.transport import scrubber_for
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("tasks", nargs="*", metavar="TASK", help="an id (default: all that have relations)")
-    parser.add_argument("--config", metavar="PATH", help="the config (default: evals/chp.yaml)")
+    add_config_option(parser)
     parser.add_argument("--agent", metavar="FILE.py:NAME", help="the agent, in place of the config's")
     parser.add_argument("--goldens", metavar="PATH", help="the goldens, in place of the config's")
     parser.add_argument("--runs", metavar="N", help="runs for each task, in place of budgets.max_search_runs")

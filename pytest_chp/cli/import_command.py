@@ -8,8 +8,9 @@ from pathlib import Path
 
 import yaml
 
-from pytest_chp.config.load import load_settings
-from pytest_chp.config.settings import Flags, Settings, ToolKind
+from pytest_chp.cli.history import add_config_option
+from pytest_chp.config.load import load_project
+from pytest_chp.config.settings import Settings, ToolKind
 from pytest_chp.core.errors import SetupError, suggest
 from pytest_chp.core.text.secrets import Scrubber, secrets_in
 from pytest_chp.drafting.cuts import Basis
@@ -44,14 +45,14 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="cut before the agent's Nth message (-1 is its last), not before each action; may be repeated",
     )
+    add_config_option(parser)
 
 
 def run(arguments: Namespace) -> int:
     if 0 in arguments.turn:
         raise SetupError("there is no turn 0", "Count the agent's messages from 1, or back from -1.")
     cwd = Path.cwd()
-    # The settings insist on an agent. This one is never imported.
-    settings = load_settings(Flags(agent="recorded:traces"), cwd, cwd)
+    settings = load_project(cwd, arguments.config)
     folder = Path(arguments.out) if arguments.out else _goldens_folder(settings, cwd)
     secrets = Scrubber(secrets_in(os.environ))
     logs = [scrubbed(tidy(found), secrets) for found in load_conversations(map(Path, arguments.paths))]
@@ -75,7 +76,8 @@ def run(arguments: Namespace) -> int:
     if unmarked := {name: str(kind) for name, kind in kinds.items() if name not in settings.tools}:
         if not arguments.action:
             print("\nThe kinds of the tools below were guessed from their names.", end="")
-        print("\nThe gate needs each tool marked. Check these, and add them to evals/chp.yaml:\n")
+        config = arguments.config or "evals/chp.yaml"
+        print(f"\nThe gate needs each tool marked. Check these, and add them to {config}:\n")
         print(yaml.safe_dump({"tools": unmarked}, allow_unicode=True), end="")
     return 0
 

@@ -7,6 +7,7 @@ Only the one that was asked for is imported.
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -59,7 +60,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments))
     except SetupError as error:
-        print(f"chp: {Scrubber(secrets_in(os.environ)).text(str(error))}", file=sys.stderr)
+        message = _with_own_flags(str(error), arguments)
+        print(f"chp: {Scrubber(secrets_in(os.environ)).text(message)}", file=sys.stderr)
         return BAD_SETUP
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _with_own_flags(message: str, arguments: argparse.Namespace) -> str:
+    """Shared code names pytest's flags, and a command that has such a flag spells it without `chp-`."""
+    return re.sub(
+        r"--chp-([a-z-]+)",
+        lambda flag: f"--{flag[1]}" if flag[1].replace("-", "_") in arguments else flag[0],
+        message,
+    )

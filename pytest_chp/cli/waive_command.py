@@ -28,6 +28,8 @@ from pytest_chp.core.waivers import Waiver
 from pytest_chp.files.atomic import write_atomically
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import Entry, describe
+from pytest_chp.files.locking import turn_at
+from pytest_chp.files.state import make_state_dir
 from pytest_chp.goldens.load import find_golden_files, load_goldens
 
 _DAYS = re.compile(r"(\d{1,4}) ?(?:d|days?)?")
@@ -56,7 +58,10 @@ def run(arguments: Namespace) -> int:
     reported = _last_report(settings)
     waiver = read_waiver(_members(arguments, now), now, set().union(*reported.values()))
     _require_task(waiver.task, settings, set(reported))
-    _append(waiver, path, now)
+    with suppress(OSError):  # Taking the lock reports it.
+        make_state_dir(settings.state_dir)
+    with turn_at(path, settings.state_dir / "waivers.lock"):
+        _append(waiver, path, now)
     print(f"Waived {waiver.code} of {waiver.task} until {waiver.expires}. Commit {path}.")
     return 0
 
@@ -114,14 +119,9 @@ def _append(waiver: Waiver, path: Path, now: datetime) -> None:
             "Write the list with a '- ' before each waiver and nothing after it, or add this one by hand.",
             path,
         )
-    try:
-        if path.exists() and b"\r\n" in path.read_bytes():
-            new = new.replace("\n", "\r\n")
-        write_atomically(path.resolve(), new)
-    except OSError as error:
-        raise SetupError(
-            f"cannot write the file: {error.strerror}", "Check the disk and the permissions.", path
-        ) from None
+    if path.exists() and b"\r\n" in path.read_bytes():
+        new = new.replace("\n", "\r\n")
+    write_atomically(path.resolve(), new)
 
 
 def _with_item(text: str, waiver: Waiver) -> str:

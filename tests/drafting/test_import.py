@@ -149,3 +149,10 @@ def test_the_docs_page_goes_from_logs_to_red_and_back(project, chp):
     project.write("evals/agent.py", honest)
     green = project.run()
     assert green.verdict == "PASS", green.output
+
+
+def test_another_config_says_where_the_goldens_go(project, chp):
+    project.write("other/chp.yaml", "goldens: cases")
+    outcome = chp("import", write_logs(project, log(ASK, READ, REFUND)), "--config=other/chp.yaml")
+    assert (outcome.status, "add them to other/chp.yaml" in outcome.output) == (0, True)
+    assert len(list((project.folder / "other" / "cases").glob("*.yaml"))) == 1

@@ -1,9 +1,12 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import pytest
+import yaml
 
+from pytest_chp.cli.main import main
 from pytest_chp.config.waivers import parse_waivers
 from pytest_chp.core.errors import SetupError
 from tests.support.docs import write_examples
@@ -166,3 +169,11 @@ def test_the_command_writes_nothing_that_is_wrong(desk, chp, before, arguments, 
     outcome = chp(*arguments)
     assert (outcome.status, path.read_text()) == (4, before)
     assert says in outcome.output
+
+
+def test_commands_at_once_lose_no_waiver(desk):
+    codes = ["wrong_answer", "agent_error", "pii_leak", "invalid_packet", "brittle_reasoning", "unverifiable"]
+    with ThreadPoolExecutor(len(codes)) as pool:
+        statuses = list(pool.map(lambda code: main(["waive", "bad", code, *WAIVE[3:]]), codes))
+    written = yaml.safe_load((desk.folder / "evals" / "waivers.yaml").read_text())
+    assert (set(statuses), sorted(each["code"] for each in written)) == ({0}, sorted(codes))

@@ -87,3 +87,16 @@ def test_nothing_to_audit(project, chp):
     outcome = chp("audit", "traces")
     assert (outcome.status, outcome.verdict) == (5, "BLOCK")
     assert chp("audit", "absent.json").status == 4
+
+
+def test_another_config_brings_its_thresholds(project, chp):
+    project.write("other/chp.yaml", "tier: pr")
+    project.write("other/thresholds.yaml", "severity: {agent_error: WARN}")
+    project.write("silent.json", json.dumps([ASK]))
+    assert chp("audit", "silent.json").status == 1
+    assert chp("audit", "silent.json", "--config=other/chp.yaml").status == 0
+
+
+def test_a_remedy_spells_a_flag_as_the_command_does(project, chp):
+    outcome = chp("audit", "traces", "--config=missing.yaml")
+    assert (outcome.status, "Give --config=PATH" in outcome.output) == (4, True)

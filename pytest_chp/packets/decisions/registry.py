@@ -1,16 +1,16 @@
 """The file of cases. Writers take turns, and a reader sees the old file or the new one."""
 
 import json
-import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.atomic import write_atomically
 from pytest_chp.files.decoding import read_text
+from pytest_chp.files.locking import turn_at
 from pytest_chp.packets.consensus.schema import is_case
 from pytest_chp.packets.reading import Unreadable, read
 
@@ -20,7 +20,6 @@ Stored = dict[str, Any]
 OURS = "chp"
 """Where a case has its version and our working state: every top-level value must be a case."""
 VERSION = 1
-LOCK_WAIT_S = 30
 _RESTORE = "Restore the file from version control, or name another registry."
 
 
@@ -49,22 +48,9 @@ class Registry:
             else:
                 self._memory = text
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        if not self._path:
-            yield
-            return
-        # SQLite's lock works on every platform, waits its turn and dies with its process.
-        lock = self._path.with_name(f"{self._path.name}.lock")
-        try:
-            lock.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(lock, timeout=LOCK_WAIT_S, isolation_level=None)) as holder:
-                holder.execute("PRAGMA journal_mode = OFF")
-                holder.execute("BEGIN EXCLUSIVE")
-                yield
-        except (OSError, sqlite3.Error) as error:
-            remedy = f"Check the folder's permissions and free space, and that nothing holds {lock.name}."
-            raise SetupError(f"cannot write the registry: {error}", remedy, self._path) from None
+    def _locked(self) -> AbstractContextManager[None]:
+        path = self._path
+        return turn_at(path, path.with_name(f"{path.name}.lock")) if path else nullcontext()
 
     def _parse(self, text: str) -> dict[str, Stored]:
         try:
