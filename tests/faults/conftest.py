@@ -77,10 +77,7 @@ def start(project):
         gates.append(Gate(project.folder, arguments, wrapper, plugins | environment))
         return gates[-1]
 
-    # A shell's background job ignores Ctrl-C, and so would its children.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield start
-    signal.signal(signal.SIGINT, previous)
     for gate in gates:
         if gate.process.poll() is None:
             with suppress(ProcessLookupError):

@@ -24,6 +24,8 @@ DISK_FILLS = """
 
     resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 """
+# Under such a limit Python would keep a cut-off .pyc, which breaks every later import of that module.
+NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}
 
 
 @pytest.fixture
@@ -57,14 +59,14 @@ def test_a_kill_in_mid_write_leaves_no_part_of_a_report(project, start, server, 
     # The store is opened first, for the trend. Held open, it needs no write for that.
     with closing(sqlite3.connect(project.folder / ".chp/store.sqlite")) as store:
         store.execute("SELECT * FROM sqlite_master").fetchall()
-        assert start().outcome().status == -signal.SIGXFSZ
+        assert start(**NO_BYTECODE).outcome().status == -signal.SIGXFSZ
     assert [path.suffix for path in (project.folder / "reports").iterdir()] == [".tmp"]
     assert_earlier_data_is_whole(project, server, chp)
 
 
 def test_a_disk_that_takes_no_large_file(project, start, server, chp):
     project.write("conftest.py", DISK_FILLS)
-    outcome = start().outcome()
+    outcome = start(**NO_BYTECODE).outcome()
     assert outcome.status == 1, outcome.output
     assert "a report could not be written" in outcome.output
     assert "this run was not saved" in outcome.output

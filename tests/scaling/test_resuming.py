@@ -25,9 +25,7 @@ def test_finished_calls_are_not_paid_for_again(project, serve, how, status):
     server.intercept = hold
     project.config(model="m", base_url=server.url, concurrency=1)
     project.goldens(*map(refund_golden, range(27, 33)))
-    # A background job inherits an ignored SIGINT.
-    start = "import pytest, signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-    command = [sys.executable, "-c", start + "raise SystemExit(pytest.main(['--chp-eval']))"]
+    command = [sys.executable, "-m", "pytest", "--chp-eval"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as gate:
         try:
             assert reached.wait(60)
