@@ -1,9 +1,11 @@
 """Importing the gate quickly. Every pull request waits for this before its first model call."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
@@ -25,6 +27,26 @@ class _OwnModules:
         return PathFinder.find_spec(name, path) if name.startswith("pytest_chp.") else None
 
 
+class _Freezer:
+    """Modules and results are never garbage, and pytest and Python each collect several times as they end."""
+
+    def __init__(self) -> None:
+        gc.freeze()
+
+    def pytest_terminal_summary(self) -> None:
+        gc.freeze()
+
+    def pytest_plugin_registered(self, plugin: object) -> None:
+        if isinstance(plugin, ModuleType) and plugin.__name__.rpartition(".")[2] == "conftest":
+            collect_at_exit()
+
+
+@cache
+def collect_at_exit() -> None:
+    """For a process that holds a user's code: left frozen, its unclosed files would never be flushed."""
+    atexit.register(gc.unfreeze)
+
+
 @contextmanager
 def quick_imports(config: pytest.Config) -> Iterator[None]:
     finder = _OwnModules()
@@ -36,5 +58,4 @@ def quick_imports(config: pytest.Config) -> Iterator[None]:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     yield
     if owns_process:
-        # Modules are never garbage, and pytest collects several times as it ends.
-        gc.freeze()
+        config.pluginmanager.register(_Freezer())

@@ -15,6 +15,7 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.expectations.rubric import require_judge
 from pytest_chp.pytest_plugin.collection import Collection
 from pytest_chp.pytest_plugin.evaluation import Evaluation
+from pytest_chp.pytest_plugin.loading import collect_at_exit
 from pytest_chp.pytest_plugin.preview import Preview
 from pytest_chp.pytest_plugin.progress import Progress
 from pytest_chp.pytest_plugin.signals import Signals
@@ -60,6 +61,8 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
         policy = controllers_policy(config) if is_worker(config) else load_policy(settings, suite.ids, codes)
         if judges:
             require_store(settings)
+    if settings.agent:
+        collect_at_exit()
     config.args[:] = suite.arguments
     config.pluginmanager.register(Collection(suite, settings), "chp-collection")
     config.pluginmanager.register(Evaluation(settings, policy, extensions), "chp-evaluation")

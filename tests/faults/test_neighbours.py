@@ -46,3 +46,15 @@ def test_on_older_pytest(start, use_agent, serve, version):
     assert f"pytest-{version}." in outcome.output
     assert outcome.status == 1, outcome.output
     assert (outcome.codes("age-10"), outcome.codes("age-45")) == ([], ["decorative_reasoning"])
+
+
+@pytest.mark.parametrize("importer", ["agent", "conftest"])
+def test_a_file_that_a_user_never_closes_is_flushed(project, start, use_agent, serve, importer):
+    use_agent("chat", serve(faithful).url)
+    project.write("journal.py", "class Journal:\n    file = open('journal.txt', 'w')\n    file.write('kept')")
+    if importer == "agent":
+        project.agent("import journal\ndef decide(task, run):\n    return 'deny'")
+    else:
+        project.write("conftest.py", "import journal")
+    start().outcome()
+    assert (project.folder / "journal.txt").read_text() == "kept"
