@@ -25,13 +25,12 @@ from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.runner.authors import with_authors
 from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.pacing import Pacer
 from pytest_chp.runner.privacy import conceal
 from pytest_chp.sandbox.check import SandboxCheck
 
 # Far more than any check uses, so that no two evaluations share a sample number, and with it a seed.
 _SAMPLES_PER_EVALUATION = 100
-# Of the event loop, from a slot coming free to the next run's request being sent.
-_TURNS_TO_SEND = 3
 
 
 class Evaluator:
@@ -48,6 +47,7 @@ class Evaluator:
         self._checks.append(self._sandbox)
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
+        self._pacer = Pacer()
         self._noise = Noise()
         actions = frozenset(name for name, kind in settings.tools.items() if kind is ToolKind.ACTION)
         self._rule = DecisionRule(
@@ -86,7 +86,7 @@ class Evaluator:
             async with self._slots:
                 result.runs += 1
                 recording = await execute(self._agent, golden, script, self._settings)
-            await _let_the_next_run_start()
+            await self._pacer.give_way()
             if golden.sandbox:
                 await self._sandbox.note_behaviour(recording.trace, golden.sandbox)
             result.usage.add(recording.trace.usage)
@@ -108,6 +108,7 @@ class Evaluator:
             else:
                 case = Case(golden, clean, rerun, self._noise, result, self._rule)
                 for check in self._checks:
+                    await self._pacer.give_way()
                     findings += await apply_check(check, case)
                 # A branch that fails is only a doubt, but one that the cap stopped was never tried.
                 findings += [_failed_run(Trace(), failure) for failure in capped[:1]]
@@ -118,12 +119,6 @@ class Evaluator:
     async def aclose(self) -> None:
         await self._agent.aclose()
         await self._gateway.aclose()
-
-
-async def _let_the_next_run_start() -> None:
-    """The checks then compute while the model works, instead of before it is asked."""
-    for _ in range(_TURNS_TO_SEND):
-        await asyncio.sleep(0)
 
 
 def empty_result(golden: Golden, settings: Settings) -> TaskResult:
