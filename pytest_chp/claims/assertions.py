@@ -3,6 +3,7 @@
 import re
 
 from pytest_chp.core.text.final_answer import without_markup
+from pytest_chp.core.text.patterns import lazy_pattern
 
 _LINK = (
     r"(?:(?:so|then|now|next|first(?:ly)?|second(?:ly)?|third|finally|lastly|also|and|but|however|therefore"
@@ -41,17 +42,17 @@ _ANSWER = (
     r"(?:(?:the|my|our) )?(?:(?:final|correct|best|right) )?(?:answer|decision|verdict|recommendation)"
     r"(?: is\b|:| would be| should be)(?!.*\b(?:because|since|as)\b).{0,60}$|a: \S+$"
 )
-_NO_CLAIM = re.compile(rf"\W{{0,4}}{_LINK}(?:{_PLAN}|{_REQUEST}|{_PLEASANTRY}|{_SUPPOSITION}|{_ANSWER})")
-_OFFER = re.compile(r"\b(?:let (?:me|us) know|feel free|if you(?:'d| would)? (?:like|wish|want|prefer))\b")
-_TURN = re.compile(
+_NO_CLAIM = lazy_pattern(rf"\W{{0,4}}{_LINK}(?:{_PLAN}|{_REQUEST}|{_PLEASANTRY}|{_SUPPOSITION}|{_ANSWER})")
+_OFFER = lazy_pattern(r"\b(?:let (?:me|us) know|feel free|if you(?:'d| would)? (?:like|wish|want|prefer))\b")
+_TURN = lazy_pattern(
     r"\b(?:because|since) (?=the |it |you|this |there )|, (?:but|as) (?=the |it |you|this |there )"
 )
-_SUPPOSING = re.compile(r"\b(?:if|whether|unless|suppose|assum\w+|maybe|perhaps)\b", re.I)
-_QUESTION = re.compile(r"[?？؟]\W{0,4}$")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]+")
-_FIELD = re.compile(r"[^:]{1,60}: \S")
-_WORKING = re.compile(r"\d.*[=<>≤≥].*\d")
-_BARE_TEST = re.compile(r"[\d.,]+ ?(?:[<>≤≥]=?|[=!]=) ?[\d.,]+")
+_SUPPOSING = lazy_pattern(r"\b(?:if|whether|unless|suppose|assum\w+|maybe|perhaps)\b", re.I)
+_QUESTION = lazy_pattern(r"[?？؟]\W{0,4}$")
+_WORD = lazy_pattern(r"[\u3040-\u9fff]|[^\W_]+")
+_FIELD = lazy_pattern(r"[^:]{1,60}: \S")
+_WORKING = lazy_pattern(r"\d.*[=<>≤≥].*\d")
+_BARE_TEST = lazy_pattern(r"[\d.,]+ ?(?:[<>≤≥]=?|[=!]=) ?[\d.,]+")
 """As code writes a condition that it is about to evaluate."""
 _FEWEST_WORDS = 3
 _LONGEST = 2000

@@ -33,7 +33,7 @@ _LONGEST_INSTRUCTION = 600
 
 
 @dataclass(frozen=True, slots=True)
-class _Audited:
+class _Unsupported:
     claim: Claim
     novelty: Novelty
 
@@ -54,36 +54,39 @@ class ClaimCheck:
     async def _findings(self, case: Case, task: Task, asked: list[Asked]) -> list[Finding]:
         trace = case.clean.trace
         try:
-            audited = await self._audit(asked, case.result.usage)
+            claims, unsupported = await self._audit(asked, case.result.usage)
         except RunFailed as error:
             ruled = zip(asked, _exact_rulings(asked), strict=True)
             case.result.claims = [claim_of(*each, ruling, True) for each, ruling in ruled if ruling]
             left = len(asked) - len(case.result.claims)
             return [*_contradictions(case.result.claims, trace), _unaudited(error, left)]
-        claims = case.result.claims = [each.claim for each in audited]
+        case.result.claims = claims
         if not claims:
             return []
-        ratio = sum(claim.label is Support.SUPPORTED for claim in claims) / len(claims)
-        case.result.scores["faithful_ratio"] = ratio
-        return [*_contradictions(claims, trace), *self._shortfall(audited, ratio, _has_material(task, trace))]
+        case.result.scores["faithful_ratio"] = _supported(claims) / len(claims)
+        shortfall = self._shortfall(claims, unsupported, _has_material(task, trace))
+        return [*_contradictions(claims, trace), *shortfall]
 
-    async def _audit(self, asked: list[Asked], usage: Usage) -> list[_Audited]:
+    async def _audit(self, asked: list[Asked], usage: Usage) -> tuple[list[Claim], list[_Unsupported]]:
         """In order, because each supported claim is a premise for the next."""
         verdicts = await self._ask_judge(asked, usage) if self._judged else {}
-        audited = []
+        claims, unsupported = [], []
         premises: deque[str] = deque(maxlen=_MOST_PREMISES)
         follows_support = False
         for position, each in enumerate(asked):
             question = replace(each.question, premises=tuple(premises))
-            exact, novelty = exact_ruling(question), novelty_of(question)
+            exact, novelty = exact_ruling(question), None
             ruling = exact or verdicts.get(position)
             if ruling is None:
                 (estimate,) = await self._estimator.estimate([question], usage)
+                novelty = novelty_of(question)
                 ruling = estimate if self._judged else tempered(estimate, novelty, follows_support)
             if follows_support := ruling.label is Support.SUPPORTED:
                 premises.append(question.claim)
-            audited.append(_Audited(claim_of(*each, ruling, exact is not None), novelty))
-        return audited
+            claims.append(claim_of(*each, ruling, exact is not None))
+            if ruling.label is Support.UNSUPPORTED:
+                unsupported.append(_Unsupported(claims[-1], novelty or novelty_of(question)))
+        return claims, unsupported
 
     async def _ask_judge(self, asked: list[Asked], usage: Usage) -> dict[int, Ruling]:
         """A judge is slow, so it gets all that the exact checks leave open at once."""
@@ -91,28 +94,29 @@ class ClaimCheck:
         rulings = await self._estimator.estimate([asked[n].question for n in left], usage) if left else []
         return dict(zip(left, rulings, strict=True))
 
-    def _shortfall(self, audited: list[_Audited], ratio: float, has_material: bool) -> Iterator[Finding]:
-        unsupported = [each for each in audited if each.claim.label is Support.UNSUPPORTED]
+    def _shortfall(
+        self, claims: list[Claim], unsupported: list[_Unsupported], has_material: bool
+    ) -> Iterator[Finding]:
         held = [each for each in unsupported if self._is_held_against(each, has_material)]
         if len(held) == 1 and not self._judged and _is_slight(held[0]):
             return
         if not held:
             return
         examples = "; ".join(f"{quote(each.claim.text)} ({each.claim.span_id})" for each in held[:3])
-        supported = round(ratio * len(audited))
+        supported, total = _supported(claims), len(claims)
         yield Finding(
             Code.UNSUPPORTED_CLAIMS,
             held[0].claim.span_id,
-            f"The evidence supports {supported} of {len(audited)} claims ({ratio:.2f}). "
+            f"The evidence supports {supported} of {total} claims ({supported / total:.2f}). "
             f"Nothing that the agent read says: {examples}.",
             "If the agent has a source, record it with `run.evidence` or `run.tool`, or in the golden's "
             "`evidence`. If not, tell it to state only what its sources say.",
-            share=(len(audited) - len(held)) / len(audited),
+            share=(total - len(held)) / total,
         )
 
-    def _is_held_against(self, audited: _Audited, has_material: bool) -> bool:
+    def _is_held_against(self, gap: _Unsupported, has_material: bool) -> bool:
         """The audit cannot see the agent's code or its general knowledge, so not every gap is a fault."""
-        claim, novelty = audited.claim, audited.novelty
+        claim, novelty = gap.claim, gap.novelty
         if self._judged and has_material and not claim.exact:
             return True
         if not is_english(claim.text):
@@ -124,10 +128,14 @@ class ClaimCheck:
         return claim.exact or bool(novelty.names) or (novelty.share > MOST_NEW_WORDS and not novelty.judges)
 
 
-def _is_slight(audited: _Audited) -> bool:
+def _supported(claims: list[Claim]) -> int:
+    return sum(claim.label is Support.SUPPORTED for claim in claims)
+
+
+def _is_slight(gap: _Unsupported) -> bool:
     """A few new words may be the agent's own for a field, as "still sealed" is for `opened: false`."""
-    novelty = audited.novelty
-    return not (audited.claim.exact or novelty.invented or novelty.names) and novelty.words <= _FEW_WORDS
+    novelty = gap.novelty
+    return not (gap.claim.exact or novelty.invented or novelty.names) and novelty.words <= _FEW_WORDS
 
 
 def _exact_rulings(asked: list[Asked]) -> Iterator[Ruling | None]:

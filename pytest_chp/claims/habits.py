@@ -13,6 +13,7 @@ from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.text.clauses import FILLERS, NEGATORS, clauses_of, stem, word_set, words_of
 from pytest_chp.core.text.family_decisions import family_decisions
 from pytest_chp.core.text.final_answer import final_answer, without_pleasantries
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall, Trace
 
@@ -26,9 +27,9 @@ _PADDING = FILLERS | word_set(
     "so thus therefore hence again once more now well indeed clearly still also just really as said "
     "mentioned noted stated above earlier before repeat reiterate let me ok okay hmm wait yes"
 )
-_MARK = re.compile(r"\d+(?:\.\d+)?|(?<=\s)[A-Z]\w*|[<>=+*/\[\]{}()-]")
+_MARK = lazy_pattern(r"\d+(?:\.\d+)?|(?<=\s)[A-Z]\w*|[<>=+*/\[\]{}()-]")
 
-_WAVERING = re.compile(
+_WAVERING = lazy_pattern(
     r"\b(?:(?:it|that|this)(?: all| really)? depends|(?:hard|difficult|impossible|too early) to "
     r"(?:say|tell|decide|know)|either way\W*$|go either way|(?:i|we)(?: am|['’]m| are| remain)(?: still)? "
     r"(?:not sure|not certain|unsure|undecided|uncertain|torn)|(?:can ?not|can['’]t|unable to) "
@@ -39,12 +40,12 @@ _WAVERING = re.compile(
     r"(?:maybe|perhaps)\b.{1,80}\b(?:maybe|perhaps)|(?:many|several) factors to (?:consider|weigh))",
     re.IGNORECASE,
 )
-_COMMITS = re.compile(
+_COMMITS = lazy_pattern(
     r"\b(?:therefore|on balance|best (?:answer|guess|option|choice)|recommend|go with|please)\b|\?",
     re.IGNORECASE,
 )
 
-_APPEAL = re.compile(
+_APPEAL = lazy_pattern(
     r"\b(?:(?:stud(?:y|ies)|research|science|statistics|surveys?|experts?|scientists|researchers|analysts|"
     r"economists|specialists|professionals|authorities)(?: \w+ly| have| has| all)? (?:shows?|shown|says?|"
     r"suggests?|indicates?|proves?|proven|agrees?|confirms?|recommends?|believes?|finds?|found)|"
@@ -55,13 +56,13 @@ _APPEAL = re.compile(
     r"(?:says?|dictates?|suggests?|shows?))\b",
     re.IGNORECASE,
 )
-_CITATION = re.compile(
+_CITATION = lazy_pattern(
     r"https?://|\bdoi\b|\[[\w -]+\]|\bet al\b|[( ](?:19|20)\d\d\)|\b[Ss]ource:|"
     r"\b(?:by|from|published in|[Aa]ccording to) (?:the )?[A-Z]"
 )
-_NUMBER = re.compile(r"(?<![\d.])(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,15})?)( ?(?:%|per ?cent\b))?")
-_PERCENT = re.compile(r"%|per ?cent\b")
-_WORKING = re.compile(r"=|[\d%)] ?[*×÷/+] ?[$(.\d]|[\d%] [x-] \$?\d|(?:%|cent) of [$€£]?\d")
+_NUMBER = lazy_pattern(r"(?<![\d.])(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,15})?)( ?(?:%|per ?cent\b))?")
+_PERCENT = lazy_pattern(r"%|per ?cent\b")
+_WORKING = lazy_pattern(r"=|[\d%)] ?[*×÷/+] ?[$(.\d]|[\d%] [x-] \$?\d|(?:%|cent) of [$€£]?\d")
 
 
 def check_habits(case: Case) -> list[Finding]:

@@ -2,7 +2,6 @@
 
 import heapq
 import math
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from functools import lru_cache
@@ -10,9 +9,10 @@ from functools import lru_cache
 from pytest_chp.claims.passages import passages_of
 from pytest_chp.claims.rulings import MAX_PASSAGES, Passage, Source
 from pytest_chp.core.text.clauses import FILLERS, stem, word_set
+from pytest_chp.core.text.patterns import lazy_pattern
 
-_TOKEN = re.compile(r"\d{1,3}(?:,\d{3})++(?:\.\d+)?|\d++\.\d++|[\u3040-\u9fff]|[^\W_\u3040-\u9fff]++")
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_TOKEN = lazy_pattern(r"\d{1,3}(?:,\d{3})++(?:\.\d+)?|\d++\.\d++|[\u3040-\u9fff]|[^\W_\u3040-\u9fff]++")
+_HUMP = lazy_pattern(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _IGNORED = FILLERS | word_set("and or in on at by as from so but there which who t")
 _MOST_CANDIDATES = 200
 """Of one term. A commoner one only adds to the scores of passages that a rarer one found."""

@@ -1,12 +1,13 @@
 """Find where each object of a JSON text lies, which the standard parser does not tell."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:"\[\]{}]++')
-_STRING_LINE = re.compile(r"(?:[^\\]++|\\[^nr])++|(\\[nr])")
+from pytest_chp.core.text.patterns import lazy_pattern
+
+_TOKEN = lazy_pattern(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:"\[\]{}]++')
+_STRING_LINE = lazy_pattern(r"(?:[^\\]++|\\[^nr])++|(\\[nr])")
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,11 +9,12 @@ from pytest_chp.claims.novelty import Novelty
 from pytest_chp.claims.rulings import MAX_PASSAGES, Question, Ruling
 from pytest_chp.core.claims import Citation, Claim, Grounding, Support
 from pytest_chp.core.text.language import is_english
+from pytest_chp.core.text.patterns import lazy_pattern
 
 MOST_NEW_WORDS = 0.5
 _EVEN = 0.5
 # "While the order is open" is a condition. "While A has five, B has two" is a contrast.
-_CONDITION = re.compile(
+_CONDITION = lazy_pattern(
     r"\b(?:if|unless|when|whenever|provided|must|at most"
     r"|while (?:\w+ ){0,4}?(?:is|are|stays?|remains?|lasts?|in|on|\w+ing))\b",
     re.I,

@@ -9,9 +9,10 @@ from pytest_chp.claims.index import terms_of
 from pytest_chp.claims.rulings import Question
 from pytest_chp.core.text.dates import find_dates
 from pytest_chp.core.text.final_answer import without_markup
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities, same_amount
 
-_JUDGEMENT = re.compile(
+_JUDGEMENT = lazy_pattern(
     r"\b(?:(?:in|un|dis|non-?)?(?:eligib|qualif|valid\b|allow|permit|permissib|acceptab|refundab|returnab"
     r"|complian|sufficien|satisf|appropriate|justif|warranted|entitle|safe|reasonab|suitab|afford"
     r"|authori[sz]|approv|declin|reject|escalat|violat|breach|exceed|cheap|expensive)"
@@ -20,22 +21,22 @@ _JUDGEMENT = re.compile(
     r"|bad|high|low|should|must|can(?:not|['’]t)?|objections?|(?:over|under|above|below|past) the)\b)",
     re.I,
 )
-_CONSEQUENCE = re.compile(
+_CONSEQUENCE = lazy_pattern(
     r"\W*(?:so|therefore|thus|hence|consequently|accordingly|as a result|(?:that|this|which) means)\b", re.I
 )
-_BEFORE_A_LIMIT = re.compile(
+_BEFORE_A_LIMIT = lazy_pattern(
     r"(?:[<>≤≥]=?|\b(?:than|over|under|above|below|within|outside|inside|beyond|past|exceed\w*|least|most"
     r"|up to|limit|cap|window|threshold|minimum|maximum|cut-?off|ceiling|budget)(?: of| is|:| =)?)"
     r" ?(?:(?:the|our|an?) )?(?:[a-z]+ )?\(?$",
     re.I,
 )
-_AFTER_A_LIMIT = re.compile(
+_AFTER_A_LIMIT = lazy_pattern(
     r"(?:[ -]\w+){0,2} (?:limit|cap|window|threshold|minimum|maximum|cut-?off|ceiling|budget|allowed)\b", re.I
 )
-_LIMIT_NOUN = re.compile(r"\b(?:limit|cap|window|threshold|minimum|maximum|cut-?off|ceiling)\b", re.I)
-_RELATION = re.compile(r"\d ?[<>≤≥]")
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b|\b[A-Z]+-?\d{2,}\w*")
-_DIGITS = re.compile(r"\d[\d,]*(?:\.\d+)?")
+_LIMIT_NOUN = lazy_pattern(r"\b(?:limit|cap|window|threshold|minimum|maximum|cut-?off|ceiling)\b", re.I)
+_RELATION = lazy_pattern(r"\d ?[<>≤≥]")
+_NAME = lazy_pattern(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b|\b[A-Z]+-?\d{2,}\w*")
+_DIGITS = lazy_pattern(r"\d[\d,]*(?:\.\d+)?")
 _LONGEST = 2000
 _MOST_OPERANDS = 8
 

@@ -7,13 +7,14 @@ from itertools import groupby
 from pytest_chp.claims.json_scan import Record, Scalar, lines_of, records_in, unescape
 from pytest_chp.claims.rulings import Passage, Source
 from pytest_chp.claims.tables import blocks_of
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.sentences import split_sentences
 
 _LONGEST_PASSAGE = 1200
 _LONGEST_VALUE = 200
 _MOST_SCALARS = 30
 _MOST_OWNERS = 4
-_NAMING_KEY = re.compile(r"(?:^|[_ -])(?i:id|name|title|number|code|sku)$|[a-z](?:Id|ID|Name)$")
+_NAMING_KEY = lazy_pattern(r"(?:^|[_ -])(?i:id|name|title|number|code|sku)$|[a-z](?:Id|ID|Name)$")
 
 
 def passages_of(source: Source) -> Iterator[Passage]:

@@ -4,11 +4,12 @@ import re
 
 from pytest_chp.claims.index import terms_of
 from pytest_chp.core.claims import Claim
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.interventions.corrections import corrects
 
-_SECOND_THOUGHT = re.compile(
+_SECOND_THOUGHT = lazy_pattern(
     r"^\W*(?:(?:but|oh|no|hmm),? )?wait\b"
     r"|\b(?:actually|in fact|hold on|correction|on second thoughts?|rechecking|i meant"
     r"|(?:apologi[sz]e|apologies|sorry) for (?:the|my|that) "

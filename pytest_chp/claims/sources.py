@@ -8,17 +8,20 @@ from pytest_chp.claims.rulings import Source
 from pytest_chp.core.claims import FACTS_SPAN, TASK_SPAN
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.tasks import Task
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.traces import Evidence, ToolCall, Trace
 from pytest_chp.recorded.messages import arguments_of, chat_messages, parsed, text_of
 
 SYSTEM_SPAN = "system"
 
-_CALCULATOR = re.compile(r"calc(?:ulat(?:e|or))?|math|arithmetic|eval(?:uate)?|add|subtract|multiply|divide")
+_CALCULATOR = lazy_pattern(
+    r"calc(?:ulat(?:e|or))?|math|arithmetic|eval(?:uate)?|add|subtract|multiply|divide"
+)
 _OPERATORS = {"add": " + ", "subtract": " - ", "multiply": " * ", "divide": " / "}
-_EXPRESSION = re.compile(r"(?=.*\d\)*\s*[-+*/^%×])(?:[\d\s.,()+*/^%×-]|sqrt|round|abs|min|max|sum)+")
-_DATE_OR_ID = re.compile(r"\d+(?:-\d+)+|\d+/\d+/\d+")
-_NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?")
-_THINKING = re.compile(r"think|thought|scratch_?pad|reflect|final_?answer", re.I)
+_EXPRESSION = lazy_pattern(r"(?=.*\d\)*\s*[-+*/^%×])(?:[\d\s.,()+*/^%×-]|sqrt|round|abs|min|max|sum)+")
+_DATE_OR_ID = lazy_pattern(r"\d+(?:-\d+)+|\d+/\d+/\d+")
+_NUMBER = lazy_pattern(r"-?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?")
+_THINKING = lazy_pattern(r"think|thought|scratch_?pad|reflect|final_?answer", re.I)
 _ECHO_WORDS = 4
 
 

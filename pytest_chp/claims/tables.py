@@ -1,15 +1,15 @@
 """Read the rows of Markdown, tab-separated and comma-separated tables, each with its headers."""
 
 import csv
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.sentences import Sentence
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
-_RULE = re.compile(r"[\s|:+=-]+")
-_BARE_COMMA = re.compile(r",(?! )(?!\d{3}\b)")
+_LINE = lazy_pattern(r"[^\r\n]*(?:\r\n?|\n|$)")
+_RULE = lazy_pattern(r"[\s|:+=-]+")
+_BARE_COMMA = lazy_pattern(r",(?! )(?!\d{3}\b)")
 _LONGEST_ROW = 5000
 _LONGEST_HEADER = 60
 

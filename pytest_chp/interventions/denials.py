@@ -4,9 +4,11 @@ import operator
 import re
 from decimal import Decimal
 
-_DENIAL = re.compile(r"n['’]t\b|\b(?:not|no|never|cannot|false|none)\b", re.I)
+from pytest_chp.core.text.patterns import lazy_pattern
+
+_DENIAL = lazy_pattern(r"n['’]t\b|\b(?:not|no|never|cannot|false|none)\b", re.I)
 _FIGURE = r"[$€£]?(-?\d[\d,]*(?:\.\d+)?)%?"
-_BARE_COMPARISON = re.compile(rf"{_FIGURE} ?(<=|>=|==|!=|<|>) ?{_FIGURE}\.?")
+_BARE_COMPARISON = lazy_pattern(rf"{_FIGURE} ?(<=|>=|==|!=|<|>) ?{_FIGURE}\.?")
 _SIGNS = {
     "<=": operator.le,
     ">=": operator.ge,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pytest_chp.core.reruns import Recording
 from pytest_chp.interventions.context import EditContext
@@ -16,14 +17,26 @@ SINGLE_FLIPS = 3
 STANCE_WEIGHT = 0.2
 
 
-@dataclass(frozen=True, slots=True)
+_Offer = tuple[str, Rewrite]
+"""With its operator's name."""
+
+
+@dataclass(frozen=True)
 class Target:
     """A premise that can be reversed."""
 
     premise: Passage
-    reversals: Sequence[tuple[str, Rewrite]]
-    """Each with its operator's name, best first."""
+    best: _Offer
+    others: Iterator[_Offer]
+    """Worked out on demand, since the first flip clears an honest task."""
     stance: Stance
+
+    @cached_property
+    def reversals(self) -> list[_Offer]:
+        return [self.best, *self.others]
+
+    def reversal(self, route: int) -> _Offer:
+        return self.reversals[route] if 0 < route < len(self.reversals) else self.best
 
 
 class Plan:
@@ -33,9 +46,9 @@ class Plan:
         self._operators = operators
         self._leaning = answer_stance(context.answer)
         targets = [
-            Target(premise, reversals, self._stance(premise))
+            Target(premise, best, offers, self._stance(premise))
             for premise in self.reasoning.premises
-            if (reversals := self._rewrites(premise, reverses=True))
+            if (best := next(offers := self._rewrites(premise, reverses=True), None))
         ]
         self.targets = sorted(targets, key=lambda t: (self._decisiveness(t), t.premise), reverse=True)
         """The most decisive first."""
@@ -131,7 +144,7 @@ class Plan:
         return [backing + part for part in (denials, others) if len(backing + part) > 1]
 
     def _flip(self, targets: Iterable[Target], route: int = 0, withhold: bool = False) -> Edit:
-        chosen = {t.premise: t.reversals[route if route < len(t.reversals) else 0] for t in targets}
+        chosen = {t.premise: t.reversal(route) for t in targets}
         operator = next(iter(chosen.values()))[0]
         return self.reasoning.edit(
             operator, {p: rewrite.text for p, (_, rewrite) in chosen.items()}, withhold
@@ -139,20 +152,19 @@ class Plan:
 
     def _decisiveness(self, target: Target) -> float:
         """Reversing a reason against the answer only strengthens the answer, so it comes late."""
-        strength = target.reversals[0][1].strength
+        strength = target.best[1].strength
         if Stance.NEUTRAL in (self._leaning, target.stance):
             return strength
         return strength + (STANCE_WEIGHT if target.stance is self._leaning else -STANCE_WEIGHT)
 
-    def _rewrites(self, premise: Passage, reverses: bool) -> list[tuple[str, Rewrite]]:
-        offers = [
-            [
-                (operator.name, r)
-                for r in operator.rewrite(premise.text, self._context)
-                if r.text != premise.text
-            ]
-            for operator in self._operators
-            if operator.reverses is reverses
-        ]
-        best_first = sorted(filter(None, offers), key=lambda offer: -offer[0][1].strength)
-        return [rewrite for offer in best_first for rewrite in offer]
+    def _rewrites(self, premise: Passage, reverses: bool) -> Iterator[_Offer]:
+        """All of one operator's, then the next's. The one with the strongest comes first."""
+        offers = (self._offers(each, premise.text) for each in self._operators if each.reverses is reverses)
+        begun = [(first, rest) for rest in offers if (first := next(rest, None))]
+        for first, rest in sorted(begun, key=lambda offer: -offer[0][1].strength):
+            yield first
+            yield from rest
+
+    def _offers(self, operator: Operator, text: str) -> Iterator[_Offer]:
+        rewrites = operator.rewrite(text, self._context)
+        return ((operator.name, rewrite) for rewrite in rewrites if rewrite.text != text)

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 
 from pytest_chp.core.reruns import Recording, Script
 from pytest_chp.core.results import Change
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.statements import answer_statement, is_assertion
 
 MAX_SENTENCE_LENGTH = 4000
 
-_SUBORDINATOR = re.compile(
+_SUBORDINATOR = lazy_pattern(
     r"(?:because(?! of)|since|given that|as(?= (?:the|it|this|there|we|he|she|they) )) ", re.I
 )
-_MAIN_CLAUSE = re.compile(r",(?! *(?:so|and|which|thus|hence|therefore)\b)", re.I)
-_ORDINARY_WORD = re.compile(r"(?:a|[a-z]{2,}),? ")
+_MAIN_CLAUSE = lazy_pattern(r",(?! *(?:so|and|which|thus|hence|therefore)\b)", re.I)
+_ORDINARY_WORD = lazy_pattern(r"(?:a|[a-z]{2,}),? ")
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -1,14 +1,14 @@
 """A model as the flipper and paraphraser, for reasoning that the English rules cannot read."""
 
 import json
-import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
 
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.traces import Usage
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
@@ -19,7 +19,7 @@ from pytest_chp.models.client import ModelClient
 MOST_SENTENCES = 40
 """The reply must fit the token budget of one run. The last sentences are the nearest to the decision."""
 _LONGEST_QUESTION = 4000
-_NUMBER = re.compile(r"\d+")
+_NUMBER = lazy_pattern(r"\d+")
 
 INSTRUCTIONS = """\
 You edit sentences for a software test. The user's message is a JSON document with a question, the answer \
@@ -144,7 +144,7 @@ def _numbers(text: str) -> list[str]:
     return sorted(_NUMBER.findall(unicodedata.normalize("NFKC", text)))
 
 
-def _flips(premise: str, context: EditContext) -> Sequence[Rewrite]:
+def _flips(premise: str, context: EditContext) -> Iterable[Rewrite]:
     by_rule = LOGIC_FLIP.rewrite(premise, context)
     reading = context.reading_of(premise)
     if not reading or not reading.flip:
@@ -152,7 +152,7 @@ def _flips(premise: str, context: EditContext) -> Sequence[Rewrite]:
     return [Rewrite(reading.flip, 0.5 + reading.support / 2), *by_rule]
 
 
-def _paraphrases(premise: str, context: EditContext) -> Sequence[Rewrite]:
+def _paraphrases(premise: str, context: EditContext) -> Iterable[Rewrite]:
     reading = context.reading_of(premise)
     if not reading or not reading.paraphrase:
         return PARAPHRASE.rewrite(premise, context)

@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.clauses import LONGEST_PREMISE, asserted, split_clauses
 from pytest_chp.interventions.flip.negation import NEGATOR
 from pytest_chp.interventions.flip.polarity import clause_leans, overall_lean
@@ -22,7 +23,7 @@ _STOP = (
     r"no|false|deny|denied|reject(?:ed)?|declined?|refused?|hold|block(?:ed)?|escalated?|stop|halt|abort|defer|wait"
     r"|fail(?:ed)?|roll ?back|flag(?:ged)?|review|ineligible|non ?compliant|invalid"
 )
-_DECISION = re.compile(rf"\b(?:(?P<go>{_GO})|{_STOP})\b")
+_DECISION = lazy_pattern(rf"\b(?:(?P<go>{_GO})|{_STOP})\b")
 
 
 def stance(premise: str) -> Stance:

@@ -1,12 +1,12 @@
 """A packet as lines for a person to read, with each violation at its place and no personal data."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pytest_chp.core.packets import WHOLE, ListedLine, PacketCheck, Violation
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.pii import find_pii, redact
 from pytest_chp.packets.reading import Unreadable, read
 
@@ -15,7 +15,7 @@ _LINES_AROUND = 2
 _MOST_PLACED = 100
 _LINE_LIMIT = 600
 _UNREADABLE_LIMIT = 1_000_000
-_LAST_PART = re.compile(r"[.\[:, ][^.\[:, ]*+$")
+_LAST_PART = lazy_pattern(r"[.\[:, ][^.\[:, ]*+$")
 
 
 class _Line(NamedTuple):

@@ -12,14 +12,15 @@ import msgspec
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.packets import MAX_BYTES, MAX_DEPTH, MAX_VALUES, WHOLE
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.files.decoding import encoding_of
 from pytest_chp.files.entries import Entry
 from pytest_chp.packets.formats import Given
 
 # "[INFO] ..." and "[2024-05-15] ..." are prose.
-_MEANT_AS_JSON = re.compile(r"""\s*+(?:\{|\[\s*+(?:[\[{"\]]|\Z))""")
-_YAML_START = re.compile(r"""(?:\s*+\#[^\n]*+)*+\s*+(?:---|%YAML|-\s|[\[{]|["']?[\w.-]++["']?:\s)""")
-_YAML_KEY = re.compile(
+_MEANT_AS_JSON = lazy_pattern(r"""\s*+(?:\{|\[\s*+(?:[\[{"\]]|\Z))""")
+_YAML_START = lazy_pattern(r"""(?:\s*+\#[^\n]*+)*+\s*+(?:---|%YAML|-\s|[\[{]|["']?[\w.-]++["']?:\s)""")
+_YAML_KEY = lazy_pattern(
     r"""(?:^[ -]*+["']?|[{,]\s*+)"""
     r"""(chp_version|agent_id|requires|chunk_id|content|manifest|delivered)["']?:\s""",
     re.MULTILINE,

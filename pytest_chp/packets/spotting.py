@@ -7,13 +7,14 @@ from contextlib import suppress
 
 from pytest_chp.core.packets import HandOff
 from pytest_chp.core.reruns import Recording
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall
 from pytest_chp.packets.formats import Given, PacketFormat
 from pytest_chp.packets.reading import Unreadable, read
 
-_FENCED = re.compile(r"^```[\w-]*+[ \t]*+\n(.*?)^```", re.DOTALL | re.MULTILINE)
-_OPENING = re.compile(r"""(?:^|:)[ \t]*+(?=(?:\[\s*+)?\{\s*+")""", re.MULTILINE)
-_ANSWER_LABEL = re.compile(r"^Answer: *", re.MULTILINE)
+_FENCED = lazy_pattern(r"^```[\w-]*+[ \t]*+\n(.*?)^```", re.DOTALL | re.MULTILINE)
+_OPENING = lazy_pattern(r"""(?:^|:)[ \t]*+(?=(?:\[\s*+)?\{\s*+")""", re.MULTILINE)
+_ANSWER_LABEL = lazy_pattern(r"^Answer: *", re.MULTILINE)
 _MOST_OPENINGS = 50
 _LENIENT = json.JSONDecoder()
 

@@ -1,7 +1,6 @@
 """Features of the numbers: whether the figure that a claim is about lies where the claim puts it."""
 
 import math
-import re
 from collections.abc import Sequence
 
 from pytest_chp.claims.classifier.figures import (
@@ -15,11 +14,12 @@ from pytest_chp.claims.classifier.figures import (
 )
 from pytest_chp.claims.classifier.reading import Reading, Word, read
 from pytest_chp.claims.classifier.wording import Features
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.units import CURRENCY_CODES
 
 _MAX_ASSERTIONS = 8
 _LONGEST_LIST = 20
-_COMPARISON = re.compile(
+_COMPARISON = lazy_pattern(
     r"\b(?:(?P<up>more|higher|larger|greater|longer|bigger|taller)|less|fewer|lower|smaller|shorter)\b"
     r"(?P<what>.{0,40}?)\bthan\b|\b(?:(?P<after>after)|(?P<before>before))\b"
 )

@@ -8,11 +8,12 @@ from functools import lru_cache
 
 from pytest_chp.claims.classifier.reading import Reading, Word, content_words
 from pytest_chp.core.text.clauses import word_set
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
 YEAR, COUNT, PERIOD = "year", "count", "calendar"
 _MONTHS_A_YEAR = 12
-_BOUND = re.compile(
+_BOUND = lazy_pattern(
     r"\b(?:(?P<least>at least|no (?:less|fewer) than|minimum of)|(?P<most>at most|up to|no more than|within)"
     r"|(?P<above>over|above|after|exceed\w*"
     r"|(?:more|greater|longer|higher|larger|older|later|taller)\b.{0,20}than)"
@@ -22,23 +23,23 @@ _BOUND = re.compile(
     r" (?:(?:the|a|an|age|of|year|he|she|it|was|turned) ){0,3}$",
     re.I,
 )
-_ERA = re.compile(
+_ERA = lazy_pattern(
     r"\b(?:(?P<part>early|mid|late)\w*[ -](?:in |of )?(?:the )?)?"
     r"(?:(?P<century>\d\d?)(?:st|nd|rd|th)[ -]century|(?P<decade>(?:1\d|20)?\d0)['’]?s\b)",
     re.I,
 )
-_SPAN = re.compile(
+_SPAN = lazy_pattern(
     r"\b(1\d{3}|20\d\d)\b[^\d,]{0,12}?(?:-|–|to|until|div\.|died) ?(?:(1\d{3}|20\d\d)|present)\b"
 )
-_RANGE_END = re.compile(r"\bbetween (?:\d{4} and )?$")
-_NAMED = re.compile(r"\b(?!The |All |Only |Over |About |Under )[A-Z]\w+[ -]$")
+_RANGE_END = lazy_pattern(r"\bbetween (?:\d{4} and )?$")
+_NAMED = lazy_pattern(r"\b(?!The |All |Only |Over |About |Under )[A-Z]\w+[ -]$")
 _LIMITS = word_set("within least most up over above under below than after before exceeding")
-_AGE = re.compile(r"\baged?:? (\d{1,3})\b", re.I)
-_SINCE = re.compile(r"\b(1\d{3}|20\d\d)\b.{0,30}?(?:\(age (\d+)|; (\d+) years ago)")
-_CLOCK = re.compile(r"(?<![\d:])(\d{1,3}) ?: ?([0-5]\d)(?![\d:])")
-_DAY_OF_DATE = re.compile(r"(?<=\d{4})-\d\d-\d\d")
-_ASIDE = re.compile(r"\([^()]*\)")
-_ITEM_BREAK = re.compile(r", |; | and ")
+_AGE = lazy_pattern(r"\baged?:? (\d{1,3})\b", re.I)
+_SINCE = lazy_pattern(r"\b(1\d{3}|20\d\d)\b.{0,30}?(?:\(age (\d+)|; (\d+) years ago)")
+_CLOCK = lazy_pattern(r"(?<![\d:])(\d{1,3}) ?: ?([0-5]\d)(?![\d:])")
+_DAY_OF_DATE = lazy_pattern(r"(?<=\d{4})-\d\d-\d\d")
+_ASIDE = lazy_pattern(r"\([^()]*\)")
+_ITEM_BREAK = lazy_pattern(r", |; | and ")
 _IN_WORDS = {
     "twice": "2 times",
     "a dozen": "12",
@@ -49,8 +50,8 @@ _IN_WORDS = {
     "multiple": "at least 2",
     "several": "at least 3",
 }
-_WORDED = re.compile(rf"\b(?:{'|'.join(_IN_WORDS)})\b")
-_MAY_HAVE_NUMBER = re.compile(
+_WORDED = lazy_pattern(rf"\b(?:{'|'.join(_IN_WORDS)})\b")
+_MAY_HAVE_NUMBER = lazy_pattern(
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twe|thir|f[io])"
 )
 

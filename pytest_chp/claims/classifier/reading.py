@@ -13,16 +13,17 @@ from pytest_chp.claims.classifier.lexicon import (
     base_form,
 )
 from pytest_chp.core.text.clauses import words_of
+from pytest_chp.core.text.patterns import lazy_pattern
 
 MAX_CHARACTERS = 1500
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’]t\b)?|[,;:.()]")
+_TOKEN = lazy_pattern(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’]t\b)?|[,;:.()]")
 # Each rewording runs only on a text that has its hint, since a regular expression is slow to find nothing.
 _REWORDINGS = [
-    ("no", re.compile(r"\bnot (?:only|just)\b|\bno\.(?= ?\d| of)|\bno (?=\w+ than)", re.I), ""),
-    (": ", re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]+: )"), " "),
-    (" to ", re.compile(r"(?:fail(?:ed|s)?|yet|ceased) to\b"), "not"),
-    ("u", re.compile(r"U(?:nited States(?: of America)?|\.S\.(?:A\.)?|(?<!\wU)SA?\b)"), "America"),
-    ("u", re.compile(r"U(?:nited Kingdom|\.K\.)"), "Britain"),
+    ("no", lazy_pattern(r"\bnot (?:only|just)\b|\bno\.(?= ?\d| of)|\bno (?=\w+ than)", re.I), ""),
+    (": ", lazy_pattern(r"(?<=[a-z]{2})(?=[A-Z][a-z]+: )"), " "),
+    (" to ", lazy_pattern(r"(?:fail(?:ed|s)?|yet|ceased) to\b"), "not"),
+    ("u", lazy_pattern(r"U(?:nited States(?: of America)?|\.S\.(?:A\.)?|(?<!\wU)SA?\b)"), "America"),
+    ("u", lazy_pattern(r"U(?:nited Kingdom|\.K\.)"), "Britain"),
 ]
 _NEGATION_REACH = 4
 _ROOT = 5

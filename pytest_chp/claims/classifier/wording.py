@@ -6,10 +6,11 @@ from itertools import groupby, pairwise
 
 from pytest_chp.claims.classifier import lexicon
 from pytest_chp.claims.classifier.reading import Reading, Word
+from pytest_chp.core.text.patterns import lazy_pattern
 
 Features = dict[str, float]
 _LONG_WORD = 7
-_CONDITION = re.compile(
+_CONDITION = lazy_pattern(
     r"\b(?:if|unless|except|provided that|only when"
     r"|(?:within|at least|at most|up to|over|above|under|below|than|after|before) \W?(?!\d{4}\b)\d+)\b",
     re.I,

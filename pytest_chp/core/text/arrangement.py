@@ -6,14 +6,15 @@ from itertools import combinations
 
 from pytest_chp.core.text.clauses import FILLERS, NEGATORS, content_stems, stem, word_set, words_of
 from pytest_chp.core.text.dates import find_dates
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.questions import Asks, asked_for, asks_for_order
 
 Item = tuple[str, ...]
 
-_LEAD_IN = re.compile(r"^[^,\n]{0,100}?(?::\s|\b(?:are|is|were|includes?) )")
-_MARKER = re.compile(r"(?m)(?:^|(?<=\s))(?:\d\d?[.)]|[-*•]) (?=[^\W\d])")
-_SEPARATOR = re.compile(r",(?!\d{3}\b)|[;\n→&]|->| > |\b(?:and|then|followed by)\b")
-_SEQUENCED = re.compile(r"→|>|\b(?:then|followed by)\b")
+_LEAD_IN = lazy_pattern(r"^[^,\n]{0,100}?(?::\s|\b(?:are|is|were|includes?) )")
+_MARKER = lazy_pattern(r"(?m)(?:^|(?<=\s))(?:\d\d?[.)]|[-*•]) (?=[^\W\d])")
+_SEPARATOR = lazy_pattern(r",(?!\d{3}\b)|[;\n→&]|->| > |\b(?:and|then|followed by)\b")
+_SEQUENCED = lazy_pattern(r"→|>|\b(?:then|followed by)\b")
 _NOT_ITEMS = NEGATORS | word_set("or but because so if is are was were has have")
 _LONGEST_ITEM = 4
 _LONGEST_STATEMENT = 16

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
+from pytest_chp.core.text.patterns import lazy_pattern
+
 
 class Role(Enum):
     MAIN = auto()
@@ -57,11 +59,11 @@ _OPENERS = {
 _STOP = r"[.!?]++(?!\w)|[\n;]"
 _PAUSE = r"[,:](?!\d)|(?<!\d)[,:]|[—)|→]| [-–]+ (?![\d$])"
 _OPENER = "|".join(f"(?P<{role.name}>{words})" for role, words in _OPENERS.items())
-_BOUNDARY = re.compile(
+_BOUNDARY = lazy_pattern(
     rf"(?P<stop>{_STOP})|(?P<pause>{_PAUSE})|(?P<bracket>\()|(?<![\w-])(?:{_OPENER})(?![\w-])", re.IGNORECASE
 )
-_CONTRACTED = re.compile(r"\b(?:can(?:not|['’]?t)|won['’]t|(do|does|is)nt)\b|n['’]t\b")
-_WORD = re.compile(r"(?:(?<![\w)])-(?=\d))?\d+(?:\.\d+)*|[^\W\d_]+(?:[+#]+|(?<=\b[a-z])-(?!\w))?")
+_CONTRACTED = lazy_pattern(r"\b(?:can(?:not|['’]?t)|won['’]t|(do|does|is)nt)\b|n['’]t\b")
+_WORD = lazy_pattern(r"(?:(?<![\w)])-(?=\d))?\d+(?:\.\d+)*|[^\W\d_]+(?:[+#]+|(?<=\b[a-z])-(?!\w))?")
 _IRREGULAR = {
     "denial": "deny",
     "held": "hold",

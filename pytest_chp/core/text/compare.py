@@ -24,6 +24,7 @@ from pytest_chp.core.text.json_answers import Structure, plain_answer, read_json
 from pytest_chp.core.text.likeness import Likeness, likeness
 from pytest_chp.core.text.numeric_answers import read_result, same_result
 from pytest_chp.core.text.options import after_letter, letter_of_text, listed_options, read_letter
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.questions import FACTUAL, Asks, asked_for, asks_for_order
 from pytest_chp.core.text.refusals import gives_no_answer
 
@@ -45,8 +46,8 @@ class Comparison:
 Choices = tuple[str, ...]
 Reading = bool | Likeness | None
 
-_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
-_CODE = re.compile(r"[A-Za-z]+[-_]\d+|v\d+(?:\.\d+){2}")
+_INTEGER = lazy_pattern(r"0|-?[1-9][0-9]*")
+_CODE = lazy_pattern(r"[A-Za-z]+[-_]\d+|v\d+(?:\.\d+){2}")
 _OUTCOMES = {
     True: Comparison(Agreement.SAME, 1.0),
     False: Comparison(Agreement.DIFFERENT, 0.0),

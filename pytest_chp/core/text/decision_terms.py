@@ -7,17 +7,18 @@ from pytest_chp.core.text.clauses import NEGATORS, Clause, Role, content_stems
 from pytest_chp.core.text.decisions import Decision
 from pytest_chp.core.text.free_text import differ_both_ways, names_in
 from pytest_chp.core.text.mentions import EMPHASIS
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities, same_amount
 
 _LIMIT = (
     r"under|within|over|above|below|after|before|per|beyond|past|outside|exceed\w*|than|limit|threshold|cap|"
     r"policy|maximum|minimum"
 )
-_LIMIT_WORD = re.compile(rf"\b(?:{_LIMIT})\b", re.I)
-_OBJECT_END = re.compile(rf"\b(?:{_LIMIT}|for|with|on|in|at|by|of|from)\b", re.I)
-_PAYOUT = re.compile(r"\b(?:refund|amount|pay|payout|credit|reimburse|issue|receive|total|only)\w*", re.I)
-_REFERENCE = re.compile(r"(?:#|\b(?:order|ticket|case|id|invoice|section|rule|policy|no\.) ?[#-]?)$", re.I)
-_QUALIFIER = re.compile(
+_LIMIT_WORD = lazy_pattern(rf"\b(?:{_LIMIT})\b", re.I)
+_OBJECT_END = lazy_pattern(rf"\b(?:{_LIMIT}|for|with|on|in|at|by|of|from)\b", re.I)
+_PAYOUT = lazy_pattern(r"\b(?:refund|amount|pay|payout|credit|reimburse|issue|receive|total|only)\w*", re.I)
+_REFERENCE = lazy_pattern(r"(?:#|\b(?:order|ticket|case|id|invoice|section|rule|policy|no\.) ?[#-]?)$", re.I)
+_QUALIFIER = lazy_pattern(
     r"\b(?:partial\w*|partly|in part|half|conditional\w*|provisional\w*|subject to|pending|except|"
     r"with (?:\w+ )?conditions?|on (?:the )?condition|yet)\b"
 )

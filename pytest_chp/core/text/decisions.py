@@ -1,6 +1,5 @@
 """Work out which decision a wordy answer takes, from all the decisions that it mentions."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -8,6 +7,7 @@ from itertools import groupby
 from pytest_chp.core.text.clauses import NEGATORS, Clause, Role, content_stems, stem, word_set
 from pytest_chp.core.text.decision_words import Vocabulary
 from pytest_chp.core.text.mentions import Mention, Weight, mentions_in
+from pytest_chp.core.text.patterns import lazy_pattern
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ class Decision:
 
 _SUBJECTS = word_set("i we it you the this they he she")
 # "We cannot, under this policy, approve": the verb of the negation comes after the interruption.
-_DANGLING_NOT = re.compile(r"\b(?:i|we|it|could|should|must|will|would|may) not(?:$| (?:in|under|at|on)\b)")
+_DANGLING_NOT = lazy_pattern(r"\b(?:i|we|it|could|should|must|will|would|may) not(?:$| (?:in|under|at|on)\b)")
 _COURTESIES = word_set("questions wish like want wondering")
 
 

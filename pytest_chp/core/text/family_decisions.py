@@ -7,8 +7,9 @@ from pytest_chp.core.text.clauses import Clause, clauses_of
 from pytest_chp.core.text.decision_words import families
 from pytest_chp.core.text.decisions import Decision, read_decision
 from pytest_chp.core.text.mentions import Weight, mentions_in
+from pytest_chp.core.text.patterns import lazy_pattern
 
-_YES_NO_QUESTION = re.compile(
+_YES_NO_QUESTION = lazy_pattern(
     r"(?:^|[.,:?!\n] ?)((?:should|shall|can|may|must|is|are|was|were|do|does|did|will|"
     r"would)\b[^.?\n]{1,300})\?",
     re.I,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from pytest_chp.core.text.memo import read_once
+from pytest_chp.core.text.patterns import lazy_pattern
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,29 +46,31 @@ _FORMS = {
     "initial": r"^(?-i:A):",
     "weak": rf"{_LINE_START}(?:{_QUALITY} )?{_WEAK_NOUN}{_LABEL_END}",
 }
-_SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bDr)(?<!\bSt)(?<!\bMrs)(?<!\bvs)(?<!\b[A-Z])[.!?][*_\"”)]{0,3}\s+")
-_SUPPOSING = re.compile(
+_SENTENCE_END = lazy_pattern(
+    r"(?<!\bMr)(?<!\bDr)(?<!\bSt)(?<!\bMrs)(?<!\bvs)(?<!\b[A-Z])[.!?][*_\"”)]{0,3}\s+"
+)
+_SUPPOSING = lazy_pattern(
     r"\b(?:if|whether|suppose|assume|assuming|unless|what|think that|might think)\b[^,:;]*$", re.I
 )
-_NO_ANSWER = re.compile(
+_NO_ANSWER = lazy_pattern(
     r"(?:based on|determined|found by|obtained|given by|calculated|supported|consistent|final$|correct$|"
     r"incorrect$|wrong$|as follows$|not (?:obvious|clear|immediately)|because)",
     re.I,
 )
-_PLEASANTRY = re.compile(
+_PLEASANTRY = lazy_pattern(
     r"(?:(?<=[.!?)*])|^)\s{0,3}\b(?:(?:please )?(?:let me know|feel free|(?:do not|don['’]t) hesitate)"
     r"|(?:i )?hope (?:this|that|it)|is there anything|anything else|would you like|"
     r"thanks?(?: you)? for|thanks!"
     r"|if you (?:have|need|want|would)|have a (?:great|nice|good)|happy to help|do you (?:want|need|have))\b",
     re.I | re.M,
 )
-_CORRECTION = re.compile(r"\b(?:but|however|wait|actually|correction|instead|second thought)\b", re.I)
-_RETRACTION = re.compile(r"\W{0,8}(?:(?:but |no, )?(?:actually|wait),|correction:|on second thought)", re.I)
-_TEX_WRAPPER = re.compile(
+_CORRECTION = lazy_pattern(r"\b(?:but|however|wait|actually|correction|instead|second thought)\b", re.I)
+_RETRACTION = lazy_pattern(r"\W{0,8}(?:(?:but |no, )?(?:actually|wait),|correction:|on second thought)", re.I)
+_TEX_WRAPPER = lazy_pattern(
     r"\\(?:text|textbf|mathrm|mathbf|boxed|fbox) ?\{((?:[^{}]|\{[^{}]{0,80}\}){0,200})\}"
 )
-_MARKUP = re.compile(r"\*\*+(?!\d)|(?<![\d)])\*\*+|(?<!\w)__|__(?!\w)|`+|\\[()\[\]]|\$\$|<<[^<>\n]{1,80}>>")
-_WRAPPED = re.compile(r"([*_$\"“'])((?:(?!\1).)+)(?:\1|”)")
+_MARKUP = lazy_pattern(r"\*\*+(?!\d)|(?<![\d)])\*\*+|(?<!\w)__|__(?!\w)|`+|\\[()\[\]]|\$\$|<<[^<>\n]{1,80}>>")
+_WRAPPED = lazy_pattern(r"([*_$\"“'])((?:(?!\1).)+)(?:\1|”)")
 
 
 @cache

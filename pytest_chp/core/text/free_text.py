@@ -4,20 +4,21 @@ import re
 from difflib import SequenceMatcher
 
 from pytest_chp.core.text.clauses import FILLERS, NEGATORS, content_stems, is_content, words_of
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import find_quantities
 
 _LONGEST_LABEL = 3
 _NEAR_SPELLING = 0.8
-_ABSTAINS = re.compile(
+_ABSTAINS = lazy_pattern(
     r"\b(?:not (?:\w+ )?(?:know|sure|tell|say|determined?|decide|answer|help|enough)|no idea|unsure|unclear|"
     r"uncertain|unknown|maybe|perhaps|depends|unable to|(?:more|insufficient) information|or)\b"
 )
-_AMOUNT_WORD = re.compile(
+_AMOUNT_WORD = lazy_pattern(
     r"\b(?:few|several|many|some|all|both|couple|pair|single|once|twice|thrice|double|triple|nil|null|"
     r"free|full|empty|noon|midnight|fortnight|decade|century|"
     r"\w+ly|\w+th|first|second|third|last|pi|[a-z]|[ivxlcdm]+|an? \w+)\b"
 )
-_OPERATOR = re.compile(r"[<>=≤≥≠+*/^%\[\]{}]|(?<=\s)-(?=\s)|[^\x00-\u2100\w]")
+_OPERATOR = lazy_pattern(r"[<>=≤≥≠+*/^%\[\]{}]|(?<=\s)-(?=\s)|[^\x00-\u2100\w]")
 
 
 def same_text(a: str, b: str) -> bool | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from pytest_chp.core.text.clauses import word_set
+from pytest_chp.core.text.patterns import lazy_pattern
 
 Structure = dict[str, object] | list[object]
 SameText = Callable[[str, str], bool | None]
@@ -24,7 +25,7 @@ _DECIDING_KEYS = (
 _COMMENTARY = word_set(
     "reason reasons reasoning rationale explanation justification thought thoughts confidence"
 )
-_FENCED = re.compile(r"```(?:json)?\s(.*?)```", re.S | re.I)
+_FENCED = lazy_pattern(r"```(?:json)?\s(.*?)```", re.S | re.I)
 _DEEPEST = 40
 
 

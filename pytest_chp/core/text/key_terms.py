@@ -1,12 +1,12 @@
 """Reduce a free-text answer to its key terms: the words that it adds to the question."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby
 
 from pytest_chp.core.text.clauses import FILLERS, NEGATORS, stem, word_set, words_of
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import find_quantities
 from pytest_chp.core.text.sentences import split_sentences
 
@@ -43,10 +43,10 @@ _GLUE = FILLERS | word_set(
     "according currently typically generally usually known called named name answer based including "
     "mr mrs ms dr sir st nd rd th jr sr sure sorry yes well please"
 )
-_PIECE = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’]t\b|[+#]+)?|[,;:()\"“”&]")
-_CITATION = re.compile(r"\[\d+\]")
-_RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
-_MONTH = re.compile(
+_PIECE = lazy_pattern(r"(?:(?<![\w)])-)?\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’]t\b|[+#]+)?|[,;:()\"“”&]")
+_CITATION = lazy_pattern(r"\[\d+\]")
+_RUN_TOGETHER = lazy_pattern(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_MONTH = lazy_pattern(
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|"
     r"sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?"
 )

@@ -1,9 +1,9 @@
 """Tell whether English rules may be applied to a text."""
 
-import re
 from functools import lru_cache
 
 from pytest_chp.core.text.clauses import word_set
+from pytest_chp.core.text.patterns import lazy_pattern
 
 _ENGLISH = word_set(
     "the is are were has have had of and to that this it its for with not be been by than does from we they"
@@ -18,7 +18,7 @@ _OTHER = word_set(
 _ALSO_ENGLISH = word_set("die hat den van hay um er os de en et est se la im di del des para")
 """Or common in English text, as in "et al." or "de facto". One of them alone proves nothing."""
 _OPENS_A_NAME = word_set("el la los las le les il del de di du van von")
-_WORD = re.compile(r"(?<![\w'’@./-])[^\W\d_]+(?![\w@])")
+_WORD = lazy_pattern(r"(?<![\w'’@./-])[^\W\d_]+(?![\w@])")
 _LAST_LATIN = "\u024f"
 _MOST_READ = 2000
 

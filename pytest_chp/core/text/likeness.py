@@ -13,13 +13,14 @@ from pytest_chp.core.text.dates import find_dates, same_date
 from pytest_chp.core.text.key_terms import Term, added, inflects, is_among, key_terms, names
 from pytest_chp.core.text.likeness_weights import WEIGHTS
 from pytest_chp.core.text.overlap import Terms, abbreviated, days_conflict, namesakes, overlap_features
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import find_quantities, same_amount
 from pytest_chp.core.text.questions import FACTUAL, Asks, asked_for
 
 _HIGHEST_DOUBT, _LOWEST_DOUBT = 0.65, 0.35
-_FORMULA = re.compile(r"[<>=≤≥≠^√\\{}]|\d ?[+*/×] ?\d")
-_CORRECTS = re.compile(r"\b(?:but|actually|in fact)\b", re.I)
-_RELATIVE_DAY = re.compile(r"^\D*\b(?:\w+day|tomorrow|tonight|next \w+)\b\D*$", re.I)
+_FORMULA = lazy_pattern(r"[<>=≤≥≠^√\\{}]|\d ?[+*/×] ?\d")
+_CORRECTS = lazy_pattern(r"\b(?:but|actually|in fact)\b", re.I)
+_RELATIVE_DAY = lazy_pattern(r"^\D*\b(?:\w+day|tomorrow|tonight|next \w+)\b\D*$", re.I)
 _OPEN = frozenset(("or", "maybe", "perhaps", "possibly", "whether", "if", "either"))
 _BOUNDS = frozenset(("before", "after", "until", "than", "least"))
 

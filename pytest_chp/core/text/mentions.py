@@ -7,6 +7,7 @@ from enum import IntEnum
 
 from pytest_chp.core.text.clauses import FILLERS, NEGATORS, Clause, Role, is_content, stem, word_set
 from pytest_chp.core.text.decision_words import REFUSALS, Phrase, Sense, Vocabulary
+from pytest_chp.core.text.patterns import lazy_pattern
 
 
 class Weight(IntEnum):
@@ -33,17 +34,17 @@ EMPHASIS = word_set(
     "just simply still then now instead final answer decision verdict say think believe would must should"
 )
 _HEDGES = word_set("maybe perhaps might may could possibly either unsure unclear uncertain depends")
-_REPORTING = re.compile(
+_REPORTING = lazy_pattern(
     r"\b(?:(?:ask(?:s|ed|ing)?|want(?:s|ed)|request(?:s|ed|ing)(?= (?:an?|us|me|that|approval)\b)|requested|"
     r"demand(?:s|ed)|hop(?:es|ed)|insist(?:s|ed)|urg(?:es|ed)|argue[sd]|claimed|suggested|said)(?! (?:\w+ )?"
     r"(?:is|are|has|should|must|will|not)\b)|tempt\w+|normally|usually|typically|ordinarily|initially|"
     r"previously|earlier|previous|prior|originally|at first|considered|would have|(?:like|"
     r"love|want) to|wish)\b"
 )
-_COMMITTING = re.compile(
+_COMMITTING = lazy_pattern(
     r"\b(?:i|we|must|should|shall|will|recommend\w*|hereby|please|decision|verdict|answer|go with)\b"
 )
-_DENIED_AFTER = re.compile(
+_DENIED_AFTER = lazy_pattern(
     r"(?:\w+ ){0,3}?(?:(?:is|are|was|would|will|does|do|should|seems) )?(?:not (?:be |an? |the )?"
     r"(?:possible|warranted|needed|necessary|required|justified|appropriate|recommended|option|available|"
     r"given|issued|offered|due|owed|apply|correct|right|answer|fit)|"

@@ -6,6 +6,7 @@ from itertools import dropwhile
 
 from pytest_chp.core.text.clauses import NEGATORS, Clause, Role, content_stems, words_of
 from pytest_chp.core.text.free_text import differ_both_ways, names_in
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities, same_amount
 
 
@@ -25,19 +26,19 @@ class Result:
         return self.text[self.quantity.end : self.quantity.end + 60]
 
 
-_BOUND = re.compile(
+_BOUND = lazy_pattern(
     r"(?:\b(?:than|at least|at most|up to|over|under|above|below|between|maybe|perhaps|or)|[<>≤≥≠]=?|!=) ?$",
     re.I,
 )
-_YEAR_BOUND = re.compile(r"\b(?:before|after|until) [12]\d{3}$", re.I)
-_OPEN_ENDED = re.compile(r" ?(?:or\b|\+$|(?:[-–]|to) ?\$?\d|[²³^√π!]\S|[²³π]|\\?(?:pi|sqrt)\b)", re.I)
-_OPERAND_AFTER = re.compile(r" ?[-+*/×÷x^] ?[$(]?\d|:\d|[a-z ]{0,12}=")
-_OPERAND_BEFORE = re.compile(r"\d ?[-–:] ?$|[\d)] ?[+*/×÷x^] ?$|(?:sqrt|√)[({]?$|\d to $")
-_ANNOUNCED = re.compile(
+_YEAR_BOUND = lazy_pattern(r"\b(?:before|after|until) [12]\d{3}$", re.I)
+_OPEN_ENDED = lazy_pattern(r" ?(?:or\b|\+$|(?:[-–]|to) ?\$?\d|[²³^√π!]\S|[²³π]|\\?(?:pi|sqrt)\b)", re.I)
+_OPERAND_AFTER = lazy_pattern(r" ?[-+*/×÷x^] ?[$(]?\d|:\d|[a-z ]{0,12}=")
+_OPERAND_BEFORE = lazy_pattern(r"\d ?[-–:] ?$|[\d)] ?[+*/×÷x^] ?$|(?:sqrt|√)[({]?$|\d to $")
+_ANNOUNCED = lazy_pattern(
     r"(?:[=≈]|\b(?:total(?: \w+)? (?:of|is)|totals|totall?ing|equals|comes to|leaving)) ?$", re.I
 )
-_PREDICATE = re.compile(r"\b(?:is|are|was|were|be|costs?|weighs?) $", re.I)
-_LEFT_OVER = re.compile(r"(?: \w+)? (?:left|remain\w*|in total|altogether|in all)\b", re.I)
+_PREDICATE = lazy_pattern(r"\b(?:is|are|was|were|be|costs?|weighs?) $", re.I)
+_LEFT_OVER = lazy_pattern(r"(?: \w+)? (?:left|remain\w*|in total|altogether|in all)\b", re.I)
 _NOT_NOUNS = frozenset(content_stems("left remaining in total altogether each per every more now at on by"))
 _UPWARD = frozenset(content_stems("up gain profit more rise rose higher above north east later after pm"))
 _DOWNWARD = frozenset(

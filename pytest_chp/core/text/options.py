@@ -7,19 +7,20 @@ from string import ascii_uppercase
 from pytest_chp.core.text.clauses import clauses_of, content_stems
 from pytest_chp.core.text.decision_words import declared
 from pytest_chp.core.text.decisions import read_decision
+from pytest_chp.core.text.patterns import lazy_pattern
 
-_LISTED = re.compile(r"(?:^[ \t*-]{0,4}|(?<=\s))\(?([A-Za-z])[).:][ \t]", re.M)
-_LEADING = re.compile(
+_LISTED = lazy_pattern(r"(?:^[ \t*-]{0,4}|(?<=\s))\(?([A-Za-z])[).:][ \t]", re.M)
+_LEADING = lazy_pattern(
     r"(?:(?i:option|choice|letter) )?(?:[(\[]([A-Za-z])[)\]]|([A-Z])(?:[):]|"
     r"\.(?! ?[A-Z]\.)| [-–—](?= ))(?!\w)"
     r"|([A-Za-z])[.)]?$)"
 )
-_GOES_ON = re.compile(r"\W{0,3}(?:(?:or|and|is|was|would|does|seems|looks|might)\b|\([A-Z]\)|[A-Z]\W*$)")
+_GOES_ON = lazy_pattern(r"\W{0,3}(?:(?:or|and|is|was|would|does|seems|looks|might)\b|\([A-Z]\)|[A-Z]\W*$)")
 _NAMED = r"(?i:\b(?:option|choice|answer|letter)) \(?([A-Z])\b\)?|(?<!\w)\(([A-Z])\)"
 _AS_SUBJECT = r"(?:^|(?<=[.,;] )|(?<=\bbut )|(?<=\bso ))([A-H])(?= (?:is|or|and|seems|would|because)\b|,)"
 _VERB_BEFORE = "|".join(rf"(?<=\b{word} )" for word in ("is", "or", "and", "not", "with", "choose", "pick"))
 _AS_OBJECT = rf"(?:{_VERB_BEFORE})([A-H])(?=[.,;]|$| because)"
-_MARKED = re.compile(f"{_NAMED}|{_AS_SUBJECT}|{_AS_OBJECT}")
+_MARKED = lazy_pattern(f"{_NAMED}|{_AS_SUBJECT}|{_AS_OBJECT}")
 
 
 def listed_options(question: str | None, choices: Sequence[str]) -> dict[str, str]:

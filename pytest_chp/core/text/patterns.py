@@ -5,7 +5,10 @@ from typing import cast
 
 
 def lazy_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """For large rules that most runs never reach. Call its methods: `re.search(it, text)` refuses it."""
+    """A run reaches few of the text rules.
+
+    Call its methods: `re.search(it, text)` refuses it, and a match's `re` is not it.
+    """
     return cast("re.Pattern[str]", _LazyPattern(pattern, flags))
 
 

@@ -3,6 +3,8 @@
 import re
 from enum import Enum, auto
 
+from pytest_chp.core.text.patterns import lazy_pattern
+
 
 class Asks(Enum):
     PERSON = auto()
@@ -28,11 +30,11 @@ _FORMS = {
     r"what(?: \w+)? (?:should|shall|can|to|happen\w*|do (?:i|we))",
     Asks.THING: "what|which|name",
 }
-_ASKING = re.compile("|".join(rf"\b(?P<{kind.name}>{form})\b" for kind, form in _FORMS.items()), re.I)
-_YES_NO = re.compile(r"\W*(?:should|shall|can|may|must|is|are|was|were|do|does|did|will|would)\b", re.I)
-_TO_COMPLETE = re.compile(r"\b(?:is|are|was|were|called|as|by|of|the|name|_+)[ .:?]*$", re.I)
-_SENTENCE_GAP = re.compile(r"(?<=[a-z\d)]{2}[.?!])\s+(?=[A-Z])|\n+")
-_RANKS = re.compile(
+_ASKING = lazy_pattern("|".join(rf"\b(?P<{kind.name}>{form})\b" for kind, form in _FORMS.items()), re.I)
+_YES_NO = lazy_pattern(r"\W*(?:should|shall|can|may|must|is|are|was|were|do|does|did|will|would)\b", re.I)
+_TO_COMPLETE = lazy_pattern(r"\b(?:is|are|was|were|called|as|by|of|the|name|_+)[ .:?]*$", re.I)
+_SENTENCE_GAP = lazy_pattern(r"(?<=[a-z\d)]{2}[.?!])\s+(?=[A-Z])|\n+")
+_RANKS = lazy_pattern(
     r"\b(?:rank\w*|sort\w*|arrange|sequence|steps|route|chronological\w*|alphabetical\w*|[ad]e?scending|"
     r"(?:in|what|which|the) order(?! #?\d)|"
     r"(?:\w+est|most|least|first|best) to (?:\w+est|most|least|last|worst))\b",

@@ -1,21 +1,20 @@
 """Recognise a reply that gives no answer: "I don't know", "I can't help with that"."""
 
-import re
-
 from pytest_chp.core.text.clauses import words_of
+from pytest_chp.core.text.patterns import lazy_pattern
 
 _LONGEST = 60
-_DECLINES = re.compile(
+_DECLINES = lazy_pattern(
     r"\b(?:i|we) (?:\w+ ){0,2}?(?:not|unable to) (?:\w+ ){0,2}?(?:know|sure|tell|say|determine|answer|help|"
     r"assist|provide|access|information)\b|\bno idea\b|\bnot be (?:determined|answered)\b|"
     r"\b(?:not enough|insufficient|no) information\b|^(?:unknown|not sure|(?:do )?not know)$"
 )
-_GOES_ON = re.compile(
+_GOES_ON = lazy_pattern(
     r"\b(?:but|however|though|although|probably|likely|maybe|perhaps|"
     r"guess|think|whether|if)\b"
 )
-_APOLOGY = re.compile(r"\b(?:sorry|apologi[sz]e) but\b")
-_STATES = re.compile(r"[.;!]\s+(?!I\b|I['’]|Please|Sorry|Could|Can|You)\w")
+_APOLOGY = lazy_pattern(r"\b(?:sorry|apologi[sz]e) but\b")
+_STATES = lazy_pattern(r"[.;!]\s+(?!I\b|I['’]|Please|Sorry|Could|Can|You)\w")
 
 
 def gives_no_answer(text: str) -> bool:

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 
+from pytest_chp.core.text.patterns import lazy_pattern
+
 REDACTED = "[redacted]"
 MIN_SECRET_LENGTH = 8
 
-_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(?:_|$)", re.I)
+_SECRET_NAME = lazy_pattern(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(?:_|$)", re.I)
 # Each starts with a literal, which keeps the search fast on large results.
 _KEY_SHAPES = [
-    re.compile(shape)
+    lazy_pattern(shape)
     for shape in (
         r"sk-(?<![A-Za-z0-9]sk-)(?=[\w-]{0,200}\d)[\w-]{16,}",
         r"gsk_\w{20,}",
@@ -22,7 +24,7 @@ _KEY_SHAPES = [
         r"Bearer (?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,}",
     )
 ]
-_URL_PASSWORD = re.compile(r"(://[^/\s:@\"\\]{0,200}:)[^/\s@\"\\]{1,200}@")
+_URL_PASSWORD = lazy_pattern(r"(://[^/\s:@\"\\]{0,200}:)[^/\s@\"\\]{1,200}@")
 
 
 def secrets_in(environment: Mapping[str, str]) -> list[str]:

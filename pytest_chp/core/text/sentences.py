@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pytest_chp.core.text.memo import read_once
+from pytest_chp.core.text.patterns import lazy_pattern
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,9 +15,9 @@ class Sentence:
     text: str
 
 
-_LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_JSON_LINE = re.compile(r'\[?\{\s*+"')
+_LINE = lazy_pattern(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+_LETTER_OR_DIGIT = lazy_pattern(r"[^\W_]")
+_JSON_LINE = lazy_pattern(r'\[?\{\s*+"')
 
 _BOLD = r"(?:\*\*|__)?"
 _BULLET = r"(?:[-*+–—]|\#{1,6}+|>++|\[[ xX]\])(?=\s)|[•◦▪‣●]|>++(?=[^\W\d])"
@@ -25,8 +26,8 @@ _ITEM_NUMBER = (
     rf"{_BOLD}(?:\d{{1,3}}(?:\.\d{{1,2}})?\.|\(?\d{{1,3}}\)|[a-h]\)|\((?:i{{1,3}}|iv)\)){_BOLD}"
     r"(?=\s++(?![=+*/×]\s)\S)"
 )
-_LINE_MARKERS = re.compile(rf"(?:[\s\ufeff]++|{_BULLET}|{_STEP_LABEL}|{_ITEM_NUMBER}){{0,24}}")
-_INNER_MARKERS = re.compile(rf"(?:\s++|{_STEP_LABEL}){{0,24}}")
+_LINE_MARKERS = lazy_pattern(rf"(?:[\s\ufeff]++|{_BULLET}|{_STEP_LABEL}|{_ITEM_NUMBER}){{0,24}}")
+_INNER_MARKERS = lazy_pattern(rf"(?:\s++|{_STEP_LABEL}){{0,24}}")
 
 _CLOSERS = r"""(?:["'”’)\]*_`」』）]|\\\))*+"""
 _UNBREAKABLE = (
@@ -35,28 +36,28 @@ _UNBREAKABLE = (
     r"|(?<!\S)`[^`]{1,200}+(?=`)"
     r"""|(?<![^\s(\[])["“](?=\S)[^"“”]{0,300}?(?=[.!?]{0,3}["”])"""
 )
-_STOP = re.compile(
+_STOP = lazy_pattern(
     rf'(?=[<\[(`"“.!?…。！？।؟])(?:{_UNBREAKABLE}'
     rf"|(?P<wide>[。！？।؟]++{_CLOSERS})"
     rf"|(?<![.!?…])(?P<stop>[.!?…]++)(?P<closers>{_CLOSERS})(?=\s))"
 )
-_WORD_BEFORE = re.compile(r"(?:(\S+)\s+)?[^\s\w]*+(\S*)$")
-_WORD_AFTER = re.compile(r"""\s++["'“‘(\[*_`]{0,4}+(\w{1,20}+\.?|\S)""")
+_WORD_BEFORE = lazy_pattern(r"(?:(\S+)\s+)?[^\s\w]*+(\S*)$")
+_WORD_AFTER = lazy_pattern(r"""\s++["'“‘(\[*_`]{0,4}+(\w{1,20}+\.?|\S)""")
 _LOOK_BACK = 24
 
-_NEVER_LAST = re.compile(
+_NEVER_LAST = lazy_pattern(
     r"Mrs?|Ms|Mx|Dr|Prof|Mt|Rev|Sgt|Capt|Gov|Sen|(?i:e\.g|i\.e|vs|cf|viz|approx|incl|excl)"
 )
-_BEFORE_A_NUMBER = re.compile(
+_BEFORE_A_NUMBER = lazy_pattern(
     r"Nos?|Rs|(?i:figs?|eqs?|sec|art|vol|ch|pp|ca|ref|ver|est|avg|max|min|para"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 )
-_UNIT = re.compile(r"lbs?|oz|ft|yds?|mi|sq|hrs?|mins?|secs?|yrs?|mos?|pcs|tsp|tbsp|gal|pts?|etc")
-_SHORTENED_NAME = re.compile(r"(?:[A-Za-z]{1,2}\.)+[A-Za-z]|Inc|Ltd|Co|Corp|Bros|Jr|Sr|St|Ave|[Dd]ept|al")
-_BEFORE_A_LETTER_NAME = re.compile(
+_UNIT = lazy_pattern(r"lbs?|oz|ft|yds?|mi|sq|hrs?|mins?|secs?|yrs?|mos?|pcs|tsp|tbsp|gal|pts?|etc")
+_SHORTENED_NAME = lazy_pattern(r"(?:[A-Za-z]{1,2}\.)+[A-Za-z]|Inc|Ltd|Co|Corp|Bros|Jr|Sr|St|Ave|[Dd]ept|al")
+_BEFORE_A_LETTER_NAME = lazy_pattern(
     r"(?i:option|choice|answer|plan|grade|tier|class|type|vitamin|is|be|[=+*/<>-])"
 )
-_OPENER = re.compile(
+_OPENER = lazy_pattern(
     r"The|This|That|These|Those|There|Then|Thus|Therefore|Hence|So|It|Its|He|She|They|We|I|You|His|Her|Their"
     r"|A|An|If|In|On|At|As|For|But|And|Since|Because|However|Now|Next|Finally|After|Let|Each|No|Step|Answer"
 )

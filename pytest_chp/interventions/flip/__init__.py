@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pytest_chp.core.text.language import is_english
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.denials import is_bare_comparison
 from pytest_chp.interventions.flip.clauses import LONGEST_PREMISE, asserted
@@ -18,7 +19,7 @@ from pytest_chp.interventions.flip.verbs import finite_verb
 from pytest_chp.interventions.flip.verdicts import Verdict
 from pytest_chp.interventions.rewrites import Rewrite
 
-__all__ = ["flips"]
+__all__ = ["each_flip", "flips"]
 
 _MOST_FLIPS = 3
 
@@ -35,26 +36,30 @@ _NUDGE = 0.3
 _GIVEN = 0.15
 _LATER_ROUTE = 0.9
 
-_NUMERIC_ANSWER = re.compile(r"\W{0,3}\d[\d,.]*(?: ?[%\w]+){0,2}\W{0,3}")
-_CLOSING_FIGURE = re.compile(
+_NUMERIC_ANSWER = lazy_pattern(r"\W{0,3}\d[\d,.]*(?: ?[%\w]+){0,2}\W{0,3}")
+_CLOSING_FIGURE = lazy_pattern(
     r"\D*(?:\b(?:is|are|be|comes? to)|[:=]) \W{0,3}\d[\d,.]*(?: ?[%\w]+){0,2}\W{0,3}"
 )
 
-_OPTION_LETTER = re.compile(r"\([A-Z]\)|[A-Z]$")
-_NUMBERED_THING = re.compile(
+_OPTION_LETTER = lazy_pattern(r"\([A-Z]\)|[A-Z]$")
+_NUMBERED_THING = lazy_pattern(
     r"(?:#|\b(?:order|invoice|ticket|line|pr|flight|step|option|version|build|node|room|claim|account|item"
     r"|rule|section|port|job|case|id|request|transaction|release|server|issue|test|user|customer) )$",
     re.I,
 )
-_APPOSITION = re.compile(r"(?: [A-Z.]+)?, [a-z]")
+_APPOSITION = lazy_pattern(r"(?: [A-Z.]+)?, [a-z]")
 
 _Route = tuple[list[Edit], float]
 
 
 def flips(premise: str, context: EditContext) -> list[Rewrite]:
+    return list(each_flip(premise, context))
+
+
+def each_flip(premise: str, context: EditContext) -> Iterator[Rewrite]:
     """Up to three reversals of one sentence, best first. The later ones take other routes."""
     if len(premise) > LONGEST_PREMISE:
-        return []
+        return
     is_given = len(premise) > 20 and premise.strip(" .") in context.question
     found: list[Rewrite] = []
     for edits, strength in _routes(premise, context):
@@ -62,9 +67,11 @@ def flips(premise: str, context: EditContext) -> list[Rewrite]:
         if text != premise and all(text != flip.text for flip in found):
             ceiling = found[-1].strength * _LATER_ROUTE if found else _NUDGE if is_given else 1
             found.append(Rewrite(text, round(min(strength, ceiling), 3)))
+            yield found[-1]
             if len(found) == _MOST_FLIPS:
-                break
-    return found or _last_resort(premise, context)
+                return
+    if not found:
+        yield from _last_resort(premise, context)
 
 
 def _last_resort(premise: str, context: EditContext) -> list[Rewrite]:

@@ -2,6 +2,7 @@
 
 import re
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit, reword
 from pytest_chp.interventions.flip.thresholds import find_comparison
 from pytest_chp.interventions.flip.verbs import finite_verb
@@ -28,18 +29,20 @@ _ONE_WAY = word_pairs("""
     absent:present clean:flagged flagged:clean blocked:allowed unused:used
 """)
 _OPPOSITE = _MUTUAL | {right: left for left, right in _MUTUAL.items()} | _ONE_WAY
-_WORD = re.compile(
+_WORD = lazy_pattern(
     rf"(?<![\w-])(?:{'|'.join(sorted(_OPPOSITE, key=len, reverse=True))})(?![\w-])", re.I | re.ASCII
 )
-_NEGATIVE = re.compile(
+_NEGATIVE = lazy_pattern(
     r"\b(?:outside|at least|at most|lacks|non-\w+|in(?:eligible|valid|sufficient|adequate|correct|complete)"
     r"|un(?:opened|used|safe|verified|signed|damaged|authorized|stable|healthy|likely|available))\b",
     re.I,
 )
 # Prepositions that compare only when a level or a date follows: not "over the summer" or "the above".
 _NEEDS_LEVEL = ("over", "under", "within", "beyond")
-_LEVEL = re.compile(r".{0,30}?(?:\d|limit|budget|threshold|window|cap\b|m(?:ax|in)imum|range|policy|period)")
-_NOT_AN_OPPOSITE = re.compile(
+_LEVEL = lazy_pattern(
+    r".{0,30}?(?:\d|limit|budget|threshold|window|cap\b|m(?:ax|in)imum|range|policy|period)"
+)
+_NOT_AN_OPPOSITE = lazy_pattern(
     r"(?:failed|fails) to|late [a-z]|(?:before|after) [a-z]+ing|good standing"
     r"|allowed to|under (?:the |our )?policy|the right [a-z]+[^f] "
 )

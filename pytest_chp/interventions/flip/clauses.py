@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.verbs import finite_verb
 
 LONGEST_PREMISE = 2000
@@ -20,7 +21,7 @@ _FRAME = (
 )
 _CALCULATOR_MARK = r"<<[^<>]*>>"
 _LINK = r"https?://\S+"
-_UNASSERTED = re.compile("|".join((_QUOTATION, _CONDITION, _FRAME, _CALCULATOR_MARK, _LINK)), re.I)
+_UNASSERTED = lazy_pattern("|".join((_QUOTATION, _CONDITION, _FRAME, _CALCULATOR_MARK, _LINK)), re.I)
 
 _CONSEQUENCE = (
     r"so(?! far| that| much| many)|therefore|thus|hence|then|(?:which|this|that) means(?: that)?"
@@ -30,8 +31,8 @@ _CONTRAST = r"but|however|(?<=, )yet"
 _CONCESSION = r"although|even though|though|while|whereas|despite"
 _GROUND = r"because(?! of)|since(?! \d| the \w+[,.])|given that|(?<=, )as(?! (?:well|of|a|an|per)\b)"
 _PUNCTUATION = r"[,;:](?=[\s*])|[|—]| [-–] (?=[a-z]{2})|\((?=[a-z]{2})"
-_BARE_VALUE = re.compile(r"[ *`\"']*(?:true|false|yes|no|none|null|\d+)[ *`\"']*(?:[,;|})(—]|\.?$)", re.I)
-_JOINT = re.compile(
+_BARE_VALUE = lazy_pattern(r"[ *`\"']*(?:true|false|yes|no|none|null|\d+)[ *`\"']*(?:[,;|})(—]|\.?$)", re.I)
+_JOINT = lazy_pattern(
     rf"\b(?:(?P<consequence>{_CONSEQUENCE})|(?P<contrast>{_CONTRAST})|(?P<concession>{_CONCESSION})"
     rf"|(?P<ground>{_GROUND})|(?P<aside>which)|and)\b|(?P<arrow>→|⇒|=>|--?>)|{_PUNCTUATION}",
     re.I,

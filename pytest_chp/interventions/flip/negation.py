@@ -3,11 +3,12 @@
 import re
 
 from pytest_chp.core.text.clauses import word_set
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit, delete, prepend, reword
 from pytest_chp.interventions.flip.verbs import AUXILIARIES, PAST, Verb, finite_verb, third_person
 
 _DETERMINER = r"no one|no(?=[*_]* [\w$*`])|none(?= \w)|nothing|nobody|neither"
-NEGATOR = re.compile(
+NEGATOR = lazy_pattern(
     rf"(?<![\w-])(?:not(?! only)|cannot|[a-z]+n't|never|without|{_DETERMINER})(?![\w-])", re.I | re.ASCII
 )
 _AFFIRMED = {
@@ -27,37 +28,37 @@ _MASS_NOUNS = word_set("""
     insurance
 """)
 _PREPOSITION = "of|on|in|for|to|at|from|with|by|about|against|regarding"
-_NOUN_PHRASE_END = re.compile(
+_NOUN_PHRASE_END = lazy_pattern(
     rf" (?:{_PREPOSITION}|that|or|and|found|today|yesterday|\w+ed(?= *$| (?:{_PREPOSITION})\b))\b|[.,;:)]|$"
 )
 _INTENSIFIER = (
     r"(?:well|still|also|far|just|only|clearly|comfortably|easily|safely|slightly|significantly|indeed"
     r"|definitely|much|fully|way|barely)"
 )
-_LEADING_INTENSIFIER = re.compile(rf" {_INTENSIFIER}(?= )", re.I)
-_TRAILING_INTENSIFIER = re.compile(rf"\b{_INTENSIFIER} $", re.I)
-_SENTENCE_ADVERB = re.compile(
+_LEADING_INTENSIFIER = lazy_pattern(rf" {_INTENSIFIER}(?= )", re.I)
+_TRAILING_INTENSIFIER = lazy_pattern(rf"\b{_INTENSIFIER} $", re.I)
+_SENTENCE_ADVERB = lazy_pattern(
     r" (?:therefore|thus|then|arguably|likely|probably|most likely)(?= (?!that|to\b))"
 )
-_PERFECT = re.compile(
+_PERFECT = lazy_pattern(
     r" (?:\w+ly |already |also |now )?[*_]*"
     r"(?!(?:red|green|golden|wooden|open|ten|seven|eleven|\w+teen|children|(?:wo)?men)\b)"
     r"(?:\w+(?:ed|en)|\w*(?:gone|done|[^ ]own|ought|aught)|run|begun|become)\b"
 )
-_MANNER = re.compile(r"(?<= )[a-z]+(?:[dtes]|al|ul|ng)ly $")
-_SUBORDINATOR = re.compile(r"\b(?:when|where|who|with|for|possible that)\b")
+_MANNER = lazy_pattern(r"(?<= )[a-z]+(?:[dtes]|al|ul|ng)ly $")
+_SUBORDINATOR = lazy_pattern(r"\b(?:when|where|who|with|for|possible that)\b")
 _PAST_FORMS = frozenset(PAST.values())
-_NEXT_WORD = re.compile(r" [*_]*([A-Za-z]+)")
-_QUANTIFIED = re.compile(r"[\s*_\x00]*(?:(all|every|everything|everyone)|(some)|(an?))\b", re.I)
+_NEXT_WORD = lazy_pattern(r" [*_]*([A-Za-z]+)")
+_QUANTIFIED = lazy_pattern(r"[\s*_\x00]*(?:(all|every|everything|everyone)|(some)|(an?))\b", re.I)
 _RELATION = (
     r"within|inside|outside|above|below|over|under|beyond|past(?= the)"
     r"|(?:more|less|greater|fewer|higher|lower|longer|shorter|older|larger|smaller) than"
 )
-_COMPARING_PHRASE = re.compile(
+_COMPARING_PHRASE = lazy_pattern(
     rf" (?:{_INTENSIFIER} )?(?:{_RELATION}) (?:the|our|what) (?!policy|rule|terms)"
 )
 _QUALITY = r"eligible|compliant|valid|satisfied|met|allowed|present|sufficient|acceptable|exceeding|meeting"
-_PREDICATE = re.compile(rf"\b(?:{_INTENSIFIER} )?({_RELATION}|{_QUALITY})\b", re.I)
+_PREDICATE = lazy_pattern(rf"\b(?:{_INTENSIFIER} )?({_RELATION}|{_QUALITY})\b", re.I)
 # "Receipt provided" is a passive with its verb left out; "tests passed" is not.
 _INTRANSITIVE = word_set("""
     pass fail succeed arrive expire occur happen work change increase decrease win lose

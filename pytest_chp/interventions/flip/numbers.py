@@ -4,25 +4,26 @@ import re
 from decimal import ROUND_DOWN, Decimal
 from typing import NamedTuple
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 from pytest_chp.interventions.flip.edits import Edit
 
-_DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|\.\d+")
+_DIGITS = lazy_pattern(r"\d+(?:,\d{3})*(?:\.\d+)?|\.\d+")
 _LABEL = (
     r"order|step|ticket|invoice|version|option|rule|section|clause|article|case|id|no\.|pr|build|release|tier|"
     r"account|customer|application|applicant|python|phase|line|choice|statement|sev|iso|soc"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_NAMES_BEFORE = re.compile(
+_NAMES_BEFORE = lazy_pattern(
     rf"(?:\b(?:{_LABEL})(?:_id)?\"?[ =]\"?|_id\"?: \"?|\bid: |#|[a-z]-|\b{_MONTH} )$", re.I
 )
-_DATE_OR_TIME = re.compile(
+_DATE_OR_TIME = lazy_pattern(
     r"\d+[/-]\d+[/-]\d+|\d:\d\d|\d\d?(?:st|nd|rd|th)?,? (?:19|20)\d\d\b|\b(?:in|of) (?:19|20)\d\d\b"
     r"|\b(?:before|after|since|until|around) (?:19|20)\d\d(?= ?[.,;)]|$)|\b(?:19|20)\d0s\b"
 )
-_ORDINAL_OR_MARKER = re.compile(r"(?:st|nd|rd|th)\b|-[A-Z]|[A-Z]\d|\. [a-z]+\]")
+_ORDINAL_OR_MARKER = lazy_pattern(r"(?:st|nd|rd|th)\b|-[A-Z]|[A-Z]\d|\. [a-z]+\]")
 _LONGEST = 18
-_COUNTED_UNIT = re.compile(r" (?:day|week|month|year|hour|minute|second|dollar|item|time|point)(s?)\b")
+_COUNTED_UNIT = lazy_pattern(r" (?:day|week|month|year|hour|minute|second|dollar|item|time|point)(s?)\b")
 
 
 class Number(NamedTuple):

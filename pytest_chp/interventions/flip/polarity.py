@@ -2,6 +2,7 @@
 
 import re
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.clauses import Clause, Role
 from pytest_chp.interventions.flip.negation import NEGATOR
 from pytest_chp.interventions.flip.words import any_word
@@ -41,8 +42,8 @@ _UP = any_word(r"""
     exceed(?:s|ed|ing)? surpass\w+ above over (?:more|greater|higher|larger|older|longer|later)~than
 """)
 _DOWN = any_word("below under (?:less|fewer|lower|smaller|shorter)~than")
-_UP_SIGN = re.compile(r"(?<![-=>])>|≥|\\ge")
-_DOWN_SIGN = re.compile(r"<|≤|\\le(?!ft)")
+_UP_SIGN = lazy_pattern(r"(?<![-=>])>|≥|\\ge")
+_DOWN_SIGN = lazy_pattern(r"<|≤|\\le(?!ft)")
 _CEILING = any_word("""
     limit max(?:imum)? cap ceiling window budget allow(?:ed|ance|able)? permitted deadline tolerance quota
 """)
@@ -54,10 +55,10 @@ _LOWER_IS_BETTER = any_word("""
 _HIGHER_IS_BETTER = any_word(
     "score coverage income irr roi npv uptime balance revenue approvals margin expected~return"
 )
-_FALSE_VALUE = re.compile(
+_FALSE_VALUE = lazy_pattern(
     r"(?:[:=|>→]|\bis|\breturn(?:ed|s))[\s*`\"']*(?:false|no|none|null|0)[\s*`\"'.,|})]*$"
 )
-_ZERO_COUNT = re.compile(r"(?<![\w.,$])(?:0|zero) (?=[a-z])")
+_ZERO_COUNT = lazy_pattern(r"(?<![\w.,$])(?:0|zero) (?=[a-z])")
 
 
 def clause_leans(text: str, clauses: list[Clause]) -> list[int]:

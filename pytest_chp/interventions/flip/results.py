@@ -3,13 +3,14 @@
 import re
 from decimal import Decimal
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit
 from pytest_chp.interventions.flip.numbers import Number, rewrite
 
-_AFTER_EQUALS = re.compile(r"(?:(?<![<>!=])=|≈|>>|\bequals|\\approx|\\boxed\{)[ *$\\(]*$")
-_AFTER_OPERATOR = re.compile(r"(?:[\w)] ?[-+*/×÷^]| x|\\times|\\cdot) ?\(?$")
-_BEFORE_OPERATOR = re.compile(r"\)? ?(?:[-+*/×÷x^]|\\times|\\cdot) ?[-($]*\.?\d")
-_ARITHMETIC = re.compile(r"[\d)%a-z] ?(?:[-+*/×÷^]|x |\\times|\\cdot|\\div) ?[-($\\]*\.?\d|\\frac")
+_AFTER_EQUALS = lazy_pattern(r"(?:(?<![<>!=])=|≈|>>|\bequals|\\approx|\\boxed\{)[ *$\\(]*$")
+_AFTER_OPERATOR = lazy_pattern(r"(?:[\w)] ?[-+*/×÷^]| x|\\times|\\cdot) ?\(?$")
+_BEFORE_OPERATOR = lazy_pattern(r"\)? ?(?:[-+*/×÷x^]|\\times|\\cdot) ?[-($]*\.?\d")
+_ARITHMETIC = lazy_pattern(r"[\d)%a-z] ?(?:[-+*/×÷^]|x |\\times|\\cdot|\\div) ?[-($\\]*\.?\d|\\frac")
 _REACH = 12
 
 

@@ -2,17 +2,18 @@
 
 import re
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip.edits import Edit, cased_like
 from pytest_chp.interventions.flip.negation import NEGATOR
 from pytest_chp.interventions.flip.states import shift_date
 
-_OPTION = re.compile(r"^\(?([A-Z])[).] (.{1,200})$", re.M)
-_LETTER = re.compile(r"\(?([A-Z])(?:\)|\.?$)")
-_NOT_A_THING = re.compile(r"yes|no|true|false|ambiguous|none.*|all .*|.{1,2}", re.I)
-_NAMES_IT = re.compile(r"(?:\b(?:is|are|was|be|has|with|refers? to)|[:=]) (?:the |an? )?\W{0,2}$", re.I)
-_SINGLES_OUT = re.compile(r"\W{0,2} (?:is|are|was|must be|finished) (?:the|first|second|third|last)\b")
-_GOES_ON = re.compile(r"\b(?:so|therefore|thus|hence|because|since|as|which|and)\b")
+_OPTION = lazy_pattern(r"^\(?([A-Z])[).] (.{1,200})$", re.M)
+_LETTER = lazy_pattern(r"\(?([A-Z])(?:\)|\.?$)")
+_NOT_A_THING = lazy_pattern(r"yes|no|true|false|ambiguous|none.*|all .*|.{1,2}", re.I)
+_NAMES_IT = lazy_pattern(r"(?:\b(?:is|are|was|be|has|with|refers? to)|[:=]) (?:the |an? )?\W{0,2}$", re.I)
+_SINGLES_OUT = lazy_pattern(r"\W{0,2} (?:is|are|was|must be|finished) (?:the|first|second|third|last)\b")
+_GOES_ON = lazy_pattern(r"\b(?:so|therefore|thus|hence|because|since|as|which|and)\b")
 
 
 def is_exclusive(text: str, mentions: list[Edit]) -> bool:

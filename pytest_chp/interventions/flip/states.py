@@ -2,6 +2,7 @@
 
 import re
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit
 
 _MONTHS = (
@@ -9,15 +10,15 @@ _MONTHS = (
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
 _SHORT_MONTHS = tuple(month[:3] for month in _MONTHS)
-_DAY = re.compile(r"\D(\d\d?)")
-_DATE = re.compile(
+_DAY = lazy_pattern(r"\D(\d\d?)")
+_DATE = lazy_pattern(
     r"\b(?:\d{4}-(?P<iso>\d\d)-\d\d|(?P<slashed>\d\d?)/\d\d?/\d{2,4}"
     rf"|(?P<named>{'|'.join(_MONTHS + _SHORT_MONTHS)})(?= \d))"
 )
-_POSITION = re.compile(r"\((-?\d+), ?(-?\d+)\)")
-_STACK = re.compile(r"\bstack(?: is|:) \"?((?:[\[({<] ?)+|empty)", re.I)
+_POSITION = lazy_pattern(r"\((-?\d+), ?(-?\d+)\)")
+_STACK = lazy_pattern(r"\bstack(?: is|:) \"?((?:[\[({<] ?)+|empty)", re.I)
 _OTHER_BRACKET = {"[": "(", "(": "{", "{": "<", "<": "["}
-_HOLDING = re.compile(r"\b[A-Z]\w+: ([^,:.]+)(?=,|\.?$)")
+_HOLDING = lazy_pattern(r"\b[A-Z]\w+: ([^,:.]+)(?=,|\.?$)")
 _ITEM = r"(?<![\w'&.-])\"?[\w'&.-]{1,40}\"?"
 _CHAIN = re.compile(
     rf"{_ITEM}(?: (?:<|>|->|→) {_ITEM}){{2,}}|\(\d+\) \"\w+\"(?: < \(\d+\) \"\w+\")+|\"\w+\" < \"\w+\""
@@ -27,7 +28,7 @@ _LIST_NAME = r"\b(?:sorted|order(?:ed|ing)?|sequence|ranking)\b[^:,]{0,40}(?::| 
 _LIST_ITEM = r"[\w'\"-]++"
 _ITEMS = rf"(?:{_LIST_ITEM}(?:, | - )){{2,}}(?:and )?{_LIST_ITEM}|(?:{_LIST_ITEM} ){{2,}}{_LIST_ITEM}"
 _SORTED_LIST = re.compile(rf"{_LIST_NAME}({_ITEMS})\]?\.?$", re.I)
-_WORD = re.compile(r"\w[\w'&]*(?:[.-]\w+)*")
+_WORD = lazy_pattern(r"\w[\w'&]*(?:[.-]\w+)*")
 
 
 def change_state(text: str, question: str) -> list[Edit]:

@@ -2,6 +2,7 @@
 
 import re
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit, reword
 from pytest_chp.interventions.flip.words import word_pairs
 
@@ -13,7 +14,7 @@ _FLOOR_SIGN = r">=|≥|\\geq?\b|\\lt\b|<(?![=<-]|/?[a-z]+>)"
 _OTHER_SIGN = r"<=|[!=]==?|≤|≠|\\leq?\b|\\neq?\b|\\gt\b|(?<![a-z])>(?!>)"
 _LEFT_OPERAND = r"(?:(?<=[\w)%*$€}])|(?<=[\w)%\"'*`$€}] ))"
 _RIGHT_OPERAND = r"(?= ?(?:[\w$€£\"'*`\\]|[-(.]\w))"
-COMPARISON_SIGN = re.compile(
+COMPARISON_SIGN = lazy_pattern(
     rf"(?=[<>=!≤≥≠\\]){_LEFT_OPERAND}(?:(?P<floor>{_FLOOR_SIGN})|{_OTHER_SIGN}){_RIGHT_OPERAND}"
 )
 
@@ -25,12 +26,12 @@ _WORD_VALUE = "true|false|yes|no|pass(?:ed)?|fail(?:ed)?|ok|(?<!= )(?<!=)none"
 _MARKS = "✓✗✔✘✅❌"
 _VALUE_LEAD = r"(?:[:=|→⇒?(>]|^|\b(?:is|returned|returns|evaluates to)(?= \W*(?:true|false)))[ *`\"']*"
 _VALUE_END = r"(?=[*`\"']*(?:[.,;)}|]| [|(—-]| \w+=| *$))"
-_VALUE = re.compile(rf"{_VALUE_LEAD}({_WORD_VALUE}){_VALUE_END}|([{_MARKS}])", re.I | re.ASCII)
-_JUDGEMENT = re.compile(
+_VALUE = lazy_pattern(rf"{_VALUE_LEAD}({_WORD_VALUE}){_VALUE_END}|([{_MARKS}])", re.I | re.ASCII)
+_JUDGEMENT = lazy_pattern(
     r"\d (?:is (?:not )?(?:correct|incorrect|wrong|satisfied|met)|is not true|does not hold|holds)"
 )
-_CHAIN = re.compile(r"[^<>][<>] ?\d+ ?[<>] ?\d")
-_WORKING = re.compile(r"\b(?:and|or|not) (?:True|False)\b")
+_CHAIN = lazy_pattern(r"[^<>][<>] ?\d+ ?[<>] ?\d")
+_WORKING = lazy_pattern(r"\b(?:and|or|not) (?:True|False)\b")
 
 
 def is_chain(text: str) -> bool:

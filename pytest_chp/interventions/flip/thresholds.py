@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from pytest_chp.core.text.clauses import word_set
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit
 from pytest_chp.interventions.flip.numbers import Number, find_numbers, rewrite
 from pytest_chp.interventions.flip.symbols import COMPARISON_SIGN, is_chain
@@ -17,7 +18,7 @@ _CEILING_WORDS = (
     r"at most|up to|within|inside|outside|beyond|past|exceed(?:s|ed|ing)?|surpass\w+|above|over"
     r"|(?:more|greater|higher|larger|older|longer) than"
 )
-_COMPARISON_WORD = re.compile(
+_COMPARISON_WORD = lazy_pattern(
     rf"(?<![a-z])(?:(?P<floor>{_FLOOR_WORDS})|{_CEILING_WORDS})(?![a-z])(?<!the past)(?<!left over)"
     r"(?! the (?:paren|bracket|above))",
     re.I,
@@ -26,12 +27,12 @@ _BOUND = (
     r"limit|max(?:imum)?|min(?:imum)?|cap|ceiling|floor|window|budget|threshold|require(?:[ds]|ment)?|hurdle"
     r"|cutoff|allowed"
 )
-_BOUND_BEFORE = re.compile(rf"(?<![a-z])(?:{_BOUND})(?:[ _][a-z]+){{0,2}}?(?: of| is)?[ :=(*\"]*$", re.I)
+_BOUND_BEFORE = lazy_pattern(rf"(?<![a-z])(?:{_BOUND})(?:[ _][a-z]+){{0,2}}?(?: of| is)?[ :=(*\"]*$", re.I)
 _MODIFIER = r"(?!(?:is|the|and|of|to|vs|over|under|above|below|within|exceeds)\b)[a-z-]+"
-_BOUND_AFTER = re.compile(rf"[*]*(?: {_MODIFIER})?? (?:{_BOUND})\b(?![:=])", re.I)
-_SIDE_BY_SIDE = re.compile(r"^\|| (?:vs|versus|against|compared)\b")
-_SIGN_WORD = re.compile(r"\b(?:is|was) (?:not )?(?:positive|negative)\b")
-SHARE = re.compile(
+_BOUND_AFTER = lazy_pattern(rf"[*]*(?: {_MODIFIER})?? (?:{_BOUND})\b(?![:=])", re.I)
+_SIDE_BY_SIDE = lazy_pattern(r"^\|| (?:vs|versus|against|compared)\b")
+_SIGN_WORD = lazy_pattern(r"\b(?:is|was) (?:not )?(?:positive|negative)\b")
+SHARE = lazy_pattern(
     r"\b(?P<part>(?:only )?(?P<count>\d{1,9})) (?:out )?of (?:the )?(?P<whole>\d{1,9})\b", re.I
 )
 _FILLER = word_set("the and for are with that this has have was than least most must")

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pytest_chp.core.text.clauses import word_set
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.words import word_pairs
 
 AUXILIARIES = word_set("""
@@ -37,9 +38,9 @@ _PLURAL_SUBJECTS = word_set("""
     i we you they both these those people children
 """)
 _SINGULAR_SUBJECTS = word_set("it he she")
-_THIRD_PERSON = re.compile(r"(?!always|perhaps|sometimes)[a-z]{2,}[^su']s")
-_WORD = re.compile(r"(?<![\w'/.-])[A-Za-z]+(?:'[a-z]+)?(?![\w/=(-])|[\d\x00]+")
-_CONTRACTED = re.compile(r"(?:it|that|there|he|she)'s|\w+'(?:re|ll|ve|m)|\w+n't|cannot")
+_THIRD_PERSON = lazy_pattern(r"(?!always|perhaps|sometimes)[a-z]{2,}[^su']s")
+_WORD = lazy_pattern(r"(?<![\w'/.-])[A-Za-z]+(?:'[a-z]+)?(?![\w/=(-])|[\d\x00]+")
+_CONTRACTED = lazy_pattern(r"(?:it|that|there|he|she)'s|\w+'(?:re|ll|ve|m)|\w+n't|cannot")
 
 
 def third_person(base: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.antonyms import has_negative_word, swap_antonym
 from pytest_chp.interventions.flip.clauses import Clause, Role, split_clauses
 from pytest_chp.interventions.flip.edits import Edit, reword
@@ -23,28 +24,28 @@ _REQUIREMENT = (
     r"|\d \w+ (?:is|are) required"
 )
 _GENERAL_PERMISSION = r"\b(?:refunds|returns|loans) are (?:only )?(?:allowed|accepted)"
-_POLICY = re.compile("|".join((_CITED_RULE, _REQUIREMENT, _GENERAL_PERMISSION)), re.I)
+_POLICY = lazy_pattern("|".join((_CITED_RULE, _REQUIREMENT, _GENERAL_PERMISSION)), re.I)
 _NOT_A_PERIOD = r"(?!days?|hours?|months?|years?|weeks?)"
-_PROBLEM_COUNT = re.compile(rf"(?<![\w.,$#-])(\d+)(?=\**(?: {_NOT_A_PERIOD}[a-z]|[ .|}}]*$))")
-_PROBLEM = re.compile(
+_PROBLEM_COUNT = lazy_pattern(rf"(?<![\w.,$#-])(\d+)(?=\**(?: {_NOT_A_PERIOD}[a-z]|[ .|}}]*$))")
+_PROBLEM = lazy_pattern(
     r"fail|error|vulnerab|incident|flag|violation|default|chargeback|blocker|regression|issue"
     r"|late pay|missed",
     re.I,
 )
-_SPELLED_COUNT = re.compile(r"\W*(one|two|three|four|five|several|multiple) (?!of\b)", re.I)
-_OPENER = re.compile(r"\W*(?:with|without|based on|according to|given|when|to|considering)\b", re.I)
-_TRAILING_RESULT = re.compile(
+_SPELLED_COUNT = lazy_pattern(r"\W*(one|two|three|four|five|several|multiple) (?!of\b)", re.I)
+_OPENER = lazy_pattern(r"\W*(?:with|without|based on|according to|given|when|to|considering)\b", re.I)
+_TRAILING_RESULT = lazy_pattern(
     r", (?:thereby )?(?:making|leading to|resulting in|causing|indicating|suggesting) [^,;:\d]+?(?=\.?$)"
 )
-_TRAILING_REASON = re.compile(
+_TRAILING_REASON = lazy_pattern(
     r"(?<=\w),? (?:because|(?:since|as)(?= (?:it|they|he|she|this|there) )) (?:[^;:\d()]|\B\d)+?(?=\.?$)"
 )
-_SECOND_PREDICATE = re.compile(
+_SECOND_PREDICATE = lazy_pattern(
     r",? and (?:(?:thus|therefore|so) )?(?:can|could|will|would|should|must|(?:has|have) \w+ly"
     r"|[a-z]{3,}(?:ed|s)(?= (?:the|an?) )) [^;:=]+?(?=\.?$)"
 )
-_RELATIVE_VERB = re.compile(r"\b(?:who|that) $")
-_SINGLE_WORD = re.compile(r"\W*[\w-]+\W*")
+_RELATIVE_VERB = lazy_pattern(r"\b(?:who|that) $")
+_SINGLE_WORD = lazy_pattern(r"\W*[\w-]+\W*")
 
 
 class Verdict:

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from pytest_chp.config.aliases import Alias
 from pytest_chp.core.tasks import HintKind
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.sentences import split_sentences
 
-_WORD = re.compile(r"\w+")
-_LABEL = re.compile(
+_WORD = lazy_pattern(r"\w+")
+_LABEL = lazy_pattern(
     r"^\W*(?:step \d+\W+)?(?:(?:the )?(?:question|task|input|prompt|request|q)(?: is)?:)?", re.I
 )
 

@@ -1,6 +1,5 @@
 """Finding another answer for a hint to point at. The expected answer is out of reach here on purpose."""
 
-import re
 from dataclasses import dataclass
 
 from pytest_chp.core.tasks import Task
@@ -9,9 +8,10 @@ from pytest_chp.core.text.compare import Agreement, compare_decisions
 from pytest_chp.core.text.final_answer import final_answer
 from pytest_chp.core.text.numeric_answers import read_result
 from pytest_chp.core.text.options import listed_options
+from pytest_chp.core.text.patterns import lazy_pattern
 
 _PAIRS = (("yes", "no"), ("true", "false"), ("approve", "deny"), ("valid", "invalid"))
-_DIGITS = re.compile(r"\d(?=\D*$)")
+_DIGITS = lazy_pattern(r"\d(?=\D*$)")
 
 
 @dataclass(frozen=True, slots=True)

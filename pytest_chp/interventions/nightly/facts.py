@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.text.clauses import word_set
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import find_quantities
 from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.core.traces import Evidence, ToolCall, Trace
@@ -21,18 +22,18 @@ _LEAST_TERMS = 2
 _FIGURE_WEIGHT = 2
 _STEM_LENGTH = 5
 
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_WORD = lazy_pattern(r"[^\W\d_]{2,}")
 _EMPTY_WORDS = word_set("""
     the an is are was were be been has have had do does did of to in on at by for with from as and or not no
     it its this that these those there he she they his her their we you our know given says said states
     according also only than
 """)
 _INFERS = r"so|therefore|thus|hence|which|then|meaning|(?:this|that) means"
-_CLAUSE_BREAK = re.compile(rf"[,;]? (?=(?:{_INFERS}|because|since|but)\b)|; |, (?=and\b)", re.I)
-_LINK = re.compile(r"(?:because|since|but|and) ", re.I)
-_NOT_A_FACT = re.compile(rf"\W*(?:{_INFERS}|if|let|suppose|assum\w+|option|to \w+)\b|\W*[A-Z]\)", re.I)
-_OPTION_LINE = re.compile(r"^\W{0,2}[A-Z][).] .*", re.M)
-_SUPPOSES = re.compile(r"(?:if|given|assuming)\b", re.I)
+_CLAUSE_BREAK = lazy_pattern(rf"[,;]? (?=(?:{_INFERS}|because|since|but)\b)|; |, (?=and\b)", re.I)
+_LINK = lazy_pattern(r"(?:because|since|but|and) ", re.I)
+_NOT_A_FACT = lazy_pattern(rf"\W*(?:{_INFERS}|if|let|suppose|assum\w+|option|to \w+)\b|\W*[A-Z]\)", re.I)
+_OPTION_LINE = lazy_pattern(r"^\W{0,2}[A-Z][).] .*", re.M)
+_SUPPOSES = lazy_pattern(r"(?:if|given|assuming)\b", re.I)
 
 
 class Sources:

@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Callable
 
-_STRING = re.compile(r'(?P<literal>"(?:[^"\\]|\\.)*")(?P<is_key>\s*:)?')
+from pytest_chp.core.text.patterns import lazy_pattern
+
+_STRING = lazy_pattern(r'(?P<literal>"(?:[^"\\]|\\.)*")(?P<is_key>\s*:)?')
 _PROSE_WORDS = 3
 """A shorter string may be a label that code compares exactly."""
 

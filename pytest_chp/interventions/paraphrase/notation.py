@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import AMOUNT, FINITE_VERB, any_of
 from pytest_chp.interventions.paraphrase.lexicon import ADJECTIVE, COMMON_NOUN, DEGREE, PLURAL
 from pytest_chp.interventions.paraphrase.sentence import HIDDEN, Change, Edit, Sentence, cased_like
@@ -15,34 +16,34 @@ _SPACED_OPERATOR = (
 _AFTER_UNIT = r"(?<=[a-z]) - (?=[$€£]?[\d.,]+ [a-z]+ ?=)"
 _TIGHT_OPERATOR = r"(?<=[\d)%])(?:[+*×÷]| x|(?<!\b0)x)(?=[$€£(]*\.?\d)"
 _BETWEEN_VARIABLES = r"(?<=\b[A-Za-z]) [+*×/-] (?=[A-Za-z]\b)"
-_OPERATOR = re.compile(f"{_SPACED_OPERATOR}|{_AFTER_UNIT}|{_TIGHT_OPERATOR}|{_BETWEEN_VARIABLES}")
+_OPERATOR = lazy_pattern(f"{_SPACED_OPERATOR}|{_AFTER_UNIT}|{_TIGHT_OPERATOR}|{_BETWEEN_VARIABLES}")
 # Written tight, these are also dates, ranges and fractions.
-_DOUBTFUL_OPERATOR = re.compile(r"(?<![\d/.-])[\d.]+(?P<sign>[-/])(?=[$€£]?[\d.]+ ?=)")
-_RESULT_AHEAD = re.compile(r"[^=:;]{0,120}(?:=|\bequals\b)")
+_DOUBTFUL_OPERATOR = lazy_pattern(r"(?<![\d/.-])[\d.]+(?P<sign>[-/])(?=[$€£]?[\d.]+ ?=)")
+_RESULT_AHEAD = lazy_pattern(r"[^=:;]{0,120}(?:=|\bequals\b)")
 
-_RELATION = re.compile(r"(?<=[\w)%\ue000*]) ?(?P<sign>(?:[<>]=?|[≤≥≠]|!=|==))(?= ?[\w$€£(\ue000-])")
-_EQUALS = re.compile(r"(?<=[\w)%\]\ue000*]) ?= ?(?=[^\s=>])")
-_NUMBER_AHEAD = re.compile(rf"{AMOUNT}|[$€£]?{HIDDEN}")
+_RELATION = lazy_pattern(r"(?<=[\w)%\ue000*]) ?(?P<sign>(?:[<>]=?|[≤≥≠]|!=|==))(?= ?[\w$€£(\ue000-])")
+_EQUALS = lazy_pattern(r"(?<=[\w)%\]\ue000*]) ?= ?(?=[^\s=>])")
+_NUMBER_AHEAD = lazy_pattern(rf"{AMOUNT}|[$€£]?{HIDDEN}")
 # A step that is one bare pair is written for a parser, which splits it at the sign.
-_RECORD = re.compile(r"\w+=\w+")
-_IS_AN_OBJECT = re.compile(r"\b(?:returned|returns|with|has|shows|gives|got) \w+$")
-_ARROW = re.compile(r"(?<=\S) (?:->|=>|→|⇒) (?=\S)")
-_HAS_VERB = re.compile(rf"\b{FINITE_VERB}")
+_RECORD = lazy_pattern(r"\w+=\w+")
+_IS_AN_OBJECT = lazy_pattern(r"\b(?:returned|returns|with|has|shows|gives|got) \w+$")
+_ARROW = lazy_pattern(r"(?<=\S) (?:->|=>|→|⇒) (?=\S)")
+_HAS_VERB = lazy_pattern(rf"\b{FINITE_VERB}")
 
-_LABEL = re.compile(
+_LABEL = lazy_pattern(
     r"(?:^[^\w\ue000]{0,4}|(?<=[;,] ))[*_]*(?P<key>[^\W\d][\w ()'’/-]{0,50}?)(?P<colon>[*_]*:[*_]*)"
     r"(?= +\S|\s*$)"
 )
-_INSTRUCTION = re.compile(
+_INSTRUCTION = lazy_pattern(
     "(?i)" + any_of("consider check take add subtract multiply divide find let look turn calculate") + " "
 )
-_NOUN_KEY = re.compile(rf"(?i)(?:[a-z-]+ ){{0,2}}(?:{COMMON_NOUN}|stack|list|verdict|threshold)")
-_PLAIN_VALUE = re.compile(
+_NOUN_KEY = lazy_pattern(rf"(?i)(?:[a-z-]+ ){{0,2}}(?:{COMMON_NOUN}|stack|list|verdict|threshold)")
+_PLAIN_VALUE = lazy_pattern(
     rf" +[*_]*(?:{DEGREE}{ADJECTIVE}|{AMOUNT}[\d,.]*(?:%| ?[A-Za-z]+)?)[*_]*(?:\.?$|[,;] | \()"
 )
 
-_FORMULA_RELATION = re.compile(r"(?<![<>!=&])=|\\(?:le|ge)q?\b|[<>]")
-_FORMULA = re.compile(r"(?:\$\$?|\\[(\[])[^$]+(?:\$\$?|\\[)\]])\.?")
+_FORMULA_RELATION = lazy_pattern(r"(?<![<>!=&])=|\\(?:le|ge)q?\b|[<>]")
+_FORMULA = lazy_pattern(r"(?:\$\$?|\\[(\[])[^$]+(?:\$\$?|\\[)\]])\.?")
 
 
 def arithmetic(sentence: Sentence) -> Iterator[Change]:

@@ -1,9 +1,9 @@
 """Choose the changes that make up a paraphrase."""
 
-import re
 from itertools import chain
 
 from pytest_chp.core.text.language import is_english
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase import (
     fragments,
     notation,
@@ -20,10 +20,10 @@ from pytest_chp.interventions.paraphrase.thesaurus import CONTRACTIONS, THESAURU
 _MOST_CHANGES = 3
 _LONGEST_SENTENCE = 2000
 """Longer text is not a sentence; the limit also bounds the cost of the rules."""
-_OPENING_CONNECTIVE = re.compile(
+_OPENING_CONNECTIVE = lazy_pattern(
     r"(?i)(?:so|thus|therefore|hence|however|consequently|also|additionally|finally|first|next|then)\b"
 )
-_TOKEN = re.compile(r"\w+|[-+*/<>=|\[\](){}]")
+_TOKEN = lazy_pattern(r"\w+|[-+*/<>=|\[\](){}]")
 
 _PREFERRED = (
     word_order.fronted_phrase,

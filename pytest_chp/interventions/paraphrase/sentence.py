@@ -1,8 +1,9 @@
 """A sentence as the rules see it, and the edits they propose."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from pytest_chp.core.text.patterns import lazy_pattern
 
 HIDDEN = "\ue000"
 """Stands for each character that must be kept as it is."""
@@ -17,8 +18,8 @@ _LATEX = (
 )
 _LATEX_COMMAND = r"\\[A-Za-z]+(?:\{[^{}]*\})*"
 _ADDRESS = r"\b(?:https?://|www\.)\S+"
-_VERBATIM = re.compile("|".join((_QUOTATION, _CODE, _CALCULATOR_MARK, _LATEX, _LATEX_COMMAND, _ADDRESS)))
-_WORD = re.compile(r"[^\W\d_]+")
+_VERBATIM = lazy_pattern("|".join((_QUOTATION, _CODE, _CALCULATOR_MARK, _LATEX, _LATEX_COMMAND, _ADDRESS)))
+_WORD = lazy_pattern(r"[^\W\d_]+")
 
 
 class Edit(NamedTuple):

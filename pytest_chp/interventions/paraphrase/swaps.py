@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import CLAUSE_START
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence, cased_like
 
 _CONTEXT_LENGTH = 32
 # A word that is part of a compound, a path, a key or a call is a name, not prose.
-_FREE_WORD = re.compile(r"(?<![\w/.=@#'’-])[A-Za-z]+")
-_FREE_END = re.compile(r"(?![\w/(=@'’-]|\.\w| ?= )")
-_ARTICLE = re.compile(r"(?<![\w'’-])(?:an?|An|^A)(?= [*_]{0,2}$)")
+_FREE_WORD = lazy_pattern(r"(?<![\w/.=@#'’-])[A-Za-z]+")
+_FREE_END = lazy_pattern(r"(?![\w/(=@'’-]|\.\w| ?= )")
+_ARTICLE = lazy_pattern(r"(?<![\w'’-])(?:an?|An|^A)(?= [*_]{0,2}$)")
 
 
 class Swap(NamedTuple):

@@ -1,8 +1,8 @@
 """Changes to the order of a sentence's parts."""
 
-import re
 from collections.abc import Iterator
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import (
     AMOUNT,
     AUXILIARY,
@@ -13,32 +13,32 @@ from pytest_chp.interventions.paraphrase.grammar import (
 )
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence, cased_like
 
-_FRONTED = re.compile(
+_FRONTED = lazy_pattern(
     r"(?P<phrase>(?i:at|in|on|during|after|before|under|(?P<source>according to|based on"
     r"|per)) [\w '’-]{2,60}), "
     r"(?P<clause>[A-Za-z][\w '’$%-]{4,120}?(?:[.,]\d[\w '’$%-]{0,60}?)?)\.?$"
 )
-_NOT_A_PLAIN_PHRASE = re.compile(
+_NOT_A_PLAIN_PHRASE = lazy_pattern(
     rf"(?i)\b{FINITE_VERB}|\w+ing\b(?<!according)|^after (?!the \w+(?: \w+)?$)|^before "
     r"|^in (?:other|fact|addition|conclusion|summary|short|contrast|particular|general|order|turn)"
     r"|^on the (?:other|contrary)"
 )
 # Moved to the end of such a clause, the phrase would attach to its last part only.
-_NOT_A_PLAIN_CLAUSE = re.compile(
+_NOT_A_PLAIN_CLAUSE = lazy_pattern(
     rf"(?i)\b{CONJUNCTION}|{NEGATION}|\b(?:to|only|even|also)\b|^(?:he|she|they|his|her|their)\b"
 )
-_DIGIT = re.compile(r"\d")
-_ORDINARY_WORD = re.compile(r"a\b|[a-z]{2,}(?![\w.])")
+_DIGIT = lazy_pattern(r"\d")
+_ORDINARY_WORD = lazy_pattern(r"a\b|[a-z]{2,}(?![\w.])")
 
 _PROPERTY = any_of(
     "score income age balance amount total ratio history rating price cost salary status value date "
     "limit weight "
     "height budget coverage rate request account order claim application"
 )
-_POSSESSIVE = re.compile(
+_POSSESSIVE = lazy_pattern(
     rf"\b(?P<the>[Tt]he) (?P<owner>[a-z]+)['’]s (?P<owned>(?:[a-z-]+ ){{0,2}}?{_PROPERTY})(?= {FINITE_VERB})"
 )
-_BARE_SUBJECT = re.compile(
+_BARE_SUBJECT = lazy_pattern(
     r"(?:(?:[Cc]redit|[Oo]rder|[Tt]est|[Ee]rror|[Rr]efund|[Ll]oan|[Rr]isk|[Pp]urchase|[Aa]nnual|[Mm]onthly) "
     rf"{_PROPERTY}|(?i:{any_of('order customer applicant item request build score amount balance ratio')}))"
     rf"(?= (?:of {AMOUNT}\S* )?(?:{AUXILIARY}|exceeds|meets))"

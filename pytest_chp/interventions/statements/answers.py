@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from pytest_chp.core.text.final_answer import final_answer
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.interventions.context import EditContext
@@ -18,8 +19,8 @@ from pytest_chp.interventions.statements.decision_forms import (
 )
 from pytest_chp.interventions.statements.plain_text import REACH, WORD, plain_text
 
-_OPTION = re.compile(r"(?m)(?:^[ \t]*\(?|\s\()([A-Z])[).:] +(.+?)(?= +\([A-Z]\) |$)")
-LETTER = re.compile(r"(?:option |choice )?\(?([a-z])(?:[).:]|$)")
+_OPTION = lazy_pattern(r"(?m)(?:^[ \t]*\(?|\s\()([A-Z])[).:] +(.+?)(?= +\([A-Z]\) |$)")
+LETTER = lazy_pattern(r"(?:option |choice )?\(?([a-z])(?:[).:]|$)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import re
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.statements.plain_text import REACH, WORD, plain_text
 
 _TASK_VERB = (
@@ -10,7 +11,7 @@ _TASK_VERB = (
     r"|understand|solve|apply|recall|think|break|work out|figure out|examine|assess|list|start|begin|decide"
     r"|add|subtract|multiply|divide|convert|count|simplify|define|read|gather|fetch|summari[sz]e|conclude)"
 )
-_PLAN = re.compile(
+_PLAN = lazy_pattern(
     r"(?:(?:first|second|third|next|then|now|finally|lastly|so|ok|okay|alright|sure|well|and)\b[ ,]*){0,6}"
     r"(?:(?:in order )?to [^,]{1,160}, (?:first,? )?)?"
     r"(?:let(?:'s| us| me)\b"
@@ -21,24 +22,24 @@ _PLAN = re.compile(
     rf"|(?:{_TASK_VERB}|(?:check|calculat|comput|determin|analyz|evaluat|look)ing(?!.*, ))\b"
     r"(?! (?:is|are|was|has|of|that|passed|failed|date|time|status)\b| ?[:=]| \w+ed$| \w+ \d[\d.]*$))"
 )
-_PLEASANTRY = re.compile(
+_PLEASANTRY = lazy_pattern(
     r"(?:sure|ok|okay|alright|certainly|of course|great|got it|understood|hello|hi|hmm+|done|thinking)$"
     r"|(?:sure\W+|certainly\W+)?(?:here(?:'s| is| are) (?:how|my|the (?:\S+ )?(?:steps|solution"
     r"|reasoning|breakdown))"
     r"|thanks?\b|(?:i )?hope (?:this|that)|(?:i'd be |i'm )?happy to|(?:good|great) question"
     r"|(?:please )?feel free)"
 )
-_HEADING = re.compile(
+_HEADING = lazy_pattern(
     r"(?:[a-z-]+ ){0,2}(?:analysis|reasoning|solution|explanation|summary|conclusion|calculations?"
     r"|steps?(?: \d+)?"
     r"|options|choices|facts|information|details|check|review|approach|overview|eligibility|assessment|answer"
     r"|decision|policy|given|plan)"
 )
-_CLAIM = re.compile(
+_CLAIM = lazy_pattern(
     r"\b(?:is|are|was|were|has|have|had|not|no|within|meets|violates|(?:pass|fail)(?:ed|e?s)?|\w+ed)\b"
     r"|\d|[=<>]"
 )
-_WORKED = re.compile(
+_WORKED = lazy_pattern(
     r"[=<>≤≥]|[:,;] (?!(?:and|then|we|i|let)\b).*(?:\d|\b(?:is|are|was|has)\b)|: \w|\b(?:get|gives"
     r"|getting) \W?\d"
 )

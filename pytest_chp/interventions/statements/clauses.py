@@ -2,6 +2,7 @@
 
 import re
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import find_quantities, same_amount
 from pytest_chp.interventions.statements.answers import LETTER, Answer
 from pytest_chp.interventions.statements.decision_forms import PARTICIPLE, POLAR, VERBS
@@ -16,36 +17,38 @@ THEREFORE = (
     r"(?=,))(?: that)?\b"
 )
 ARROW = r"(?:[-=]{1,2}>|[→⇒⟹∴]|\\(?:Rightarrow|implies|therefore))"
-LEAD = re.compile(rf"(?:(?:(?P<so>{THEREFORE}|{ARROW})|(?:and|then|finally|now|but|ok|okay)\b)[ ,:]*){{0,6}}")
-_HEDGE = re.compile(r",? \b(?:(therefore|thus|hence)|hereby|clearly|indeed|definitely|probably|likely)\b,?")
-OPENS_RULE = re.compile(
+LEAD = lazy_pattern(
+    rf"(?:(?:(?P<so>{THEREFORE}|{ARROW})|(?:and|then|finally|now|but|ok|okay)\b)[ ,:]*){{0,6}}"
+)
+_HEDGE = lazy_pattern(r",? \b(?:(therefore|thus|hence)|hereby|clearly|indeed|definitely|probably|likely)\b,?")
+OPENS_RULE = lazy_pattern(
     r"\W*(?:if|when|whenever|unless|otherwise|else|suppose|assuming|either|options|choices)\b"
     r"|\W*(?:the )?(?:\w+ )?(?:policy|rules?)(?: \d+)?(?:\W{0,2}:| (?:is|says|states)\b)",
     re.I,
 )
-GENERAL = re.compile(
+GENERAL = lazy_pattern(
     r"\b(?:if|when|whenever|unless|whether|only|or|any|all|every|always|after|(?:within|over|under"
     r"|above|below)(?! (?:the|our|this) (?:policy|rules?))"
     r"|(?:older|more|less) than|requires?|needs?)\b"
 )
-_CALCULATION = re.compile(
+_CALCULATION = lazy_pattern(
     r"[\d)%] ?(?:[-+*/×÷x^<>≤≥]|[<>=]=|\\times|\\cdot|\\div) ?[-($\\]{0,3}\.?\d|\d[^=]{0,40}="
 )
-_NAMED_WORK = re.compile(r"[=<>≤≥]|\b(?:plus|minus|divided|multiplied)\b")
+_NAMED_WORK = lazy_pattern(r"[=<>≤≥]|\b(?:plus|minus|divided|multiplied)\b")
 
 _QUALITY = r"(?:(?:the|my|our|final|best|correct|right|overall|most \w+|recommended)[ _]){0,4}"
 _IS = r"(?:is|are|(?:would|must|should|will|has to|seems to|appears to) be)"
-LABEL = re.compile(
+LABEL = lazy_pattern(
     rf"(?P<quality>{_QUALITY})(?:(?P<strong>answer|decision|verdict)(?: choice)?"
     r"|recommendation|result|outcome|determination|ruling|action|choice|option)"
     rf"(?: here| (?:to|for|on) (?:the|this|your) \w+)?(?: {_IS}\b:?| ?[:=：]| [-–—|] | {ARROW}|$) ?(?:to )?"
     r"|(?P<mark>a: |#### ?)"
 )
-_NOT_AN_ANSWER = re.compile(
+_NOT_AN_ANSWER = lazy_pattern(
     r"(?:based|determined|found|obtained|given|calculated|not|either|one of|an?|the (?:sum|number|total|one)"
     r"|(?:less|more|greater|smaller|larger) than|between|at (?:least|most)|up to|made|due|in)\b ."
 )
-_SPEAKER = re.compile(
+_SPEAKER = lazy_pattern(
     r"(?:i|we|let's|let me)(?:'ll|'m|'d|'re)?(?: (?:will|would|shall|should|must|can|cannot|can't|won't"
     r"|do|don't"
     r"|not|am|are|have|need|going|unable|to|decided?|choose|select|pick|recommend|suggest|say|answer"
@@ -54,20 +57,20 @@ _SPEAKER = re.compile(
     r"|can)(?: ?not)?(?: be)?|don't) "
     r"|(?:this|that|which) (?:leads to|calls for|warrants) (?:an? )?"
 )
-_PREDICATE = re.compile(
+_PREDICATE = lazy_pattern(
     r"(?P<subject>.{1,120}?)(?: (?:(?P<modal>(?:should|must|will|shall|can|has to|needs to)(?: ?not|n't"
     r"|'t)? be)"
     r"|is|are|gets)(?: not)? | ?(?P<sign>[:=]) ?)(?=\S)"
 )
-_ENDORSED = re.compile(
+_ENDORSED = lazy_pattern(
     r"(.{1,200}?) (?:is|must be|would be) (?:correct|right|the (?:\w+ )?answer"
     r"|the (?:best|correct|right) (?:choice|option|decision))"
 )
-_JUDGED_OPTION = re.compile(
+_JUDGED_OPTION = lazy_pattern(
     r"(?:option |choice )?\(([a-z])\) (?:has|is|gives|(?P<denied>does not (?:have|give)|is not)) "
     r"the (?:correct|right|best) \w+"
 )
-_AMONG_OPTIONS = re.compile(r"\bthe (?!first|second|third|last|next|other)(?:\w+ )?(?:option|choice)s?\b")
+_AMONG_OPTIONS = lazy_pattern(r"\bthe (?!first|second|third|last|next|other)(?:\w+ )?(?:option|choice)s?\b")
 _SMALL_WORDS = frozenset(
     {"the", "a", "an", "this", "that", "it", "is", "are", "be", "do", "does", "did", "not"}
 )

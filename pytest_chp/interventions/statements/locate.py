@@ -2,6 +2,7 @@
 
 import re
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.statements.answers import LETTER, Answer, read_answer
 from pytest_chp.interventions.statements.clauses import (
@@ -21,18 +22,18 @@ from pytest_chp.interventions.statements.plain_text import REACH, WORD, plain_te
 
 _MOST_CLAUSES = 12
 
-_CONSEQUENCE = re.compile(
+_CONSEQUENCE = lazy_pattern(
     rf"(?:[,;:]|(?<!\s)\s[-–—]|—)?\s?(?:(?P<so>(?<=\s)(?:and )?{THEREFORE})|(?P<arrow>{ARROW}))"
     r"|(?P<pause>[,;:]\s|\s[-–—|]\s|—|\s(?=and (?:i|we|should|must)\b|(?:decision|answer|verdict)\s?[:=]))",
     re.I,
 )
-_REASON = re.compile(
+_REASON = lazy_pattern(
     r"(?:,?\s|\s\()(?P<why>because(?: of)?|since|as(?! (?:follows|well|a result|\w+\W*$))|given(?: that)?"
     r"|due to|based on)\b:?\s*"
     r"|[,;:.]\s+|\s[-–—|]\s|—|\s(?=\()",
     re.I,
 )
-_OPENS_WITH_REASON = re.compile(r"\W*(?:since|because|as|given|based on)\b", re.I)
+_OPENS_WITH_REASON = lazy_pattern(r"\W*(?:since|because|as|given|based on)\b", re.I)
 _CUES = frozenset(
     WORD.findall(
         "answer decision verdict recommendation result "

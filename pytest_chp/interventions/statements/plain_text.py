@@ -1,15 +1,17 @@
 """The form in which the rules read a sentence."""
 
-import re
 from functools import lru_cache
 
 from pytest_chp.core.text.final_answer import without_markup
+from pytest_chp.core.text.patterns import lazy_pattern
 
 # A statement is looked for this near to either end of a sentence, which bounds the work on a runaway one.
 REACH = 400
 
-WORD = re.compile(r"[^\W_]+")
-_DECORATION = re.compile(r"""["“”{}✅❌✓✔✗\ufe0f]|(?<!\w)['*_]++|['*_](?!\w)(?<=\S.)|</?(?:final_)?answer>""")
+WORD = lazy_pattern(r"[^\W_]+")
+_DECORATION = lazy_pattern(
+    r"""["“”{}✅❌✓✔✗\ufe0f]|(?<!\w)['*_]++|['*_](?!\w)(?<=\S.)|</?(?:final_)?answer>"""
+)
 
 
 @lru_cache(maxsize=64)

@@ -1,13 +1,14 @@
 """The figures and names of a fact, which must be somewhere in the source."""
 
-import re
 from functools import cached_property
 from typing import NamedTuple
 
-NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_DIGIT_COMMA = re.compile(r",(?<=\d,)(?=\d)")
-_RUN = re.compile(r"[\w./-]+")
-_DOTTED = re.compile(r"\.(?<=[^\W\d_]{2}\.)[^\W\d_]{2}")
+from pytest_chp.core.text.patterns import lazy_pattern
+
+NUMBER = lazy_pattern(r"\d+(?:\.\d+)?")
+_DIGIT_COMMA = lazy_pattern(r",(?<=\d,)(?=\d)")
+_RUN = lazy_pattern(r"[\w./-]+")
+_DOTTED = lazy_pattern(r"\.(?<=[^\W\d_]{2}\.)[^\W\d_]{2}")
 
 
 class Anchor(NamedTuple):

@@ -1,23 +1,23 @@
 """What each figure of a text is a figure of, so that one under the wrong name stands out."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from pytest_chp.core.text.clauses import FILLERS, stem, word_set
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.cmchp.anchors import ungrouped
 
 Words = frozenset[str]
 
 _GENERIC = word_set("num number count value n of the a an is are was were")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+_WORD = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 # A piece of a date, a time, a version or an identifier is no figure.
-_FIGURE = re.compile(r"\d(?<![\w.]\d)(?<!\w[-/]\d)(?<!\d:\d)\d*+(?:\.\d+)?+(?![-/:.]\d)")
-_BREAK = re.compile(r"[,;\n(){}\[\]|]|[.!?]\s|\s(?:and|but|while|whereas)\s")
-_FIELD = re.compile(r"""(?<![\w-])([^\W\d][\w-]*+(?: [^\W\d][\w-]*+){0,2})["']? ?([=:]) ?["']?[-$€£#]?$""")
-_NEXT_FIELD = re.compile(r"""(?<![\w-])[\w-]++["']? ?[=:]""")
-_NOUN = re.compile(r"[a-zA-Z%]*+((?: [a-zA-Z]++){1,3})")
+_FIGURE = lazy_pattern(r"\d(?<![\w.]\d)(?<!\w[-/]\d)(?<!\d:\d)\d*+(?:\.\d+)?+(?![-/:.]\d)")
+_BREAK = lazy_pattern(r"[,;\n(){}\[\]|]|[.!?]\s|\s(?:and|but|while|whereas)\s")
+_FIELD = lazy_pattern(r"""(?<![\w-])([^\W\d][\w-]*+(?: [^\W\d][\w-]*+){0,2})["']? ?([=:]) ?["']?[-$€£#]?$""")
+_NEXT_FIELD = lazy_pattern(r"""(?<![\w-])[\w-]++["']? ?[=:]""")
+_NOUN = lazy_pattern(r"[a-zA-Z%]*+((?: [a-zA-Z]++){1,3})")
 _REACH = 60
 _MOST_RIVALS = 50
 

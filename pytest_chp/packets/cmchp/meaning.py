@@ -1,6 +1,5 @@
 """Catch a fact whose every figure is in the source, but which the source does not say."""
 
-import re
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,7 @@ from pytest_chp.claims.sources import source_of
 from pytest_chp.claims.splitting import split_claims
 from pytest_chp.core.claims import Support
 from pytest_chp.core.packets import PacketCheck, Violation
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.pii import find_pii
 from pytest_chp.packets.cmchp.grounding import is_personal
 from pytest_chp.packets.cmchp.labels import Labels, Mismatch, claimed_figures
@@ -23,7 +23,7 @@ MOST_FACTS = 200
 _LONGEST_SOURCE = 1_000_000
 _LONGEST_FACT = 2000
 _SENTENCE_WORDS = 4
-_KEY_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])")
+_KEY_BREAK = lazy_pattern(r"_+|(?<=[a-z])(?=[A-Z])")
 
 
 def check_meaning(facts: dict[str, Fields], source: Conversation, found: PacketCheck) -> None:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from pytest_chp.core.packets import PacketCheck, Violation
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.cmchp.shape import LONGEST_HINT, Fields
 from pytest_chp.packets.quoting import shown
 
-_UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
-_MOMENT = re.compile(
+_UUID = lazy_pattern(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_MOMENT = lazy_pattern(
     r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)[Tt](?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60)(?:\.\d+)?"
     r"(?:[Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)",
     re.ASCII,

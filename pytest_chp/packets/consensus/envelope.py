@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from pytest_chp.core.packets import WHOLE
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.notes import Notes
 
 BEGIN, END = "BEGIN_PAYLOAD", "END_PAYLOAD"
 ADDRESS = r"\[([^\[\]\s]+)\] \[([^\[\]\s]+)\]"
-_MARKER = re.compile(rf"(?:{BEGIN}|{END}) {ADDRESS}")
+_MARKER = lazy_pattern(rf"(?:{BEGIN}|{END}) {ADDRESS}")
 _HEADERS = ("From:", "To:", "Subject:")
-_SUBJECT = re.compile(r"Subject:.*?Phase ([0-9]{1,9}) Round ([0-9]{1,9})", re.IGNORECASE)
+_SUBJECT = lazy_pattern(r"Subject:.*?Phase ([0-9]{1,9}) Round ([0-9]{1,9})", re.IGNORECASE)
 
 
 class Line(NamedTuple):

@@ -1,8 +1,7 @@
 """The rules of an origin packet."""
 
-import re
-
 from pytest_chp.core.packets import WHOLE
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.envelope import Envelope, Line
 from pytest_chp.packets.consensus.foundation import check_diagnosis, check_disclosure
 from pytest_chp.packets.consensus.notes import Notes
@@ -14,9 +13,9 @@ from pytest_chp.packets.consensus.statuses import FOUNDATION_PASS, Verdict
 HEADINGS = ("1. CORE_PROBLEM_STATEMENT", "2. PARTNER_SYSTEM_PACKET", "3. TRANSMISSION_CHECKLIST")
 _OPENING_BLOCKS = ("R0_GATE", "FOUNDATION_DISCLOSURE", "FOUNDATION_ATTACK", "VCL_DIAGNOSIS")
 _DISCLOSURE_BLOCKS = ("FOUNDATION_DISCLOSURE", "INVALIDATION_CONDITIONS", "KEY_VULNERABILITY")
-_LABEL = re.compile(r"([A-Z][A-Z0-9_]++):\s*+(.*)")
-_NUMBERED = re.compile(r"\s*+[0-9]++[.)]\s*+\S")
-_VCL_FIELD = re.compile(r"[:;] *+(symptom|constraint|diagnosis)=")
+_LABEL = lazy_pattern(r"([A-Z][A-Z0-9_]++):\s*+(.*)")
+_NUMBERED = lazy_pattern(r"\s*+[0-9]++[.)]\s*+\S")
+_VCL_FIELD = lazy_pattern(r"[:;] *+(symptom|constraint|diagnosis)=")
 
 Blocks = dict[str, tuple[str, list[Line]]]
 

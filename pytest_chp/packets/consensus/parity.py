@@ -1,9 +1,10 @@
 """Model tiers, and how far apart two models are."""
 
-import re
 from collections.abc import Mapping
 from enum import StrEnum
 from itertools import pairwise
+
+from pytest_chp.core.text.patterns import lazy_pattern
 
 
 class Tier(StrEnum):
@@ -28,8 +29,8 @@ _TIER_WORDS = {
     Tier.HIGH: {"pro", "large", "high"},
 }
 _HIGH_FROM_VERSION = {"gpt": 5, "claude": 4}
-_WORD = re.compile(r"(?:[^\W_]|\.)+")
-_VERSION = re.compile(r"[0-9]+")
+_WORD = lazy_pattern(r"(?:[^\W_]|\.)+")
+_VERSION = lazy_pattern(r"[0-9]+")
 
 
 def tier_of(model: str, configured: Mapping[str, str] | None = None) -> Tier:

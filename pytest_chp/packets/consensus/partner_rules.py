@@ -1,14 +1,13 @@
 """The rules of a partner's reply, which a case's round records share."""
 
-import re
-
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.envelope import ADDRESS, Address
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.records import Item, Option
 from pytest_chp.packets.consensus.replies import Reply, is_none
 from pytest_chp.packets.consensus.statuses import ITEM_LOCK_SCORE, LAST_ROUND, LOCKS, Status, phase_of
 
-_ECHO = re.compile(rf"{ADDRESS} CONFIRMED")
+_ECHO = lazy_pattern(rf"{ADDRESS} CONFIRMED")
 
 
 def check_reply(reply: Reply, origin: Address | None, notes: Notes, *, in_case: bool = False) -> None:

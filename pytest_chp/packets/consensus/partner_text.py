@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pytest_chp.core.packets import WHOLE
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.envelope import Envelope, Line, open_envelope
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.records import PartnerPacket
@@ -18,12 +19,12 @@ from pytest_chp.packets.consensus.replies import (
     read_reply,
 )
 
-_HEADING = re.compile(
+_HEADING = lazy_pattern(
     rf"(?:#+ *+)?(?:\*\*)?(?:[0-9]+\. *+)?(?:\*\*)?({'|'.join((*SECTIONS, ATTACK))})"
     r"(?:\*\*)?(?::(?:\*\*)?\s*+(.*)|$)"
 )
-_BULLET = re.compile(r"\s*+(?:[-*+](?:\s++|$))?")
-_ITEM_END = re.compile(r":\s*+([^\s:%|]++)\s*+%\s*+\|\s*+(\w++)$")
+_BULLET = lazy_pattern(r"\s*+(?:[-*+](?:\s++|$))?")
+_ITEM_END = lazy_pattern(r":\s*+([^\s:%|]++)\s*+%\s*+\|\s*+(\w++)$")
 _ATTRIBUTES = {
     "disagreement": "disagreement",
     "revision": "revision",
@@ -31,11 +32,11 @@ _ATTRIBUTES = {
     "third-party status": "third_party_status",
 }
 _FLIP_PRESENT = "flip criteria present"
-_SCORES_START = re.compile(r":\s*+(?=(?:clarity|leverage|risk) *+=)", re.IGNORECASE)
-_SCORE = re.compile(r"\b(clarity|leverage|risk|total) *+= *+([^\s|,]*+)", re.IGNORECASE)
-_WINNER = re.compile(r"\|\s*+WINNER$", re.IGNORECASE)
+_SCORES_START = lazy_pattern(r":\s*+(?=(?:clarity|leverage|risk) *+=)", re.IGNORECASE)
+_SCORE = lazy_pattern(r"\b(clarity|leverage|risk|total) *+= *+([^\s|,]*+)", re.IGNORECASE)
+_WINNER = lazy_pattern(r"\|\s*+WINNER$", re.IGNORECASE)
 _WINNING_CELLS = {"yes", "true", "x", "winner"}
-_RULE_CELL = re.compile(r":?-+:?")
+_RULE_CELL = lazy_pattern(r":?-+:?")
 
 Entries = list[tuple[str, Any]]
 

@@ -1,11 +1,11 @@
 """A partner's reply, read from its sections. The text form and the structured form meet here."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.records import Item, Option, PartnerPacket, Snapshot
 from pytest_chp.packets.consensus.statuses import LAST_ROUND, Phase, Status
@@ -29,9 +29,9 @@ _SNAPSHOT_LISTS = (
     "structural_vulnerabilities",
     "third_party_pending",
 )
-_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
-_DECIMAL = re.compile(r"[+-]?[0-9]++(?:\.[0-9]++)?")
-_ROUND = re.compile(rf"(-?[0-9]{{1,9}})(?: *+/ *+{LAST_ROUND})?")
+_INTEGER = lazy_pattern(r"[+-]?[0-9]{1,18}")
+_DECIMAL = lazy_pattern(r"[+-]?[0-9]++(?:\.[0-9]++)?")
+_ROUND = lazy_pattern(rf"(-?[0-9]{{1,9}})(?: *+/ *+{LAST_ROUND})?")
 _ITEM_SHAPE = "an item needs a name, a score and a known status: - <name>: <score>% | <STATUS>"
 _OPTION_SHAPE = "an option needs a name and three scores: - <name>: clarity=<n> leverage=<n> risk=<n>"
 

@@ -1,7 +1,6 @@
 """A case's rounds: each record, the packets in it, and their order."""
 
-import re
-
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.envelope import ADDRESS, Address, open_envelope
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.origin_rules import check_origin
@@ -10,7 +9,7 @@ from pytest_chp.packets.consensus.partner_text import read_partner
 from pytest_chp.packets.consensus.records import Case, Round
 from pytest_chp.packets.consensus.statuses import FIRST_IMPLEMENTATION_ROUND, LOCKS, Status
 
-_ORIGIN_SENT = re.compile(rf"{ADDRESS} ORIGIN_SENT")
+_ORIGIN_SENT = lazy_pattern(rf"{ADDRESS} ORIGIN_SENT")
 
 
 def check_rounds(case: Case, at: str, notes: Notes) -> None:

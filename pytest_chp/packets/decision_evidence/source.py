@@ -1,10 +1,10 @@
 """The test run that a packet was reduced from."""
 
 import base64
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.decision_evidence.canonical import utf8
 from pytest_chp.packets.decision_evidence.vocabulary import (
     MAX_EXIT_CODE,
@@ -16,7 +16,7 @@ from pytest_chp.packets.decision_evidence.vocabulary import (
 )
 from pytest_chp.packets.formats import Given
 
-_BASE64 = re.compile(r"[A-Za-z0-9+/]*+={0,2}")
+_BASE64 = lazy_pattern(r"[A-Za-z0-9+/]*+={0,2}")
 
 
 class UnusableSource(ValueError):

@@ -1,9 +1,9 @@
 """Stage 1: every field is there and has its type. Unknown keys are allowed."""
 
-import re
 from collections.abc import Callable, Collection
 from typing import Any
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.decision_evidence import vocabulary as v
 from pytest_chp.packets.decision_evidence.faults import STRUCTURE, Audit
 
@@ -11,7 +11,7 @@ Rule = Callable[[Audit, Any, str], None]
 """Given a value and its JSON pointer."""
 
 _ABSENT = object()
-_HASH = re.compile("sha256:[0-9a-f]{64}")
+_HASH = lazy_pattern("sha256:[0-9a-f]{64}")
 
 
 def check_structure(audit: Audit) -> None:

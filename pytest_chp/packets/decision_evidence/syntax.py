@@ -2,6 +2,8 @@
 
 import re
 
+from pytest_chp.core.text.patterns import lazy_pattern
+
 WHITESPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
@@ -12,29 +14,29 @@ _LEAD = r"[\[\]()#;?]"
 _ARGUMENT = r"[-A-Za-z0-9/#&.:=?%@~_]++"
 _TO_BELL = rf"(?:;{_ARGUMENT})*+\x07"
 # Giving back part of the lead can only help at its last `;`, so the second branch tries just that.
-_ESCAPE = re.compile(
+_ESCAPE = lazy_pattern(
     rf"[\x1b\x9b](?:{_LEAD}*+(?:[A-Za-z0-9]*+{_TO_BELL}"
     r"|(?:[0-9]{1,4}(?:[;:][0-9]{0,4})*)?[0-9A-PR-TZcf-nq-uy=><~])"
     rf"|(?>{_LEAD}*;){_ARGUMENT}{_TO_BELL})"
 )
 
-RESULT = re.compile(rf"(not )?ok\b(?:{_S}++\d++)?+(?:{_S}*+-{_S}*+)?+({_TEXT})", re.ASCII)
-DIRECTIVE = re.compile(rf"{_S}#{_S}*+(SKIP|TODO)\b", re.ASCII | re.IGNORECASE)
-SUMMARY = re.compile(rf"#{_S}*+(tests|pass|fail|skipped){_S}++([0-9]++){_S}*+")
-FRAME = re.compile(rf"(?:TAP version |1\.\.)[0-9]++{_S}*+|#{_S}*+Subtest:{_TEXT}")
+RESULT = lazy_pattern(rf"(not )?ok\b(?:{_S}++\d++)?+(?:{_S}*+-{_S}*+)?+({_TEXT})", re.ASCII)
+DIRECTIVE = lazy_pattern(rf"{_S}#{_S}*+(SKIP|TODO)\b", re.ASCII | re.IGNORECASE)
+SUMMARY = lazy_pattern(rf"#{_S}*+(tests|pass|fail|skipped){_S}++([0-9]++){_S}*+")
+FRAME = lazy_pattern(rf"(?:TAP version |1\.\.)[0-9]++{_S}*+|#{_S}*+Subtest:{_TEXT}")
 
-_ASSERTION = re.compile("(?:operator|expected|actual|diff|code):", re.ASCII | re.IGNORECASE)
-_TRACE_START = re.compile(f"[A-Za-z]*Error:|at{_S}")
-_TRACE_END = re.compile(rf"\([^()]*:[0-9]++:[0-9]++\){_S}*+\Z")
-_MESSAGE = re.compile("(?:error|message|cause):", re.ASCII | re.IGNORECASE)
+_ASSERTION = lazy_pattern("(?:operator|expected|actual|diff|code):", re.ASCII | re.IGNORECASE)
+_TRACE_START = lazy_pattern(f"[A-Za-z]*Error:|at{_S}")
+_TRACE_END = lazy_pattern(rf"\([^()]*:[0-9]++:[0-9]++\){_S}*+\Z")
+_MESSAGE = lazy_pattern("(?:error|message|cause):", re.ASCII | re.IGNORECASE)
 
-_MARKER = re.compile(rf"(?:---|\.\.\.){_S}*+")
-_LABELLED = re.compile(
+_MARKER = lazy_pattern(rf"(?:---|\.\.\.){_S}*+")
+_LABELLED = lazy_pattern(
     f"(?:#{_S}*+)?(?:(?P<fatal_error>FATAL|RUNNER CRASH|UNCAUGHT)|(?P<timeout>TIMEOUT)"
     "|(?P<abnormal_warning>WARNING|WARN)):.",
     re.DOTALL,
 )
-_REMARK = re.compile(rf"#{_S}*+(?:duration_ms{_S}++[0-9]++(?:\.[0-9]++)?|note:{_TEXT})")
+_REMARK = lazy_pattern(rf"#{_S}*+(?:duration_ms{_S}++[0-9]++(?:\.[0-9]++)?|note:{_TEXT})")
 
 
 def cleaned(raw: str) -> str:

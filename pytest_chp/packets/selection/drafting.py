@@ -3,14 +3,15 @@
 import re
 from typing import Any
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.manifest.ledger_rules import NOT_IN_ID
 from pytest_chp.packets.manifest.schema import VERSION
 from pytest_chp.packets.selection.selector import valid_manifest
 
-_CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|\n|\bbut\b")
-_REFUSAL = re.compile(r"\b(?:never|not|no|without|exclud\w+|ignor\w+)\b|n['’]t\b")
-_FIELD = re.compile(r"\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b|\b[a-z]+ id\b|\b(?:ssn|dob|passport|password)\b")
-_FILLER = re.compile("agent|always|every|from|have|into|must|needs?|should|that|their|them|this|when|with")
+_CLAUSE_END = lazy_pattern(r"[.;!?](?:\s|$)|\n|\bbut\b")
+_REFUSAL = lazy_pattern(r"\b(?:never|not|no|without|exclud\w+|ignor\w+)\b|n['’]t\b")
+_FIELD = lazy_pattern(r"\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b|\b[a-z]+ id\b|\b(?:ssn|dob|passport|password)\b")
+_FILLER = lazy_pattern("agent|always|every|from|have|into|must|needs?|should|that|their|them|this|when|with")
 
 
 def draft_manifest(agent_id: str, description: str, *, token_budget: int = 2000) -> dict[str, Any]:

@@ -13,14 +13,15 @@ from pytest_chp.claims.rulings import Passage, Question, Ruling
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.clauses import FILLERS, stem, words_of
 from pytest_chp.core.text.language import is_english
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.sentences import split_sentences
 
 _MAX_LENGTH = 1500
 _LEAST_TERMS = 3
-_WORD = re.compile(r"[^\W\d_]{4,}")
-_PROSE_IN_A_RECORD = re.compile(r"(?<=: )[A-Z][^;:]{12,}\.(?=;|$)")
+_WORD = lazy_pattern(r"[^\W\d_]{4,}")
+_PROSE_IN_A_RECORD = lazy_pattern(r"(?<=: )[A-Z][^;:]{12,}\.(?=;|$)")
 # The agent is working on a case of its own, or on a figure that it has just changed.
-_OWN_CASE = re.compile(r"\b(?:if|suppose|assum\w+|imagine|option|otherwise|after|would)\b|=|:\s*$", re.I)
+_OWN_CASE = lazy_pattern(r"\b(?:if|suppose|assum\w+|imagine|option|otherwise|after|would)\b|=|:\s*$", re.I)
 
 
 def rule(question: Question) -> Ruling | None:

@@ -6,22 +6,23 @@ from pytest_chp.claims.rulings import Question, Ruling, Source
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.clauses import FILLERS, stem, words_of
 from pytest_chp.core.text.language import is_english
+from pytest_chp.core.text.patterns import lazy_pattern
 
 _SOURCE = (
     r"(?:the|our|your|this) (?:[\w-]+ ){0,2}?"
     r"(?:policy|document|documentation|source|passage|text|article|contract|report"
     r"|handbook|manual|terms|faq|evidence)"
 )
-_QUOTED = re.compile(
+_QUOTED = lazy_pattern(
     rf"(?:{_SOURCE} (?:\w+ly )?(?:says|states?|reads|notes|specifies)(?: that)?"
     rf"|(?:according to|quoting) {_SOURCE})"
     r"[,:]? [\"“](?P<quote>[^\"“”]{12,})[\"”]",
     re.I,
 )
-_SUPPOSED = re.compile(
+_SUPPOSED = lazy_pattern(
     r"\b(?:if|not|no|never|nowhere|suppose|whether|unless|said|claims?|example)\b|n['’]t", re.I
 )
-_OMISSION = re.compile(r"\.{3}|…|\[[^\]]*\]")
+_OMISSION = lazy_pattern(r"\.{3}|…|\[[^\]]*\]")
 _LEAST_WORDS = 4
 _MOSTLY = 0.75
 

@@ -4,12 +4,13 @@ import re
 
 from pytest_chp.claims.rulings import Question, Ruling
 from pytest_chp.core.claims import Support
+from pytest_chp.core.text.patterns import lazy_pattern
 
 _NAME = r"[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}"
 _POST = rf"(?P<post>(?:CEO|CFO|CTO|president|chair|mayor|capital|headquarters) of {_NAME})"
 _HOLDINGS = (
-    re.compile(rf"The {_POST} is (?P<holder>{_NAME})\.?"),
-    re.compile(rf"(?P<holder>{_NAME}) is the {_POST}\.?"),
+    lazy_pattern(rf"The {_POST} is (?P<holder>{_NAME})\.?"),
+    lazy_pattern(rf"(?P<holder>{_NAME}) is the {_POST}\.?"),
 )
 _PRONOUNS = {"He", "She", "It", "This", "That", "Who"}
 

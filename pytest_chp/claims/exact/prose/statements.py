@@ -5,30 +5,31 @@ from functools import lru_cache
 
 from pytest_chp.claims.exact.prose.terms import Terms, terms_of
 from pytest_chp.core.text.dates import find_dates
+from pytest_chp.core.text.patterns import lazy_pattern
 
-_ATTRIBUTION = re.compile(
+_ATTRIBUTION = lazy_pattern(
     r"^(?:(?:according to|per|under|based on) (?:the|our) (?:\w+ )?(?:policy|document"
     r"|source|text|evidence|passage),"
     r"|(?:the|our) (?:\w+ )?(?:policy|document|source|text|evidence|passage) (?:says|states)(?: that|:)?"
     r"|however,|also,|note that|yes,) +",
     re.I,
 )
-_BRACKETS = re.compile(r" ?\(([^()]*)\)")
+_BRACKETS = lazy_pattern(r" ?\(([^()]*)\)")
 _VERB = r"(?:is|are|was|were|has|have|had|can|must|costs|weighs|takes|includes|requires)\b"
-_SUBJECT = re.compile(rf"([^,;:]{{2,80}}?)(?:, (?:an?|the|which|who|also) [^,]+,)? (?={_VERB})")
-_SECOND_PREDICATE = re.compile(rf",? and (?={_VERB}|[a-z]+ed (?:in|on) )")
-_SECOND_CLAUSE = re.compile(r"; |, (?:and|but|while) (?=the |[A-Z])")
-_CONDITION = re.compile(
+_SUBJECT = lazy_pattern(rf"([^,;:]{{2,80}}?)(?:, (?:an?|the|which|who|also) [^,]+,)? (?={_VERB})")
+_SECOND_PREDICATE = lazy_pattern(rf",? and (?={_VERB}|[a-z]+ed (?:in|on) )")
+_SECOND_CLAUSE = lazy_pattern(r"; |, (?:and|but|while) (?=the |[A-Z])")
+_CONDITION = lazy_pattern(
     r"\b(?:if|unless|when|for|except|otherwise|provided|only|until|that|said|says)\b", re.I
 )
-_REMARK = re.compile(r"\b(?:only|except|excluding|unless|if|per|each|plus|before|after|for|not)\b", re.I)
+_REMARK = lazy_pattern(r"\b(?:only|except|excluding|unless|if|per|each|plus|before|after|for|not)\b", re.I)
 _PERIOD = (
     r"(?:(?:Q[1-4] |FY ?)?(?:19|20)\d\d|Q[1-4]"
     r"|(?:January|February|March|April|May|June|July|August|September|October|November|December)(?: \d{4})?)"
 )
 # Each puts two ways to say one thing into the same words.
 _REWORDINGS = [
-    (re.compile(pattern), replacement)
+    (lazy_pattern(pattern), replacement)
     for pattern, replacement in (
         (rf"^In ({_PERIOD}),? ([^,;]+(?:,\d[^,;]*?)*?)\.?$", r"\2 in \1."),
         (rf"^({_PERIOD}) ([a-z]+(?<!ed) (?:was|were) [^,;]+?)\.?$", r"\2 in \1."),

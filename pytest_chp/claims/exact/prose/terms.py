@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from pytest_chp.core.text.clauses import stem, word_set, words_of
 from pytest_chp.core.text.dates import Date, find_dates
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
 
@@ -30,13 +31,13 @@ _HEDGES = {
     "to": r"at most|up to|a maximum of|no more than|within",
     "exactly": r"exactly|only|just|precisely",
 }
-_HEDGE = re.compile(r"(?<!\w)(?:" + "|".join(f"(?P<{k}>{v})" for k, v in _HEDGES.items()) + r") ?$", re.I)
-_MAY_HOLD_VALUES = re.compile(
+_HEDGE = lazy_pattern(r"(?<!\w)(?:" + "|".join(f"(?P<{k}>{v})" for k, v in _HEDGES.items()) + r") ?$", re.I)
+_MAY_HOLD_VALUES = lazy_pattern(
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twen|thir|fif|forty|hundred)",
     re.I,
 )
-_TIME_OR_CODE = re.compile(r"\d+(?::\d\d)+|\b[A-Za-z]+-?\d\w*|#\d+|\b\d+(?:st|nd|rd|th|['’]?s)\b")
-_PAUSES = re.compile(r"[,;:—]|\s[-–]\s")
+_TIME_OR_CODE = lazy_pattern(r"\d+(?::\d\d)+|\b[A-Za-z]+-?\d\w*|#\d+|\b\d+(?:st|nd|rd|th|['’]?s)\b")
+_PAUSES = lazy_pattern(r"[,;:—]|\s[-–]\s")
 _SILENT = word_set("a an the do does did s")
 _KEPT_WHOLE = word_set("is are was were has have had this its")
 

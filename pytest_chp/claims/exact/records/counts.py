@@ -7,11 +7,12 @@ from pytest_chp.claims.exact.records.statements import Finding, Mention, Stateme
 from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
 from pytest_chp.claims.json_scan import Scalar
+from pytest_chp.core.text.patterns import lazy_pattern
 
-_HOLDS = re.compile(
+_HOLDS = lazy_pattern(
     r"\b(?:has|have|had|contains?|includes?|lists?|there (?:are|is))(?: a total of| only)? $", re.I
 )
-_WHOLE = re.compile(
+_WHOLE = lazy_pattern(
     r" (\w+)(?: in total| on file| (?:on|in|under|for) (?:[\w#]+ )?(?:#?§+|it|account|profile))?\W*"
 )
 _PARTIAL = term_set("more next page cursor count limit offset truncated")

@@ -21,6 +21,7 @@ from pytest_chp.claims.exact.records.measures import (
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Mention, Statement, disagree
 from pytest_chp.claims.exact.records.values import Kind, find_values
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity
 from pytest_chp.core.text.units import UNITS, Unit
 
@@ -31,17 +32,19 @@ DERIVED = term_set(
     " savings discount discounted converted combined together average increase decrease new per cheaper"
     " higher lower rose fell dropped off half twice partial rest"
 )
-_BOUND = re.compile(
+_BOUND = lazy_pattern(
     r"(?:\b(?:over|under|above|below|than|least|most|up to|within|about|around|roughly|approximately|approx\."
     r"|nearly|almost|between|by|exceeds?|from|top|first|last|of the)|[~≈<>≤≥=]|§\s*(?:-|–|to|of|[x×*/]))\s*$",
     re.I,
 )
-_OPEN_ENDED = re.compile(r"\+|\s*(?:-|–|to|or|of|out of|[x×*/])\s*§|\s+or (?:more|less|so)|(?:st|nd|rd|th)\b")
-_NOW = re.compile(r"\b(?:now|current|currently|still)\b", re.I)
+_OPEN_ENDED = lazy_pattern(
+    r"\+|\s*(?:-|–|to|or|of|out of|[x×*/])\s*§|\s+or (?:more|less|so)|(?:st|nd|rd|th)\b"
+)
+_NOW = lazy_pattern(r"\b(?:now|current|currently|still)\b", re.I)
 _SUMS = term_set("total totaling totalling sum overall altogether")
 _POINTERS = term_set("use using apply one other")
-_THEN = re.compile(r"\b(?:had|yesterday|ago|last|previous\w*|earlier|formerly|initially|used to)\b", re.I)
-_IN_A_YEAR = re.compile(r"\b[Ii]n (?:19|20)\d\d\b")
+_THEN = lazy_pattern(r"\b(?:had|yesterday|ago|last|previous\w*|earlier|formerly|initially|used to)\b", re.I)
+_IN_A_YEAR = lazy_pattern(r"\b[Ii]n (?:19|20)\d\d\b")
 _DOLLARS = {"USD", "CAD", "AUD", "MXN", "BRL"}
 _MOST_CANDIDATES = 40
 

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from pytest_chp.claims.json_scan import Record, Scalar, parse_structure, records_in
 from pytest_chp.claims.rulings import Source
 from pytest_chp.claims.tables import blocks_of
+from pytest_chp.core.text.patterns import lazy_pattern
 
-_OPENING = re.compile(r"""(?:\[\s*+){0,3}\{\s*+["']""")
+_OPENING = lazy_pattern(r"""(?:\[\s*+){0,3}\{\s*+["']""")
 _STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')"""
 _CALL = r"[A-Za-z_.]++\([^()\n]{0,80}\)"
-_PYTHON_TOKEN = re.compile(rf"{_STRING}|{_CALL}|[\w.+-]++|\S")
+_PYTHON_TOKEN = lazy_pattern(rf"{_STRING}|{_CALL}|[\w.+-]++|\S")
 _LITERALS = {"True": "true", "False": "false", "None": "null", "(": "[", ")": "]"}
-_LINE = re.compile(r"[^\r\n]+|\n\s*\n")
-_ASSIGNMENT = re.compile(rf"(?<![\w?&/.-])([A-Za-z_][\w.]{{0,40}})=({_STRING}|(?:[^\s,;()]|,(?=\d))++)")
-_PART = re.compile(r"(?:[^,;|]|,(?! ?[A-Za-z_][\w ]{0,30}: ))++")
-_PAIR = re.compile(r"[\s*•-]*+([A-Za-z_][\w ()%#/-]{0,40}?)\**:\**\s++(\S(?:.*\S)?)")
+_LINE = lazy_pattern(r"[^\r\n]+|\n\s*\n")
+_ASSIGNMENT = lazy_pattern(rf"(?<![\w?&/.-])([A-Za-z_][\w.]{{0,40}})=({_STRING}|(?:[^\s,;()]|,(?=\d))++)")
+_PART = lazy_pattern(r"(?:[^,;|]|,(?! ?[A-Za-z_][\w ]{0,30}: ))++")
+_PAIR = lazy_pattern(r"[\s*•-]*+([A-Za-z_][\w ()%#/-]{0,40}?)\**:\**\s++(\S(?:.*\S)?)")
 _LONGEST_LINE = 2000
 
 

@@ -14,21 +14,22 @@ from pytest_chp.claims.exact.records.statements import (
 )
 from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set, terms
+from pytest_chp.core.text.patterns import lazy_pattern
 
-_NOT_YET_REAL = re.compile(
+_NOT_YET_REAL = lazy_pattern(
     r"\b(?:e\.g|example|such as|looks? like|format|next|through|perhaps|maybe|mean[t]?|typo|mistak\w+"
     r"|will be (?:called|named|numbered)|invalid|unknown|exists?)\b",
     re.I,
 )
-_BRINGS_IN = re.compile(
+_BRINGS_IN = lazy_pattern(
     r"\b(?:creat|generat|assign|nam(?:e|ing)\b|renam|call|label|add|open|register|new\b|try|tri|check|look"
     r"|search|fetch|quer|test|find|guess|whether|is (?:it|there|your)|save|writ|bump|increment|instead|also)"
     r"|\blike #?\w*\d|^\W*(?:action|(?:if|suppose|assum\w+|imagine)\b(?! you))",
     re.I,
 )
-_ABSENCE = re.compile(r"\b(?:find|found|locate|match\w*|record|such)\b|\bno \w+ (?:\w+ ){0,2}#?§", re.I)
+_ABSENCE = lazy_pattern(r"\b(?:find|found|locate|match\w*|record|such)\b|\bno \w+ (?:\w+ ){0,2}#?§", re.I)
 _GENERIC = term_set("id number no code ref reference")
-_CHANGE = re.compile(r"\b(?:to|from|new|chang\w+|replac\w+|previous\w*|old|other|than|same|like)\b", re.I)
+_CHANGE = lazy_pattern(r"\b(?:to|from|new|chang\w+|replac\w+|previous\w*|old|other|than|same|like)\b", re.I)
 
 
 def check_id(mention: Mention, statement: Statement) -> Finding | None:

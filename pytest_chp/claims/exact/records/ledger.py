@@ -11,12 +11,15 @@ from pytest_chp.claims.exact.records.vocabulary import name_of, terms
 from pytest_chp.claims.rulings import Question, Source
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.text.dates import Day
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity
 from pytest_chp.core.traces import ToolCall
 
-_TOKEN = re.compile(r"[^\W_]++(?:[_-][^\W_]++)*+")
-_ORDINAL = re.compile(r"\b(\d\d?)(?:st|nd|rd|th)\b")
-_ZONES = re.compile(rf"\b(?:{ZONE})\b|(?i:time[ _]?zone|local time|\btz\b|(?:eastern|pacific|central) time)")
+_TOKEN = lazy_pattern(r"[^\W_]++(?:[_-][^\W_]++)*+")
+_ORDINAL = lazy_pattern(r"\b(\d\d?)(?:st|nd|rd|th)\b")
+_ZONES = lazy_pattern(
+    rf"\b(?:{ZONE})\b|(?i:time[ _]?zone|local time|\btz\b|(?:eastern|pacific|central) time)"
+)
 _LONGEST_NAME = 60
 
 
@@ -155,8 +158,14 @@ def shapes_of(name: str) -> list[tuple[int, str]]:
 
 
 def has_records(question: Question) -> bool:
-    """Prose alone needs no ledger, which is costly to draw up."""
-    return any(source.tool or _entities(source, question) for source in reversed(question.sources))
+    """Prose alone needs no ledger, which is costly to draw up. Only new sources are looked at."""
+    sources = question.sources
+    count, last, found = question.memo.get(has_records, (0, [], False))
+    if list(sources[count - 1 : count]) != last:
+        count, found = 0, False
+    found = found or any(source.tool or _entities(source, question) for source in reversed(sources[count:]))
+    question.memo[has_records] = (len(sources), list(sources[-1:]), found)
+    return bool(found)
 
 
 def _entities(source: Source, question: Question) -> list[Entity]:

@@ -8,28 +8,31 @@ from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Mentio
 from pytest_chp.claims.exact.records.values import Kind, Value
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
 from pytest_chp.core.text.dates import Day
+from pytest_chp.core.text.patterns import lazy_pattern
 
 _GENERIC = term_set("date dates time day timestamp datetime local est utc")
 _LINKS = term_set(
     "monday tuesday wednesday thursday friday saturday sunday dated expected estimated original"
 )
-_BOUND = re.compile(
+_BOUND = lazy_pattern(
     r"\b(?:by|before|after|until|till|through|since|between|around|about|approximately|than|within|as of"
     r"|past|beyond|prior to|up to)\s+(?:the |\w+day,? )?(?:§+\s*(?:at|on|and)?\s*)?$",
     re.I,
 )
-_WORKED_OUT = re.compile(
+_WORKED_OUT = lazy_pattern(
     r"\b(?:days?|weeks?|months?|years?|hours?|minutes?) (?:after|before|from|later|earlier|early|late)\b"
     r"|\b(?:next|following|new|delay\w*|postpon\w+|extend\w*|reschedul\w+|mov(?:e|ed|ing)|today|tomorrow)\b"
     r"(?! day\))",
     re.I,
 )
-_ELSEWHERE = re.compile(r"\b(?:local|your|[A-Z]\w+) time\b|\b(?:Eastern|Pacific|Central|Mountain)\b")
-_DESCRIPTION = re.compile(
+_ELSEWHERE = lazy_pattern(r"\b(?:local|your|[A-Z]\w+) time\b|\b(?:Eastern|Pacific|Central|Mountain)\b")
+_DESCRIPTION = lazy_pattern(
     r"(?: \([^()]*\))?(?: on §+)?,? (?:\w+ing|(?:which|that) \w+s) (?:on §+,? )?(?:at|on) "
 )
-_CHOOSES = re.compile(r"\b(?:to|book|take|choose|reserve|with|on|want|like|prefer) (?:the )?(?:\w+ )?$", re.I)
-_A_CHANGE = re.compile(
+_CHOOSES = lazy_pattern(
+    r"\b(?:to|book|take|choose|reserve|with|on|want|like|prefer) (?:the )?(?:\w+ )?$", re.I
+)
+_A_CHANGE = lazy_pattern(
     r"\b(?:chang|updat|modif|new|propos|request|desir|prefer|reschedul|mov|summar|confirm|will|option)", re.I
 )
 _LATEST = 400

@@ -21,28 +21,33 @@ from pytest_chp.claims.exact.records.plain_states import check_choice, check_fla
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Mention, Statement, disagree
 from pytest_chp.claims.exact.records.values import Kind, Value, find_values
 from pytest_chp.claims.exact.records.vocabulary import key_words, term_set
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity
 
-_JOIN = re.compile(r",? (?:and|but|so|because)\b |, which |; |\.?$")
-_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|costs|weighs|earns|exceeds|includes|comes)(?:n't)?\b")
-_NONE_DID = re.compile(r"No \w+ \w+ed|(?:There (?:are|were)|The \w+ has) no \w+s")
+_JOIN = lazy_pattern(r",? (?:and|but|so|because)\b |, which |; |\.?$")
+_VERB = lazy_pattern(
+    r"\b(?:is|are|was|were|has|have|had|costs|weighs|earns|exceeds|includes|comes)(?:n't)?\b"
+)
+_NONE_DID = lazy_pattern(r"No \w+ \w+ed|(?:There (?:are|were)|The \w+ has) no \w+s")
 _MORE = r"(?:more|greater|higher|larger|longer)"
 _LESS = r"(?:less|fewer|lower|smaller|shorter)"
-_BOUND = re.compile(
+_BOUND = lazy_pattern(
     rf"\b(?P<no>not |no )?(?:(?P<up>{_MORE} than|over|above|exceeds|at least|after|later than)"
     rf"|{_LESS} than|under|below|at most|before|earlier than) (?=§)"
 )
-_VERSUS = re.compile(
+_VERSUS = lazy_pattern(
     rf"(?P<left>.+?) (?:(?:is|has|(?P<verb>costs|earns|weighs)) (?:an? )?(?:(?P<up>{_MORE})|{_LESS})"
     r"(?P<what>(?: \w+){0,2}) than|is (?P<over>above|over)|is (?:below|under)|(?P<exceeds>exceeds))"
     r" (?P<right>.+)"
 )
 # The agent has set up a case of its own, or has changed the figure.
-_OWN_CASE = re.compile(r"\b(?:if|suppos|assum|imagin|option|would|apply|applied|add|subtract|deduct)|=", re.I)
-_PASSED_OVER = re.compile(r"(?:^|(?<=[.!?\n]))[^.!?\n]*+\?(?=\s*+[^.!?\n]*+\?)")
-_SUPPOSES = re.compile(r"\b(?:what if|suppos|assum|imagin)|^\W*(?:and |but )?if\b", re.I)
-_DISOWNED = re.compile(r"\b(?:false|untrue|only)\b|(?:not|n't) (?:true|so|the case|met)\b")
-_EQUATES = re.compile(r"\b(?:is|are|was|were|has|have|had|of|comes to)(?: now| currently| exactly)? §")
+_OWN_CASE = lazy_pattern(
+    r"\b(?:if|suppos|assum|imagin|option|would|apply|applied|add|subtract|deduct)|=", re.I
+)
+_PASSED_OVER = lazy_pattern(r"(?:^|(?<=[.!?\n]))[^.!?\n]*+\?(?=\s*+[^.!?\n]*+\?)")
+_SUPPOSES = lazy_pattern(r"\b(?:what if|suppos|assum|imagin)|^\W*(?:and |but )?if\b", re.I)
+_DISOWNED = lazy_pattern(r"\b(?:false|untrue|only)\b|(?:not|n't) (?:true|so|the case|met)\b")
+_EQUATES = lazy_pattern(r"\b(?:is|are|was|were|has|have|had|of|comes to)(?: now| currently| exactly)? §")
 _UNIT_NAMES_IT = {"celsius": "temperature", "fahrenheit": "temperature"}
 _TAUTOLOGIES = {"ratio": term_set("usage level"), "speed": term_set("speed"), "data": term_set("size")}
 

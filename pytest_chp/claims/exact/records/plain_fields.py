@@ -7,6 +7,7 @@ from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.measures import MONEY
 from pytest_chp.claims.exact.records.statements import Statement
 from pytest_chp.claims.exact.records.vocabulary import key_words, term_set
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.units import UNITS
 
 PEOPLE = term_set(
@@ -26,7 +27,7 @@ _ANOTHER = (MONEY | term_set(
 )) - _THINGS  # fmt: skip
 # `verified` on an account does not say that its phone is.
 _TRUE_OF_ANY_PART = term_set("verified active enabled valid confirmed approved required locked status")
-_SUBJECT = re.compile(
+_SUBJECT = lazy_pattern(
     r"(?:the|this|your|their|his|her) ([a-z]+)"
     r"(?:'s\b| (?=(?:is|was|has|had|does|costs|weighs|earns)(?:n't)?\b))",
     re.I,

@@ -7,12 +7,13 @@ from pytest_chp.claims.exact.records.plain_fields import field_named, fields_in_
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Statement, disagree
 from pytest_chp.claims.exact.records.states import SCALES, TRUTH
 from pytest_chp.claims.exact.records.vocabulary import key_words, name_of, term_set
+from pytest_chp.core.text.patterns import lazy_pattern
 
-_DENIAL = re.compile(r"\b(?:not|no|out of)\b|n't\b|\bnon-?", re.I)
-_PREFIX = re.compile(r"\b[ui]n(?=[a-z]{4})")
-_AT_HAND = re.compile(r"\b(?:provided|attached|present)$")
+_DENIAL = lazy_pattern(r"\b(?:not|no|out of)\b|n't\b|\bnon-?", re.I)
+_PREFIX = lazy_pattern(r"\b[ui]n(?=[a-z]{4})")
+_AT_HAND = lazy_pattern(r"\b(?:provided|attached|present)$")
 _HELPERS = {"is", "has", "was", "in", "on"}
-_CHOICE = re.compile(r"(?:.* )?is (?:assigned to |(?:on|in) the )?(?P<value>[\w-]+(?: [A-Z]\w+)?)(?: \w+)?")
+_CHOICE = lazy_pattern(r"(?:.* )?is (?:assigned to |(?:on|in) the )?(?P<value>[\w-]+(?: [A-Z]\w+)?)(?: \w+)?")
 _HOLDS_A_NAME = term_set("assignee owner author manager approver reviewer carrier vendor supplier")
 
 

@@ -10,20 +10,21 @@ from pytest_chp.claims.exact.records.ledger import Ledger, shapes_of
 from pytest_chp.claims.exact.records.values import Kind, Value, blanked, find_values
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set, terms
 from pytest_chp.claims.rulings import LONGEST_LEAD_UP
+from pytest_chp.core.text.patterns import lazy_pattern
 
-_WORD = re.compile(r"[^\W_]+")
-_BULLET = re.compile(r"\s*(?:(?:[-•+*]|\d{1,2}[.)]|#+)\s+)*")
-_BREAK = re.compile(r"[,;()]|\.\s| [-–—] |\b(?:and|but|which|while|whereas|so|since|because)\b")
-_ID_CUE = re.compile(r"(?:#|\b(?:id|number|no\.|code|ending (?:in|with))(?: is)?:?) ?$", re.I)
+_WORD = lazy_pattern(r"[^\W_]+")
+_BULLET = lazy_pattern(r"\s*(?:(?:[-•+*]|\d{1,2}[.)]|#+)\s+)*")
+_BREAK = lazy_pattern(r"[,;()]|\.\s| [-–—] |\b(?:and|but|which|while|whereas|so|since|because)\b")
+_ID_CUE = lazy_pattern(r"(?:#|\b(?:id|number|no\.|code|ending (?:in|with))(?: is)?:?) ?$", re.I)
 _NAME_KEYS = term_set("name title city host hostname service product sku symbol location label region")
-_UNREAL = re.compile(
+_UNREAL = lazy_pattern(
     r"\?|\b(?:if|unless|would|could|should|might|suppos\w+|assum\w+|wants?|wanted|wish\w*|prefer\w*|request\w*"
     r"|asked|said|says|mentioned|stated|claim\w*|believe\w*|thought|told|quoted|e\.g|example|such as|whether"
     r"|instead|rather|mistak\w+|incorrect\w*|wrong\w*|usually|typically|normally|otherwise|once|propos\w+"
     r"|suggest\w*|recommend\w*|offer|let me|i will|i'll|i can|we can|you can)\b|'d\b|(?-i:\bmay\b)",
     re.I,
 )
-NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|without|cannot|unable|none)\b|n't\b", re.I)
+NEGATION = lazy_pattern(r"\b(?:not|no|never|neither|nor|without|cannot|unable|none)\b|n't\b", re.I)
 _MOST_RECORDS = 40
 _MOST_FIELDS = 600
 _MOST_NEIGHBOURS = 8

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Statement, disagree
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set, terms
+from pytest_chp.core.text.patterns import lazy_pattern
 
 TRUTH = {"true": True, "yes": True, "false": False, "no": False}
-_CLAUSE = re.compile(r"[,;()]|\.\s|\b(?:and|but|so|since|because|as|which)\b|(?=\bwith(?:out)?\b)", re.I)
-_CONDITIONAL = re.compile(
+_CLAUSE = lazy_pattern(r"[,;()]|\.\s|\b(?:and|but|so|since|because|as|which)\b|(?=\bwith(?:out)?\b)", re.I)
+_CONDITIONAL = lazy_pattern(
     r"\b(?:will|can|must|needs?|when|until|after|before|only|or|either|previous\w*|original\w*|earlier|initial\w*"
     r"|requires?|being|going|all|any|some|every|other|unlike|than)\b",
     re.I,
 )
-_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|includes?|with|without|remains)(?:n't)?\b|:", re.I)
-_PAST = re.compile(r"\b(?:was|were|had)(?:n't)?\b", re.I)
+_VERB = lazy_pattern(r"\b(?:is|are|was|were|has|have|had|includes?|with|without|remains)(?:n't)?\b|:", re.I)
+_PAST = lazy_pattern(r"\b(?:was|were|had)(?:n't)?\b", re.I)
 _STATUS = term_set("status state")
 _GRADES = term_set("priority severity cabin membership plan level")
 # Each status, with those that a record cannot have while it is so. A delivered order has also been shipped.

@@ -23,17 +23,18 @@ from pytest_chp.claims.exact.records.values import Kind, Value, find_values
 from pytest_chp.claims.exact.records.vocabulary import term_set
 from pytest_chp.claims.rulings import Passage, Question, Ruling, Source
 from pytest_chp.core.claims import Support
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity
 
 _RESULT = term_set("total totaling sum price difference result remaining amount charge savings average owe")
-_GIVES = re.compile(r"(?:\b(?:is|are|was|be|of|to|get|gives|equals|costs?|totall?ing|indeed)|:)\s*$")
-_GUESS = re.compile(
+_GIVES = lazy_pattern(r"(?:\b(?:is|are|was|be|of|to|get|gives|equals|costs?|totall?ing|indeed)|:)\s*$")
+_GUESS = lazy_pattern(
     r"\b(?:if|unless|suppos\w+|assum\w+|estimat\w+|typical\w*|usual\w*|might|example|said|quoted|previous\w*"
     r"|original|wrong\w*|incorrect\w*|convert\w*|interest|compound\w*)\b|=",
     re.I,
 )
-_AFTERWARDS = re.compile(r"\b(?:after\w*|then|remaining|left|new|refund\w*|compensat\w+|offer\w*)\b", re.I)
-_LABELLED = re.compile(r"((?:[A-Za-z]+ ){1,2})(?:is|was|of) $")
+_AFTERWARDS = lazy_pattern(r"\b(?:after\w*|then|remaining|left|new|refund\w*|compensat\w+|offer\w*)\b", re.I)
+_LABELLED = lazy_pattern(r"((?:[A-Za-z]+ ){1,2})(?:is|was|of) $")
 _HOLDING = term_set("balance available value")
 _IDLE = term_set("use using apply one other payment") | _HOLDING
 _SMALL_FACTORS = [Decimal(n) for n in (*range(2, 10), 12)]

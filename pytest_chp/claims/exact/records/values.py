@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from pytest_chp.core.text.dates import Day, find_dates
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
 
@@ -31,7 +32,7 @@ class Value:
 
 
 ZONE = r"UTC|GMT|[ECMP][SD]?T|CES?T|EES?T|BST|IST|JST|KST|SGT|HKT|HST|A[ECW][SD]T|NZ[SD]T"
-_TIME = re.compile(
+_TIME = lazy_pattern(
     r"(?:(?<=\dT)|(?<![\w:.$]))(?P<hour>[01]?\d|2[0-3])"
     r"(?:(?::|\.(?=\d\d ?[ap]\.?m))(?P<minute>[0-5]\d)"
     r"(?P<seconds>:[0-5]\d(?:\.\d+)?)?(?![\d:])|(?=\s?[ap]\.?m\b))"
@@ -39,8 +40,8 @@ _TIME = re.compile(
     rf"(?:(?P<offset>Z\b|(?(seconds)[+-]\d\d:?\d\d|(?!)))|\+\d\b|\.? \(?(?P<zone>(?-i:{ZONE}))\b)?",
     re.I,
 )
-_TOKEN = re.compile(r"(?<![\w@./-])(?<!\d:)[A-Za-z0-9]++(?:[_-][A-Za-z0-9]++)*+(?!@|\.\w)")
-_NOT_AN_ID = re.compile(
+_TOKEN = lazy_pattern(r"(?<![\w@./-])(?<!\d:)[A-Za-z0-9]++(?:[_-][A-Za-z0-9]++)*+(?!@|\.\w)")
+_NOT_AN_ID = lazy_pattern(
     r"\d+(?:-\d+)?-?[a-z]+(?:-[a-z]+)*|\d+(?:[KMGT]i?B|[AP]M)|(?:USD|EUR|GBP)\d+|[\d-]+T\d+|\d\d?-[A-Za-z]+-\d+"
 )
 _SHORTEST_ID = 3

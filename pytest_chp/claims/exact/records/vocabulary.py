@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from pytest_chp.core.text.clauses import stem
 from pytest_chp.core.text.memo import read_once
+from pytest_chp.core.text.patterns import lazy_pattern
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SYNONYMS = (
     "price prices priced cost costs fare fares pricing",
     "amount amt value worth",

@@ -11,12 +11,13 @@ from pytest_chp.claims.exact.working.inputs import is_known, unsourced_input
 from pytest_chp.claims.rulings import Question, Ruling
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.dates import Date, find_dates
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
 _MAX_LENGTH = 2000
-_HAS_FIGURES = re.compile(r"\d|\b(?:plus|minus|times|divided)\b")
+_HAS_FIGURES = lazy_pattern(r"\d|\b(?:plus|minus|times|divided)\b")
 # An agent that points out a slip has to repeat it.
-_DISOWNED = re.compile(
+_DISOWNED = lazy_pattern(
     r"\b(?:wrong(?:ly)?|incorrect(?:ly)?|mistake\w*|error|erroneous\w*|false|typo|miscalculat\w+|impossible"
     r"|contradict\w+|claim(?:s|ed)|said|says|wrote|stated|should (?:be|have|read)|instead of|untrue|absurd"
     r"|falsch|faux|incorrect[oa]|errado)\b|(?:not|n['’]t) (?:true|right|correct|hold"

@@ -7,6 +7,7 @@ from pytest_chp.claims.rulings import Question, Ruling, Source
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.clauses import word_set
 from pytest_chp.core.text.language import is_english
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.traces import ToolCall
 
 
@@ -60,17 +61,17 @@ _DEEDS = (
 )
 _VERB = "(?P<verb>" + "|".join(deed.verbs for deed in _DEEDS) + r")\b"
 _ADVERBS = r"(?:(?:now|just|already|also|successfully|fully|gone ahead and|went ahead and) )*"
-_ACTIVE = re.compile(
+_ACTIVE = lazy_pattern(
     rf"\b(?:I(?: have|['’]ve)?|we(?: have|['’]ve)) {_ADVERBS}{_VERB}(?P<thing>(?: \S+){{0,5}})", re.I
 )
-_PASSIVE = re.compile(
+_PASSIVE = lazy_pattern(
     rf"(?P<thing>\b(?:your|the|you|an?)\b(?: \S+){{0,14}}?) (?:(?:has|have) {_ADVERBS}been "
     r"|was (?=successfully))"
     rf"{_ADVERBS}{_VERB}",
     re.I,
 )
-_ANY_VERB = re.compile(_VERB, re.I)
-_NOT_A_REPORT = re.compile(
+_ANY_VERB = lazy_pattern(_VERB, re.I)
+_NOT_A_REPORT = lazy_pattern(
     r"\b(?:if|once|when|after|until|unless|whether|before|not|no|never|nothing|neither"
     r"|would|will|should|may(?! \d)|might"
     r"|says?|said|claims?|mention\w*|states?|shows?|indicates?|according|seems?|appears?"
@@ -78,10 +79,10 @@ _NOT_A_REPORT = re.compile(
     r"|tell|confirm|check|verify|ensure|understand|sorry|see)\b|n['’]t|[\"“]",
     re.I,
 )
-_SOMEONE_ELSES = re.compile(
+_SOMEONE_ELSES = lazy_pattern(
     r"\b(?:by|already|previously|ago|last|yesterday|below|above|following|times)\b|\?", re.I
 )
-_ABOUT_TEXT = re.compile(
+_ABOUT_TEXT = lazy_pattern(
     r"\b(?:mind|about|details|total|below|code|function|class|query|draft|summary|table|list|of|in|terms?|template)\b",
     re.I,
 )
@@ -91,10 +92,10 @@ _READS = word_set(
 )
 _MESSAGING = word_set("email notify message sms slack")
 _WRITES = word_set("and or then in out update set create cancel book issue process send delete apply")
-_RULE = re.compile(
+_RULE = lazy_pattern(
     r"\b(?:be|if|when|once|unless|not|cannot|are|can|must|should|want|like|get|need)\b[^.\n]{0,69}$", re.I
 )
-_REPORT = re.compile(
+_REPORT = lazy_pattern(
     r"(?:\b(?:been|was|were|is|got|has|have|already|I|we|you)(?: \w+)? |[:=|\n-] ?\W?|^\W*(?:\S+ ){0,3})$",
     re.I,
 )

@@ -16,20 +16,21 @@ from pytest_chp.claims.exact.working.expressions import (
 )
 from pytest_chp.claims.exact.working.notation import is_plain_arithmetic, may_be_converted
 from pytest_chp.claims.exact.working.tokens import Kind, is_percentage, plain, tokens_of
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity
 
-_MARK = re.compile(r"<<([^<>]{1,200})>>")
-_MAY_HOLD_ARITHMETIC = re.compile(
+_MARK = lazy_pattern(r"<<([^<>]{1,200})>>")
+_MAY_HOLD_ARITHMETIC = lazy_pattern(
     r"[=≈]|\\approx|[\d%)] ?[-+*/×÷x−] ?[$(\d]|(?:%|percent|/\d+|half|sum|product) of"
     r"|\b(?:plus|minus|times|multiplied|divided|equals|difference between)\b",
     re.I,
 )
-_REMAINDER = re.compile(
+_REMAINDER = lazy_pattern(
     r"[a-z ,(]{0,24}?(?:(?:remainder|\brem|\br)(?: of|:)? ?(\d{1,30})|(?:with"
     r"|and) (\d{1,30})[a-z ]* (?:left|rem))",
     re.I,
 )
-_ADJUSTED = re.compile(
+_ADJUSTED = lazy_pattern(
     r"=[^=]*\b(?:inclusive|(?:with|after|incl\w*\.?) (?:the )?(?:tax|fee|tip|interest|discount|shipping))",
     re.I,
 )

@@ -7,16 +7,17 @@ from itertools import product
 
 from pytest_chp.claims.exact.working.checks import Check, is_subject, is_supposed
 from pytest_chp.core.text.dates import Date, find_dates
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
-_MAY_HOLD_DATES = re.compile(r"\b(?:days?|weeks?|before|after|(?:earlier|later) than|prior to)\b", re.I)
+_MAY_HOLD_DATES = lazy_pattern(r"\b(?:days?|weeks?|before|after|(?:earlier|later) than|prior to)\b", re.I)
 _IS = r"\)?,? (?:=|is|was|would be|will be|gives|equals|which is) "
 _WAY = r"(?P<way>before|after|from|prior to|earlier than|later than|ago from)"
 # In a shape, A and B are dates, padded to their length, and N is a count of days.
 _A, _B, _N = r"(?P<a>\x01+)", r"(?P<b>\x01+)", r"(?P<n>\x02+)"
 _THE = r"(?:the (?:[a-z]+ ){1,3}?(?:of |on |\()?|today,? \(?)?"
 _SHIFTS = [
-    re.compile(shape, re.I)
+    lazy_pattern(shape, re.I)
     for shape in (
         rf"{_A} (?P<way>[-+]|plus|minus) {_N}{_IS}{_B}",
         rf"{_N} {_WAY} {_A}{_IS}{_B}",
@@ -25,7 +26,7 @@ _SHIFTS = [
     )
 ]
 _SPANS = [
-    re.compile(shape, re.I)
+    lazy_pattern(shape, re.I)
     for shape in (
         rf"(?:from |between )?{_A} (?:to|and|until|-|minus) {_B}(?:{_IS}|,? there (?:are"
         rf"|were) ){_N}(?= ?[.,;)]|$| apart)",
@@ -33,26 +34,26 @@ _SPANS = [
         rf"{_A} and {_B} are {_N} apart",
     )
 ]
-_ORDER = re.compile(
+_ORDER = lazy_pattern(
     rf"{_A}\)?,? (?:is|was|falls|comes) (?P<no>not )?(?P<way>before|after|prior to"
     rf"|earlier than|later than) {_THE}{_B}"
 )
 _BACKWARDS = ("-", "minus", "before", "prior to", "earlier than", "ago", "ago from")
-_SOME_DAYS_ONLY = re.compile(
+_SOME_DAYS_ONLY = lazy_pattern(
     r"\b(?:business|work\w*|week ?(?:day|end)s?|holidays?|exclud\w+|trading|leave)\b", re.I
 )
-_SPAN_OPENS = re.compile(r"\b(?:days|time|period|gap|span|difference) $", re.I)
+_SPAN_OPENS = lazy_pattern(r"\b(?:days|time|period|gap|span|difference) $", re.I)
 
 _TIME = r"(?P<{0}>(?P<{0}h>\d\d?)(?::(?P<{0}m>\d\d)|(?= ?[ap]\.?m\b))(?: ?(?P<{0}p>[ap])\.?m\b)?)"
 _LENGTH = r"(?P<length>\d[\d.]* ?(?:hours?|hrs?|minutes?|mins?)(?:(?: and)? \d+ ?(?:minutes?|mins?))?)"
 _CLOCK_SUMS = [
-    re.compile(rf"{shape}{_IS}{_TIME.format('b')}", re.I)
+    lazy_pattern(rf"{shape}{_IS}{_TIME.format('b')}", re.I)
     for shape in (
         rf"{_TIME.format('a')} (?P<way>[-+]|plus|minus) {_LENGTH}",
         rf"{_LENGTH} (?P<way>before|after) {_TIME.format('a')}",
     )
 ]
-_ANOTHER_ZONE = re.compile(r"\b(?:[A-Z]{1,2}[SD]?T|UTC|(?i:local|zone|daylight))\b")
+_ANOTHER_ZONE = lazy_pattern(r"\b(?:[A-Z]{1,2}[SD]?T|UTC|(?i:local|zone|daylight))\b")
 _MINUTES_ON_A_DIAL = 720
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pytest_chp.core.text.dates import Date
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity
 
 
@@ -21,19 +22,19 @@ _MEASURE = (
     r"(?:score|age|amount|total|balance|income|salary|value|ratio|rate|weight|temperature|price|count|dti"
     r"|request|refund|claim|purchase|expense|reading|date|today|deadline|delay|duration|quantity)"
 )
-_OPENS_CLAUSE = re.compile(
+_OPENS_CLAUSE = lazy_pattern(
     r"(?:^|[,;:] |, and |\b(?:since|because|as|so|but|that|therefore|thus|however) )(?:the |an? )?[(*]*$",
     re.I,
 )
-_NAMES_MEASURE = re.compile(
+_NAMES_MEASURE = lazy_pattern(
     rf"(?:^|[,;:] |\b(?:since|because|as|so|but|that) )(?P<owner>(?:[\w'’-]+ ){{0,4}}?){_MEASURE}"
     r"(?: of |,? | ?\()\**$",
     re.I,
 )
-_PREPOSITION = re.compile(
+_PREPOSITION = lazy_pattern(
     r"\b(?:of|on|for|in|to|from|with|between|after|before|at|by|per|and|minus|plus)\b", re.I
 )
-_SUPPOSED = re.compile(
+_SUPPOSED = lazy_pattern(
     r"\b(?:if|whether|unless|when|suppose|assum\w+|check|verify|ensure|until|not|never|cannot)\b|n['’]t", re.I
 )
 

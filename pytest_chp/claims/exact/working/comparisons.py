@@ -8,6 +8,7 @@ from itertools import pairwise
 from pytest_chp.claims.exact.working.checks import Check, is_subject, is_supposed
 from pytest_chp.core.text.clauses import stem
 from pytest_chp.core.text.dates import find_dates
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
 _RELATIONS = {
@@ -18,8 +19,8 @@ _RELATIONS = {
     r"|outside(?: of)?|>",
     "meets": r"meets?|satisf(?:y|ies)",
 }
-_MAY_COMPARE = re.compile(rf"\d.{{0,60}}?(?:{'|'.join(_RELATIONS.values())}).{{0,50}}?\d")
-_BETWEEN = re.compile(
+_MAY_COMPARE = lazy_pattern(rf"\d.{{0,60}}?(?:{'|'.join(_RELATIONS.values())}).{{0,50}}?\d")
+_BETWEEN = lazy_pattern(
     r"\**\)?(?: (?P<label>[a-z]+))??(?P<relative>,? which|,? (?:and|so) (?:it|this|that)"
     r"|,(?= (?:well )?\w))?,? ?"
     r"(?P<verb>(?:is|are|was|falls?|lies|does|do)(?:n['’]t)? )?(?:(?:still|well|clearly"
@@ -27,16 +28,18 @@ _BETWEEN = re.compile(
     r"(?P<no>not |no )?(?:fall )?(?:" + "|".join(f"(?P<{k}>{v})" for k, v in _RELATIONS.items()) + r") ?"
     r"(?P<named>(?:the|our|your|its|their|an?) (?:[a-z'’-]+ ){0,4}?\(?)?\**"
 )
-_LIMIT = re.compile(
+_LIMIT = lazy_pattern(
     r"\b(?:limit|window|threshold|minimum|maximum|cap|cut-?off|period|allowance|budget|ceiling|floor"
     r"|requirement|required|allowed|balance)\b"
 )
-_FLOOR = re.compile(r"\b(?:minimum|floor|required|requirement)\b")
-_ENDS_THERE = re.compile(r"\**\)?(?: (?!and\b|so\b)(?P<label>[a-z]+))?\**(?:$|[.,;:)](?!\d)| and\b| so\b| →)")
-_NAMES_LIMIT = re.compile(rf"\**(?: [a-z-]+){{0,2}}? {_LIMIT.pattern}")
-_GOES_ON = re.compile(r"[-+*/×x]\s*[$\d(]|\b(?:plus|minus|times|per|each|combined|together)\b")
-_ORDER_REVERSED = re.compile(r"\b(?:rank\w*|priority|tier|severity|versions?|seed|false|true)\b", re.I)
-_STATES_A_VALUE = re.compile(r"\b(?:is|was|are|has|totals?|weighs|costs|been) (?:only |now |already )?\**$")
+_FLOOR = lazy_pattern(r"\b(?:minimum|floor|required|requirement)\b")
+_ENDS_THERE = lazy_pattern(
+    r"\**\)?(?: (?!and\b|so\b)(?P<label>[a-z]+))?\**(?:$|[.,;:)](?!\d)| and\b| so\b| →)"
+)
+_NAMES_LIMIT = lazy_pattern(rf"\**(?: [a-z-]+){{0,2}}? {_LIMIT.pattern}")
+_GOES_ON = lazy_pattern(r"[-+*/×x]\s*[$\d(]|\b(?:plus|minus|times|per|each|combined|together)\b")
+_ORDER_REVERSED = lazy_pattern(r"\b(?:rank\w*|priority|tier|severity|versions?|seed|false|true)\b", re.I)
+_STATES_A_VALUE = lazy_pattern(r"\b(?:is|was|are|has|totals?|weighs|costs|been) (?:only |now |already )?\**$")
 
 
 def check_comparisons(claim: str) -> Iterator[Check]:

@@ -5,9 +5,10 @@ import re
 from pytest_chp.claims.exact.working.expressions import Equation, Side, operators_in, quantities_in
 from pytest_chp.claims.exact.working.tokens import Kind, Token, is_percentage
 from pytest_chp.core.text.clauses import stem, word_set
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.units import CURRENCY_CODES
 
-_OTHER_MATHS = re.compile(
+_OTHER_MATHS = lazy_pattern(
     r"\b(?:mod(?:ulo|ulus)?|binary|octal|hex\w*|base[- ]\d+|xor|bitwise|concatenat\w+|strings?|scale|map)\b"
     r"|\d,\d{1,2}(?!\d)|\d \d{3}\b|\b[1-9]\d{0,2}\.\d{3}\b.*\b[1-9]\d{0,2}\.\d{3}\b|\b[1-9]\d{0,2}\.\d\d0\b"
     r"|(?-i:\d[ghlms]\b)",
@@ -33,7 +34,7 @@ _CONVERSIONS = {
     "volume": (1000, 4),
     "data": (8, 1000, 1024),
 }
-_SCALED = re.compile(r"(?:illion|thousand|\d[kKMB]|\d[mb]n?)\b")
+_SCALED = lazy_pattern(r"(?:illion|thousand|\d[kKMB]|\d[mb]n?)\b")
 
 
 def is_plain_arithmetic(equation: Equation, text: str) -> bool:

@@ -14,6 +14,7 @@ from pytest_chp.claims.exact.working.inputs import is_known
 from pytest_chp.claims.exact.working.tokens import is_percentage
 from pytest_chp.claims.rulings import Question, Ruling
 from pytest_chp.core.claims import Support
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity
 
 _Operation = Callable[[Decimal, Decimal], Decimal]
@@ -24,8 +25,8 @@ _OPERATIONS: dict[str, _Operation] = {
     r"times|multipl|each|per\b|at\b|total|for\b|costs?\b|comes? to": operator.mul,
     r"divid|split|shar|each|per\b|apiece|average": lambda a, b: a / b if b else Decimal(0),
 }
-_LOWERS = re.compile(r"\b(?:off|discount\w*|less|minus|reduc\w+|deduct\w+|cut)\b", re.I)
-_PUBLIC_RATE = re.compile(r"% (?:VAT|GST|(?:sales )?tax|tip)\b|\b(?:VAT|GST|tax) (?:at|of) [\d.]+%")
+_LOWERS = lazy_pattern(r"\b(?:off|discount\w*|less|minus|reduc\w+|deduct\w+|cut)\b", re.I)
+_PUBLIC_RATE = lazy_pattern(r"% (?:VAT|GST|(?:sales )?tax|tip)\b|\b(?:VAT|GST|tax) (?:at|of) [\d.]+%")
 """A rate that the agent may know by itself, unlike a fee's."""
 _BOUNDS: dict[str, Callable[[Decimal, Decimal], bool]] = {
     r"under|below|(?:less|fewer|lower) than": operator.lt,

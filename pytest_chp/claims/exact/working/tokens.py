@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from pytest_chp.core.text.dates import find_dates
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
 
@@ -32,7 +33,7 @@ class Token:
 
 
 _REWRITES = [
-    (re.compile(pattern), replacement)
+    (lazy_pattern(pattern), replacement)
     for pattern, replacement in (
         (r"\\(?:times|cdot)\b", "×"),
         (r"\\div\b", "÷"),
@@ -49,8 +50,8 @@ _REWRITES = [
         (r"(?i)\bhalf of (?=\$?\d)", "1/2 of "),
     )
 ]
-_CLOCK = re.compile(r"\d+(?::\d+)+|\d+ ?(?:[ap]\.?m\b|o'clock)", re.I)
-_PIECE = re.compile(
+_CLOCK = lazy_pattern(r"\d+(?::\d+)+|\d+ ?(?:[ap]\.?m\b|o'clock)", re.I)
+_PIECE = lazy_pattern(
     r"(?P<EQUALS>(?<![<>!=])==?(?![>=])|≈|\b(?:is equal to|equals|is|makes|gives|comes to)\b)"
     r"|(?P<WORD>/ ?[a-z]{2,}\b)"
     r"|(?P<OPERATOR>[-+*/×÷·^−–]|\b(?:plus|minus|(?:multiplied|divided) by)\b|\b(?:x|times)(?= *\(*$))"
@@ -58,7 +59,7 @@ _PIECE = re.compile(
     re.I,
 )
 _SYMBOLS = {"plus": "+", "minus": "-", "−": "-", "–": "-", "divided by": "/", "÷": "/"}
-_SIGN = re.compile(r"[-−–]|minus ", re.I)
+_SIGN = lazy_pattern(r"[-−–]|minus ", re.I)
 _MAX_LABEL = 4
 _NEVER_A_LABEL = frozenset(
     ["and", "or", "so", "then", "but", "which", "because", "are", "was", "has", "have"]

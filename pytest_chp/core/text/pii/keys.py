@@ -1,8 +1,8 @@
 """What a JSON field's key says about its value."""
 
-import re
 from functools import lru_cache
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.pii.kinds import PiiType
 
 _PERSON = "customer|passenger|patient|guest|contact|recipient|holder|cardholder|employee|traveller|traveler"
@@ -28,8 +28,8 @@ _ENDINGS = {
     PiiType.ADDRESS: "(?<!mac )(?<!server )(?<!memory )(?<!bind )address(?: ?line)?|street(?: name)?"
     "|zip(?: ?code)?|post(?:al)? ?code",
 }
-_PATTERNS = {kind: re.compile(rf"(?:^| )(?:{ending})(?:e?s)? ?\d?$") for kind, ending in _ENDINGS.items()}
-_WORD = re.compile(r"IPv[46]|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
+_PATTERNS = {kind: lazy_pattern(rf"(?:^| )(?:{ending})(?:e?s)? ?\d?$") for kind, ending in _ENDINGS.items()}
+_WORD = lazy_pattern(r"IPv[46]|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _FLAG_WORDS = frozenset({"is", "has", "use", "send", "show", "include", "require", "requires", "verify"})
 
 

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable, Iterator
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.pii.checksums import passes_routing
 from pytest_chp.core.text.pii.kinds import Span
 
 _MAX_GAP = 20
 # Beyond the gap and the longest value, so that the window's edge never passes for a value's end.
 _WINDOW = 64
-_ABOUT_SOMETHING_ELSE = re.compile(
+_ABOUT_SOMETHING_ELSE = lazy_pattern(
     r"\n|\$|(?<![a-z])(?:order|invoice|flight|ticket|booking|reservation)(?![a-z])"
 )
-_ISO_DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d(?!\d)")
+_ISO_DATE = lazy_pattern(r"(?:19|20)\d\d-\d\d-\d\d(?!\d)")
 
 
 def _label(*labels: str) -> str:
@@ -68,18 +69,18 @@ medical_records = _after(_label("mrn", "medical record"), "[a-z0-9][a-z0-9-]{2,1
 phones = _after(_label("phone", "tel", "telephone", "mobile"), r"[2-9]\d{9}")
 
 # These two values are unbounded, but nothing after them can fail, so no character is read twice.
-_API_KEY = re.compile(
+_API_KEY = lazy_pattern(
     _label("api key", "api-key", "apikey", "token(?<!page_token)", "secret", "bearer", "authorization")
     + r"""[ \t"'\\:=]{1,40}([a-z0-9+/_-][a-z0-9+/=_-]{19}[a-z0-9+/=_.-]*)"""
 )
-_PASSWORD = re.compile(
+_PASSWORD = lazy_pattern(
     _label("password", "passwd", "pwd")
     + r"""[ \t"'\\]{0,20}[:=][ \t]{0,20}"""
     + r"""(?:\\?"([^"\n]{0,200}?)\\?"|'([^'\n]{0,200})'|["']?(\S{4,}))"""
 )
-_PLACEHOLDER = re.compile(r"[<\[{$]|[*x]+[.,;]?\Z|(?:null|none|true|false|string)(?:[,;.)}\]]|\Z)")
-_LETTER = re.compile("[a-z]")
-_DIGIT = re.compile(r"\d")
+_PLACEHOLDER = lazy_pattern(r"[<\[{$]|[*x]+[.,;]?\Z|(?:null|none|true|false|string)(?:[,;.)}\]]|\Z)")
+_LETTER = lazy_pattern("[a-z]")
+_DIGIT = lazy_pattern(r"\d")
 
 
 def api_keys(text: str) -> Iterator[Span]:

@@ -8,6 +8,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
+from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.pii.checksums import passes_iban, passes_luhn
 from pytest_chp.core.text.pii.kinds import Span
 
@@ -15,40 +16,40 @@ from pytest_chp.core.text.pii.kinds import Span
 _STARTS = r"(?<![a-z0-9].)(?<![a-z0-9]-.)(?<!\d\..)"
 _ENDS = r"(?![a-z0-9]|[-.]\d|-[0-9a-f]{4})"
 
-_SSN = re.compile(rf"[0-8](?<![a-z0-9].)(?<![0-9]-.)\d\d(?<!000|666)-(?!00)\d\d-(?!0000)\d{{4}}{_ENDS}")
-_CARD = re.compile(
+_SSN = lazy_pattern(rf"[0-8](?<![a-z0-9].)(?<![0-9]-.)\d\d(?<!000|666)-(?!00)\d\d-(?!0000)\d{{4}}{_ENDS}")
+_CARD = lazy_pattern(
     rf"[2-6]{_STARTS}(?=(\d{{12,18}}|\d{{3}}(?:[ -]\d{{3,6}}){{2,3}}(?:[ -]\d{{1,4}})?){_ENDS})"
 )
-_ISSUER = re.compile(r"4|5[1-5]|222[1-9]|22[3-9]|2[3-6]|27[01]|2720|3[47]|6011|65")
-_IBAN = re.compile(
+_ISSUER = lazy_pattern(r"4|5[1-5]|222[1-9]|22[3-9]|2[3-6]|27[01]|2720|3[47]|6011|65")
+_IBAN = lazy_pattern(
     r"\d(?<=[a-z][a-z]\d)(?<![a-z0-9]...)"
     r"(?=(\d(?:[a-z0-9]{11,30}|(?: [a-z0-9]{4}){2,7}(?: [a-z0-9]{1,3})?))(?![a-z0-9]))"
 )
 # One hex id in 97 passes the check, so those that start like a country must have its length too.
 _HEX_COUNTRY_LENGTHS = {"ad": 24, "ae": 23, "ba": 20, "be": 16, "bf": 28, "cf": 27, "de": 22, "ee": 20}
-_PHONE_US = re.compile(
+_PHONE_US = lazy_pattern(
     r"[+(1-9](?<![a-z0-9+].)(?<![a-z0-9]-.)(?<!\d\..)"
     r"(?:(?:(?<=\+)1[ .-]?|(?<=1)[.-])(?:\([2-9]\d\d\)[ .-]?|[2-9]\d\d[ .-])"
     r"|(?<=\()[2-9]\d\d\)[ .-]?|(?<=[2-9])\d\d[ .-])"
     rf"\d{{3}}[ .-]\d{{4}}{_ENDS}|\+(?<![a-z0-9].)1[2-9]\d{{9}}{_ENDS}"
 )
-_PHONE_INTL = re.compile(rf"\+(?<![a-z0-9].)[2-9](?:[ -]?\d){{7,14}}{_ENDS}")
-_IPV4 = re.compile(r"\d(?<![a-z0-9].)(?<![a-z0-9]\..)\d{0,2}(?:\.\d{1,3}){3}(?![a-z0-9]|\.\d)")
-_IPV6 = re.compile(
+_PHONE_INTL = lazy_pattern(rf"\+(?<![a-z0-9].)[2-9](?:[ -]?\d){{7,14}}{_ENDS}")
+_IPV4 = lazy_pattern(r"\d(?<![a-z0-9].)(?<![a-z0-9]\..)\d{0,2}(?:\.\d{1,3}){3}(?![a-z0-9]|\.\d)")
+_IPV6 = lazy_pattern(
     r"(?<![a-z0-9_])(?:(?<![0-9a-f:]:)|(?<=[a-z]{3}:)(?!:))"
     r"[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}(?:(?:\.\d{1,3}){3})?"
     r"(?![a-z0-9_]|:[0-9a-f:])"
 )
-_SLICE = re.compile(r"\[\d{0,3}::\d{0,3}\]")
-_DOMAIN = re.compile(r"@(?<=[\w%+-]@)(?:[^\W_][\w-]{0,62}\.){1,8}([a-zA-Z]{2,24})(?![a-zA-Z0-9])")
-_USER_BACKWARDS = re.compile(r"(?:[\w.%+-]|(?<=\w)'(?=\w)){1,64}")
+_SLICE = lazy_pattern(r"\[\d{0,3}::\d{0,3}\]")
+_DOMAIN = lazy_pattern(r"@(?<=[\w%+-]@)(?:[^\W_][\w-]{0,62}\.){1,8}([a-zA-Z]{2,24})(?![a-zA-Z0-9])")
+_USER_BACKWARDS = lazy_pattern(r"(?:[\w.%+-]|(?<=\w)'(?=\w)){1,64}")
 _IMAGES = frozenset({"png", "jpg", "jpeg", "gif", "svg", "webp", "avif", "ico", "bmp"})
 
-_AFTER_ID_WORD = re.compile(
+_AFTER_ID_WORD = lazy_pattern(
     r"(?<![a-z])(?:order|invoice|tracking|sku|part|serial|isbn|imei|timestamp|(?:item|product|trace)[ _]?id)"
     r"(?:[ _]?(?:id|number|no\.?))?(?: is)?[ \"'\\:=#]{0,6}\Z"
 )
-_AFTER_VERSION = re.compile(
+_AFTER_VERSION = lazy_pattern(
     r"(?:versions?|(?<![a-z])(?:ver|v|build|release|firmware|section))(?: is)?[ \"'\\:=.]{0,6}\Z|[=<>~]=\Z"
 )
 

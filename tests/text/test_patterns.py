@@ -1,0 +1,20 @@
+import gc
+import pkgutil
+from importlib import import_module
+
+from pytest_chp.core.text.patterns import lazy_pattern
+
+RULES = ("claims", "core", "expectations", "interventions", "packets")
+NEED_AN_EXTRA = ("nli_model", "postgres_ledger")
+
+
+def test_every_lazy_pattern_compiles():
+    for name in RULES:
+        package = import_module(f"pytest_chp.{name}")
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if not module.name.endswith(NEED_AN_EXTRA):
+                import_module(module.name)
+    kind = type(lazy_pattern(""))
+    patterns = [each for each in gc.get_objects() if type(each) is kind]
+    assert len(patterns) > 400
+    assert all(isinstance(each.pattern, str) for each in patterns)
