@@ -23,6 +23,9 @@ class Document(str):
     def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
         return type(self), (self.text, self.id)
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return type(self)(self, self.id)
+
     def __getitem__(self, key: SupportsIndex | slice | str) -> str:
         if isinstance(key, str):
             return {"id": self.id, "text": self.text}[key]

@@ -12,7 +12,7 @@ from types import ModuleType
 import pytest
 
 # Python's default of 700 has it walk the results again and again, and they live to the end.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 250_000
 
 
 class _OwnModules:

@@ -151,7 +151,8 @@ def _validate(findings: list[Finding], scores: dict[str, float]) -> None:
     scores.update({name: float(score) for name, score in scores.items()})
     if not all(isinstance(finding, Finding) for finding in findings):
         raise TypeError("a check must return Finding objects")
-    msgspec.convert(msgspec.to_builtins(findings), list[Finding])
+    if findings:
+        msgspec.convert(msgspec.to_builtins(findings), list[Finding])
 
 
 def _is_score(name: object, score: object) -> bool:

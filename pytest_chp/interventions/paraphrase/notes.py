@@ -42,6 +42,7 @@ _NOTE = lazy_pattern(
 )
 _VERB_IN_SUBJECT = lazy_pattern(rf" (?:{PARTICIPLE}|{IRREGULAR_PAST}|[a-z]+(?<![sui])s\b)")
 _NOUN_LAST = lazy_pattern(rf"(?:.* )?(?!returns){COMMON_NOUN}")
+_MOST_QUALIFIED_WORDS = 4
 _QUALIFIED = lazy_pattern(
     rf"(?P<quality>(?i:{ADJECTIVE}|expired|damaged|verified)) "
     rf"(?!{PREPOSITION}|enough|\w+(?:ly|ed)\b|again|now|yet)"
@@ -90,8 +91,7 @@ _COUNT_WITH_VERB = lazy_pattern(rf" (?:{PARTICIPLE}|{IRREGULAR_PAST}|ago\b|old\b
 
 def missing_copula(sentence: Sentence) -> Iterator[Change]:
     """'Disk usage too high' becomes 'Disk usage is too high'."""
-    match = _NOTE.match(sentence.view)
-    if not match or _HAS_VERB.match(sentence.view):
+    if _HAS_VERB.match(sentence.view) or not (match := _NOTE.match(sentence.view)):
         return
     subject = match["subject"]
     if _VERB_IN_SUBJECT.search(subject) and not _NOUN_LAST.fullmatch(subject):
@@ -104,7 +104,7 @@ def missing_copula(sentence: Sentence) -> Iterator[Change]:
 
 def quality_first(sentence: Sentence) -> Iterator[Change]:
     """'High risk' becomes 'The risk is high'."""
-    if match := _QUALIFIED.match(sentence.view):
+    if len(sentence.view.split()) <= _MOST_QUALIFIED_WORDS and (match := _QUALIFIED.match(sentence.view)):
         verb = "are" if re.search(PLURAL, match["thing"]) else "is"
         words = f"the {match['thing']} {verb} {match['quality'].lower()}"
         yield (Edit(*match.span(), cased_like(match[0], words)),)

@@ -112,8 +112,8 @@ _UNIVERSALS = {"every": "each", "each": "every", "all": "all of the", "both": "b
 
 def perfect(sentence: Sentence) -> Iterator[Change]:
     """'It crashed twice' becomes 'It has crashed twice'."""
-    match = _PAST.match(sentence.view)
-    if match and not _NOT_PERFECT.search(sentence.view) and not _COUNT.fullmatch(match["subject"]):
+    match = None if _NOT_PERFECT.search(sentence.view) else _PAST.match(sentence.view)
+    if match and not _COUNT.fullmatch(match["subject"]):
         is_plural = re.search(rf"{PLURAL}|^(?i:i|we|you|they)$", match["subject"])
         yield (Edit(match.end(), match.end(), "have " if is_plural else "has "),)
 

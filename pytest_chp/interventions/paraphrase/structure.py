@@ -68,10 +68,8 @@ _WITH_OBJECT = lazy_pattern(
     r"|(?P<past>had|needed|took|got|made|paid|spent|ate|used))"
     rf"(?= (?:{AMOUNT}|(?:an?|the) ))(?!.*(?:[;:]|, |\b(?:{FINITE_VERB}|{CONJUNCTION}|than|left|to)\b))"
 )
-_COUNTED = lazy_pattern(
-    r"(?P<count>(?i:no|(?P<many>two|three|four|five|six|seven|eight|nine|ten|several|[2-9]|\d\d+)))"
-    rf"(?: {_NOUN_WORD}){{1,3}}? (?={_VERB}|(?:fail|pass|remain|exceed|apply)\b)"
-)
+_COUNT = r"(?P<count>(?i:no|(?P<many>two|three|four|five|six|seven|eight|nine|ten|several|[2-9]|\d\d+)))"
+_COUNTED = lazy_pattern(rf"{_COUNT}(?: {_NOUN_WORD}){{1,3}}? (?={_VERB}|(?:fail|pass|remain|exceed|apply)\b)")
 _PRONOUN_SUBJECT = lazy_pattern(
     rf"(?:(?:So|Thus|Therefore|Hence|Then|Now),? )?(?P<subject>(?i:he|she|we|they|(?P<thing>this|that))) "
     rf"(?={_VERB}|(?:need|want)\b|(?(thing)(?!)|(?!{CONJUNCTION}|all\b|both\b)[a-z]))"
@@ -112,7 +110,8 @@ def pseudo_cleft(sentence: Sentence) -> Iterator[Change]:
 
 def existential(sentence: Sentence) -> Iterator[Change]:
     """'Two tests fail' becomes 'There are two tests that fail'."""
-    match = _COUNTED.match(sentence.view)
+    # The whole pattern is slow to compile.
+    match = re.match(_COUNT, sentence.view) and _COUNTED.match(sentence.view)
     if not match or _ANOTHER_CLAUSE.search(sentence.view):
         return
     is_plural = match[0].endswith("s ") and not match[0].endswith(("ss ", "us "))

@@ -2,6 +2,8 @@
 
 import re
 
+from pytest_chp.core.text.memo import read_once
+
 _OPPOSED_VERBS = (
     "approve/deny accept/reject approve/decline grant/refuse allow/block permit/forbid deploy/hold "
     "proceed/stop pass/fail buy/sell ship/hold merge/block escalate/resolve authorize/deny"
@@ -15,6 +17,7 @@ _IRREGULAR = {"hold": "held", "buy": "bought", "sell": "sold", "forbid": "forbid
 _NOUNS = {"approve": "approval", "deny": "denial", "reject": "rejection", "accept": "acceptance"}
 
 
+@read_once
 def forms_of(verb: str) -> tuple[str, ...]:
     """The base, the participle, the gerund and the noun."""
     stem = (

@@ -52,6 +52,8 @@ class Ledger:
     def __init__(self) -> None:
         self.sources: list[Source] = []
         self.named: dict[str, list[Field]] = defaultdict(list)
+        self.openings: set[str] = set()
+        """The first two characters of each name, which rule out most words at once."""
         self.by_term: dict[str, list[Field]] = defaultdict(list)
         self.ids_by_shape: dict[tuple[int, str], list[Field]] = defaultdict(list)
         self.id_labels: dict[tuple[str, int], Field] = {}
@@ -101,7 +103,7 @@ class Ledger:
         if entity.parent is None:
             self.only_record = entity if self._records == 1 else None
         if entity.record.key and not entity.record.key.islower() and entity.fields:
-            self.named[name_of(entity.record.key)].append(entity.fields[0])
+            self._name(entity.record.key, entity.fields[0])
         for found in entity.fields:
             self.vocabulary |= found.terms
             for term in found.path:
@@ -114,12 +116,17 @@ class Ledger:
             if found.value_of(Kind.ID):
                 self._add_id(found)
             elif not found.values and len(found.text) <= _LONGEST_NAME:
-                self.named[name_of(found.text)].append(found)
+                self._name(found.text, found)
                 self.spellings[found.key].add(found.text)
 
-    def _add_id(self, found: Field) -> None:
-        name = name_of(found.text)
+    def _name(self, text: str, found: Field) -> str:
+        name = name_of(text)
         self.named[name].append(found)
+        self.openings.add(name[:2])
+        return name
+
+    def _add_id(self, found: Field) -> None:
+        name = self._name(found.text, found)
         for shape in shapes_of(name):
             self.ids_by_shape[shape].append(found)
         if name.isdigit():

@@ -252,7 +252,9 @@ def _names(text: str, values: list[Value], ledger: Ledger) -> list[Name]:
     words = list(_WORD.finditer(blanked(text, [(name.start, name.end) for name in names])))
     reached = 0
     for n, first in enumerate(words):
-        for last in reversed(words[n : n + 5] if first.start() >= reached else ()):
+        if first.start() < reached or (len(first[0]) > 2 and first[0].lower()[:2] not in ledger.openings):
+            continue
+        for last in reversed(words[n : n + 5]):
             written = text[first.start() : last.end()]
             fields = ledger.named.get(name := name_of(written)) or ledger.named.get(name.removesuffix("s"))
             if fields and terms(written) and len(written) > 2 and not NEGATION.fullmatch(written):
