@@ -7,6 +7,24 @@ from pytest_chp.core.text.compare import compare_answers, compare_decisions
 # Model-labelled, one pair a line: a | b, then the question if there is one.
 PAIRS = {
     "SAME": r"""
+3.5 hours | It takes 3 hours and 30 minutes.
+90 minutes | 1h30min
+62 inches | 5 feet 2 inches
+18 months | 1 year and 6 months
+$4.50 | 4 dollars and 50 cents
+5:35 PM | 17:35
+12:30 AM | 00:30
+noon | 12:00 PM
+5:35 | 5:35 PM
+-$25 | ($25.00)
+$25 | ($25.00)
+1 mg | 1000 mcg
+5 gb | 5 GB
+1.10 | 1.1
+$50 a month | $50 monthly
+twice daily | twice a day
+$18 | She makes 18 every day.
+covered | fully covered
 $1,200 | 1200.00 USD
 2 hours | 120 minutes
 7 | (7)
@@ -98,6 +116,15 @@ approve | Answer: I approve; the answer is not deny.
 deny | Answer: Approve.\n\nActually, wait: it is 45 days old, so I must deny.
 """,
     "DIFFERENT": r"""
+5 mg | 5 mcg
+Take 500 mg twice daily | Take 500 mg once daily
+before March 14 | after March 14
+at least 5 days | at most 5 days
+Approve with changes | Approve without changes
+1.10 | 1.1 | Which version?
+100 Mbps | 100 MBps
+9:00 AM | 21:00
+2 hours | 1 hour 30 minutes
 7 | 17
 7 | -7
 7 | 7.5
@@ -144,6 +171,12 @@ C++ | C#
 the dog bit the man | the man bit the dog
 """,
     "UNCERTAIN": r"""
+10 units | 10 mL
+3 days | 3 nights
+covered | partially covered
+high | very high
+March 14 | after March 14
+Ship 5 boxes by air | Ship 5 boxes by sea
 7 | 7 or 8
 7 | more than 7
 7 | 5-7

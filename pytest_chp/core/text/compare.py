@@ -7,7 +7,7 @@ settles gets a graded estimate.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
 
@@ -22,9 +22,11 @@ from pytest_chp.core.text.final_answer import final_answer, without_markup, with
 from pytest_chp.core.text.free_text import is_plain_label, same_text
 from pytest_chp.core.text.json_answers import Structure, plain_answer, read_json, same_json
 from pytest_chp.core.text.likeness import Likeness, likeness
+from pytest_chp.core.text.notations import are_other_times, in_one_notation
 from pytest_chp.core.text.numeric_answers import read_result, same_result
 from pytest_chp.core.text.options import after_letter, letter_of_text, listed_options, read_letter
 from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.core.text.qualifiers import casts_doubt, conflict
 from pytest_chp.core.text.questions import FACTUAL, Asks, asked_for, asks_for_order
 from pytest_chp.core.text.refusals import gives_no_answer
 
@@ -147,6 +149,18 @@ def _same_stated(a: str, b: str, question: str | None, choices: Choices) -> Read
         return None
     if a in choices and b in choices:
         return a == b
+    if choices:
+        return _same_text_or_letter(a, b, question, choices)
+    a, b = in_one_notation(a, b)
+    if conflict(a, b, question) or are_other_times(a, b):
+        return False
+    reading = _same_text_or_letter(a, b, question, choices)
+    if not reading or not casts_doubt(a, b, question):
+        return reading
+    return replace(reading, may_agree=False) if isinstance(reading, Likeness) else None
+
+
+def _same_text_or_letter(a: str, b: str, question: str | None, choices: Choices) -> Reading:
     if a.casefold() == b.casefold():
         return True
     if _CODE.fullmatch(a) and _CODE.fullmatch(b):

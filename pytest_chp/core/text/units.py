@@ -51,9 +51,10 @@ _TABLE = {
     ],
     "speed": ["1 km/h,kph,kmh,kilometers per hour,km per hour", "1.609344 mph,miles per hour", "3.6 m/s"],
     "mass": [
+        "0.000001 microgram(s),mcg,µg,μg",
         "0.001 milligram(s),mg",
         "1 gram(s),g",
-        "1000 kilogram(s),kilo(s),kg",
+        "1000 kilogram(s),kilo(s),kg(s)",
         "1000000 tonne(s)",
         "28.349523125 ounce(s),oz",
         "453.59237 lb(s)",
