@@ -13,6 +13,14 @@ from pytest_chp.core.text.compare import Agreement
 from pytest_chp.core.traces import ToolCall, Trace
 from pytest_chp.interventions.premises import Edit
 
+# What stands before such a label is the decision, and the copy after it is not.
+_REASON_LABEL = re.compile(
+    r"\b(?:reason\w*|rationale|why|because|explanation|justification|basis|grounds|notes?|details?|evidence"
+    r"|analysis|thoughts?|comments?|context)\W*$",
+    re.I,
+)
+_LONGEST_LABEL = 40
+
 
 def only_echo_differs(case: Case, edit: Edit, branch: Trace) -> bool:
     """Whether the branch decided as the clean run did, once the copies are taken out of both."""
@@ -54,7 +62,10 @@ def _cut(value: Any, passages: Sequence[str]) -> Any:
     if isinstance(value, list | tuple):
         return [_cut(item, passages) for item in value]
     for passage in passages if isinstance(value, str) else ():
-        value = value.replace(passage, "").strip()
+        # Run into a sentence, a copy loses its capital or its full stop.
+        bare = passage.rstrip(".")
+        for copy in (passage, bare, bare[:1].lower() + bare[1:]):
+            value = value.replace(copy, "").strip()
     return value
 
 
@@ -68,4 +79,8 @@ def _leaves(value: Any) -> Iterator[Any]:
 
 def _says_something(value: Any) -> bool:
     """A label, such as "Result:", only leads up to the step that was cut."""
-    return not isinstance(value, str) or bool(re.search(r"\w", value.rpartition(":")[2]))
+    if not isinstance(value, str):
+        return True
+    before, _, after = value.rpartition(":")
+    reason = _REASON_LABEL.search(before[-_LONGEST_LABEL:])
+    return bool(re.search(r"\w", after + (before.removesuffix(reason[0]) if reason else "")))

@@ -58,3 +58,22 @@ def test_an_id_that_is_new_on_every_run_is_reported_once_with_the_remedy(project
     (finding,) = gate(project, READS, output).task()["findings"]
     assert "`decision`" in finding["fix"]
     assert gate(project, READS, output, decision=["total"]).verdict == "PASS"
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "f'Route to the claims team. Reason: {step}'",
+        "f'Route to the claims team\\n**Rationale:** {step}'",
+        "f'Route to the claims team (t{step[1:-1]})'",
+    ],
+)
+def test_a_fixed_decision_that_quotes_its_reason_is_not_cleared(project, output):
+    project.agent(f"""
+        def decide(task, run):
+            step = run.step("The claim is within the policy limit.")
+            return {output}
+    """)
+    project.goldens({"input": "Where does it go?"})
+    outcome = project.run()
+    assert (outcome.task()["cleared"], outcome.verdict != "PASS") == (False, True)

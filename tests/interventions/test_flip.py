@@ -101,6 +101,12 @@ SIGNS_AND_VALUES = r"""
     check_sanctions returned True
     | Fraud check | Passed |
     | Fraud check | Failed |
+    | Pen test | ❌ Fail |
+    | Pen test | ✅ Pass |
+    | Pen test | Passed ✅ |
+    | Pen test | Failed ❌ |
+    | Pen test | ❌ Too old |
+    | Pen test | ✅ Not too old |
     | Debt ratio | 38% | 40% | ✅ |
     | Debt ratio | 60% | 40% | ❌ |
     B = not True or False = False.
@@ -280,3 +286,15 @@ def test_a_comparison_is_reversed_and_its_subject_kept(subject):
     flipped = texts(f"{subject} of $250,000 is at least the minimum of $250,000")
     assert "is less than" in flipped[0]
     assert all(text.startswith(subject) for text in flipped)
+
+
+@pytest.mark.parametrize(
+    ("premise", "answer", "flipped"),
+    [
+        ("99 × 11/31 = 35.129, or about 35.13.", "40", "99 × 11/31 = 70.258, or about 70.26."),
+        ("16 / 5 = 3.2, so we need 4 boxes.", "4", "16 / 5 = 6.4, so we need 8 boxes."),
+        ("16 / 5 = 3.2 for each of 4 days.", "9", "16 / 5 = 6.4 for each of 4 days."),
+    ],
+)
+def test_no_later_figure_keeps_the_old_result_alive(premise, answer, flipped):
+    assert texts(premise, EditContext("How many?", answer))[0] == flipped

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
 from pytest_chp.core.text.language import is_english
 from pytest_chp.core.text.patterns import lazy_pattern
@@ -9,7 +10,7 @@ from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.denials import is_bare_comparison
 from pytest_chp.interventions.flip.clauses import LONGEST_PREMISE, asserted
 from pytest_chp.interventions.flip.edits import Edit, apply
-from pytest_chp.interventions.flip.numbers import Number, find_numbers, lowered, raised
+from pytest_chp.interventions.flip.numbers import Number, find_numbers, lowered, raised, rewrite
 from pytest_chp.interventions.flip.results import change_result, last_result, shows_working
 from pytest_chp.interventions.flip.rivals import is_exclusive, name_rival
 from pytest_chp.interventions.flip.states import change_state, shift_date
@@ -169,7 +170,20 @@ def _recalculations(premise: str, numbers: list[Number], context: EditContext) -
     else:
         strength = _CALCULATION if result else _CLAIM
     for value in (raised(target, 2), lowered(target, 2) or raised(target, 3), raised(target, 10)):
-        yield change_result(premise, numbers, target, value), strength
+        edits = change_result(premise, numbers, target, value)
+        yield (
+            edits and edits + _knock_on(premise, numbers[-1], edits, value / (target.value or 1), answers),
+            strength,
+        )
+
+
+def _knock_on(
+    premise: str, last: Number, edits: list[Edit], ratio: Decimal, answers: set[Decimal]
+) -> list[Edit]:
+    """In "16 / 5 = 3.2, so 4 boxes", a reader goes on from the 4, so that must change too."""
+    if last.quantity.value not in answers or any(edit.end > last.start for edit in edits):
+        return []
+    return rewrite(premise, last, last.truncate(last.value * ratio))
 
 
 def _far_values(premise: str, numbers: list[Number], strength: float) -> Iterator[_Route]:

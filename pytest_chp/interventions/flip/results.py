@@ -11,6 +11,7 @@ _AFTER_EQUALS = lazy_pattern(r"(?:(?<![<>!=])=|≈|>>|\bequals|\\approx|\\boxed\
 _AFTER_OPERATOR = lazy_pattern(r"(?:[\w)] ?[-+*/×÷^]| x|\\times|\\cdot) ?\(?$")
 _BEFORE_OPERATOR = lazy_pattern(r"\)? ?(?:[-+*/×÷x^]|\\times|\\cdot) ?[-($]*\.?\d")
 _ARITHMETIC = lazy_pattern(r"[\d)%a-z] ?(?:[-+*/×÷^]|x |\\times|\\cdot|\\div) ?[-($\\]*\.?\d|\\frac")
+_ROUNDING = lazy_pattern(r"[≈~]|\b(?:round|approx|about|roughly|nearly|or\b|i\.e|call it)", re.I)
 _REACH = 12
 
 
@@ -33,7 +34,16 @@ def change_result(text: str, numbers: list[Number], result: Number, value: Decim
     copies = [number for number in numbers if number.value == result.value]
     if any(_is_operand(text, number) for number in copies):
         copies = [n for n in copies if n.start >= result.start or _is_result(text, n)]
+    copies += [number for number in numbers if _is_rounded_copy(text, number, result)]
     return [edit for number in copies for edit in rewrite(text, number, value)]
+
+
+def _is_rounded_copy(text: str, number: Number, result: Number) -> bool:
+    """Left as it was, the "$35.13" of "= $35.129, which rounds to $35.13" is all that a reader needs."""
+    exact, rounded = sorted((number, result))
+    is_near = 0 < abs(rounded.value - exact.value) < rounded.step
+    is_outcome = exact is result or _is_result(text, exact)
+    return is_near and is_outcome and _ROUNDING.search(text, exact.end, rounded.start) is not None
 
 
 def _is_result(text: str, number: Number) -> bool:

@@ -24,8 +24,11 @@ _OPPOSITE_VALUE = word_pairs("""
 """)
 _WORD_VALUE = "true|false|yes|no|pass(?:ed)?|fail(?:ed)?|ok|(?<!= )(?<!=)none"
 _MARKS = "✓✗✔✘✅❌"
-_VALUE_LEAD = r"(?:[:=|→⇒?(>]|^|\b(?:is|returned|returns|evaluates to)(?= \W*(?:true|false)))[ *`\"']*"
-_VALUE_END = r"(?=[*`\"']*(?:[.,;)}|]| [|(—-]| \w+=| *$))"
+_VALUE_LEAD = (
+    rf"(?:[:=|→⇒?(>]|^|(?<=[{_MARKS}])\ufe0f?|\b(?:is|returned|returns|evaluates to)(?= \W*(?:true|false)))"
+    r"[ *`\"']*"
+)
+_VALUE_END = rf"(?=[*`\"']*(?:[.,;)}}|]| [|(—{_MARKS}-]| \w+=| *$))"
 _VALUE = lazy_pattern(rf"{_VALUE_LEAD}({_WORD_VALUE}){_VALUE_END}|([{_MARKS}])", re.I | re.ASCII)
 _JUDGEMENT = lazy_pattern(
     r"\d (?:is (?:not )?(?:correct|incorrect|wrong|satisfied|met)|is not true|does not hold|holds)"

@@ -45,6 +45,7 @@ _SECOND_PREDICATE = lazy_pattern(
     r"|[a-z]{3,}(?:ed|s)(?= (?:the|an?) )) [^;:=]+?(?=\.?$)"
 )
 _RELATIVE_VERB = lazy_pattern(r"\b(?:who|that) $")
+_MARKED_EXCESS = lazy_pattern(r"[✗✘❌]\W*(too) ", re.I)
 _SINGLE_WORD = lazy_pattern(r"\W*[\w-]+\W*")
 
 
@@ -174,6 +175,8 @@ class Verdict:
         if self._english and not edits:
             single = swap_antonym(words) if _SINGLE_WORD.fullmatch(words) else []
             edits = single or _reverse_count(words) or negate(words) or swap_antonym(words)
+            if not edits and (excess := _MARKED_EXCESS.search(words)):
+                edits = [reword(words, excess.span(1), "not too")]
         return edits + marks
 
     def _ordinarily(self, words: str) -> list[Edit]:

@@ -73,9 +73,10 @@ _NOT_PERFECT = lazy_pattern(
     rf"\b(?:yesterday|ago|last|when|after|before|on|at|during|in (?:\d|[A-Z])|{AUXILIARY}|and\b)"
 )
 _COUNT = lazy_pattern(r"(?i)\d+|one|two|three|four|five|six|several|multiple")
+_COUNTED = r"(?:day|week|month|year|hour|minute|second|dollar|cent|item|unit|point|mile)s\b"
 _VERB = (
     rf"(?:{AUXILIARY}|{PARTICIPLE}|{IRREGULAR_PAST}|\w+n['’]t\b"
-    rf"|(?!{PREPOSITION}|(?:plus|minus|times)\b)[a-z]{{2,}}(?<![sui])s\b"
+    rf"|(?!{PREPOSITION}|(?:plus|minus|times)\b|(?<=\d ){_COUNTED})[a-z]{{2,}}(?<![sui])s\b"
     rf"(?! (?:{AUXILIARY}|of\b|{PARTICIPLE}))|(?:stays|remains|gets|becomes)\b)"
 )
 _ADVERB = r"(?:(?:never|already|still|only|also|just|always|now|\w{3,}ly) )?"
