@@ -53,3 +53,10 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     from pytest_chp.pytest_plugin.startup import run_gate
 
     return (yield from run_gate(config))
+
+
+def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter", config: pytest.Config) -> None:
+    # Only typed flags count: `addopts` may hold some for the runs that do have --chp-eval.
+    typed = any(str(argument).startswith("--chp-") for argument in config.invocation_params.args)
+    if typed and not config.getoption("chp_eval"):
+        terminalreporter.line("chp: the gate did not run. Add --chp-eval.", yellow=True, bold=True)

@@ -90,3 +90,16 @@ def test_a_crash_fails_the_trial_without_showing_a_key(project, chp, monkeypatch
     project.goldens(golden("a"))
     outcome = chp("doctor")
     assert (outcome.status, health(outcome)["trial"], KEY in outcome.output) == (4, "FAIL", False)
+
+
+def test_flags_will_do_without_a_config(project, chp):
+    project.write("mine.py", AGENT)
+    project.goldens(golden("a"))
+    assert "Pass --agent=FILE.py:NAME" in chp("doctor").output
+    outcome = chp("doctor", "--agent=mine.py:decide")
+    assert (outcome.status, health(outcome)["trial"]) == (0, "ok"), outcome.output
+
+
+@pytest.mark.parametrize("arguments", [["docter"], ["doctor", "--nope"], ["merge"], []])
+def test_a_mistyped_command_is_bad_input_and_no_interrupt(chp, arguments):
+    assert chp(*arguments).status == 4

@@ -103,6 +103,8 @@ def _end_with(error: BaseException, recorder: Recorder) -> None:
     message = f"the agent raised {headline.strip()[:1000]}"
     place = f" at {summary.stack[-1].filename}:{summary.stack[-1].lineno}" if summary.stack else ""
     fix = f"Handle the error{place}. An agent must return a decision for every task."
+    if isinstance(error, KeyError) and summary.stack and "facts" in (summary.stack[-1].line or ""):
+        fix += " A golden gives a fact under `facts`, or in a CSV column named `facts.NAME`."
     recorder.end(Failure(FailureKind.ERROR, message, fix, "".join(summary.format())))
 
 

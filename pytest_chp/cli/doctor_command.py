@@ -7,24 +7,37 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 from pytest_chp.agents.threads import exit_despite_hung_threads
+from pytest_chp.cli.flags import with_own_flags
 from pytest_chp.cli.history import add_config_option, one_line
 from pytest_chp.cli.main import BAD_SETUP
 from pytest_chp.cli.plugins import load_plugins
+from pytest_chp.config.settings import Flags
 from pytest_chp.report.display import counted
 from pytest_chp.runner.doctor import Diagnosis, Doctor, Health
 from pytest_chp.runner.transport import scrubber_for
 
 _LINE_LIMIT = 1000
+_GATE_FLAGS = {
+    "agent": "FILE.py:NAME",
+    "command": "CMD",
+    "model": "NAME",
+    "base_url": "URL",
+    "goldens": "PATH",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("task", nargs="?", metavar="TASK", help="the task to run (default: the first)")
     add_config_option(parser)
+    for name, metavar in _GATE_FLAGS.items():
+        flag = name.replace("_", "-")
+        parser.add_argument(f"--{flag}", metavar=metavar, help=f"as the gate's --chp-{flag}")
 
 
 def run(arguments: Namespace) -> int:
     root, extensions = load_plugins()
-    doctor = Doctor(root, Path.cwd(), arguments.config, extensions)
+    flags = Flags(config=arguments.config, **{name: getattr(arguments, name) for name in _GATE_FLAGS})
+    doctor = Doctor(root, Path.cwd(), flags, extensions)
     terminal, faults = sys.stdout, 0
     # What the agent prints may hold a key.
     unshown = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="backslashreplace")
@@ -33,7 +46,8 @@ def run(arguments: Namespace) -> int:
             faults += diagnosis.health is Health.FAIL
             scrubber = scrubber_for(doctor.settings)
             for line in _lines(diagnosis):
-                print(one_line(scrubber.text(line), _LINE_LIMIT), file=terminal, flush=True)
+                text = scrubber.text(with_own_flags(line, arguments))
+                print(one_line(text, _LINE_LIMIT), file=terminal, flush=True)
             print(*(f"{line}\n" for line in diagnosis.details), sep="", end="", file=terminal)
     print(f"chp doctor: {counted(faults, 'fault')} to mend" if faults else "chp doctor: the gate can run")
     status = BAD_SETUP if faults else 0

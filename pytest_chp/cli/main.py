@@ -7,11 +7,12 @@ Only the one that was asked for is imported.
 import argparse
 import io
 import os
-import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
+from pytest_chp.cli.flags import with_own_flags
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.text.secrets import Scrubber, secrets_in
 
@@ -42,13 +43,18 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """argparse exits with 2, which here means interrupted."""
+        self.print_usage(sys.stderr)
+        self.exit(BAD_SETUP, f"{self.prog}: error: {message}\n")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    parser = argparse.ArgumentParser(
-        "chp", description="Tools around the gate, which is `pytest --chp-eval`."
-    )
+    parser = _Parser("chp", description="Tools around the gate, which is `pytest --chp-eval`.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in sorted(COMMANDS.items()):
         command = commands.add_parser(name, help=summary, description=summary)
@@ -60,17 +66,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments))
     except SetupError as error:
-        message = _with_own_flags(str(error), arguments)
+        message = with_own_flags(str(error), arguments)
         print(f"chp: {Scrubber(secrets_in(os.environ)).text(message)}", file=sys.stderr)
         return BAD_SETUP
     except KeyboardInterrupt:
         return INTERRUPTED
-
-
-def _with_own_flags(message: str, arguments: argparse.Namespace) -> str:
-    """Shared code names pytest's flags, and a command that has such a flag spells it without `chp-`."""
-    return re.sub(
-        r"--chp-([a-z-]+)",
-        lambda flag: f"--{flag[1]}" if flag[1].replace("-", "_") in arguments else flag[0],
-        message,
-    )

@@ -1,5 +1,6 @@
 """`chp report`: a stored run's report, drawn again."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from pytest_chp.runner.privacy import conceal
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", default=LATEST, metavar="RUN", help=f"{RUN_HELP} (the default)")
-    parser.add_argument("-o", "--output", metavar="PATH", help="default: RUN.html in the report folder")
+    parser.add_argument(
+        "-o", "--output", metavar="PATH", help="a file, or a FOLDER/ (default: RUN.html in the report folder)"
+    )
     add_config_option(parser)
 
 
@@ -23,7 +26,9 @@ def run(arguments: Namespace) -> int:
     gate = record.gate
     gate.tasks = conceal(gate.tasks, settings)
     # Not `publish`: its reporters export spans, and would put an old verdict in the last run's gate.json.
-    path = Path(arguments.output or settings.report_dir / f"{record.info.id}.html")
+    path = Path(arguments.output or settings.report_dir)
+    if not arguments.output or arguments.output.endswith(("/", os.sep)):
+        path /= f"{record.info.id}.html"
     try:
         write_atomically(path, render_html(gate, earlier))
     except OSError as error:

@@ -63,6 +63,8 @@ def run(arguments: Namespace) -> int:
     with turn_at(path, settings.state_dir / "waivers.lock"):
         _append(waiver, path, now)
     print(f"Waived {waiver.code} of {waiver.task} until {waiver.expires}. Commit {path}.")
+    if waiver.code not in (found := reported.get(waiver.task, {waiver.code})):
+        print(f"Note: its last run had no such finding. It had: {', '.join(sorted(found)) or 'none'}.")
     return 0
 
 

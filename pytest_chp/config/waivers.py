@@ -70,6 +70,9 @@ def _listed(item: Entry, now: datetime, extra_codes: list[str] | None) -> Waiver
 
 def read_waiver(members: Mapping[str, Entry], now: datetime, extra_codes: Iterable[str] | None) -> Waiver:
     code = _code(members["code"], extra_codes)
+    for key in ("reason", "author", "approver"):
+        if not members[key].trimmed().strip(".…"):
+            raise members[key].error(f"the {key} is only a placeholder", f"Write {_REQUIRED[key]}.")
     author, approver = members["author"].trimmed(), members["approver"].trimmed()
     if _identities(author) & _identities(approver):
         raise members["approver"].error(

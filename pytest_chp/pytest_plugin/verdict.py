@@ -142,6 +142,9 @@ class Judgement:
             "red" if self._fails(self._gate) else "green" if self._gate.verdict is Verdict.PASS else "yellow"
         )
         terminalreporter.line(last, bold=True, **{colour: True})
+        if colour == "red" and not terminalreporter.stats.get("failed"):
+            # A finding of the run fails no item, and pytest's last line would be a green "3 passed".
+            terminalreporter._add_stats("blocking verdict", [self._gate.verdict])
 
     def final_status(self, status: int) -> int:
         """Never turns a failing status into success, whoever set it, except in a shard with no task."""

@@ -175,7 +175,12 @@ def _newly_failing_lines(changed: Changed) -> list[str]:
     where = _in_brackets(_location(changed.task) if changed.task else "")
     codes = _name(", ".join(changed.codes))
     title = f"  {NEWLY_FAILING} {_name(changed.id)}{where}: {codes}{_in_brackets(changed.tally)}"
-    return [title, *(f"      {_line(finding.message, _VALUE_LIMIT)}" for finding in changed.findings[:1])]
+    lines = []
+    for finding in changed.findings[:1]:
+        lines += [_line(finding.message, _VALUE_LIMIT), f"fix: {_line(finding.fix, _MESSAGE_LIMIT)}"]
+    if changed.task and changed.task.rerun:
+        lines.append(f"rerun: {_line(changed.task.rerun, _COMMAND_LIMIT)}")
+    return [title, *(f"      {line}" for line in lines)]
 
 
 def _measurement_lines(metrics: Mapping[str, Any]) -> list[str]:

@@ -12,7 +12,7 @@ from pytest_chp.files.decoding import read_text
 from pytest_chp.files.git import commit_of
 from pytest_chp.gate.baseline import baseline_of
 from pytest_chp.gate.baseline.document import parse_document
-from pytest_chp.runner.builtin import GATE_JSON
+from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML, SUMMARY_MD
 from pytest_chp.store.opening import open_store
 
 
@@ -28,6 +28,8 @@ def load_baseline(settings: Settings) -> Baseline | None:
         return _from_store(name, commit, settings)
     if (path / GATE_JSON).is_file():
         return _from_file(name, path / GATE_JSON, settings)
+    if path.name in (REPORT_HTML, SUMMARY_MD):
+        raise SetupError(f"the baseline {name!r} is a page for people", f"Name the {GATE_JSON} of that run.")
     raise SetupError(
         f"the baseline {name!r} is neither a file ({path}) nor a git ref",
         "Name the gate.json of an earlier run, or a commit that this clone has fetched.",

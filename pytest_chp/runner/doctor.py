@@ -53,8 +53,8 @@ class Diagnosis:
 class Doctor:
     settings: Settings | None = None
 
-    def __init__(self, root: Path, cwd: Path, config: str | None, extensions: Extensions) -> None:
-        self._root, self._cwd, self._config_name = root, cwd, config
+    def __init__(self, root: Path, cwd: Path, flags: Flags, extensions: Extensions) -> None:
+        self._root, self._cwd, self._flags = root, cwd, flags
         self._extensions = extensions
         self._failed: list[str] = []
         self._ids: list[str] = []
@@ -93,10 +93,11 @@ class Doctor:
     def _config(self) -> Iterator[Diagnosis]:
         # This needs no agent, so the other parts can be checked where none is named.
         with suppress(SetupError):
-            self.settings = load_project(self._cwd, self._config_name)
+            self.settings = load_project(self._cwd, self._flags.config)
         codes = self._extensions.gather("chp_codes")
-        self.settings = load_settings(Flags(config=self._config_name), self._root, self._cwd, codes)
-        yield Diagnosis("config", Health.OK, f"{self.settings.config_path}, tier {self.settings.tier}")
+        self.settings = load_settings(self._flags, self._root, self._cwd, codes)
+        source = self.settings.config_path or "no file"
+        yield Diagnosis("config", Health.OK, f"{source}, tier {self.settings.tier}")
 
     def _load_goldens(self, settings: Settings) -> Iterator[Diagnosis]:
         files = find_golden_files(settings.goldens)

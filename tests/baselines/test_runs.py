@@ -75,6 +75,9 @@ def test_a_lasting_failure_blocks_and_only_it_is_rerun(project, run):
     assert (outcome.status, finding["code"]) == (1, "regression")
     assert "a (wrong_answer in 6 of 6 evaluations)" in finding["message"]
     assert [task["runs"] for task in outcome.gate["tasks"]] == [6 * ONE_EVALUATION, 3, 3]
+    assert f"fix: {outcome.task('a')['findings'][0]['fix']}" in outcome.output
+    assert f"rerun: {outcome.task('a')['rerun']}" in outcome.output
+    assert "3 passed, 1 blocking verdict" in outcome.output
 
 
 def test_a_flaky_task_is_named_and_does_not_block(project, run):

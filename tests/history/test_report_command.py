@@ -28,3 +28,11 @@ def test_bad_input_is_refused(desk, chp):
     desk.run()
     outcome = chp("report", "-o", "evals")
     assert (outcome.status, "cannot be written" in outcome.output) == (4, True)
+
+
+def test_a_path_that_ends_in_a_slash_is_a_folder(project, chp):
+    project.agent("def decide(task, run):\n    return 'yes'")
+    project.goldens({"input": "Well?"})
+    project.run()
+    assert chp("report", "-o", "out/").status == 0
+    assert [path.suffix for path in (project.folder / "out").iterdir()] == [".html"]

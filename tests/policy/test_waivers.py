@@ -156,6 +156,8 @@ def test_the_command_keeps_what_the_file_holds(desk, chp, before):
     ("before", "arguments", "says"),
     [
         (OLD, (*WAIVE, "--approver=ANN"), "is the author"),
+        (OLD, (*WAIVE, "--approver=..."), "only a placeholder"),
+        (OLD, (*WAIVE, "--reason=..."), "only a placeholder"),
         (OLD, (*WAIVE, "--expires=31d"), "30 days at most"),
         (OLD, (*WAIVE, "--reason= "), "--reason must be text"),
         (OLD, ("waive", "badd", *WAIVE[2:]), "Did you mean 'bad'"),
@@ -177,3 +179,9 @@ def test_commands_at_once_lose_no_waiver(desk):
         statuses = list(pool.map(lambda code: main(["waive", "bad", code, *WAIVE[3:]]), codes))
     written = yaml.safe_load((desk.folder / "evals" / "waivers.yaml").read_text())
     assert (set(statuses), sorted(each["code"] for each in written)) == ({0}, sorted(codes))
+
+
+def test_waiving_what_the_last_run_did_not_find_gets_a_note(desk, chp):
+    desk.run()
+    assert "Note" not in chp(*WAIVE).output
+    assert "It had: decorative_reasoning" in chp("waive", "bad", "wrong_answer", *WAIVE[3:]).output

@@ -24,6 +24,8 @@ def test_the_terminal_lists_each_change_and_waiver():
             "  Noise does not explain it.",
             "  newly failing broke (evals/goldens/refunds.yaml:17): wrong_answer (failed 3 of 3 evaluations)",
             "      What wrong_answer saw.",
+            "      fix: How to mend wrong_answer.",
+            "      rerun: pytest *",
             "  flaky: shaky (failed 1 of 4 evaluations)",
             "  fixed: mended",
             "  new: added",

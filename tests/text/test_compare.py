@@ -124,7 +124,7 @@ Approve with changes | Approve without changes
 1.10 | 1.1 | Which version?
 100 Mbps | 100 MBps
 9:00 AM | 21:00
-2 hours | 1 hour 30 minutes
+1.5 hours | 1 hour 15 minutes
 7 | 17
 7 | -7
 7 | 7.5

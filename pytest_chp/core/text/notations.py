@@ -31,7 +31,7 @@ def in_one_notation(a: str, b: str) -> tuple[str, str]:
     a, b = (_RATE.sub(_per_period, _with_parts_summed(text)) for text in (a, b))
     a, b = _as_a_loss(a, b), _as_a_loss(b, a)
     ours, theirs = list(_CLOCK.finditer(a)), list(_CLOCK.finditer(b))
-    if len(ours) == len(theirs) == 1 and _minutes(ours[0]) == _minutes(theirs[0]):
+    if len(ours) == len(theirs) == 1 and _minutes(ours[0]) & _minutes(theirs[0]):
         b = b[: theirs[0].start()] + ours[0][0] + b[theirs[0].end() :]
     return a, b
 

@@ -1,0 +1,13 @@
+"""The gate's flags, as the commands spell them."""
+
+import re
+from argparse import Namespace
+
+
+def with_own_flags(message: str, arguments: Namespace) -> str:
+    """Shared code names pytest's flags, and a command that has such a flag spells it without `chp-`."""
+    return re.sub(
+        r"--chp-([a-z-]+)",
+        lambda flag: f"--{flag[1]}" if flag[1].replace("-", "_") in arguments else flag[0],
+        message,
+    )
