@@ -7,6 +7,12 @@ from pytest_chp.core.text.compare import compare_answers, compare_decisions
 # Model-labelled, one pair a line: a | b, then the question if there is one.
 PAIRS = {
     "SAME": r"""
+approve | Approve, very low risk.
+5'2" | 62 inches
+1:30 hours | 90 minutes
+-5% | a 5% decrease
+-$200 | a loss of $200
+10x | 10 times
 3.5 hours | It takes 3 hours and 30 minutes.
 90 minutes | 1h30min
 62 inches | 5 feet 2 inches
@@ -116,6 +122,8 @@ approve | Answer: I approve; the answer is not deny.
 deny | Answer: Approve.\n\nActually, wait: it is 45 days old, so I must deny.
 """,
     "DIFFERENT": r"""
+BBB | BBB-
+30 °C | 30 °F
 5 mg | 5 mcg
 Take 500 mg twice daily | Take 500 mg once daily
 before March 14 | after March 14
@@ -171,6 +179,12 @@ C++ | C#
 the dog bit the man | the man bit the dog
 """,
     "UNCERTAIN": r"""
+Monday | next Monday
+read | read-write
+Store credit of $50 | Cash refund of $50
+yes | yes, but only after review
+50% | half
+30 °C | 86 °F
 10 units | 10 mL
 3 days | 3 nights
 covered | partially covered

@@ -14,7 +14,7 @@ _ABSTAINS = lazy_pattern(
     r"uncertain|unknown|maybe|perhaps|depends|unable to|(?:more|insufficient) information|or)\b"
 )
 _AMOUNT_WORD = lazy_pattern(
-    r"\b(?:few|several|many|some|all|both|couple|pair|single|once|twice|thrice|double|triple|nil|null|"
+    r"\b(?:few|several|many|some|all|both|couple|pair|single|half|quarter|once|twice|thrice|double|triple|nil|null|"
     r"free|full|empty|noon|midnight|fortnight|decade|century|"
     r"\w+ly|\w+th|first|second|third|last|pi|[a-z]|[ivxlcdm]+|an? \w+)\b"
 )

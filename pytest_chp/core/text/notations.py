@@ -7,7 +7,17 @@ from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
 _LONGEST = 300
-_SHORT_DURATION = lazy_pattern(r"\b(\d+) ?h ?(\d\d?) ?m(?:in)?\b")
+_SHORTHANDS = [
+    (lazy_pattern(pattern, re.I), spelt_out)
+    for pattern, spelt_out in (
+        (r"\b(\d+) ?h ?(\d\d?) ?m(?:in)?\b", r"\1 h \2 min"),
+        (r"\b(\d):([0-5]\d) hours\b", r"\1 h \2 min"),
+        (r"\b(\d)['′] ?(\d\d?)[\"″]", r"\1 ft \2 inches"),
+        (r"^([\d.]+)[x×]$", r"\1 times"),
+    )
+]
+_FALL = r"(?:decrease|drop|decline|reduction|fall|loss|deficit)"
+_FALL_BY = lazy_pattern(rf"(?:an? )?(?:([$€£]?\d[\d,.]*%?) {_FALL}|{_FALL} of ([$€£]?\d[\d,.]*%?))", re.I)
 _JOINT = lazy_pattern(r",? (?:and )?")
 _CLOCK = lazy_pattern(
     r"(?<![\d:.])(?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d)(?![:\d])|(?= ?[ap]\.?m\b))"
@@ -59,14 +69,15 @@ def _per_period(rate: re.Match[str]) -> str:
 
 
 def _as_a_loss(text: str, other: str) -> str:
-    """Accounts put a negative sum in brackets, but so does an aside."""
-    money = _BRACKETED_MONEY.fullmatch(text)
-    return f"-{money[1]}" if money and other.startswith(("-", "−")) else text
+    """Brackets or a word may stand for the minus sign that the other has."""
+    loss = _BRACKETED_MONEY.fullmatch(text) or _FALL_BY.fullmatch(text)
+    return f"-{loss[1] or loss[2]}" if loss and other.startswith(("-", "−")) else text
 
 
 def _with_parts_summed(text: str) -> str:
     """ "3 hours and 30 minutes" is one amount, 210 minutes."""
-    text = _SHORT_DURATION.sub(r"\1 h \2 min", text)
+    for shorthand, spelt_out in _SHORTHANDS:
+        text = shorthand.sub(spelt_out, text)
     runs: list[list[Quantity]] = []
     for quantity in find_quantities(text):
         if runs and _is_next_part(text, runs[-1][-1], quantity):

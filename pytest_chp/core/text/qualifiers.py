@@ -1,5 +1,7 @@
 """The small words and marks that keep two short answers apart, however much else they share."""
 
+from itertools import pairwise
+
 from pytest_chp.core.text.clauses import FILLERS, word_set, words_of
 from pytest_chp.core.text.key_terms import alike
 from pytest_chp.core.text.patterns import lazy_pattern
@@ -7,7 +9,8 @@ from pytest_chp.core.text.quantities import find_quantities
 
 _MOST_WORDS = 10
 _DEGREES = word_set(
-    "partial partially partly mostly conditionally provisionally temporarily somewhat very formerly"
+    "partial partially partly mostly conditionally provisionally temporarily somewhat very formerly "
+    "next previous"
 )
 _RIVALS = [
     word_set(group)
@@ -30,6 +33,9 @@ _NO_UNIT = FILLERS | word_set(
 )
 _BOUNDED_DATE = lazy_pattern(r"(?i)(?:before|after) \w+\.? \d")
 _BITS_OR_BYTES = lazy_pattern(r"\d ?[KMGT]([bB])(?:ps|/s)?\b")
+_GRADE = lazy_pattern(r"[A-D]{1,3}[-+]?")
+_PROVISO = lazy_pattern(r"(?i)\bonly (?:after|if|when|once|with)\b")
+_KIND_OF_AMOUNT = lazy_pattern(r"(?i)((?:[a-z]+ ){1,3})of \W?\d[\d,.]*")
 _VERSION = lazy_pattern(r"v?\d+(?:\.\d+)+")
 
 
@@ -37,6 +43,8 @@ def conflict(a: str, b: str, question: str | None) -> bool:
     """Whether the two are alike but for something that tells them apart for certain."""
     if _VERSION.fullmatch(a) and _VERSION.fullmatch(b) and "version" in (question or "").lower():
         return a.lstrip("v").split(".")[:2] != b.lstrip("v").split(".")[:2]
+    if _GRADE.fullmatch(a) and _GRADE.fullmatch(b) and a.rstrip("-+") == b.rstrip("-+"):
+        return a != b
     if a.casefold() == b.casefold():
         sizes = _BITS_OR_BYTES.findall(a), _BITS_OR_BYTES.findall(b)
         return all(sizes) and sizes[0] != sizes[1]
@@ -54,12 +62,36 @@ def casts_doubt(a: str, b: str, question: str | None) -> bool:
         return False
     degrees = _DEGREES.difference(words_of(question or ""))
     return (
-        degrees.isdisjoint(ours) != degrees.isdisjoint(theirs)
+        _qualifies(degrees, ours, theirs)
+        or _qualifies(degrees, theirs, ours)
         or bool(_BOUNDED_DATE.match(a)) != bool(_BOUNDED_DATE.match(b))
+        or bool(_PROVISO.search(a)) != bool(_PROVISO.search(b))
+        or any(x.casefold() in y.casefold().split("-") for x, y in ((a, b), (b, a)) if _is_compound(y))
+        or _kind_differs(a, b)
         or _object_differs(ours, theirs)
         or _counts_another_thing(a, b)
         or _counts_another_thing(b, a)
     )
+
+
+def _qualifies(degrees: frozenset[str], words: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Whether one of `degrees` bears on a word that the other answer has plain."""
+    if not degrees.isdisjoint(other):
+        return False
+    beside = [after for word, after in pairwise(words) if word in degrees]
+    beside += [before for before, word in pairwise(words) if word in degrees and word.endswith("ly")]
+    return any(alike(word, plain) for word in beside for plain in other)
+
+
+def _is_compound(text: str) -> bool:
+    """Such as "read-write", of which "read" is only a part."""
+    return "-" in text and text.replace("-", "").isalpha() and text.islower()
+
+
+def _kind_differs(a: str, b: str) -> bool:
+    """As in "store credit of $50" and "cash refund of $50"."""
+    ours, theirs = _KIND_OF_AMOUNT.fullmatch(a), _KIND_OF_AMOUNT.fullmatch(b)
+    return bool(ours and theirs and set(words_of(ours[1])) & set(words_of(theirs[1])) <= FILLERS)
 
 
 def _object_differs(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:

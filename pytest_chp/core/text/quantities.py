@@ -158,7 +158,8 @@ def same_amount(a: Quantity, b: Quantity) -> bool | None:
     """
     if a.unit and b.unit:
         if a.unit.dimension != b.unit.dimension:
-            return None if _about_one_period(a, b) or _about_one_period(b, a) else False
+            near = any(_about_one_period(x, y) or _about_as_warm(x, y) for x, y in ((a, b), (b, a)))
+            return None if near else False
         return _same_value(a, a.unit.factor, b, b.unit.factor)
     one = Decimal(1)
     verdicts = {_same_value(a, one, b, one)}
@@ -176,6 +177,11 @@ def _about_one_period(days: Quantity, months: Quantity) -> bool:
         return False
     count = months.value * months.unit.factor
     return 28 * count <= days.value * days.unit.factor / UNITS["day"].factor <= 31 * count
+
+
+def _about_as_warm(celsius: Quantity, fahrenheit: Quantity) -> bool:
+    scales = [each.unit and each.unit.dimension for each in (celsius, fahrenheit)]
+    return scales == ["celsius", "fahrenheit"] and abs(celsius.value * 9 / 5 + 32 - fahrenheit.value) < 1
 
 
 def _same_value(a: Quantity, a_factor: Decimal, b: Quantity, b_factor: Decimal) -> bool | None:
