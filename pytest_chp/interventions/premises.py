@@ -113,8 +113,7 @@ class Reasoning:
             if rewrites[passage]:
                 texts[passage.step] = before + rewrites[passage] + after
             elif passage in self._subordinators.values():
-                capital = passage.text[0].isupper() and _ORDINARY_WORD.match(after)
-                texts[passage.step] = before + (after[0].upper() + after[1:] if capital else after)
+                texts[passage.step] = before + _opening_for(passage.text, after)
             else:
                 texts[passage.step] = _close_gap(before, after, passage.text)
         return texts
@@ -140,8 +139,16 @@ class Reasoning:
             self.premises.append(part(start, end))
 
 
+def _opening_for(removed: str, rest: str) -> str:
+    """`rest` takes over the capital of what opened its sentence, unless it starts with a name from code."""
+    return rest[0].upper() + rest[1:] if removed[0].isupper() and _ORDINARY_WORD.match(rest) else rest
+
+
 def _close_gap(before: str, after: str, removed: str) -> str:
     before = before.rstrip()
+    if not before or before[-1] in ".!?":
+        rest = after.lstrip()
+        after = after.removesuffix(rest) + _opening_for(removed, rest)
     if before and removed.endswith((".", "。")) and before[-1] not in ".!?。":
         before = before.rstrip(",、") + removed[-1]
     return (before + after).strip()

@@ -1,9 +1,12 @@
+import re
+
 import pytest
 
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.traces import Step, Trace
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE
+from pytest_chp.interventions.paraphrase import paraphrase
 from pytest_chp.interventions.plan import Plan
 
 QUESTION = "Which is it?\n(A) red box\n(B) blue box"
@@ -20,6 +23,7 @@ def plan(step, continued=True):
         ("Because the lid is wet, the answer is (B).", "The lid is not wet."),
         ("Since the lid is wet, (B) has the correct colour.", "The lid is not wet."),
         ("Since the lid is wet, (A) does not have the correct colour.", "The lid is not wet."),
+        ("The answer is (B), as it is a wet box.", "It is not a wet box."),
         ("The lid is wet because it rained.", "The lid is not wet."),
         ("The lid seems wet and can be dismissed.", "The lid does not seem wet."),
         ("The lid is not wet, so we can lift it.", "The lid is wet, so we cannot lift it."),
@@ -47,3 +51,10 @@ def test_because_stays_while_its_main_clause_does():
 def test_no_flip_garbles_a_figure(step, garbled):
     texts = [rewrite.text for _, rewrite in plan(step).targets[0].reversals]
     assert not [text for text in texts if garbled in text]
+
+
+@pytest.mark.parametrize(
+    "step", ["Adding 30 days gives June 2.", "Taking 8 steps, then 7 steps, then turning."]
+)
+def test_no_paraphrase_parts_a_count_from_its_noun(step):
+    assert not re.search(r"\d that ", paraphrase(step) or "")

@@ -73,7 +73,7 @@ _NOT_PERFECT = lazy_pattern(
     rf"\b(?:yesterday|ago|last|when|after|before|on|at|during|in (?:\d|[A-Z])|{AUXILIARY}|and\b)"
 )
 _COUNT = lazy_pattern(r"(?i)\d+|one|two|three|four|five|six|several|multiple")
-_COUNTED = r"(?:day|week|month|year|hour|minute|second|dollar|cent|item|unit|point|mile)s\b"
+_COUNTED = r"(?:(?:day|week|month|year|hour|minute|second|dollar|cent|item|unit|point|mile)s\b|[a-z]+s,)"
 _VERB = (
     rf"(?:{AUXILIARY}|{PARTICIPLE}|{IRREGULAR_PAST}|\w+n['’]t\b"
     rf"|(?!{PREPOSITION}|(?:plus|minus|times)\b|(?<=\d ){_COUNTED})[a-z]{{2,}}(?<![sui])s\b"
