@@ -1,7 +1,7 @@
 """Read the rows of Markdown, tab-separated and comma-separated tables, each with its headers."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from pytest_chp.core.text.patterns import lazy_pattern
@@ -20,9 +20,21 @@ def blocks_of(text: str) -> Iterator[tuple[int, int, list[Sentence] | None]]:
         yield 0, len(text), None
         return
     lines = (Sentence(m.start(), m.end(), m[0].rstrip("\r\n")) for m in _LINE.finditer(text) if m[0])
-    for separator, group in groupby(lines, key=lambda line: _separator(line.text)):
-        block = list(group)
+    for separator, group in groupby(_with_separators(lines), key=lambda pair: pair[0]):
+        block = [line for _, line in group]
         yield block[0].start, block[-1].end, _rows(block, separator) if separator else None
+
+
+def _with_separators(lines: Iterable[Sentence]) -> Iterator[tuple[str, Sentence]]:
+    """Alone, "beta,256,340" may hold a number in thousands. Under a row with as many commas, it is a row."""
+    commas = 0
+    for line in lines:
+        text, separator = line.text, _separator(line.text)
+        is_a_row = ", " not in text and not text.endswith(".") and len(text) <= _LONGEST_ROW
+        if not separator and is_a_row and 0 < commas == text.count(","):
+            separator = ","
+        commas = text.count(",") if separator == "," else 0
+        yield separator, line
 
 
 def _separator(line: str) -> str:

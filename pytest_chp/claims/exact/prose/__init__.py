@@ -49,6 +49,9 @@ def rule(question: Question) -> Ruling | None:
     ):
         return None
     passage, (claimed, stated) = conflicts[0]
+    # A label that several rows carry may head their total or their count.
+    if claimed.value and len({row for row, _ in conflicts if ": " in row.text}) > 1:
+        return None
     if _has_other_grounds(claim, claimed, passage, question):
         return None
     if claimed.key in NEGATIONS or stated.key in NEGATIONS:

@@ -32,6 +32,10 @@ def agrees(claimed: Term, stated: Term, *, in_a_rule: bool = False) -> bool | No
     x, y = _size(a), _size(b)
     if x and x == -y:
         return None
+    # Many tools write MB for MiB, which may put a size on either side of a bound.
+    is_a_size = a.unit and a.unit.dimension == "data" and a.unit != b.unit
+    if is_a_size and {*hedges} - {"", "about"} and math.isclose(x, y, rel_tol=2 * _CLOSE):
+        return None
     if hedges[1] in _LOWER_BOUNDS + _UPPER_BOUNDS:
         same_way = (hedges[0] in _LOWER_BOUNDS) == (hedges[1] in _LOWER_BOUNDS) and hedges[0] not in (
             "",

@@ -1,6 +1,8 @@
 """How many items a record's list holds."""
 
 import re
+from collections import defaultdict
+from decimal import Decimal
 
 from pytest_chp.claims.exact.records.entities import Entity, Field
 from pytest_chp.claims.exact.records.statements import Finding, Mention, Statement, disagree
@@ -33,6 +35,8 @@ def check_count(mention: Mention, statement: Statement) -> Finding | None:
     entities = subject.entities if subject.certain else _the_only_record(mention, statement)
     if not noun or len(subject.names) > 1:
         return None
+    if not entities and re.fullmatch(r"There are §+ \w+\.?", statement.wording) and not statement.headings:
+        entities = _a_bare_list(noun, stated.value, statement)
     lists = [listed for entity in entities if (listed := _list(entity, noun))]
     for found, sizes in reversed(lists):
         if stated.value in sizes:
@@ -44,6 +48,8 @@ def check_count(mention: Mention, statement: Statement) -> Finding | None:
     ):
         return None
     found = lists[-1][0]
+    if stated.value in _column_sums(found.entity, noun):
+        return None
     if any(f.terms & _PARTIAL or noun < f.terms for f in subject.fields):
         return None
     if (
@@ -58,6 +64,25 @@ def _the_only_record(mention: Mention, statement: Statement) -> list[Entity]:
     """If the claim calls it by its kind, as "the order" is what `get_order` gave."""
     record, topic = statement.ledger.only_record, term_set(mention.before)
     return [record] if record and topic and topic <= record.kind and not statement.headings else []
+
+
+def _a_bare_list(noun: frozenset[str], count: Decimal, statement: Statement) -> list[Entity]:
+    """The only record, if it is just this list. A lower count may be of some of its items."""
+    record = statement.ledger.only_record
+    if record is None or record.fields or count < len(record.children):
+        return []
+    is_bare = all(not item.children and term_set(item.record.key) == noun for item in record.children)
+    return [record] if is_bare else []
+
+
+def _column_sums(entity: Entity, noun: frozenset[str]) -> list[Decimal]:
+    """Two `books`, with 3 and 2 `copies`, are also 5 books."""
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    for item in entity.children:
+        for found in item.fields if term_set(item.record.key) == noun else ():
+            if (value := found.value_of(Kind.FIGURE)) and value.quantity:
+                sums[found.key] += value.quantity.value
+    return list(sums.values())
 
 
 def _list(entity: Entity, noun: frozenset[str]) -> tuple[Field, set[int]] | None:

@@ -82,7 +82,10 @@ def entities_of(source: Source) -> list[Entity]:
 
 def _field(entity: Entity, scalar: Scalar) -> Field:
     terms = term_set(scalar.key)
-    values = _values(scalar) if scalar.text.count(" ") < _MOST_WORDS else None
+    # Beside a `yes`, a `no` is a tally and not a serial number.
+    is_a_vote = scalar.key.lower() == "no" and any(s.key.lower() == "yes" for s in entity.record.scalars[:50])
+    read = replace(scalar, key="") if is_a_vote else scalar
+    values = _values(read) if scalar.text.count(" ") < _MOST_WORDS else None
     # A key such as `gift_card_123` is the record's name, and says nothing of what its fields hold.
     owner = "" if re.search(r"\d", entity.record.key) else entity.record.key
     return Field(entity, scalar, terms, terms | term_set(owner), values or (), values is None)

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from pytest_chp.claims.exact.records.counts import check_count
+from pytest_chp.claims.exact.records.derivations import is_another_quantity, may_be_derived
 from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.measures import (
     COUNTS,
@@ -71,7 +72,7 @@ def check_figure(mention: Mention, statement: Statement) -> Finding | None:
         return _agreement(agreeing, named, mention, statement)
     if len(named) > _MOST_CANDIDATES or not _is_plainly_stated(label, named, mention, statement):
         return None
-    if has_another_origin(stated, named, mention, statement):
+    if is_another_quantity(stated, named, statement) or has_another_origin(stated, named, mention, statement):
         return None
     closest = min(reversed(named), key=lambda f: min(abs(r - stated.value) for r in readings(f, stated.unit)))
     return disagree(closest, mention.value.text, subject)
@@ -254,6 +255,8 @@ def has_another_origin(stated: Quantity, named: list[Field], mention: Mention, s
     numeric = [f for f in subject.fields or named[-1].entity.fields if f.value_of(Kind.FIGURE)][
         :_MOST_CANDIDATES
     ]
+    if may_be_derived(stated, named, numeric, statement):
+        return True
     factors = {quantity_of(f).value for f in numeric if f.terms & COUNTS and f not in named}
     factors.update(quantity.value for quantity in beside if not is_money(quantity.unit))
     money = is_money(stated.unit) or bool(named[0].path & MONEY)

@@ -29,6 +29,7 @@ _BRINGS_IN = lazy_pattern(
 )
 _ABSENCE = lazy_pattern(r"\b(?:find|found|locate|match\w*|record|such)\b|\bno \w+ (?:\w+ ){0,2}#?§", re.I)
 _GENERIC = term_set("id number no code ref reference")
+_PICKS = term_set("worst most severe serious urgent critical highest top first one")
 _CHANGE = lazy_pattern(r"\b(?:to|from|new|chang\w+|replac\w+|previous\w*|old|other|than|same|like)\b", re.I)
 
 
@@ -40,7 +41,7 @@ def check_id(mention: Mention, statement: Statement) -> Finding | None:
         return None
     if NEGATION.search(statement.wording) and _ABSENCE.search(statement.wording):
         return None
-    if (twin := _twin(mention, statement)) is None:
+    if (twin := _twin(mention, statement) or _displaced(mention, statement)) is None:
         return None
     where = twin.entity.source.span_id
     return Finding(
@@ -70,6 +71,22 @@ def _twin(mention: Mention, statement: Statement) -> Field | None:
             if found.value_of(Kind.ID) and _pattern(found.text) == _pattern(text) and len(name) > 3:
                 return found
     return None
+
+
+def _displaced(mention: Mention, statement: Statement) -> Field | None:
+    """ "The worst is CVE-1-2 in xz" picks the record for xz, which has its own id of that series."""
+    series = re.match(r"[A-Za-z]{2,}[-_](?=\d)", mention.value.text)
+    place = re.fullmatch(r" (?:in|on|for) ([\w.-]+?)(?: with .*)?\.?", mention.after)
+    if not series or not place or not re.search(r"\bis $", mention.before) or statement.is_unreal:
+        return None
+    ledger = statement.ledger
+    records = {found.entity for found in ledger.named.get(name_of(place[1]), ())[-50:]}
+    ids = [f for record in records for f in record.fields[:50] if f.text.startswith(series[0])]
+    if len(records) != 1 or len(ids) != 1 or ids[0].entity.source not in ledger.unbroken:
+        return None
+    # Any other word may bring in one that the agent knows of: "a related bug is ...".
+    picks = term_set(statement.wording[: mention.value.start]) <= _PICKS | ids[0].path | ids[0].entity.kind
+    return ids[0] if picks and re.match(r"(?i)the\b", statement.text) else None
 
 
 def _pattern(text: str) -> str:

@@ -100,6 +100,8 @@ def readings(found: Field, stated: Unit | None) -> list[Decimal]:
         known = [celsius[unit.dimension]] if unit else celsius.values()
         return [abs(c if dimension == "celsius" else c * Decimal("1.8") + 32) for c in known]
     if stated and unit:
+        if dimension == "data":
+            return [value * a / b for a in _sizes(unit) for b in _sizes(stated)]
         scaled = value * unit.factor / stated.factor
         in_minor_units = is_money(unit) and unit.factor == 1 and _may_be_cents(found)
         return [scaled, scaled / 100] if in_minor_units else [scaled]
@@ -107,12 +109,19 @@ def readings(found: Field, stated: Unit | None) -> list[Decimal]:
         return [value, value * unit.factor]
     if stated and not is_money(stated):
         factors = {other.factor for other in UNITS.values() if other.dimension == dimension} | {Decimal(1)}
-        return [value * factor / stated.factor for factor in factors]
+        return [value * factor / size for factor in factors for size in _sizes(stated)]
     scales = [Decimal(1), Decimal("0.01")] if _may_be_cents(found) else [Decimal(1)]
     scales += (
         Decimal(10) ** n for word, n in (("thousands", 3), ("millions", 6)) if word in found.key.lower()
     )
     return [value, *(value * scale / (stated.factor if stated else 1) for scale in scales)]
+
+
+def _sizes(unit: Unit) -> list[Decimal]:
+    """Many tools write MB for MiB."""
+    if unit.dimension != "data" or unit.factor % 1000:
+        return [unit.factor]
+    return [unit.factor, Decimal(1024) ** (unit.factor.adjusted() // 3)]
 
 
 def _may_be_cents(found: Field) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from pytest_chp.claims.exact.records.conversions import may_agree, may_convert
+from pytest_chp.claims.exact.records.derivations import is_another_quantity
 from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.figures import DERIVED, has_another_origin, in_another_currency
 from pytest_chp.claims.exact.records.measures import (
@@ -29,6 +30,8 @@ _VERB = lazy_pattern(
     r"\b(?:is|are|was|were|has|have|had|costs|weighs|earns|exceeds|includes|comes)(?:n't)?\b"
 )
 _NONE_DID = lazy_pattern(r"No \w+ \w+ed|(?:There (?:are|were)|The \w+ has) no \w+s")
+# Other labelled lines are left to the checks that read a list's headings.
+_LABELLED = lazy_pattern(r"[\w -]+: (?:§+ ago|(?i:(?:not )?(?:enabled|disabled)))")
 _MORE = r"(?:more|greater|higher|larger|longer)"
 _LESS = r"(?:less|fewer|lower|smaller|shorter)"
 _BOUND = lazy_pattern(
@@ -48,16 +51,17 @@ _PASSED_OVER = lazy_pattern(r"(?:^|(?<=[.!?\n]))[^.!?\n]*+\?(?=\s*+[^.!?\n]*+\?)
 _SUPPOSES = lazy_pattern(r"\b(?:what if|suppos|assum|imagin)|^\W*(?:and |but )?if\b", re.I)
 _DISOWNED = lazy_pattern(r"\b(?:false|untrue|only)\b|(?:not|n't) (?:true|so|the case|met)\b")
 _EQUATES = lazy_pattern(r"\b(?:is|are|was|were|has|have|had|of|comes to)(?: now| currently| exactly)? §")
+# `last_login_days` counts back from now, but `last_outage_minutes` may say how long it lasted.
+_COUNTS_BACK = lazy_pattern(
+    r"since|ago|log_?in|sign_?in|seen|active|contact|purchase|payment|rotat|change", re.I
+)
 _UNIT_NAMES_IT = {"celsius": "temperature", "fahrenheit": "temperature"}
 _TAUTOLOGIES = {"ratio": term_set("usage level"), "speed": term_set("speed"), "data": term_set("size")}
 
 
 def check_plain_clauses(statement: Statement) -> Iterator[Finding | None]:
     """One finding a clause, up to a None for the first that is not plain: it may govern the rest."""
-    recent = _recent(statement)
-    if statement.is_unreal or statement.is_about_a_stranger or statement.headings or _OWN_CASE.search(recent):
-        return
-    if _DISOWNED.search(statement.wording):
+    if not is_plainly_meant(statement):
         return
     start = 0
     for join in _JOIN.finditer(statement.wording):
@@ -66,6 +70,13 @@ def check_plain_clauses(statement: Statement) -> Iterator[Finding | None]:
             if finding is None:
                 return
         start = join.end()
+
+
+def is_plainly_meant(statement: Statement) -> bool:
+    """Whether it speaks of the records as they are, and not of some other case."""
+    if statement.is_unreal or statement.is_about_a_stranger or statement.headings:
+        return False
+    return not (_OWN_CASE.search(_recent(statement)) or _DISOWNED.search(statement.wording))
 
 
 def _recent(statement: Statement) -> str:
@@ -80,6 +91,8 @@ def _check_clause(start: int, end: int, statement: Statement) -> Finding | None:
     values = [v for v in statement.values if start <= v.start < end and v.kind is not Kind.ID]
     if (none := _NONE_DID.fullmatch(clause)) and (counted := _check_none(none, statement)):
         return _if_current(counted, statement)
+    if len(clause) >= len(statement.wording) - 1 and _LABELLED.fullmatch(clause):
+        clause = clause.replace(": ", " is ")
     if not _VERB.search(clause) or re.search(r"[:(,+/]|\bor\b", clause) or len(values) > 1:
         return None
     if not values:
@@ -105,6 +118,15 @@ def _if_current(finding: Finding | None, statement: Statement) -> Finding | None
 def _measured(stated: Quantity, wording: str, statement: Statement) -> Field | None:
     dimension = stated.unit.dimension if stated.unit else ""
     words = term_set(re.sub(r"\b(?:placed|made|created|opened) (§+) ago", r"\1 old", wording))
+    if dimension == "time" and re.search(r"(?i)\blast\b.* §+ ago$", wording):
+        elapsed = field_named(words - term_set("ago"), wording, statement)
+        if (
+            elapsed
+            and elapsed.value_of(Kind.FIGURE)
+            and unit_of(elapsed)
+            and _COUNTS_BACK.search(elapsed.key)
+        ):
+            return elapsed if can_measure(elapsed, stated.unit) else None
     if dimension in ("time", "calendar") and "since" in wording:
         words |= term_set(re.sub(r"[^a-z]", " ", stated.unit.name if stated.unit else ""))
     for tried in (words, words - _TAUTOLOGIES.get(dimension, frozenset()), words | _implied(dimension)):
@@ -159,7 +181,7 @@ def _check_value(value: Value, wording: str, statement: Statement) -> Finding | 
             assert unit is not None
             return disagree(found, value.text, statement.subject, f"{found.text} {unit.name}")
         return Finding(found)
-    return _unless_explained(value, found, wording, statement)
+    return unless_explained(value, found, wording, statement)
 
 
 def _check_in_any_unit(value: Value, wording: str, statement: Statement) -> Finding | None:
@@ -172,15 +194,19 @@ def _check_in_any_unit(value: Value, wording: str, statement: Statement) -> Find
         return None
     if may_agree(stated, found, statement.ledger):
         return None
-    return _if_current(_unless_explained(value, found, wording, statement), statement)
+    return _if_current(unless_explained(value, found, wording, statement), statement)
 
 
-def _unless_explained(value: Value, found: Field, wording: str, statement: Statement) -> Finding | None:
+def unless_explained(
+    value: Value, found: Field, wording: str, statement: Statement, is_named: bool = False
+) -> Finding | None:
     """The disagreement, unless the figure may be an earlier one or have been worked out."""
     stated = value.quantity
     assert stated is not None
     around = f"{_recent(statement)} {statement.text}"
-    if (term_set(around) & (DERIVED | term_set("tax fee"))) - found.terms:
+    if (term_set(around) & (DERIVED | term_set("tax fee"))) - found.terms - ({"per"} if is_named else set()):
+        return None
+    if not is_named and is_another_quantity(stated, [found], statement):
         return None
     if any(v.quantity and v.quantity.value == stated.value for v in find_values(statement.lead_up)):
         return None

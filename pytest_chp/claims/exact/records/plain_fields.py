@@ -14,7 +14,7 @@ PEOPLE = term_set(
     "customer client patient borrower employee candidate member student person driver guest passenger buyer"
     " tenant claimant"
 )
-_THINGS = term_set(
+THINGS = term_set(
     "order item product purchase package parcel account ticket request expense invoice loan claim booking"
     " application transaction subscription server device"
 )
@@ -24,7 +24,7 @@ _ANOTHER = (MONEY | term_set(
     " spouse wife husband partner child son daughter parent mother father friend cosigner guarantor sibling"
     " limit maximum minimum threshold cap cutoff window policy rule requirement target goal standard default"
     " upgrade extension warranty insurance delivery return exchange repair packaging estimate forecast"
-)) - _THINGS  # fmt: skip
+)) - THINGS  # fmt: skip
 # `verified` on an account does not say that its phone is.
 _TRUE_OF_ANY_PART = term_set("verified active enabled valid confirmed approved required locked status")
 _SUBJECT = lazy_pattern(
@@ -49,7 +49,7 @@ def field_named(words: frozenset[str], clause: str, statement: Statement) -> Fie
     """The only field that the terms name, if the others of them only say whose it is."""
     named = [found for found in fields_in_reach(words, statement) if _names(words, found)]
     # In "the patient is 67", a `patient` field says whose age it is.
-    named = [found for found in named if not found.terms <= PEOPLE | _THINGS] or named
+    named = [found for found in named if not found.terms <= PEOPLE | THINGS] or named
     most = max((len(found.terms & words) for found in named), default=0)
     best = [found for found in named if len(found.terms & words) == most]
     if len(best) == 1 and is_only_the_owner(words - best[0].terms, best[0], clause, statement):
@@ -63,7 +63,7 @@ def _names(words: frozenset[str], found: Field) -> bool:
     units = [word for word in written[1:][-1:] if word in UNITS or word in ("c", "f")]
     units += [word for word in written[:-1][:1] if word in ("hours", "days", "weeks", "months", "years")]
     core = found.terms - term_set(" ".join(units))
-    owner = found.path - found.terms - PEOPLE - _THINGS
+    owner = found.path - found.terms - PEOPLE - THINGS
     return bool(core) and core | owner <= words
 
 
@@ -72,13 +72,13 @@ def is_only_the_owner(rest: frozenset[str], found: Field, clause: str, statement
     entity = found.entity
     rest -= entity.kind | term_set(" ".join(name.text for name in statement.names if name.unique))
     first = entity.fields[0]
-    if statement.subject.certain or (first is not found and first.terms <= PEOPLE | _THINGS):
+    if statement.subject.certain or (first is not found and first.terms <= PEOPLE | THINGS):
         rest -= first.terms | term_set(first.text[:60])
     if not rest:
         return True
     if len(rest) > 1 or entity is not statement.ledger.only_record:
         return False
-    if rest <= PEOPLE | _THINGS:
+    if rest <= PEOPLE | THINGS:
         return True
     if found.terms <= _TRUE_OF_ANY_PART:
         return False

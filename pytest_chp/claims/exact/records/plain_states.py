@@ -12,6 +12,7 @@ from pytest_chp.core.text.patterns import lazy_pattern
 _DENIAL = lazy_pattern(r"\b(?:not|no|out of)\b|n't\b|\bnon-?", re.I)
 _PREFIX = lazy_pattern(r"\b[ui]n(?=[a-z]{4})")
 _AT_HAND = lazy_pattern(r"\b(?:provided|attached|present)$")
+_SWITCH = lazy_pattern(r"\b(?:enabled|disabled)$", re.I)
 _HELPERS = {"is", "has", "was", "in", "on"}
 _CHOICE = lazy_pattern(r"(?:.* )?is (?:assigned to |(?:on|in) the )?(?P<value>[\w-]+(?: [A-Z]\w+)?)(?: \w+)?")
 _HOLDS_A_NAME = term_set("assignee owner author manager approver reviewer carrier vendor supplier")
@@ -21,6 +22,9 @@ def check_flag(clause: str, statement: Statement) -> Finding | None:
     """The key's very words must be there: `refundable` says nothing of "refunded"."""
     plain, denials = _DENIAL.subn(" ", _AT_HAND.sub("", clause))
     readings = [(plain, denials)]
+    if switch := _SWITCH.search(plain):
+        opposite = "enabled" if switch[0].lower() == "disabled" else "disabled"
+        readings.append((plain[: switch.start()] + opposite, denials + 1))
     readings += [(plain[: un.start()] + plain[un.end() :], denials + 1) for un in _PREFIX.finditer(plain)]
     # "Orders are final" is a rule, and "it was not damaged" may be of an earlier time.
     if NEGATION.search(plain) or re.search(r"\b(?:are|were|had)\b", plain):

@@ -19,7 +19,8 @@ _ID_CUE = lazy_pattern(r"(?:#|\b(?:id|number|no\.|code|ending (?:in|with))(?: is
 _NAME_KEYS = term_set("name title city host hostname service product sku symbol location label region")
 _UNREAL = lazy_pattern(
     r"\?|\b(?:if|unless|would|could|should|might|suppos\w+|assum\w+|wants?|wanted|wish\w*|prefer\w*|request\w*"
-    r"|asked|said|says|mentioned|stated|claim\w*|believe\w*|thought|told|quoted|e\.g|example|such as|whether"
+    r"|asked|said|says|mentioned|stated|believe\w*|thought|told|quoted|e\.g|example|such as|whether"
+    r"|claim(?! #?[a-z]+-?\d| #\d)\w*"
     r"|instead|rather|mistak\w+|incorrect\w*|wrong\w*|usually|typically|normally|otherwise|once|propos\w+"
     r"|suggest\w*|recommend\w*|offer|let me|i will|i'll|i can|we can|you can)\b|'d\b|(?-i:\bmay\b)",
     re.I,

@@ -5,6 +5,7 @@ from pytest_chp.claims.exact.records.identifiers import check_id, may_bring_in_a
 from pytest_chp.claims.exact.records.ledger import has_records, ledger_for
 from pytest_chp.claims.exact.records.lookups import rule_on_lookup
 from pytest_chp.claims.exact.records.moments import check_moment
+from pytest_chp.claims.exact.records.pairs import check_pair
 from pytest_chp.claims.exact.records.plain import check_plain_clauses
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Statement
 from pytest_chp.claims.exact.records.states import check_states
@@ -37,8 +38,10 @@ def rule(question: Question) -> Ruling | None:
     findings = [*filter(None, checked), *(() if question.presupposed else check_states(statement))]
     clauses = [] if question.presupposed else list(check_plain_clauses(statement))
     plain = list(filter(None, clauses))
+    pair = None if question.presupposed else check_pair(statement)
     # A value that another field bears out is not for the plain reading to dispute.
-    disputed = findings if mentions and all(checked) and _has_a_figure(statement) else [*findings, *plain]
+    is_settled = mentions and all(checked) and _has_a_figure(statement)
+    disputed = findings if is_settled else [*findings, *plain, *filter(None, [pair])]
     if wrong := list({f.field: f for f in reversed(disputed) if f.disagreement}.values())[::-1]:
         reasons = dict.fromkeys(finding.disagreement for finding in wrong[:3])
         return _ruling(Support.CONTRADICTED, "; ".join(reasons), wrong)
