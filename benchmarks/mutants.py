@@ -39,10 +39,19 @@ MODULES = [
     "pytest_plugin.verdict",
     "interventions.probe",
     "interventions.trials",
+    "interventions.counterfactuals.check",
+    "interventions.counterfactuals.judging",
+    "expectations.answer",
     "expectations.check",
+    "expectations.tools",
+    "runner.shards",
 ]
 DISPLAY = {"pytest_report_header", "pytest_terminal_summary", "_amend_junit", "_named"}
+DISPLAY |= {"declared_in_words", "_missing", "_differences", "_unexpected"}
 """Functions that only show a verdict. They are left alone, as is the inside of an f-string."""
+SHARD_FILES = {"describe_shard", "remove_stale_shards", "write_shard", "_content", "_file_name"}
+"""These need a whole project, and tests/scaling has their tests."""
+LEFT_ALONE = DISPLAY | SHARD_FILES
 CPU_SECONDS, WALL_SECONDS = 3, 30
 
 _OPERATORS = {
@@ -168,7 +177,7 @@ class Mutant:
 def definitions(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, ast.stmt]]:
     for node in body:
         match node:
-            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) if name not in DISPLAY:
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) if name not in LEFT_ALONE:
                 yield prefix + name, node
             case ast.ClassDef(name=name):
                 yield from definitions(node.body, f"{name}.")
