@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pytest_chp.claims.exact.framing import is_another_case
 from pytest_chp.claims.exact.prose.alignment import NEGATIONS, bears_out, rules_out
 from pytest_chp.claims.exact.prose.quotations import rule_on_quotation
 from pytest_chp.claims.exact.prose.roles import rule_on_role
@@ -46,6 +47,7 @@ def rule(question: Question) -> Ruling | None:
         or support
         or not is_english(question.claim)
         or _OWN_CASE.search(question.lead_up[-120:])
+        or is_another_case(question)
     ):
         return None
     passage, (claimed, stated) = conflicts[0]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pytest_chp.claims.exact.prose.terms import PAUSE, Term, Terms
-from pytest_chp.claims.exact.prose.values import agrees
+from pytest_chp.claims.exact.prose.values import agrees, is_tighter
 from pytest_chp.core.text.clauses import stem, word_set
 
 
@@ -61,6 +61,9 @@ _EXCLUSIVE = [
         "monday tuesday wednesday thursday friday saturday sunday",
     )
 ]
+_TRAILING_BOUNDS = dict.fromkeys(("higher", "more", "above", "over", "older"), "from") | dict.fromkeys(
+    ("lower", "less", "fewer", "below", "under", "younger"), "to"
+)
 _HAPPENS_ONCE = word_set("founded established built invented discovered created written")
 _RECURS = _stems("open closed available run operate deliver")
 
@@ -108,7 +111,7 @@ def rules_out(claim: Terms, statement: Terms) -> tuple[Term, Term] | None:
         return (claimed, stated) if fixed else None
     if at and claim[at - 1].key in _NAMES_A_THING and claimed.key in ("#count", "#date"):
         return None
-    if not _is_what_is_said(claim, at):
+    if not _is_what_is_said(claim, at) or _picks_a_subset(claim, at, stated):
         return None
     narrowed = found.added or _narrows(found.rest, claim)
     return (claimed, stated) if dated_noun or not narrowed else None
@@ -137,6 +140,17 @@ def _is_what_is_said(claim: Terms, at: int) -> bool:
     ):
         return False
     return before[-1].key != "for" or claimed.key != "#count"
+
+
+def _picks_a_subset(claim: Terms, at: int, stated: Term) -> bool:
+    """If children under 12 stay free, so do children under 10."""
+    verb_follows = at + 1 < len(claim) and claim[at + 1].key not in _PREPOSITIONS | {PAUSE}
+    verb_came = any(term.key in _BE | _RULE_WORDS or term.key in ("has", "have") for term in claim[:at])
+    # "Scores of 750 or higher qualify" gives its bound after the figure.
+    bound = next((_TRAILING_BOUNDS[t.text] for t in claim[at + 1 : at + 3] if t.text in _TRAILING_BOUNDS), "")
+    if bound and not claim[at].hedge and claim[-1].text not in _TRAILING_BOUNDS and not verb_came:
+        return is_tighter(*(Term(t.key, t.text, t.value, bound) for t in (claim[at], stated)))
+    return verb_follows and not verb_came and is_tighter(claim[at], stated)
 
 
 def _is_predicate(claim: Terms, at: int) -> bool:

@@ -66,6 +66,14 @@ def agrees(claimed: Term, stated: Term, *, in_a_rule: bool = False) -> bool | No
     return None if same is not False or converted or coarse or (round_figure and x >= 1000) else False
 
 
+def is_tighter(claimed: Term, stated: Term) -> bool:
+    """Whether both are bounds, and all that meets the claimed one meets the stated one."""
+    a, b = claimed.value, stated.value
+    if not (isinstance(a, Quantity) and isinstance(b, Quantity)) or claimed.hedge != stated.hedge:
+        return False
+    return claimed.hedge in (_LOWER_BOUNDS if _size(a) > _size(b) else _UPPER_BOUNDS)
+
+
 def _size(quantity: Quantity, amount: Decimal | None = None) -> float:
     return float(
         (quantity.value if amount is None else amount) * (quantity.unit.factor if quantity.unit else 1)

@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 from pytest_chp.claims.exact.records.entities import Field
+from pytest_chp.claims.exact.records.other_moments import is_another_moment
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Mention, Statement, disagree
 from pytest_chp.claims.exact.records.values import Kind, Value
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
@@ -25,7 +26,9 @@ _WORKED_OUT = lazy_pattern(
     r"(?! day\))",
     re.I,
 )
-_ELSEWHERE = lazy_pattern(r"\b(?:local|your|[A-Z]\w+) time\b|\b(?:Eastern|Pacific|Central|Mountain)\b")
+_ELSEWHERE = lazy_pattern(
+    r"\b(?:local|your|[A-Z]\w+) time\b|\b(?:Eastern|Pacific|Central|Mountain)\b|(?:UTC|GMT) ?[-+−]\d"
+)
 _DESCRIPTION = lazy_pattern(
     r"(?: \([^()]*\))?(?: on §+)?,? (?:\w+ing|(?:which|that) \w+s) (?:on §+,? )?(?:at|on) "
 )
@@ -72,7 +75,14 @@ def check_moment(mention: Mention, statement: Statement) -> Finding | None:
         return None
     if not named and not subject.names and not set(label) & ledger.vocabulary - _GENERIC:
         return None
-    return disagree(min(reversed(named or fields), key=lambda f: _distance(value, f)), value.text, subject)
+    closest = min(reversed(named or fields), key=lambda found: _distance(value, found))
+    # "The ship date" is not `order_date`.
+    if not named and naming and label[-1] in _GENERIC and closest.terms - _GENERIC:
+        return None
+    gap = _distance(value, closest)
+    if not described and is_another_moment(mention, statement, closest, _GENERIC | _LINKS, gap):
+        return None
+    return disagree(closest, value.text, subject)
 
 
 def may_be_another_day(mention: Mention, statement: Statement) -> bool:
@@ -161,7 +171,8 @@ def _may_be_shifted(value: Value, found: Field, statement: Statement) -> bool:
     assert clock is not None
     gaps = [stated - real for stated in value.minutes for real in clock.minutes]
     rounded = re.search(r":\d\d:[3-5]\d", clock.text) and 1 in gaps
-    return bool(rounded) or (converted and any(gap % 30 == 0 for gap in gaps))
+    step = 15 if _ELSEWHERE.search(statement.text) else 30
+    return bool(rounded) or (converted and any(gap % step == 0 for gap in gaps))
 
 
 def _distance(value: Value, found: Field) -> int:

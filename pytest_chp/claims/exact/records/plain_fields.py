@@ -19,14 +19,18 @@ THINGS = term_set(
     " application transaction subscription server device"
 )
 # A noun for what stands beside the record, or for what it is held to.
-_ANOTHER = (MONEY | term_set(
+ANOTHER = (MONEY | term_set(
     "replacement substitute alternative original other rest remainder difference result answer sum average"
     " spouse wife husband partner child son daughter parent mother father friend cosigner guarantor sibling"
     " limit maximum minimum threshold cap cutoff window policy rule requirement target goal standard default"
     " upgrade extension warranty insurance delivery return exchange repair packaging estimate forecast"
+    " renewal reminder successor prior former latter second third final backup"
 )) - THINGS  # fmt: skip
 # `verified` on an account does not say that its phone is.
-_TRUE_OF_ANY_PART = term_set("verified active enabled valid confirmed approved required locked status")
+_TRUE_OF_ANY_PART = term_set(
+    "verified active enabled valid confirmed approved required locked status"
+    " full empty ready complete closed public private optional"
+)
 _SUBJECT = lazy_pattern(
     r"(?:the|this|your|their|his|her) ([a-z]+)"
     r"(?:'s\b| (?=(?:is|was|has|had|does|costs|weighs|earns)(?:n't)?\b))",
@@ -83,7 +87,7 @@ def is_only_the_owner(rest: frozenset[str], found: Field, clause: str, statement
     if found.terms <= _TRUE_OF_ANY_PART:
         return False
     noun = _SUBJECT.match(clause)
-    return noun is not None and term_set(noun[1]) == rest and rest.isdisjoint(_ANOTHER | _keys(found))
+    return noun is not None and term_set(noun[1]) == rest and rest.isdisjoint(ANOTHER | _keys(found))
 
 
 def _keys(found: Field) -> set[str]:

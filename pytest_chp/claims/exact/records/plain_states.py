@@ -3,7 +3,13 @@
 import re
 
 from pytest_chp.claims.exact.records.entities import Field
-from pytest_chp.claims.exact.records.plain_fields import field_named, fields_in_reach, is_only_the_owner
+from pytest_chp.claims.exact.records.plain_fields import (
+    PEOPLE,
+    THINGS,
+    field_named,
+    fields_in_reach,
+    is_only_the_owner,
+)
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Statement, disagree
 from pytest_chp.claims.exact.records.states import SCALES, TRUTH
 from pytest_chp.claims.exact.records.vocabulary import key_words, name_of, term_set
@@ -15,6 +21,7 @@ _AT_HAND = lazy_pattern(r"\b(?:provided|attached|present)$")
 _SWITCH = lazy_pattern(r"\b(?:enabled|disabled)$", re.I)
 _HELPERS = {"is", "has", "was", "in", "on"}
 _CHOICE = lazy_pattern(r"(?:.* )?is (?:assigned to |(?:on|in) the )?(?P<value>[\w-]+(?: [A-Z]\w+)?)(?: \w+)?")
+_OF_ANY_GOODS = term_set("get check lookup fetch sku id inventory stock catalog availability status info")
 _HOLDS_A_NAME = term_set("assignee owner author manager approver reviewer carrier vendor supplier")
 
 
@@ -43,8 +50,19 @@ def check_flag(clause: str, statement: Statement) -> Finding | None:
         rest = term_set(" ".join(word for word in words if word not in key_words(flags[0].key)))
         if is_only_the_owner(rest, flags[0], clause, statement):
             holds = TRUTH[flags[0].text.lower()] != bool(denied)
+            if not holds and _may_be_another_thing(rest, flags[0]):
+                return None
             return Finding(flags[0]) if holds else disagree(flags[0], f'"{clause}"', statement.subject)
     return None
+
+
+def _may_be_another_thing(noun: frozenset[str], found: Field) -> bool:
+    """`get_vehicle` says what its record is, and "the trailer" is not that."""
+    kind = found.entity.kind - found.terms - _OF_ANY_GOODS
+    if any(word.startswith(short) for word in noun for short in kind):
+        return False
+    said = term_set(" ".join(f"{f.key} {f.text[:60]}" for f in found.entity.fields[:50]))
+    return bool(kind and kind.isdisjoint(THINGS) and noun - kind - said - PEOPLE - THINGS)
 
 
 def check_choice(clause: str, statement: Statement) -> Finding | None:
@@ -67,5 +85,8 @@ def _is_a_rival(written: str, found: Field, statement: Statement) -> bool:
         return False
     if written in statement.ledger.spellings[found.key] or any({stated, actual} <= scale for scale in SCALES):
         return True
+    # "Ms Shah" is Priya Shah.
+    if re.match(r"(?:Mrs?|Ms|Miss|Dr|Prof)\b", written) and written.split()[-1] in found.text:
+        return False
     are_names = written[0].isupper() and found.text[:1].isupper() and stated[:1] != actual[:1]
     return are_names and found.terms <= _HOLDS_A_NAME and stated not in statement.ledger.tokens

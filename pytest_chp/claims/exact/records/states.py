@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Statement, disagree
+from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set, terms
 from pytest_chp.core.text.patterns import lazy_pattern
 
@@ -17,6 +18,7 @@ _CONDITIONAL = lazy_pattern(
 )
 _VERB = lazy_pattern(r"\b(?:is|are|was|were|has|have|had|includes?|with|without|remains)(?:n't)?\b|:", re.I)
 _PAST = lazy_pattern(r"\b(?:was|were|had)(?:n't)?\b", re.I)
+_AT_ANOTHER_TIME = lazy_pattern(r"(?:is|are)\b.* (?:at|from|on|by) §", re.I)
 _STATUS = term_set("status state")
 _GRADES = term_set("priority severity cabin membership plan level")
 # Each status, with those that a record cannot have while it is so. A delivered order has also been shipped.
@@ -110,6 +112,8 @@ def _check(
         agreeing = history[max(n for n, verdict in enumerate(verdicts) if verdict)]
         return Finding(agreeing, covers=words | topic | term_set("not without yet"))
     if verdicts[-1] is None or latest.entity.source not in statement.ledger.unbroken:
+        return None
+    if _AT_ANOTHER_TIME.match(said) and any(v.kind in (Kind.DATE, Kind.TIME) for v in statement.values):
         return None
     if _PAST.search(said) and (denied or not words & term_set("delivered cancelled shipped refunded")):
         # It may have been so before the first result.

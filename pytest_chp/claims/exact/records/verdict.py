@@ -1,5 +1,6 @@
 """Put each value of a claim to its check, and sum up."""
 
+from pytest_chp.claims.exact.records.excuses import is_excused
 from pytest_chp.claims.exact.records.figures import check_figure
 from pytest_chp.claims.exact.records.identifiers import check_id, may_bring_in_an_id
 from pytest_chp.claims.exact.records.ledger import has_records, ledger_for
@@ -42,9 +43,13 @@ def rule(question: Question) -> Ruling | None:
     # A value that another field bears out is not for the plain reading to dispute.
     is_settled = mentions and all(checked) and _has_a_figure(statement)
     disputed = findings if is_settled else [*findings, *plain, *filter(None, [pair])]
+    excused = [f for f in disputed if f.disagreement and is_excused(f.field, statement, question)]
+    disputed = [finding for finding in disputed if finding not in excused]
     if wrong := list({f.field: f for f in reversed(disputed) if f.disagreement}.values())[::-1]:
         reasons = dict.fromkeys(finding.disagreement for finding in wrong[:3])
         return _ruling(Support.CONTRADICTED, "; ".join(reasons), wrong)
+    if excused:
+        return None
     for mention, finding in zip(mentions, checked, strict=True):
         for check in () if finding else (rule_on_stray, rule_on_lookup):
             if ruling := check(mention, statement, question):
@@ -69,6 +74,8 @@ def _is_accounted_for(statement: Statement, findings: list[Finding]) -> bool:
     known = set(_IDLE)
     for finding in findings:
         known.update(finding.covers, finding.field.path, finding.field.entity.kind)
+        # In {"incident": "INC-7", ...} the id's key says what the record is.
+        known.update(*(first.terms for first in finding.field.entity.fields[:1] if first.value_of(Kind.ID)))
     known.update(term for name in statement.names if name.unique for term in terms(name.text))
     # That an id exists does not bear out "has insurance" or "is cancelled".
     if all(finding.field.value_of(Kind.ID) for finding in findings):

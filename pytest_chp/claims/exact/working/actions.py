@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from pytest_chp.claims.exact.framing import is_set_apart
 from pytest_chp.claims.rulings import Question, Ruling, Source
 from pytest_chp.core.claims import Support
 from pytest_chp.core.text.clauses import word_set
@@ -106,6 +107,9 @@ def rule_on_action(question: Question) -> Ruling | None:
     if question.calls is None or not _ANY_VERB.search(claim):
         return None
     active = _ACTIVE.search(claim)
+    # "After a review, I have refunded it" is a report all the same.
+    if is_set_apart(claim, question.lead_up):
+        return None
     said = active or _PASSIVE.search(claim)
     if (
         not said
@@ -147,10 +151,23 @@ def _describes(deed: _Deed, said: re.Match[str], *, active: bool) -> bool:
     return thing is not None and not (active and _ABOUT_TEXT.search(said["thing"].split(" of $")[0]))
 
 
+def may_have_written(call: ToolCall) -> bool:
+    return not _only_reads(call) and not _failed(call)
+
+
+def _words_in(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _only_reads(call: ToolCall) -> bool:
+    words = _words_in(call.name)
+    return _WRITES.isdisjoint(words) and not call.action and not _READS.isdisjoint(words[:2])
+
+
 def _could_do(call: ToolCall, deed: _Deed) -> bool:
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", call.name).lower())
-    if _WRITES.isdisjoint(words) and not call.action and not _READS.isdisjoint(words[:2]):
+    if _only_reads(call):
         return False
+    words = _words_in(call.name)
     return deed is _MESSAGE or not (words[:1] == ["send"] and words[-1] in _MESSAGING)
 
 

@@ -16,6 +16,7 @@ from pytest_chp.claims.exact.working.expressions import (
 )
 from pytest_chp.claims.exact.working.notation import is_plain_arithmetic, may_be_converted
 from pytest_chp.claims.exact.working.tokens import Kind, is_percentage, plain, tokens_of
+from pytest_chp.core.text.clauses import word_set
 from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity
 
@@ -31,9 +32,13 @@ _REMAINDER = lazy_pattern(
     re.I,
 )
 _ADJUSTED = lazy_pattern(
-    r"=[^=]*\b(?:inclusive|(?:with|after|incl\w*\.?) (?:the )?(?:tax|fee|tip|interest|discount|shipping))",
+    r"=[^=]*\b(?:inclusive|(?:with|after|incl\w*\.?) (?:the )?(?:tax|fee|tip|interest|discount|shipping)"
+    r"|counting|both (?:ends|days|dates)|clock|nearest (?:ten|hundred|thousand|\$?\d)|give or take|or so\b"
+    r"|ballpark|significant|in round|after (?:the )?(?:cap|minimum|rounding)|capped|floored"
+    r"|the (?:cap|limit|ceiling|floor|max\w*|min\w*)\b|be negative|below zero)",
     re.I,
 )
+_CHANGE = word_set("growth increase rise gain up more higher drop decrease fall loss down less lower off")
 _HEDGE = 0.1
 
 
@@ -123,6 +128,14 @@ def _excused(left: Side, right: Side, value: float, step: float) -> bool:
         if all(1800 < quantity.value < 2200 and not quantity.unit for quantity in quantities_in(left)):
             # A birthday may be still to come, or both years may be counted.
             readings += [value - 1, value + 1]
+    if (
+        operators == ["/"]
+        and is_percentage(quantities_in(right)[0])
+        and _CHANGE.intersection(right[-1].label)
+    ):
+        readings.append(abs(value - 1))
+    if _is_on_the_clock(left, right):
+        return True
     targets = [value_of(right, _with_shares), value_of(right), value_of(right, _with_shares, in_order=True)]
     if len(quantities_in(right)) > 1:
         # "3 + 4 = 7 × 2 = 14" goes on from its result.
@@ -140,6 +153,18 @@ def _excused(left: Side, right: Side, value: float, step: float) -> bool:
         for target in targets
         for factor in factors
         if reading is not None and target is not None
+    )
+
+
+def _is_on_the_clock(left: Side, right: Side) -> bool:
+    """ "1430 + 45 = 1515 hours"."""
+
+    def minutes(quantity: Quantity) -> float:
+        hours, rest = divmod(float(quantity.value), 100)
+        return 60 * hours + rest
+
+    return (
+        "hours" in right[-1].text and operators_in(left) in (["+"], ["-"]) and _agree(left, right, minutes, 0)
     )
 
 

@@ -53,7 +53,9 @@ _CLOCK_SUMS = [
         rf"{_LENGTH} (?P<way>before|after) {_TIME.format('a')}",
     )
 ]
-_ANOTHER_ZONE = lazy_pattern(r"\b(?:[A-Z]{1,2}[SD]?T|UTC|(?i:local|zone|daylight))\b")
+_ANOTHER_ZONE = lazy_pattern(
+    r"\b(?:[A-Z]{1,2}[SD]?T|UTC|(?:[A-Z]\w+|your|their) time|(?i:local|zone|daylight))\b"
+)
 _MINUTES_ON_A_DIAL = 720
 
 

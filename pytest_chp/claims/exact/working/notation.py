@@ -19,6 +19,7 @@ _FUNCTIONS = word_set(
     "sin cos tan factorial abs absolute floor ceil round rounded times percent"
 )
 _CHANGES = word_set("increase decrease raise rise discount markup reduction after with plus less")
+_APPLIED = word_set("off increase decrease markup raise growth more less")
 _NUMBERED = word_set("item day step option order line row week month year plan flight room part case level")
 _NOT_ASSERTED = word_set("if whether not suppose assume assuming unless")
 _QUALIFIES_RESULT = word_set(
@@ -88,6 +89,9 @@ def _stands_alone(equation: Equation) -> bool:
     labels = {word for token in (*left, *equation.right) for word in token.label}
     if labels & (_FUNCTIONS - {"times"}) or "not" in labels:
         return False
+    # "200 × 15% off" is what is left.
+    if any(t.quantity and is_percentage(t.quantity) and _APPLIED.intersection(t.label[:1]) for t in left):
+        return False
     if any(_HIDDEN_FACTOR.intersection(token.label[:1]) for token in left):
         return False
     if _QUALIFIES_RESULT.intersection(equation.right[-1].label) and equation.sign.text != "=":
@@ -134,6 +138,10 @@ def _counts_one_thing(equation: Equation) -> bool:
     if convertible and not operators:
         return True
     if convertible and not rates and not operators <= {"+", "-"}:
+        return False
+    # "In" is no label elsewhere, but beside a length it is inches.
+    inches = any(token.label == ["in"] for token in (*equation.left, *equation.right))
+    if inches and any(unit.dimension == "length" for unit in units):
         return False
     if operators <= {"+", "-"}:
         return not named or len(named | ({result} - {""})) == 1
