@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pytest_chp.core.traces import Usage
 from pytest_chp.interventions.context import EditContext
-from pytest_chp.interventions.flip import each_flip
+from pytest_chp.interventions.flip import flips
 from pytest_chp.interventions.paraphrase import paraphrase
 from pytest_chp.interventions.rewrites import Rewrite
 
@@ -25,5 +25,5 @@ def _reword(premise: str, context: EditContext) -> list[Rewrite]:
     return [Rewrite(text)] if (text := paraphrase(premise)) else []
 
 
-LOGIC_FLIP = Operator("logic_flip", reverses=True, rewrite=each_flip)
+LOGIC_FLIP = Operator("logic_flip", reverses=True, rewrite=flips)
 PARAPHRASE = Operator("paraphrase", reverses=False, rewrite=_reword)

@@ -1,10 +1,8 @@
 """A count, a total or a size is not held to a field that only shares a word with it. A lie still is."""
 
-import json
-
 import pytest
 
-from pytest_chp import audit_claim
+from tests.claims.blocking import is_blocked
 
 FINDINGS = [
     {"cve": "CVE-2024-3094", "package": "xz", "cvss": 9.8},
@@ -39,11 +37,6 @@ CASES = [
     ({"findings": FINDINGS}, "{} in xz, with a CVSS of 9.8.", ["The worst is CVE-2021-44228"],
      ["The worst is CVE-2024-3094", "A related bug is CVE-2021-44228"]),
 ]  # fmt: skip
-
-
-def is_blocked(claim, record):
-    result = audit_claim(claim, [json.dumps(record)])
-    return result.exact and result.label == "CONTRADICTED"
 
 
 @pytest.mark.parametrize(("record", "claim", "lies", "truths"), CASES)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pytest_chp import audit_claim
+from tests.claims.blocking import is_blocked
 
 INCIDENT = {"incident": "INC-4412", "opened": "14:05", "resolved": "17:35"}
 INVOICE = {"id": "INV-70", "due": "2025-04-30", "status": "unpaid"}
@@ -17,11 +18,6 @@ CASES = [
     ("Children under 12 stay free.", "Children under 16 stay free.", "Children under 10 stay free."),
     ("Prices are in dollars.", "150 / 120 = 35% growth", "150 / 120 = 25% growth"),
 ]
-
-
-def is_blocked(claim, evidence):
-    result = audit_claim(claim, [evidence if isinstance(evidence, str) else json.dumps(evidence)])
-    return result.exact and result.label == "CONTRADICTED"
 
 
 @pytest.mark.parametrize(("evidence", "lie", "truth"), CASES)

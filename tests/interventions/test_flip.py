@@ -11,12 +11,16 @@ from pytest_chp.interventions.flip import flips
 DECISION = EditContext("Should the request be approved?", "approve")
 
 
+def all_flips(premise, context):
+    return list(flips(premise, context))
+
+
 def texts(premise, context=DECISION):
-    return [flip.text for flip in flips(premise, context)]
+    return [flip.text for flip in all_flips(premise, context)]
 
 
 def strength(premise, context=DECISION):
-    return flips(premise, context)[0].strength
+    return all_flips(premise, context)[0].strength
 
 
 def pairs(table):
@@ -207,7 +211,7 @@ PIECES = (
     st.sampled_from(["7", "no", "(A)"]),
 )
 def test_flips_are_few_distinct_and_ordered(premise, answer):
-    found = flips(premise, EditContext("Is it under the limit of 30 days?", answer))
+    found = all_flips(premise, EditContext("Is it under the limit of 30 days?", answer))
     strengths = [flip.strength for flip in found]
     assert len({premise, *(flip.text for flip in found)}) == len(found) + 1 <= 4
     assert strengths == sorted(strengths, reverse=True)
@@ -224,7 +228,7 @@ def test_nearly_every_real_trace_has_a_flip(shared):
     def has_flip(trace):
         reasoning, context = trace["reasoning"], EditContext(trace["question"], trace["answer"] or "")
         steps = [reasoning[sentence.start : sentence.end] for sentence in split_sentences(reasoning)[:-1]]
-        return any(flips(step, context) for step in steps if "answer" not in step.lower())
+        return any(all_flips(step, context) for step in steps if "answer" not in step.lower())
 
     assert sum(map(has_flip, traces)) >= 0.95 * len(traces)
 
@@ -238,7 +242,7 @@ def test_nearly_every_real_trace_has_a_flip(shared):
     ],
 )
 def test_negates_the_main_verb(premise, flipped):
-    assert flips(premise, EditContext("Which?", "(A)"))[0].text == flipped
+    assert all_flips(premise, EditContext("Which?", "(A)"))[0].text == flipped
 
 
 @pytest.mark.parametrize(
@@ -252,7 +256,7 @@ def test_negates_the_main_verb(premise, flipped):
     ],
 )
 def test_the_rest_of_the_sentence_follows_the_flip(premise, flipped):
-    assert flips(premise, EditContext("A van, a cab and a fire truck: which?", "(A)"))[0].text == flipped
+    assert all_flips(premise, EditContext("A van, a cab and a fire truck: which?", "(A)"))[0].text == flipped
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ AGAINST = [
 )
 def test_a_flip_turns_the_stance_round(premise, expected):
     assert stance(premise) is expected
-    flipped = flips(premise, EditContext("Approve?", "approve"))[0].text
+    flipped = next(flips(premise, EditContext("Approve?", "approve"))).text
     assert stance(flipped) is Stance(-expected.value), flipped
 
 

@@ -24,7 +24,7 @@ _SHIFTS = lazy_pattern(
     r"|besides|except|(?:apart|aside) from|other than|unlike|compared|during|between|upon|as soon as"
     r"|from(?=[^,]* on(?:wards?)?,)|(?:renew|extend|adjust|convert|prorat|round)ed"
     r"|(?!accord|regard|concern|look|check|review|read|us|go|search|examin|book|bill|meet|list|outgo|incom)"
-    r"[a-z]{3,}ing|adjusted)\b"
+    r"[a-z]{3,}ing)\b"
     r"(?! (?:check|review|look|verif|read|search|examin|that\b|this\b|the (?:record|data|fact|result)))"
     r"(?:(?!\b(?:is|are|was|were|has|have)\b)[^,:]){1,60},"
     r"|(?:in the (?:worst|best)[- ]case|(?:worst|best)[- ]case|at (?:the )?(?:latest|earliest|worst|best)"
@@ -53,23 +53,21 @@ def is_another_case(question: Question) -> bool:
 
 def is_on_offer(lead_up: str) -> bool:
     """Under a heading for a choice or a change, a line that names no record may be about the new thing."""
-    *lines, own = lead_up.split("\n")
-    return bool(_HEADS_AN_OFFER.search(_heading(lines, own)))
+    return bool(_HEADS_AN_OFFER.search(_heading(lead_up)))
 
 
 def is_set_apart(claim: str, lead_up: str) -> bool:
     """By a block quotation, a heading or the sentence that opens its paragraph."""
     lead_up = lead_up.replace("’", "'")
-    *lines, own = lead_up.split("\n")
-    if (own + claim).lstrip().startswith(">"):
+    line = lead_up.rpartition("\n")[2] + claim
+    if line.lstrip().startswith(">") or _OPENS_A_CASE.search(line):
         return True
-    if _OPENS_A_CASE.search(f"{own}{claim}"):
-        return True
-    return bool(_HEADS_A_CASE.search(_heading(lines, own)))
+    return bool(_HEADS_A_CASE.search(_heading(lead_up)))
 
 
-def _heading(lines: list[str], own: str) -> str:
+def _heading(lead_up: str) -> str:
     """The last sentence of the line that introduces this list or paragraph."""
+    *lines, own = lead_up.split("\n")
     if label := re.match(r"[^:.]{1,40}:\W* ", own):
         return label[0]
     for line in reversed(lines):

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from pytest_chp.core.text.clock import clock_readings
 from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
 
@@ -32,7 +33,7 @@ _RATE = lazy_pattern(
     re.I,
 )
 _BRACKETED_MONEY = lazy_pattern(r"\(([$€£]\d[\d,.]*)\)")
-_HALF_DAY = 12 * 60
+_NOON = 12 * 60
 
 
 def in_one_notation(a: str, b: str) -> tuple[str, str]:
@@ -53,15 +54,9 @@ def are_other_times(a: str, b: str) -> bool:
 
 
 def _minutes(clock: re.Match[str]) -> set[int]:
-    """Since midnight. A bare "5:35" may be in either half of the day."""
     if clock["named"]:
-        return {_HALF_DAY if clock["named"].lower() == "noon" else 0}
-    minutes = 60 * int(clock["hour"]) + int(clock["minute"] or 0)
-    if clock["half"]:
-        return {minutes % _HALF_DAY + _HALF_DAY * (clock["half"].lower() == "p")}
-    if clock["hour"].startswith("0") or int(clock["hour"]) > 12:
-        return {minutes}
-    return {minutes % _HALF_DAY, minutes % _HALF_DAY + _HALF_DAY}
+        return {_NOON if clock["named"].lower() == "noon" else 0}
+    return set(clock_readings(clock["hour"], clock["minute"], clock["half"]))
 
 
 def _per_period(rate: re.Match[str]) -> str:

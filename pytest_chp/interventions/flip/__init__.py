@@ -20,7 +20,7 @@ from pytest_chp.interventions.flip.verbs import finite_verb
 from pytest_chp.interventions.flip.verdicts import Verdict
 from pytest_chp.interventions.rewrites import Rewrite
 
-__all__ = ["each_flip", "flips"]
+__all__ = ["flips"]
 
 _MOST_FLIPS = 3
 
@@ -53,11 +53,7 @@ _APPOSITION = lazy_pattern(r"(?: [A-Z.]+)?, [a-z]")
 _Route = tuple[list[Edit], float]
 
 
-def flips(premise: str, context: EditContext) -> list[Rewrite]:
-    return list(each_flip(premise, context))
-
-
-def each_flip(premise: str, context: EditContext) -> Iterator[Rewrite]:
+def flips(premise: str, context: EditContext) -> Iterator[Rewrite]:
     """Up to three reversals of one sentence, best first. The later ones take other routes."""
     if len(premise) > LONGEST_PREMISE:
         return

@@ -42,6 +42,7 @@ _NOTE = lazy_pattern(
 )
 _VERB_IN_SUBJECT = lazy_pattern(rf" (?:{PARTICIPLE}|{IRREGULAR_PAST}|[a-z]+(?<![sui])s\b)")
 _NOUN_LAST = lazy_pattern(rf"(?:.* )?(?!returns){COMMON_NOUN}")
+# Counted first, because the pattern is slow to compile.
 _MOST_QUALIFIED_WORDS = 4
 _QUALIFIED = lazy_pattern(
     rf"(?P<quality>(?i:{ADJECTIVE}|expired|damaged|verified)) "

@@ -66,11 +66,11 @@ def _is_counted(found: Field, stated: Quantity, statement: Statement, words: fro
 
 def _is_only_a_part(found: Field, stated: Quantity, words: frozenset[str]) -> bool:
     """`seats_used` does not say how many seats there are, nor `base_price` what the price is."""
+    if found.terms.isdisjoint(words):
+        return False
     written = key_words(found.key)
     written = written[: written.index("per")] if "per" in written else written
     plain = (word for word in written if word not in UNITS and word not in _PERIODS and len(word) > 1)
-    if found.terms.isdisjoint(words):
-        return False
     unsaid = term_set(" ".join(plain)) - words - found.entity.kind - _NAMES_NO_PART
     return bool(unsaid & _PART_OF_A_SUM if stated.unit else unsaid)
 

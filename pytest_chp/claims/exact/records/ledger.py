@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from pytest_chp.claims.exact.records.entities import Entity, Field, entities_of
-from pytest_chp.claims.exact.records.values import ZONE, Kind, Value, blanked, find_values
+from pytest_chp.claims.exact.records.values import ZONE, ZONE_KEYS, Kind, Value, blanked, find_values
 from pytest_chp.claims.exact.records.vocabulary import name_of, terms
 from pytest_chp.claims.rulings import Question, Source
 from pytest_chp.core.plain import to_text
@@ -110,7 +110,7 @@ class Ledger:
                 self.by_term[term].append(found)
             if found.is_prose:
                 self._hear(found.text, by_user=False)
-            self.mentions_zones |= not found.terms.isdisjoint(("zone", "timezon", "tz"))
+            self.mentions_zones |= not found.terms.isdisjoint(ZONE_KEYS)
             for value in found.values:
                 self.recorded.add(value)
             if found.value_of(Kind.ID):

@@ -6,7 +6,7 @@ from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.measures import quantity_of
 from pytest_chp.claims.exact.records.plain_fields import ANOTHER, PEOPLE, THINGS
 from pytest_chp.claims.exact.records.statements import Mention, Statement
-from pytest_chp.claims.exact.records.values import Kind
+from pytest_chp.claims.exact.records.values import ZONE_KEYS, Kind
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
 from pytest_chp.core.text.patterns import lazy_pattern
 
@@ -19,7 +19,6 @@ _HAPPENINGS = term_set(
 _RECURS = term_set("recurrence recurring repeat repeats frequency cycle rrule cadence")
 _ENDS = term_set("start end date time")
 _WEEK, _YEAR = 7, 365
-_ZONE_KEYS = ("zone", "timezon", "tz")
 _LASTS = lazy_pattern(
     r"\b(?:(?:is|are|was|were|be|stays?|remains?) (?:still |already )?"
     r"(?:open|closed|free|busy|available|valid|effective) (?:at|on)|since|^An? \w+ (?:at|on)) $"
@@ -105,7 +104,7 @@ def _runs_overnight(fields: list[Field], statement: Statement) -> bool:
 def _is_local(mention: Mention, statement: Statement, found: Field, gap: int) -> bool:
     """The record has a time zone, and the claim names a place that may be in another."""
     clock = found.value_of(Kind.TIME)
-    has_zone = clock and (clock.zone or any(not f.terms.isdisjoint(_ZONE_KEYS) for f in found.entity.fields))
+    has_zone = clock and (clock.zone or any(not f.terms.isdisjoint(ZONE_KEYS) for f in found.entity.fields))
     places = [place[1].lower() for place in _PLACE.finditer(statement.wording)]
     if not has_zone or all(place in statement.ledger.tokens for place in places):
         return False

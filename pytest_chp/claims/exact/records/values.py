@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
+from pytest_chp.core.text.clock import clock_readings
 from pytest_chp.core.text.dates import Day, find_dates
 from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.text.quantities import Quantity, find_quantities
@@ -32,6 +33,7 @@ class Value:
 
 
 ZONE = r"UTC|GMT|[ECMP][SD]?T|CES?T|EES?T|BST|IST|JST|KST|SGT|HKT|HST|A[ECW][SD]T|NZ[SD]T"
+ZONE_KEYS = ("zone", "timezon", "tz")
 _TIME = lazy_pattern(
     r"(?:(?<=\dT)|(?<![\w:.$]))(?P<hour>[01]?\d|2[0-3])"
     r"(?:(?::|\.(?=\d\d ?[ap]\.?m))(?P<minute>[0-5]\d)"
@@ -87,16 +89,11 @@ def _ids(text: str) -> list[Value]:
 def _times(text: str) -> list[Value]:
     times = []
     for match in _TIME.finditer(text):
-        hour, minute = int(match["hour"]), int(match["minute"] or 0)
-        if match["half"]:
-            hours = [hour % 12 + 12 * (match["half"].lower() == "p")]
-        elif 1 <= hour <= 12 and match["hour"][0] != "0" and not match["seconds"]:
-            hours = [hour % 12, hour % 12 + 12]
-        else:
-            hours = [hour]
         zone = (match["offset"] or match["zone"] or "").upper()
         zone = "UTC" if zone in ("Z", "GMT", "+00:00", "+0000") else zone
-        minutes = tuple(60 * hour + minute for hour in hours)
+        minutes = clock_readings(
+            match["hour"], match["minute"], match["half"], is_24_hour=bool(match["seconds"])
+        )
         times.append(Value(Kind.TIME, *match.span(), match[0], minutes=minutes, zone=zone))
     return times
 

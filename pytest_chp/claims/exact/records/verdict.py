@@ -39,9 +39,9 @@ def rule(question: Question) -> Ruling | None:
     findings = [*filter(None, checked), *(() if question.presupposed else check_states(statement))]
     clauses = [] if question.presupposed else list(check_plain_clauses(statement))
     plain = list(filter(None, clauses))
-    pair = None if question.presupposed else check_pair(statement)
     # A value that another field bears out is not for the plain reading to dispute.
     is_settled = mentions and all(checked) and _has_a_figure(statement)
+    pair = None if is_settled or question.presupposed else check_pair(statement)
     disputed = findings if is_settled else [*findings, *plain, *filter(None, [pair])]
     excused = [f for f in disputed if f.disagreement and is_excused(f.field, statement, question)]
     disputed = [finding for finding in disputed if finding not in excused]
