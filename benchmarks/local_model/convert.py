@@ -1,6 +1,7 @@
-"""Turn a SmolLM2 checkpoint into llama.cpp's GGUF format. conda-forge's build ships no converter."""
+"""Turn a SmolLM checkpoint into llama.cpp's GGUF format. conda-forge's build ships no converter."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,20 @@ import numpy as np
 import safetensors
 from numpy.typing import NDArray
 
-CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+CHECKPOINT_FILES = ["config.json", "tokenizer*.json", "chat_template.jinja", "model*.safetensors"]
+
+_PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 
 Weights = NDArray[np.float32]
 
 
-def write_gguf(checkpoint: Path, target: Path) -> None:
-    """Write the model with 8-bit matrices, half the size of the checkpoint's."""
+def write_gguf(checkpoint: Path, target: Path, quantization: str) -> None:
+    """`quantization` is that of the matrices, such as `Q4_0`. The embeddings keep 8 bits."""
     config = _read_json(checkpoint / "config.json")
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     _add_dimensions(writer, config)
     _add_tokenizer(writer, config, checkpoint)
-    _add_weights(writer, config, checkpoint)
+    _add_weights(writer, config, checkpoint, gguf.GGMLQuantizationType[quantization])
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -44,30 +47,32 @@ def _add_dimensions(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 def _add_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], checkpoint: Path) -> None:
     tokenizer = _read_json(checkpoint / "tokenizer.json")
-    ids = tokenizer["model"]["vocab"]
+    added = {token["content"]: token for token in tokenizer["added_tokens"]}
+    ids = tokenizer["model"]["vocab"] | {content: token["id"] for content, token in added.items()}
     tokens = sorted(ids, key=ids.get)
-    control = {added["content"] for added in tokenizer["added_tokens"]}
+    kinds = {True: gguf.TokenType.CONTROL, False: gguf.TokenType.USER_DEFINED}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list(tokens)
     writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in control else gguf.TokenType.NORMAL for token in tokens]
+        [kinds[added[token]["special"]] if token in added else gguf.TokenType.NORMAL for token in tokens]
     )
-    writer.add_token_merges(tokenizer["model"]["merges"])
+    merges = tokenizer["model"]["merges"]
+    writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     # The chat template already opens with that token.
     writer.add_add_bos_token(False)
-    writer.add_chat_template(_read_json(checkpoint / "tokenizer_config.json")["chat_template"])
+    template = _read_json(checkpoint / "tokenizer_config.json").get("chat_template")
+    writer.add_chat_template(template or (checkpoint / "chat_template.jinja").read_text(encoding="utf-8"))
 
 
-def _add_weights(writer: gguf.GGUFWriter, config: dict[str, Any], checkpoint: Path) -> None:
+def _add_weights(
+    writer: gguf.GGUFWriter, config: dict[str, Any], checkpoint: Path, matrices: gguf.GGMLQuantizationType
+) -> None:
     gguf_names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     head_size = config["hidden_size"] // config["num_attention_heads"]
-    eight_bit = gguf.GGMLQuantizationType.Q8_0
-    packed = (checkpoint / "model.safetensors").read_bytes()
-    tensors = dict(safetensors.deserialize(packed))  # type: ignore[no-untyped-call]
-    for name, tensor in sorted(tensors.items()):
+    for name, tensor in _tensors(checkpoint):
         gguf_name = gguf_names.get_name(name, try_suffixes=[".weight"])
         if gguf_name is None or tensor["dtype"] != "BF16":
             raise ValueError(f"{checkpoint}: {name} is not a bfloat16 tensor of a Llama model")
@@ -77,7 +82,13 @@ def _add_weights(writer: gguf.GGUFWriter, config: dict[str, Any], checkpoint: Pa
         if weights.ndim == 1:
             writer.add_tensor(gguf_name, weights)
         else:
-            writer.add_tensor(gguf_name, gguf.quantize(weights, eight_bit), raw_dtype=eight_bit)
+            kind = gguf.GGMLQuantizationType.Q8_0 if "embed" in name else matrices
+            writer.add_tensor(gguf_name, gguf.quantize(weights, kind), raw_dtype=kind)
+
+
+def _tensors(checkpoint: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    for shard in sorted(checkpoint.glob("model*.safetensors")):
+        yield from sorted(dict(safetensors.deserialize(shard.read_bytes())).items())
 
 
 def _from_bfloat16(data: bytes) -> Weights:

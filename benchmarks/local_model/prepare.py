@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-SIZES = ("135M", "360M")
+SIZES = ("135M", "360M", "3B")
 DEFAULT_SIZE = "135M"
 
 
@@ -18,11 +18,15 @@ class LocalModel:
 
     @property
     def name(self) -> str:
-        return f"SmolLM2-{self.size}-Instruct"
+        return "SmolLM3-3B" if self.size == "3B" else f"SmolLM2-{self.size}-Instruct"
+
+    @property
+    def quantization(self) -> str:
+        return "Q4_0" if self.size == "3B" else "Q8_0"
 
     @property
     def weights(self) -> Path:
-        return _cache() / f"{self.name}-Q8_0.gguf"
+        return _cache() / f"{self.name}-{self.quantization}.gguf"
 
     @property
     def is_prepared(self) -> bool:
@@ -43,7 +47,7 @@ def prepare(model: LocalModel) -> None:
 
 
 def add_size_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--size", choices=SIZES, default=DEFAULT_SIZE, help="which SmolLM2 (%(default)s)")
+    parser.add_argument("--size", choices=SIZES, default=DEFAULT_SIZE, help="which SmolLM (%(default)s)")
 
 
 def _cache() -> Path:
@@ -77,7 +81,7 @@ def _build_weights(model: LocalModel) -> None:
     # An interrupted conversion must not look like a prepared model.
     with tempfile.TemporaryDirectory(dir=_cache()) as folder:
         draft = Path(folder) / model.weights.name
-        write_gguf(Path(checkpoint), draft)
+        write_gguf(Path(checkpoint), draft, model.quantization)
         draft.replace(model.weights)
 
 
