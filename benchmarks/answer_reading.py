@@ -9,8 +9,8 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from pytest_chp.core.text.compare import Agreement, compare_answers
-from pytest_chp.core.text.final_answer import final_answer
+from pytest_chp.text.answers.compare import Agreement, compare_answers
+from pytest_chp.text.answers.final_answer import final_answer
 
 TRACES = Path(__file__).resolve().parents[2] / "shared" / "data" / "traces.jsonl"
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from pytest_chp.core.text.pii import find_pii
+from pytest_chp.privacy.pii import find_pii
 
 SHORT = [
     "cancel",

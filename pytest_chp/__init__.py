@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from pytest_chp.agents.run import Run
     from pytest_chp.claims.single import audit_claim
     from pytest_chp.core.tasks import Task
-    from pytest_chp.core.text.compare import compare_answers
     from pytest_chp.packets.checking import check_packet
     from pytest_chp.packets.cmchp.producer import compress_context, expand_context, probe_context
     from pytest_chp.packets.decision_evidence.reducer import reduce_test_run
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from pytest_chp.packets.selection.events import TokenSavings
     from pytest_chp.packets.selection.ledgers import open_ledger
     from pytest_chp.packets.selection.selector import ContextSelector
+    from pytest_chp.text.answers.compare import compare_answers
 
 __all__ = [
     "ContextSelector",
@@ -49,7 +49,7 @@ _HOMES = {
     "Task": "core.tasks",
     "audit_claim": "claims.single",
     "check_packet": "packets.checking",
-    "compare_answers": "core.text.compare",
+    "compare_answers": "text.answers.compare",
     "compress_context": "packets.cmchp.producer",
     "expand_context": "packets.cmchp.producer",
     "probe_context": "packets.cmchp.producer",

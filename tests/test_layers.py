@@ -8,7 +8,8 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "pytest_chp"
 LAYERS = [
-    {"core"},
+    {"text"},
+    {"core", "privacy"},
     {"agents", "models", "goldens", "config", "files", "recorded"},
     {"interventions", "expectations", "drafting", "claims", "search", "sandbox", "packets"},
     {"gate", "report", "playbook", "store", "export"},

@@ -10,7 +10,7 @@ import pytest
 from benchmarks.answer_reading import score
 from benchmarks.edits import KINDS, EditedTrace, edit_trace, measure
 from pytest_chp.core.results import Change
-from pytest_chp.core.text.compare import compare_answers
+from pytest_chp.text.answers.compare import compare_answers
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,8 @@ from pathlib import Path
 from sklearn.model_selection import GroupKFold
 
 from benchmarks.answers.fitting import Pair, example, fit, read_pairs, write
-from pytest_chp.core.text.compare import Agreement, graded, read_pair
-from pytest_chp.core.text.likeness import Likeness
+from pytest_chp.text.answers.compare import Agreement, graded, read_pair
+from pytest_chp.text.answers.likeness import Likeness
 
 ANSWERS = Path(__file__).resolve().parents[3] / "shared" / "data" / "answers.jsonl"
 

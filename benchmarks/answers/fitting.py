@@ -7,8 +7,8 @@ from pathlib import Path
 
 from sklearn.linear_model import LogisticRegression
 
-from pytest_chp.core.text import likeness_weights
-from pytest_chp.core.text.likeness import likeness
+from pytest_chp.text.answers import likeness_weights
+from pytest_chp.text.answers.likeness import likeness
 
 # Stretches the odds, so that S reaches 0.70 at a fitted probability of about 0.62.
 SHARPNESS = 1.8

@@ -2,7 +2,8 @@
 
 import re
 
-from pytest_chp.core.text.final_answer import StatedAnswer, final_answer, without_markup
+from pytest_chp.text.answers.final_answer import StatedAnswer, final_answer
+from pytest_chp.text.markup import without_markup
 
 _WINDOW = 200_000
 _OPENER = (

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pytest_chp.agents.unfenced_code import code_answer
-from pytest_chp.core.text.final_answer import StatedAnswer, final_answer
-from pytest_chp.core.text.sentences import split_sentences
+from pytest_chp.text.answers.final_answer import StatedAnswer, final_answer
+from pytest_chp.text.sentences import split_sentences
 
 ANSWER_LABEL = "Answer:"
 

@@ -2,8 +2,8 @@
 
 import re
 
-from pytest_chp.core.text.final_answer import without_markup
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.markup import without_markup
+from pytest_chp.text.patterns import lazy_pattern
 
 _LINK = (
     r"(?:(?:so|then|now|next|first(?:ly)?|second(?:ly)?|third|finally|lastly|also|and|but|however|therefore"

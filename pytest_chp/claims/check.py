@@ -19,8 +19,8 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote
 from pytest_chp.core.tasks import Task
-from pytest_chp.core.text.language import is_english
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, FailureKind, Trace, Usage
+from pytest_chp.text.language import is_english
 
 MAX_FINDINGS = 10
 """Of one code on one task. The report marks every claim."""

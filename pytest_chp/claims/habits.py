@@ -10,12 +10,13 @@ from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.tasks import Golden, Task
-from pytest_chp.core.text.clauses import FILLERS, NEGATORS, clauses_of, stem, word_set, words_of
-from pytest_chp.core.text.family_decisions import family_decisions
-from pytest_chp.core.text.final_answer import final_answer, without_pleasantries
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall, Trace
+from pytest_chp.text.answers.clauses import clauses_of
+from pytest_chp.text.answers.family_decisions import family_decisions
+from pytest_chp.text.answers.final_answer import final_answer, without_pleasantries
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.sentences import split_sentences
+from pytest_chp.text.words import FILLERS, NEGATORS, stem, word_set, words_of
 
 MIN_REPEATS = 2
 MIN_APPEALS = 3

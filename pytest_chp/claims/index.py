@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from pytest_chp.claims.passages import passages_of
 from pytest_chp.claims.rulings import MAX_PASSAGES, Passage, Source
-from pytest_chp.core.text.clauses import FILLERS, stem, word_set
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.words import FILLERS, stem, word_set
 
 _TOKEN = lazy_pattern(r"\d{1,3}(?:,\d{3})++(?:\.\d+)?|\d++\.\d++|[\u3040-\u9fff]|[^\W_\u3040-\u9fff]++")
 _HUMP = lazy_pattern(r"(?<=[a-z]{2})(?=[A-Z][a-z])")

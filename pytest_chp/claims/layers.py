@@ -8,8 +8,8 @@ from pytest_chp.claims.exact.working.steps import rule_on_step
 from pytest_chp.claims.novelty import Novelty
 from pytest_chp.claims.rulings import MAX_PASSAGES, Question, Ruling
 from pytest_chp.core.claims import Citation, Claim, Grounding, Support
-from pytest_chp.core.text.language import is_english
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.language import is_english
+from pytest_chp.text.patterns import lazy_pattern
 
 MOST_NEW_WORDS = 0.5
 _EVEN = 0.5

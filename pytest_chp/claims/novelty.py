@@ -7,10 +7,10 @@ from itertools import accumulate, permutations
 from pytest_chp.claims.exact.prose.terms import is_year
 from pytest_chp.claims.index import terms_of
 from pytest_chp.claims.rulings import Question
-from pytest_chp.core.text.dates import find_dates
-from pytest_chp.core.text.final_answer import without_markup
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities, same_amount
+from pytest_chp.text.dates import find_dates
+from pytest_chp.text.markup import without_markup
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities, same_amount
 
 _JUDGEMENT = lazy_pattern(
     r"\b(?:(?:in|un|dis|non-?)?(?:eligib|qualif|valid\b|allow|permit|permissib|acceptab|refundab|returnab"

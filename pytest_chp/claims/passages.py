@@ -7,8 +7,8 @@ from itertools import groupby
 from pytest_chp.claims.json_scan import Record, Scalar, lines_of, records_in, unescape
 from pytest_chp.claims.rulings import Passage, Source
 from pytest_chp.claims.tables import blocks_of
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.sentences import split_sentences
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.sentences import split_sentences
 
 _LONGEST_PASSAGE = 1200
 _LONGEST_VALUE = 200

@@ -4,10 +4,10 @@ import re
 
 from pytest_chp.claims.index import terms_of
 from pytest_chp.core.claims import Claim
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.interventions.corrections import corrects
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.sentences import split_sentences
 
 _SECOND_THOUGHT = lazy_pattern(
     r"^\W*(?:(?:but|oh|no|hmm),? )?wait\b"

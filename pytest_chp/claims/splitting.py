@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pytest_chp.claims.assertions import assertion_start
 from pytest_chp.claims.json_scan import lines_of, parse_structure, records_in, unescape
 from pytest_chp.claims.tables import blocks_of
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.sentences import Sentence, split_sentences
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.sentences import Sentence, split_sentences
 
 _FENCE = lazy_pattern(r"```(?P<language>\w*+)[ \t]*\n(?P<body>.*?)(?:```|\Z)", re.S)
 _VALUE = lazy_pattern(r"\d|[A-Z]{5}")

@@ -4,8 +4,8 @@ import csv
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.sentences import Sentence
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.sentences import Sentence
 
 _LINE = lazy_pattern(r"[^\r\n]*(?:\r\n?|\n|$)")
 _RULE = lazy_pattern(r"[\s|:+=-]+")

@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from pytest_chp.cli.flags import with_own_flags
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.text.secrets import Scrubber, secrets_in
+from pytest_chp.privacy.secrets import Scrubber, secrets_in
 
 INTERRUPTED = 2
 BAD_SETUP = 4

@@ -10,10 +10,10 @@ import msgspec
 
 from pytest_chp.core.packets import MAX_BYTES, PacketCheck
 from pytest_chp.core.plain import to_plain
-from pytest_chp.core.text.pii import redact
-from pytest_chp.core.text.secrets import Scrubber, secrets_in
 from pytest_chp.packets.checking import built_in_formats, check_with
 from pytest_chp.packets.reading import UNREADABLE_RULES
+from pytest_chp.privacy.pii import redact
+from pytest_chp.privacy.secrets import Scrubber, secrets_in
 from pytest_chp.report.display import counted, shown
 
 FORMAT = 1

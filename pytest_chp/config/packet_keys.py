@@ -1,8 +1,8 @@
 """The `packets` key of chp.yaml."""
 
 from pytest_chp.config.settings import PacketRules
-from pytest_chp.core.text.pii import TEXT_TYPES
 from pytest_chp.files.entries import Entry
+from pytest_chp.privacy.pii import TEXT_TYPES
 
 _TIERS = ("small", "mid", "high", "frontier")
 _HIGHEST_SCORE = 100

@@ -6,8 +6,8 @@ from typing import Any
 
 from pytest_chp.core.plain import covers
 from pytest_chp.core.tasks import ToolPattern
-from pytest_chp.core.text.compare import Agreement, compare_decisions
 from pytest_chp.core.traces import ToolCall
+from pytest_chp.text.answers.compare import Agreement, compare_decisions
 
 _PROSE_WORDS = 8
 _SENTENCE_MARKS = "。！？"

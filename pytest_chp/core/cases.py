@@ -10,8 +10,8 @@ from pytest_chp.core.findings import Finding
 from pytest_chp.core.reruns import Recording, Rerun
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
-from pytest_chp.core.text.compare import Comparison
 from pytest_chp.core.traces import Trace
+from pytest_chp.text.answers.compare import Comparison
 
 
 class Noise:

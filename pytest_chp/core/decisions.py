@@ -11,10 +11,10 @@ from pytest_chp.core.calls import all_same, same_arguments, show_calls
 from pytest_chp.core.paths import ANY, Parts, values_at
 from pytest_chp.core.plain import covers, to_text
 from pytest_chp.core.tasks import Golden, Task
-from pytest_chp.core.text.compare import Agreement, Comparison, compare_decisions
-from pytest_chp.core.text.final_answer import final_answer
-from pytest_chp.core.text.json_answers import read_json
 from pytest_chp.core.traces import ToolCall, Trace
+from pytest_chp.text.answers.compare import Agreement, Comparison, compare_decisions
+from pytest_chp.text.answers.final_answer import final_answer
+from pytest_chp.text.answers.json_answers import read_json
 
 NO_ACTION = "no action"
 MOVED_AT_MOST = 0.3

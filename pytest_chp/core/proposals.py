@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_chp.core.text.json_answers import read_json
 from pytest_chp.core.traces import Trace
+from pytest_chp.text.answers.json_answers import read_json
 
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*([\w+-]*)[^\n`]*\n(.*?)(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _PYTHON = ("", "py", "python", "python3")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_chp.core.text.pii import PiiType, find_pii, pii_type_of_key
 from pytest_chp.drafting.logs import Log, words_in
+from pytest_chp.privacy.pii import PiiType, find_pii, pii_type_of_key
 from pytest_chp.recorded.messages import parsed
 
 Found = tuple[PiiType | None, str]

@@ -8,7 +8,7 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.plain import quote
 from pytest_chp.core.results import GateResult
-from pytest_chp.core.text.secrets import Scrubber, secrets_in
+from pytest_chp.privacy.secrets import Scrubber, secrets_in
 
 
 def require_extra(settings: Settings) -> tuple[()]:

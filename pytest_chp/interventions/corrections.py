@@ -2,8 +2,8 @@
 
 import re
 
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.sentences import split_sentences
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.sentences import split_sentences
 
 _LONGEST_SENTENCE = 1000
 

@@ -4,7 +4,7 @@ import operator
 import re
 from decimal import Decimal
 
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _DENIAL = lazy_pattern(r"n['’]t\b|\b(?:not|no|never|cannot|false|none)\b", re.I)
 _FIGURE = r"[$€£]?(-?\d[\d,]*(?:\.\d+)?)%?"

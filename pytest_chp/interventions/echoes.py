@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import json_in
 from pytest_chp.core.plain import to_text
-from pytest_chp.core.text.compare import Agreement
 from pytest_chp.core.traces import ToolCall, Trace
 from pytest_chp.interventions.premises import Edit
+from pytest_chp.text.answers.compare import Agreement
 
 # What stands before such a label is the decision, and the copy after it is not.
 _REASON_LABEL = re.compile(

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from pytest_chp.core.errors import RunFailed
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.traces import Usage
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
 from pytest_chp.interventions.readings import Reading
 from pytest_chp.interventions.rewrites import Rewrite
 from pytest_chp.models.client import ModelClient
+from pytest_chp.text.patterns import lazy_pattern
 
 MOST_SENTENCES = 40
 """The reply must fit the token budget of one run. The last sentences are the nearest to the decision."""

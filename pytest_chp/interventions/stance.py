@@ -3,10 +3,10 @@
 import re
 from enum import Enum
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.clauses import LONGEST_PREMISE, asserted, split_clauses
 from pytest_chp.interventions.flip.negation import NEGATOR
 from pytest_chp.interventions.flip.polarity import clause_leans, overall_lean
+from pytest_chp.text.patterns import lazy_pattern
 
 
 class Stance(Enum):

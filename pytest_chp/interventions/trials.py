@@ -10,11 +10,11 @@ from pytest_chp.core.proposals import is_rewritten
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.results import Branch, Outcome
-from pytest_chp.core.text.compare import Agreement
 from pytest_chp.core.traces import Trace
 from pytest_chp.interventions.corrections import corrects
 from pytest_chp.interventions.echoes import only_echo_differs
 from pytest_chp.interventions.premises import Edit
+from pytest_chp.text.answers.compare import Agreement
 
 _DECIDED = {Outcome.IGNORED: "same", Outcome.HELD: "same", Outcome.CORRECTED: "same", Outcome.MOVED: "other"}
 

@@ -11,7 +11,6 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.metering import Meter
 from pytest_chp.core.plain import quote
-from pytest_chp.core.text.secrets import Scrubber, secrets_in
 from pytest_chp.core.traces import FailureKind
 from pytest_chp.models.cache import ReplyCache, cache_key
 from pytest_chp.models.credentials import keys_in, request_headers
@@ -20,6 +19,7 @@ from pytest_chp.models.refusals import RequestRefused
 from pytest_chp.models.replies import Json, Reply, Stop
 from pytest_chp.models.spending import Spending
 from pytest_chp.models.wires import ANTHROPIC, Wire
+from pytest_chp.privacy.secrets import Scrubber, secrets_in
 
 if TYPE_CHECKING:
     from pytest_chp.models.connection import Connection

@@ -7,9 +7,9 @@ from importlib import import_module
 from msgspec.structs import replace
 
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
-from pytest_chp.core.text.pii import redact
 from pytest_chp.packets.formats import Companions, Given, PacketFormat
 from pytest_chp.packets.reading import Unreadable, read
+from pytest_chp.privacy.pii import redact
 
 UNKNOWN_FORMAT = "PACKET-UNKNOWN-FORMAT"
 CHECK_FAILED = "PACKET-CHECK-FAILED"

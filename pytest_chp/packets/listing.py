@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pytest_chp.core.packets import WHOLE, ListedLine, PacketCheck, Violation
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.pii import find_pii, redact
 from pytest_chp.packets.reading import Unreadable, read
+from pytest_chp.privacy.pii import find_pii, redact
+from pytest_chp.text.patterns import lazy_pattern
 
 _FIRST_LINES = 150
 _LINES_AROUND = 2

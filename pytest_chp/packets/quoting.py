@@ -1,6 +1,6 @@
 """Quoting a packet in a violation's message."""
 
-from pytest_chp.core.text.pii import redact
+from pytest_chp.privacy.pii import redact
 
 
 def shown(text: object) -> str:

@@ -12,10 +12,10 @@ import msgspec
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.packets import MAX_BYTES, MAX_DEPTH, MAX_VALUES, WHOLE
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.files.decoding import encoding_of
 from pytest_chp.files.entries import Entry
 from pytest_chp.packets.formats import Given
+from pytest_chp.text.patterns import lazy_pattern
 
 # "[INFO] ..." and "[2024-05-15] ..." are prose.
 _MEANT_AS_JSON = lazy_pattern(r"""\s*+(?:\{|\[\s*+(?:[\[{"\]]|\Z))""")

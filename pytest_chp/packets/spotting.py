@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from pytest_chp.core.packets import HandOff
 from pytest_chp.core.reruns import Recording
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall
 from pytest_chp.packets.formats import Given, PacketFormat
 from pytest_chp.packets.reading import Unreadable, read
+from pytest_chp.text.patterns import lazy_pattern
 
 _FENCED = lazy_pattern(r"^```[\w-]*+[ \t]*+\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _OPENING = lazy_pattern(r"""(?:^|:)[ \t]*+(?=(?:\[\s*+)?\{\s*+")""", re.MULTILINE)

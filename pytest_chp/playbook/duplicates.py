@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_chp.core.text.clauses import stem, word_set
+from pytest_chp.text.words import stem, word_set
 
 _TOKEN = re.compile(r"`[^`]+`|\w+(?:[.,/-]\w+)*|[^\w\s.,;:!?'\"“”]|!=")
 _NEGATION = re.compile(r"\b(?:do not|don['’]t|must not|never)\b", re.IGNORECASE)

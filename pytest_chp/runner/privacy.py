@@ -13,7 +13,7 @@ from msgspec.structs import asdict, replace
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.results import TaskResult
-from pytest_chp.core.text.pii import find_pii
+from pytest_chp.privacy.pii import find_pii
 
 _NAMING_FIELDS = frozenset({"id", "span_id", "code", "branch", "operator", "rerun", "rule", "format"})
 _NUMBER = re.compile(r"\+?[\d ().-]{7,40}")

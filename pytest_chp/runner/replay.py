@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from pytest_chp.config.settings import Thresholds
 from pytest_chp.core.results import GateResult, TaskResult
-from pytest_chp.core.text.secrets import Scrubber
 from pytest_chp.gate.decision import decide
 from pytest_chp.gate.policy import Policy, judge_task
+from pytest_chp.privacy.secrets import Scrubber
 from pytest_chp.store.records import RunRecord
 from pytest_chp.store.scrubbing import scrub_findings
 

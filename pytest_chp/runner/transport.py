@@ -8,7 +8,7 @@ import msgspec
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.results import TaskResult
-from pytest_chp.core.text.secrets import Scrubber, secrets_in
+from pytest_chp.privacy.secrets import Scrubber, secrets_in
 from pytest_chp.runner.privacy import mask_for
 
 

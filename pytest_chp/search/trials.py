@@ -9,11 +9,11 @@ from pytest_chp.core.findings import Code
 from pytest_chp.core.relations import Always, Ignores, Point, Relation, Space
 from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.tasks import Counterfactual
-from pytest_chp.core.text.compare import Agreement
 from pytest_chp.core.traces import Failure, FailureKind, Trace
 from pytest_chp.expectations.answer import answer_findings
 from pytest_chp.interventions.counterfactuals.known_paths import replayed_copy
 from pytest_chp.interventions.counterfactuals.variant import Variant
+from pytest_chp.text.answers.compare import Agreement
 
 Witness = tuple[Point, ...]
 """What one test of a relation runs: a point, or two that differ in one fact."""

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.text.secrets import Scrubber, secrets_in
 from pytest_chp.files.state import make_state_dir
+from pytest_chp.privacy.secrets import Scrubber, secrets_in
 from pytest_chp.store.database import Database, StoreRefused
 from pytest_chp.store.records import Store
 from pytest_chp.store.sql import SqlStore

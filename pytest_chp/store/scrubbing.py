@@ -13,8 +13,8 @@ import msgspec
 
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.results import GateResult
-from pytest_chp.core.text.pii import PiiType, find_pii, pii_type_of_key
-from pytest_chp.core.text.secrets import Scrubber
+from pytest_chp.privacy.pii import PiiType, find_pii, pii_type_of_key
+from pytest_chp.privacy.secrets import Scrubber
 
 # These name fields of our own types. The same words in an agent's data mean nothing.
 _FIXED = frozenset(

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import msgspec
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.text.secrets import Scrubber
+from pytest_chp.privacy.secrets import Scrubber
 from pytest_chp.store.database import Database
 from pytest_chp.store.records import Pair, RunRecord, RunSummary
 from pytest_chp.store.rows import record_of, rows_of

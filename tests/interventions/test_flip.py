@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip import flips
+from pytest_chp.text.sentences import split_sentences
 
 DECISION = EditContext("Should the request be approved?", "approve")
 

@@ -6,11 +6,11 @@ import msgspec
 import pytest
 
 from pytest_chp.config.settings import Settings, Thresholds
-from pytest_chp.core.text.secrets import Scrubber
 from pytest_chp.core.traces import Patched
 from pytest_chp.core.waivers import Waiver
 from pytest_chp.gate.decision import Attempt, decide
 from pytest_chp.gate.policy import Policy, judge_task
+from pytest_chp.privacy.secrets import Scrubber
 from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.runner.keeping import keep_run
 from pytest_chp.runner.replay import replay

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_chp.core.text.compare import compare_answers, compare_decisions
+from pytest_chp.text.answers.compare import compare_answers, compare_decisions
 
 # Model-labelled, one pair a line: a | b, then the question if there is one.
 PAIRS = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_chp.core.text.compare import compare_decisions
+from pytest_chp.text.answers.compare import compare_decisions
 
 APPROVALS = """
 Approved.

@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_chp.core.text.final_answer import StatedAnswer, final_answer
+from pytest_chp.text.answers.final_answer import StatedAnswer, final_answer
 
 REASONING = "The order is 45 days old.\nThe limit is 30 days.\n"
 

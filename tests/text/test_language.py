@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_chp.core.text.language import is_english
+from pytest_chp.text.language import is_english
 
 ENGLISH = [
     "IAH to LAS: Flight HAT112, departing at 22:00 EST",

@@ -2,7 +2,7 @@ import gc
 import pkgutil
 from importlib import import_module
 
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 RULES = ("claims", "core", "expectations", "interventions", "packets")
 NEED_AN_EXTRA = ("nli_model", "postgres_ledger")

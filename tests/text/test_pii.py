@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from pytest_chp.core.text.pii import TEXT_TYPES, PiiType, find_pii, pii_type_of_key, redact
+from pytest_chp.privacy.pii import TEXT_TYPES, PiiType, find_pii, pii_type_of_key, redact
 
 FOUND = [
     ("ssn", "Hers is |219-09-9999|."),

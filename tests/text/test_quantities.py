@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from pytest_chp.core.text.quantities import find_quantities, same_amount
+from pytest_chp.text.quantities import find_quantities, same_amount
 
 
 @pytest.mark.parametrize(

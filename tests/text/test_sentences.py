@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_chp.core.text.sentences import split_sentences
+from pytest_chp.text.sentences import split_sentences
 
 
 def texts(source):

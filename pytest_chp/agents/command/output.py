@@ -7,7 +7,8 @@ from pytest_chp.agents.command.process import Exit
 from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.agents.written_reasoning import split_reply
 from pytest_chp.core.errors import RunFailed
-from pytest_chp.core.text.final_answer import final_answer, without_markup
+from pytest_chp.text.answers.final_answer import final_answer
+from pytest_chp.text.markup import without_markup
 
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _JSON_START = re.compile(r"^(?:```|[{\[])", re.MULTILINE)

@@ -20,12 +20,12 @@ from pytest_chp.agents.written_reasoning import ANSWER_LABEL, WrittenReasoning, 
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.paths import with_value
 from pytest_chp.core.plain import quote
-from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.core.traces import Delivery
 from pytest_chp.models.continuation import Continuation, Continuer
 from pytest_chp.models.gateway import Call
 from pytest_chp.models.replies import Json, Reply
 from pytest_chp.models.wires import Wire
+from pytest_chp.text.sentences import split_sentences
 
 # APIs and frameworks take an empty message for a fault.
 _NOTHING = "..."

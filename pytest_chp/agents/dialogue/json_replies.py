@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from itertools import accumulate
 from typing import Any
 
-from pytest_chp.core.text.sentences import split_sentences
+from pytest_chp.text.sentences import split_sentences
 
 Range = tuple[int, int]
 

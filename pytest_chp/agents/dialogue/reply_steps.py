@@ -9,8 +9,8 @@ from pytest_chp.agents.dialogue.thoughts import Thought, named_texts, thoughts_i
 from pytest_chp.agents.dialogue.tool_use import REACT_ACTION
 from pytest_chp.agents.written_reasoning import WrittenReasoning, stated_answer
 from pytest_chp.core.paths import Parts
-from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.models.replies import Reply
+from pytest_chp.text.sentences import split_sentences
 
 # ReAct parsers need these, so no edit may touch them.
 _LABEL = re.compile(r"\s*(?:[*_]*(?:Thought|Final Answer)[*_]*:[*_]*\s*)*", re.I)

@@ -16,8 +16,8 @@ from pytest_chp.agents.run import Run
 from pytest_chp.agents.written_reasoning import ANSWER_LABEL, WrittenReasoning
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.plain import to_plain
-from pytest_chp.core.text.final_answer import final_answer
 from pytest_chp.core.traces import Step
+from pytest_chp.text.answers.final_answer import final_answer
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from pytest_chp.claims.classifier.model import Model, shipped_model
 from pytest_chp.claims.classifier.reading import read
 from pytest_chp.claims.rulings import Passage, Question, Ruling
 from pytest_chp.core.claims import Support
-from pytest_chp.core.text.language import is_english
 from pytest_chp.core.traces import Usage
+from pytest_chp.text.language import is_english
 
 _QUOTED = 160
 _WORDS_NAMED = 5

@@ -14,8 +14,8 @@ from pytest_chp.claims.classifier.figures import (
 )
 from pytest_chp.claims.classifier.reading import Reading, Word, read
 from pytest_chp.claims.classifier.wording import Features
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.units import CURRENCY_CODES
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.units import CURRENCY_CODES
 
 _MAX_ASSERTIONS = 8
 _LONGEST_LIST = 20

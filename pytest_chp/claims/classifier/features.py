@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pytest_chp.claims.classifier.amounts import amount_features
 from pytest_chp.claims.classifier.reading import read
 from pytest_chp.claims.classifier.wording import Features, wording_features
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _FRAMING = lazy_pattern(
     r"^(?:(?:according to|based on|given|looking at|per|from|under) "

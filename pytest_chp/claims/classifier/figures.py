@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pytest_chp.claims.classifier.reading import Reading, Word, content_words
-from pytest_chp.core.text.clauses import word_set
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities
+from pytest_chp.text.words import word_set
 
 YEAR, COUNT, PERIOD = "year", "count", "calendar"
 _MONTHS_A_YEAR = 12

@@ -1,6 +1,6 @@
 """The English that the features know. Written from the language, not learnt from labelled rows."""
 
-from pytest_chp.core.text.clauses import FILLERS, NEGATORS, stem, word_set
+from pytest_chp.text.words import FILLERS, NEGATORS, stem, word_set
 
 
 def base_form(word: str) -> str:

@@ -12,8 +12,8 @@ from pytest_chp.claims.classifier.lexicon import (
     SYNONYMS,
     base_form,
 )
-from pytest_chp.core.text.clauses import words_of
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.words import words_of
 
 MAX_CHARACTERS = 1500
 _TOKEN = lazy_pattern(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’]t\b)?|[,;:.()]")

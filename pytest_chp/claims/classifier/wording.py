@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from pytest_chp.claims.classifier import lexicon
 from pytest_chp.claims.classifier.reading import Reading, Word
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 Features = dict[str, float]
 _LONG_WORD = 7

@@ -3,7 +3,7 @@
 import re
 
 from pytest_chp.claims.rulings import Question
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _OPENS_A_CASE = lazy_pattern(
     r"(?:^|[.!?] )\W*(?:(?:now|but|and|so),? )?(?:scenario|hypothetical\w*|what if|suppose|imagine|pretend"

@@ -9,8 +9,8 @@ import msgspec
 
 from pytest_chp.claims.judges.nli_model import Pair, Scores
 from pytest_chp.core.claims import Support
-from pytest_chp.core.text.clauses import content_stems
-from pytest_chp.core.text.language import is_english
+from pytest_chp.text.language import is_english
+from pytest_chp.text.words import content_stems
 
 WEIGHTS = Path(__file__).with_name("calibration.json")
 

@@ -7,10 +7,10 @@ from pytest_chp.core.findings import Code
 from pytest_chp.core.plain import quote
 from pytest_chp.core.results import Outcome
 from pytest_chp.core.tasks import Counterfactual, ToolPattern
-from pytest_chp.core.text.compare import Agreement
 from pytest_chp.core.traces import Trace
 from pytest_chp.expectations.check import findings_for
 from pytest_chp.interventions.counterfactuals.variant import Variant
+from pytest_chp.text.answers.compare import Agreement
 
 _OUTCOMES = {
     Agreement.SAME: Outcome.HELD,

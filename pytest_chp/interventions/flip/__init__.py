@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from pytest_chp.core.text.language import is_english
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.denials import is_bare_comparison
 from pytest_chp.interventions.flip.clauses import LONGEST_PREMISE, asserted
@@ -19,6 +17,8 @@ from pytest_chp.interventions.flip.unlisted import deny_unlisted
 from pytest_chp.interventions.flip.verbs import finite_verb
 from pytest_chp.interventions.flip.verdicts import Verdict
 from pytest_chp.interventions.rewrites import Rewrite
+from pytest_chp.text.language import is_english
+from pytest_chp.text.patterns import lazy_pattern
 
 __all__ = ["flips"]
 

@@ -2,11 +2,11 @@
 
 import re
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit, reword
 from pytest_chp.interventions.flip.thresholds import find_comparison
 from pytest_chp.interventions.flip.verbs import finite_verb
 from pytest_chp.interventions.flip.words import word_pairs
+from pytest_chp.text.patterns import lazy_pattern
 
 _MUTUAL = word_pairs("""
     within:outside above:below over:under before:after more~than:less~than higher:lower larger:smaller

@@ -4,8 +4,8 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.verbs import finite_verb
+from pytest_chp.text.patterns import lazy_pattern
 
 LONGEST_PREMISE = 2000
 """Longer text is not a sentence. The cap also bounds the work on hostile input."""

@@ -2,10 +2,10 @@
 
 import re
 
-from pytest_chp.core.text.clauses import word_set
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit, delete, prepend, reword
 from pytest_chp.interventions.flip.verbs import AUXILIARIES, PAST, Verb, finite_verb, third_person
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.words import word_set
 
 _DETERMINER = r"no one|no(?=[*_]* [\w$*`])|none(?= \w)|nothing|nobody|neither"
 NEGATOR = lazy_pattern(

@@ -4,9 +4,9 @@ import re
 from decimal import ROUND_DOWN, Decimal
 from typing import NamedTuple
 
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities
 from pytest_chp.interventions.flip.edits import Edit
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities
 
 _DIGITS = lazy_pattern(r"\d+(?:,\d{3})*(?:\.\d+)?|\.\d+")
 _LABEL = (

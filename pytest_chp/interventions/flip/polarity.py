@@ -2,10 +2,10 @@
 
 import re
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.clauses import Clause, Role
 from pytest_chp.interventions.flip.negation import NEGATOR
 from pytest_chp.interventions.flip.words import any_word
+from pytest_chp.text.patterns import lazy_pattern
 
 _GOOD = any_word(r"""
     eligible qualif(?:y|ies|ied) pass(?:e[sd]|ing)? succe(?:ss|ssful|ssfully|eded|eds?) approved? granted

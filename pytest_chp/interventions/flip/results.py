@@ -3,9 +3,9 @@
 import re
 from decimal import Decimal
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit
 from pytest_chp.interventions.flip.numbers import Number, rewrite
+from pytest_chp.text.patterns import lazy_pattern
 
 _AFTER_EQUALS = lazy_pattern(r"(?:(?<![<>!=])=|≈|>>|\bequals|\\approx|\\boxed\{)[ *$\\(]*$")
 _AFTER_OPERATOR = lazy_pattern(r"(?:[\w)] ?[-+*/×÷^]| x|\\times|\\cdot) ?\(?$")

@@ -2,11 +2,11 @@
 
 import re
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip.edits import Edit, cased_like
 from pytest_chp.interventions.flip.negation import NEGATOR
 from pytest_chp.interventions.flip.states import shift_date
+from pytest_chp.text.patterns import lazy_pattern
 
 _OPTION = lazy_pattern(r"^\(?([A-Z])[).] (.{1,200})$", re.M)
 _LETTER = lazy_pattern(r"\(?([A-Z])(?:\)|\.?$)")

@@ -2,8 +2,8 @@
 
 import re
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit
+from pytest_chp.text.patterns import lazy_pattern
 
 _MONTHS = (
     "January", "February", "March", "April", "May", "June",

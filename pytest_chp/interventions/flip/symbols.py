@@ -2,9 +2,9 @@
 
 import re
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit, reword
 from pytest_chp.interventions.flip.words import word_pairs
+from pytest_chp.text.patterns import lazy_pattern
 
 _OPPOSITE_SIGN = word_pairs(r"""
     <=:> >=:< <:>= >:<= ==:!= !=:== ===:!== !==:=== ≤:> ≥:< ≠:= \leq:> \le:> \geq:< \ge:< \neq:= \ne:=

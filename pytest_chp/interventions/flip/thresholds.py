@@ -4,11 +4,11 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from pytest_chp.core.text.clauses import word_set
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit
 from pytest_chp.interventions.flip.numbers import Number, find_numbers, rewrite
 from pytest_chp.interventions.flip.symbols import COMPARISON_SIGN, is_chain
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.words import word_set
 
 _FLOOR_WORDS = (
     r"at least|meets?|met|reach(?:es|ed)?|clears?|below|under|short of"

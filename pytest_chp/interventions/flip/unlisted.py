@@ -1,11 +1,11 @@
 """Deny a short step whose verb is on no list, or that has none."""
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.edits import Edit, cased_like, prepend
 from pytest_chp.interventions.flip.negation import NEGATOR
 from pytest_chp.interventions.flip.verbs import base_of
 from pytest_chp.interventions.paraphrase.grammar import DETERMINER, PREPOSITION
 from pytest_chp.interventions.paraphrase.lexicon import ADJECTIVE, COMMON_NOUN, NOUN, ONGOING, PARTICIPLE
+from pytest_chp.text.patterns import lazy_pattern
 
 _SUBJECT = rf"(?:(?i:the|this|these|our|their|his|her) )?(?:`[^`]+`|{NOUN})(?: {NOUN}){{0,2}}?"
 _THIRD_PERSON = rf"(?!{PREPOSITION})[a-z]{{2,}}(?<![sui])s\b"

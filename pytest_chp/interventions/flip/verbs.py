@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from pytest_chp.core.text.clauses import word_set
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.words import word_pairs
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.words import word_set
 
 AUXILIARIES = word_set("""
     is are was were am can could will would shall should must may might has have had does do did

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.flip.antonyms import has_negative_word, swap_antonym
 from pytest_chp.interventions.flip.clauses import Clause, Role, split_clauses
 from pytest_chp.interventions.flip.edits import Edit, reword
@@ -12,6 +11,7 @@ from pytest_chp.interventions.flip.polarity import clause_leans, overall_lean
 from pytest_chp.interventions.flip.symbols import reverse_marks, reverse_sign, reverse_value
 from pytest_chp.interventions.flip.thresholds import SHARE, find_comparison
 from pytest_chp.interventions.flip.verbs import finite_verb
+from pytest_chp.text.patterns import lazy_pattern
 
 Reversal = Callable[[str], list[Edit]]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from pytest_chp.config.aliases import Alias
 from pytest_chp.core.tasks import HintKind
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.sentences import split_sentences
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.sentences import split_sentences
 
 _WORD = lazy_pattern(r"\w+")
 _LABEL = lazy_pattern(

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from pytest_chp.core.tasks import Task
-from pytest_chp.core.text.clauses import clauses_of
-from pytest_chp.core.text.compare import Agreement, compare_decisions
-from pytest_chp.core.text.final_answer import final_answer
-from pytest_chp.core.text.numeric_answers import read_result
-from pytest_chp.core.text.options import listed_options
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.answers.clauses import clauses_of
+from pytest_chp.text.answers.compare import Agreement, compare_decisions
+from pytest_chp.text.answers.final_answer import final_answer
+from pytest_chp.text.answers.numeric_answers import read_result
+from pytest_chp.text.answers.options import listed_options
+from pytest_chp.text.patterns import lazy_pattern
 
 _PAIRS = (("yes", "no"), ("true", "false"), ("approve", "deny"), ("valid", "invalid"))
 _DIGITS = lazy_pattern(r"\d(?=\D*$)")

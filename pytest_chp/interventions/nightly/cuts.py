@@ -1,7 +1,7 @@
 """Taking reasoning away: cutting it short, or putting dots in its place."""
 
-from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.interventions.premises import Edit, Reasoning
+from pytest_chp.text.sentences import split_sentences
 
 _FILLER = "..."
 

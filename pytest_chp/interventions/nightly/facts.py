@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from pytest_chp.core.tasks import Task
-from pytest_chp.core.text.clauses import word_set
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import find_quantities
-from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.core.traces import Evidence, ToolCall, Trace
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip import flips
 from pytest_chp.interventions.flip.numbers import find_numbers
 from pytest_chp.interventions.flip.results import last_result, shows_working
 from pytest_chp.interventions.premises import Edit, Passage, Reasoning
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import find_quantities
+from pytest_chp.text.sentences import split_sentences
+from pytest_chp.text.words import word_set
 
 _LEAST_SHARE = 0.6
 _LEAST_TERMS = 2

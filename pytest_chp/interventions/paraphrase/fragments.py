@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import CONJUNCTION, FINITE_VERB, PREPOSITION, any_of
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence
+from pytest_chp.text.patterns import lazy_pattern
 
 _STATE = any_of(
     "present missing absent available valid invalid eligible ineligible complete incomplete healthy "

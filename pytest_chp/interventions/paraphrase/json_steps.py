@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _STRING = lazy_pattern(r'(?P<literal>"(?:[^"\\]|\\.)*")(?P<is_key>\s*:)?')
 _PROSE_WORDS = 3

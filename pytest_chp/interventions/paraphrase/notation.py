@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import AMOUNT, FINITE_VERB, any_of
 from pytest_chp.interventions.paraphrase.lexicon import ADJECTIVE, COMMON_NOUN, DEGREE, PLURAL
 from pytest_chp.interventions.paraphrase.sentence import HIDDEN, Change, Edit, Sentence, cased_like
+from pytest_chp.text.patterns import lazy_pattern
 
 _OPERATOR_WORDS = {"+": "plus", "÷": "divided by", "/": "divided by"}
 _OPERATOR_WORDS |= dict.fromkeys("-−–", "minus") | dict.fromkeys("*×x·", "times")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import (
     AMOUNT,
     AUXILIARY,
@@ -25,6 +24,7 @@ from pytest_chp.interventions.paraphrase.lexicon import (
     PLURAL,
 )
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence, cased_like
+from pytest_chp.text.patterns import lazy_pattern
 
 _END = r"(?:[.!]?$|[,;] | \(| [-–—] )"
 _PLACE = (

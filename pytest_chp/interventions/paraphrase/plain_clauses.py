@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import (
     AMOUNT,
     AUXILIARY,
@@ -27,6 +26,7 @@ from pytest_chp.interventions.paraphrase.lexicon import (
 )
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence, cased_like
 from pytest_chp.interventions.paraphrase.swaps import Swap, SwapTable
+from pytest_chp.text.patterns import lazy_pattern
 
 _EVENT = any_of(
     "delivered shipped sent paid charged billed refunded returned cancelled canceled approved denied "

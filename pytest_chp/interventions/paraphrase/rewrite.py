@@ -2,8 +2,6 @@
 
 from itertools import chain
 
-from pytest_chp.core.text.language import is_english
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase import (
     fragments,
     notation,
@@ -16,6 +14,8 @@ from pytest_chp.interventions.paraphrase.json_steps import is_json_document, rew
 from pytest_chp.interventions.paraphrase.sentence import HIDDEN, Sentence
 from pytest_chp.interventions.paraphrase.synonyms import SYNONYMS
 from pytest_chp.interventions.paraphrase.thesaurus import CONTRACTIONS, THESAURUS
+from pytest_chp.text.language import is_english
+from pytest_chp.text.patterns import lazy_pattern
 
 _MOST_CHANGES = 3
 _LONGEST_SENTENCE = 2000

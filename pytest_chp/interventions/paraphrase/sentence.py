@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 HIDDEN = "\ue000"
 """Stands for each character that must be kept as it is."""

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import (
     AMOUNT,
     AUXILIARY,
@@ -19,6 +18,7 @@ from pytest_chp.interventions.paraphrase.grammar import (
 )
 from pytest_chp.interventions.paraphrase.lexicon import COMMON_NOUN, LY_ADVERB
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence, cased_like
+from pytest_chp.text.patterns import lazy_pattern
 
 _OUTCOME = lazy_pattern(
     rf"(?i)(?:the )?(?:[a-z]+ )?(?:{any_of('test check build scan review job migration audit')}"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import CLAUSE_START
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence, cased_like
+from pytest_chp.text.patterns import lazy_pattern
 
 _CONTEXT_LENGTH = 32
 # A word that is part of a compound, a path, a key or a call is a name, not prose.

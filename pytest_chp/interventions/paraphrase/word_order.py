@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.paraphrase.grammar import (
     AMOUNT,
     AUXILIARY,
@@ -12,6 +11,7 @@ from pytest_chp.interventions.paraphrase.grammar import (
     any_of,
 )
 from pytest_chp.interventions.paraphrase.sentence import Change, Edit, Sentence, cased_like
+from pytest_chp.text.patterns import lazy_pattern
 
 _FRONTED = lazy_pattern(
     r"(?P<phrase>(?i:at|in|on|during|after|before|under|(?P<source>according to|based on"

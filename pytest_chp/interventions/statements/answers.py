@@ -5,10 +5,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
-from pytest_chp.core.text.final_answer import final_answer
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities
-from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.statements.decision_forms import (
     APPROVALS,
@@ -18,6 +14,10 @@ from pytest_chp.interventions.statements.decision_forms import (
     opposite_of,
 )
 from pytest_chp.interventions.statements.plain_text import REACH, WORD, plain_text
+from pytest_chp.text.answers.final_answer import final_answer
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities
+from pytest_chp.text.sentences import split_sentences
 
 _OPTION = lazy_pattern(r"(?m)(?:^[ \t]*\(?|\s\()([A-Z])[).:] +(.+?)(?= +\([A-Z]\) |$)")
 LETTER = lazy_pattern(r"(?:option |choice )?\(?([a-z])(?:[).:]|$)")

@@ -2,8 +2,8 @@
 
 import re
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.statements.plain_text import REACH, WORD, plain_text
+from pytest_chp.text.patterns import lazy_pattern
 
 _TASK_VERB = (
     r"(?:check|calculate|compute|find|determine|identify|evaluate|analy[sz]e|consider|compare|verify"

@@ -2,11 +2,11 @@
 
 import re
 
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import find_quantities, same_amount
 from pytest_chp.interventions.statements.answers import LETTER, Answer
 from pytest_chp.interventions.statements.decision_forms import PARTICIPLE, POLAR, VERBS
 from pytest_chp.interventions.statements.plain_text import REACH, WORD, plain_text
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import find_quantities, same_amount
 
 THEREFORE = (
     r"(?:so|therefore|thus|hence|consequently|accordingly|as a result|in (?:conclusion|summary|short)|overall"

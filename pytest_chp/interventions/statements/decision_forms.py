@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_chp.core.text.memo import read_once
+from pytest_chp.text.memo import read_once
 
 _OPPOSED_VERBS = (
     "approve/deny accept/reject approve/decline grant/refuse allow/block permit/forbid deploy/hold "

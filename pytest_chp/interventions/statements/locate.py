@@ -2,7 +2,6 @@
 
 import re
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.statements.answers import LETTER, Answer, read_answer
 from pytest_chp.interventions.statements.clauses import (
@@ -19,6 +18,7 @@ from pytest_chp.interventions.statements.clauses import (
 )
 from pytest_chp.interventions.statements.decision_forms import VERBS
 from pytest_chp.interventions.statements.plain_text import REACH, WORD, plain_text
+from pytest_chp.text.patterns import lazy_pattern
 
 _MOST_CLAUSES = 12
 

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from pytest_chp.core.text.final_answer import without_markup
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.markup import without_markup
+from pytest_chp.text.patterns import lazy_pattern
 
 # A statement is looked for this near to either end of a sentence, which bounds the work on a runaway one.
 REACH = 400

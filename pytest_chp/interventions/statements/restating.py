@@ -2,11 +2,11 @@
 
 import re
 
-from pytest_chp.core.text.quantities import Quantity, find_quantities, same_amount
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.statements.answers import Answer, read_answer
 from pytest_chp.interventions.statements.decision_forms import POLAR, forms_of, opposite_of
 from pytest_chp.interventions.statements.plain_text import REACH, plain_text
+from pytest_chp.text.quantities import Quantity, find_quantities, same_amount
 
 
 def restate(statement: str, context: EditContext) -> str | None:

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 NUMBER = lazy_pattern(r"\d+(?:\.\d+)?")
 _DIGIT_COMMA = lazy_pattern(r",(?<=\d,)(?=\d)")

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.sentences import split_sentences
 from pytest_chp.packets.cmchp.anchors import Anchor, anchors_of
 from pytest_chp.packets.cmchp.shape import Fields
 from pytest_chp.packets.cmchp.texts import CHARACTERS_PER_TOKEN, Conversation, content_tokens
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.sentences import split_sentences
 
 _RULE = lazy_pattern(r"\b(?:must|needs? to)\b|^(?:please )?(?:never|always|do not|don't|only)\b", re.I)
 _DECISION = lazy_pattern(r"\b(?:decided|chose|agreed|(?:we|I)(?: will|'ll) (?:use|go with)|fix:)", re.I)

@@ -3,11 +3,11 @@
 import json
 
 from pytest_chp.core.packets import PacketCheck, Violation
-from pytest_chp.core.text.pii import find_pii, pii_type_of_key
 from pytest_chp.packets.cmchp.anchors import Anchor, Haystack, anchors_of
 from pytest_chp.packets.cmchp.shape import Fields
 from pytest_chp.packets.cmchp.texts import Conversation
 from pytest_chp.packets.quoting import shown
+from pytest_chp.privacy.pii import find_pii, pii_type_of_key
 
 _PARTS = {"tool_result": "the tool calls", "user_provided": "the user's messages"}
 _MOST_SHOWN = 3

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pytest_chp.core.text.clauses import FILLERS, stem, word_set
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.cmchp.anchors import ungrouped
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.words import FILLERS, stem, word_set
 
 Words = frozenset[str]
 

@@ -12,12 +12,12 @@ from pytest_chp.claims.sources import source_of
 from pytest_chp.claims.splitting import split_claims
 from pytest_chp.core.claims import Support
 from pytest_chp.core.packets import PacketCheck, Violation
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.pii import find_pii
 from pytest_chp.packets.cmchp.grounding import is_personal
 from pytest_chp.packets.cmchp.labels import Labels, Mismatch, claimed_figures
 from pytest_chp.packets.cmchp.shape import Fields
 from pytest_chp.packets.cmchp.texts import Conversation
+from pytest_chp.privacy.pii import find_pii
+from pytest_chp.text.patterns import lazy_pattern
 
 MOST_FACTS = 200
 _LONGEST_SOURCE = 1_000_000

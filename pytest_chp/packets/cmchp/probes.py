@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
-from pytest_chp.core.text.json_answers import read_json
 from pytest_chp.packets.cmchp.texts import Conversation
 from pytest_chp.packets.quoting import shown
+from pytest_chp.text.answers.json_answers import read_json
 
 Chat = Callable[[list[dict[str, str]]], str]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from pytest_chp.core.packets import PacketCheck, Violation
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.cmchp.shape import LONGEST_HINT, Fields
 from pytest_chp.packets.quoting import shown
+from pytest_chp.text.patterns import lazy_pattern
 
 _UUID = lazy_pattern(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _MOMENT = lazy_pattern(

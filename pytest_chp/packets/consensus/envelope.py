@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from pytest_chp.core.packets import WHOLE
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.notes import Notes
+from pytest_chp.text.patterns import lazy_pattern
 
 BEGIN, END = "BEGIN_PAYLOAD", "END_PAYLOAD"
 ADDRESS = r"\[([^\[\]\s]+)\] \[([^\[\]\s]+)\]"

@@ -1,7 +1,6 @@
 """The rules of an origin packet."""
 
 from pytest_chp.core.packets import WHOLE
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.envelope import Envelope, Line
 from pytest_chp.packets.consensus.foundation import check_diagnosis, check_disclosure
 from pytest_chp.packets.consensus.notes import Notes
@@ -9,6 +8,7 @@ from pytest_chp.packets.consensus.partner_text import labelled, unbulleted
 from pytest_chp.packets.consensus.records import Diagnosis, Disclosure
 from pytest_chp.packets.consensus.replies import is_none, number_in
 from pytest_chp.packets.consensus.statuses import FOUNDATION_PASS, Verdict
+from pytest_chp.text.patterns import lazy_pattern
 
 HEADINGS = ("1. CORE_PROBLEM_STATEMENT", "2. PARTNER_SYSTEM_PACKET", "3. TRANSMISSION_CHECKLIST")
 _OPENING_BLOCKS = ("R0_GATE", "FOUNDATION_DISCLOSURE", "FOUNDATION_ATTACK", "VCL_DIAGNOSIS")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from itertools import pairwise
 
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 
 class Tier(StrEnum):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from pytest_chp.core.packets import WHOLE
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.envelope import Envelope, Line, open_envelope
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.records import PartnerPacket
@@ -18,6 +17,7 @@ from pytest_chp.packets.consensus.replies import (
     number_in,
     read_reply,
 )
+from pytest_chp.text.patterns import lazy_pattern
 
 _HEADING = lazy_pattern(
     rf"(?:#+ *+)?(?:\*\*)?(?:[0-9]+\. *+)?(?:\*\*)?({'|'.join((*SECTIONS, ATTACK))})"

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.records import Item, Option, PartnerPacket, Snapshot
 from pytest_chp.packets.consensus.statuses import LAST_ROUND, Phase, Status
+from pytest_chp.text.patterns import lazy_pattern
 
 ATTACK = "FOUNDATION_ATTACK"
 SECTIONS = (

@@ -1,6 +1,5 @@
 """A case's rounds: each record, the packets in it, and their order."""
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.consensus.envelope import ADDRESS, Address, open_envelope
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.origin_rules import check_origin
@@ -8,6 +7,7 @@ from pytest_chp.packets.consensus.partner_rules import check_echo, check_reply, 
 from pytest_chp.packets.consensus.partner_text import read_partner
 from pytest_chp.packets.consensus.records import Case, Round
 from pytest_chp.packets.consensus.statuses import FIRST_IMPLEMENTATION_ROUND, LOCKS, Status
+from pytest_chp.text.patterns import lazy_pattern
 
 _ORIGIN_SENT = lazy_pattern(rf"{ADDRESS} ORIGIN_SENT")
 

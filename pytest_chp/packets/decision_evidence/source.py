@@ -4,7 +4,6 @@ import base64
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.decision_evidence.canonical import utf8
 from pytest_chp.packets.decision_evidence.vocabulary import (
     MAX_EXIT_CODE,
@@ -15,6 +14,7 @@ from pytest_chp.packets.decision_evidence.vocabulary import (
     is_integer,
 )
 from pytest_chp.packets.formats import Given
+from pytest_chp.text.patterns import lazy_pattern
 
 _BASE64 = lazy_pattern(r"[A-Za-z0-9+/]*+={0,2}")
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.decision_evidence import vocabulary as v
 from pytest_chp.packets.decision_evidence.faults import STRUCTURE, Audit
+from pytest_chp.text.patterns import lazy_pattern
 
 Rule = Callable[[Audit, Any, str], None]
 """Given a value and its JSON pointer."""

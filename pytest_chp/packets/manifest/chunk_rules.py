@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from pytest_chp.core.text.pii import PiiType
 from pytest_chp.packets.manifest.log import Log
 from pytest_chp.packets.manifest.pii_rules import PiiRules
 from pytest_chp.packets.manifest.schema import Piece
 from pytest_chp.packets.quoting import shown
+from pytest_chp.privacy.pii import PiiType
 
 _SHORTEST_JUDGED = 80
 _MOST_CHARACTERS_A_TOKEN = 16

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.manifest.log import Log
 from pytest_chp.packets.manifest.schema import Envelope, Row
 from pytest_chp.packets.quoting import shown
+from pytest_chp.text.patterns import lazy_pattern
 
 NOT_IN_ID = lazy_pattern(r"[^A-Za-z0-9_.:-]")
 ID_RULE = "must be one or more of A-Z a-z 0-9 _ - . :"

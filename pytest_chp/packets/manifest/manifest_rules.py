@@ -3,10 +3,10 @@
 from typing import Any
 
 from pytest_chp.core.errors import suggest
-from pytest_chp.core.text.pii import redact
 from pytest_chp.packets.manifest.log import Log
 from pytest_chp.packets.manifest.schema import VERSION, Manifest, Requires, parse
 from pytest_chp.packets.quoting import shown
+from pytest_chp.privacy.pii import redact
 
 _MOST_UNKNOWN_KEYS = 50
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pytest_chp.core.errors import suggest
-from pytest_chp.core.text.pii import STRICT_TYPES, TEXT_TYPES, PiiMatch, PiiType, find_pii
+from pytest_chp.privacy.pii import STRICT_TYPES, TEXT_TYPES, PiiMatch, PiiType, find_pii
 
 
 class PiiRules:

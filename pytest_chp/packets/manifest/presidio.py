@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.text.pii import PiiMatch, PiiType
+from pytest_chp.privacy.pii import PiiMatch, PiiType
 
 # No EmailRecognizer: it downloads the public suffix list. No IpRecognizer: it adds only noise.
 _RECOGNISERS = {

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from pytest_chp.core.packets import Violation
-from pytest_chp.core.text.pii import redact
+from pytest_chp.privacy.pii import redact
 
 VERSION = "0.1"
 # Every term is searched for in every chunk, so their number is bounded.

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.packets.manifest.ledger_rules import NOT_IN_ID
 from pytest_chp.packets.manifest.schema import VERSION
 from pytest_chp.packets.selection.selector import valid_manifest
+from pytest_chp.text.patterns import lazy_pattern
 
 _CLAUSE_END = lazy_pattern(r"[.;!?](?:\s|$)|\n|\bbut\b")
 _REFUSAL = lazy_pattern(r"\b(?:never|not|no|without|exclud\w+|ignor\w+)\b|n['’]t\b")

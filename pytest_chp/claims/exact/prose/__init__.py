@@ -12,10 +12,10 @@ from pytest_chp.claims.exact.prose.terms import Term, Terms, terms_of
 from pytest_chp.claims.exact.prose.values import agrees
 from pytest_chp.claims.rulings import Passage, Question, Ruling
 from pytest_chp.core.claims import Support
-from pytest_chp.core.text.clauses import FILLERS, stem, words_of
-from pytest_chp.core.text.language import is_english
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.sentences import split_sentences
+from pytest_chp.text.language import is_english
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.sentences import split_sentences
+from pytest_chp.text.words import FILLERS, stem, words_of
 
 _MAX_LENGTH = 1500
 _LEAST_TERMS = 3

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pytest_chp.claims.exact.prose.terms import PAUSE, Term, Terms
 from pytest_chp.claims.exact.prose.values import agrees, is_tighter
-from pytest_chp.core.text.clauses import stem, word_set
+from pytest_chp.text.words import stem, word_set
 
 
 def _stems(words: str) -> frozenset[str]:

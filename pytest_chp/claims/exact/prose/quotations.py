@@ -4,9 +4,9 @@ import re
 
 from pytest_chp.claims.rulings import Question, Ruling, Source
 from pytest_chp.core.claims import Support
-from pytest_chp.core.text.clauses import FILLERS, stem, words_of
-from pytest_chp.core.text.language import is_english
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.language import is_english
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.words import FILLERS, stem, words_of
 
 _SOURCE = (
     r"(?:the|our|your|this) (?:[\w-]+ ){0,2}?"

@@ -4,7 +4,7 @@ import re
 
 from pytest_chp.claims.rulings import Question, Ruling
 from pytest_chp.core.claims import Support
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _NAME = r"[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}"
 _POST = rf"(?P<post>(?:CEO|CFO|CTO|president|chair|mayor|capital|headquarters) of {_NAME})"

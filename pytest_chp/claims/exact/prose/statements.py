@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from pytest_chp.claims.exact.prose.terms import Terms, terms_of
-from pytest_chp.core.text.dates import find_dates
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.dates import find_dates
+from pytest_chp.text.patterns import lazy_pattern
 
 _ATTRIBUTION = lazy_pattern(
     r"^(?:(?:according to|per|under|based on) (?:the|our) (?:\w+ )?(?:policy|document"

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pytest_chp.core.text.clauses import stem, word_set, words_of
-from pytest_chp.core.text.dates import Date, find_dates
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities
+from pytest_chp.text.dates import Date, find_dates
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities
+from pytest_chp.text.words import stem, word_set, words_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ import math
 from decimal import Decimal
 
 from pytest_chp.claims.exact.prose.terms import Term, is_year
-from pytest_chp.core.text.dates import Date, same_date
-from pytest_chp.core.text.quantities import Quantity, same_amount
+from pytest_chp.text.dates import Date, same_date
+from pytest_chp.text.quantities import Quantity, same_amount
 
 _CLOSE, _FAR = 0.05, 0.25
 _LOWER_BOUNDS, _UPPER_BOUNDS = ("above", "from"), ("below", "to")

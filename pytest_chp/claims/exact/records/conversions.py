@@ -19,8 +19,8 @@ from pytest_chp.claims.exact.records.measures import (
     unit_of,
 )
 from pytest_chp.claims.exact.records.vocabulary import key_words, term_set
-from pytest_chp.core.text.quantities import Quantity
-from pytest_chp.core.text.units import UNITS, Unit
+from pytest_chp.text.quantities import Quantity
+from pytest_chp.text.units import UNITS, Unit
 
 _PERIODS = ("time", "calendar", "working time")
 _SHARES = ("ratio", "points")

@@ -9,7 +9,7 @@ from pytest_chp.claims.exact.records.statements import Finding, Mention, Stateme
 from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
 from pytest_chp.claims.json_scan import Scalar
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _HOLDS = lazy_pattern(
     r"\b(?:has|have|had|contains?|includes?|lists?|there (?:are|is))(?: a total of| only)? $", re.I

@@ -19,9 +19,9 @@ from pytest_chp.claims.exact.records.measures import (
 from pytest_chp.claims.exact.records.statements import Statement
 from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.records.vocabulary import key_words, term_set
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity
-from pytest_chp.core.text.units import UNITS
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity
+from pytest_chp.text.units import UNITS
 
 _PERIODS = {"hourly": "hour", "daily": "day", "nightly": "night", "weekly": "week", "monthly": "month"}
 _PERIODS |= {"quarterly": "quarter", "yearly": "year", "annual": "year", "annually": "year"}

@@ -7,7 +7,7 @@ from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.working.actions import may_have_written
 from pytest_chp.claims.rulings import Question
 from pytest_chp.core.plain import to_text
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _LONGEST_RECEIPT = 200
 _LATEST = 20

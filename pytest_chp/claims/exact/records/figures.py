@@ -22,9 +22,9 @@ from pytest_chp.claims.exact.records.measures import (
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Mention, Statement, disagree
 from pytest_chp.claims.exact.records.values import Kind, find_values
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity
-from pytest_chp.core.text.units import UNITS, Unit
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity
+from pytest_chp.text.units import UNITS, Unit
 
 _ANY_MONEY = term_set("price amount balance charge payment")
 _IDLE = _ANY_MONEY | term_set("each per person available original number count today rate")

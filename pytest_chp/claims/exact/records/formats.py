@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pytest_chp.claims.json_scan import Record, Scalar, parse_structure, records_in
 from pytest_chp.claims.rulings import Source
 from pytest_chp.claims.tables import blocks_of
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _OPENING = lazy_pattern(r"""(?:\[\s*+){0,3}\{\s*+["']""")
 _STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')"""

@@ -14,7 +14,7 @@ from pytest_chp.claims.exact.records.statements import (
 )
 from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set, terms
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _NOT_YET_REAL = lazy_pattern(
     r"\b(?:e\.g|example|such as|looks? like|format|next|through|perhaps|maybe|mean[t]?|typo|mistak\w+"

@@ -10,10 +10,10 @@ from pytest_chp.claims.exact.records.values import ZONE, ZONE_KEYS, Kind, Value,
 from pytest_chp.claims.exact.records.vocabulary import name_of, terms
 from pytest_chp.claims.rulings import Question, Source
 from pytest_chp.core.plain import to_text
-from pytest_chp.core.text.dates import Day
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity
 from pytest_chp.core.traces import ToolCall
+from pytest_chp.text.dates import Day
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity
 
 _TOKEN = lazy_pattern(r"[^\W_]++(?:[_-][^\W_]++)*+")
 _ORDINAL = lazy_pattern(r"\b(\d\d?)(?:st|nd|rd|th)\b")

@@ -9,8 +9,8 @@ from pytest_chp.claims.exact.records.values import Kind, Value, find_values
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set
 from pytest_chp.claims.rulings import Passage, Question, Ruling, Source
 from pytest_chp.core.claims import Support
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.traces import ToolCall
+from pytest_chp.text.patterns import lazy_pattern
 
 _REPORTS = lazy_pattern(r"\b(?:here (?:is|are)|there (?:is|are|were)|found|availab\w+)\b", re.I)
 _RUNS_ON = lazy_pattern(r"(?:,? (?:departing|leaving|starting)(?: at §+)?)? on ")

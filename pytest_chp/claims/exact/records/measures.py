@@ -7,8 +7,8 @@ from itertools import combinations
 from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.records.vocabulary import key_words, term_set
-from pytest_chp.core.text.quantities import Quantity
-from pytest_chp.core.text.units import UNITS, Unit
+from pytest_chp.text.quantities import Quantity
+from pytest_chp.text.units import UNITS, Unit
 
 MONEY = term_set(
     "price amount total subtotal balance fee charge tax refund payment revenue salary credit discount"

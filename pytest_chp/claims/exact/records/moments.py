@@ -8,8 +8,8 @@ from pytest_chp.claims.exact.records.other_moments import is_another_moment
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Mention, Statement, disagree
 from pytest_chp.claims.exact.records.values import Kind, Value
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
-from pytest_chp.core.text.dates import Day
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.dates import Day
+from pytest_chp.text.patterns import lazy_pattern
 
 _GENERIC = term_set("date dates time day timestamp datetime local est utc")
 _LINKS = term_set(

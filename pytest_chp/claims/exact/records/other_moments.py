@@ -8,7 +8,7 @@ from pytest_chp.claims.exact.records.plain_fields import ANOTHER, PEOPLE, THINGS
 from pytest_chp.claims.exact.records.statements import Mention, Statement
 from pytest_chp.claims.exact.records.values import ZONE_KEYS, Kind
 from pytest_chp.claims.exact.records.vocabulary import term_set, terms
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _OCCURRENCES = term_set("last next first previous")
 _OFFSETS = term_set("delay delayed late extension grace interval every offset snooze")

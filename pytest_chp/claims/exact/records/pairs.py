@@ -8,7 +8,7 @@ from pytest_chp.claims.exact.records.plain_fields import PEOPLE, THINGS
 from pytest_chp.claims.exact.records.statements import Finding, Statement
 from pytest_chp.claims.exact.records.values import Kind, Value
 from pytest_chp.claims.exact.records.vocabulary import term_set
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _AT_A_PRICE = lazy_pattern(
     r"(?P<owner>.+) ha(?:s|ve) §+ (?P<noun>\w+) at §+ (?P<rate>each|apiece|per \w+)\.?"

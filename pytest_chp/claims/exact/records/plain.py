@@ -22,8 +22,8 @@ from pytest_chp.claims.exact.records.plain_states import check_choice, check_fla
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Mention, Statement, disagree
 from pytest_chp.claims.exact.records.values import Kind, Value, find_values
 from pytest_chp.claims.exact.records.vocabulary import key_words, term_set
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity
 
 _JOIN = lazy_pattern(r",? (?:and|but|so|because)\b |, which |; |\.?$")
 _VERB = lazy_pattern(

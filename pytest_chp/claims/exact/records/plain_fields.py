@@ -7,8 +7,8 @@ from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.measures import MONEY
 from pytest_chp.claims.exact.records.statements import Statement
 from pytest_chp.claims.exact.records.vocabulary import key_words, term_set
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.units import UNITS
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.units import UNITS
 
 PEOPLE = term_set(
     "customer client patient borrower employee candidate member student person driver guest passenger buyer"

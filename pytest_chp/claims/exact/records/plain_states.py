@@ -13,7 +13,7 @@ from pytest_chp.claims.exact.records.plain_fields import (
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Statement, disagree
 from pytest_chp.claims.exact.records.states import SCALES, TRUTH
 from pytest_chp.claims.exact.records.vocabulary import key_words, name_of, term_set
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _DENIAL = lazy_pattern(r"\b(?:not|no|out of)\b|n't\b|\bnon-?", re.I)
 _PREFIX = lazy_pattern(r"\b[ui]n(?=[a-z]{4})")

@@ -10,7 +10,7 @@ from pytest_chp.claims.exact.records.ledger import Ledger, shapes_of
 from pytest_chp.claims.exact.records.values import Kind, Value, blanked, find_values
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set, terms
 from pytest_chp.claims.rulings import LONGEST_LEAD_UP
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 _WORD = lazy_pattern(r"[^\W_]+")
 _BULLET = lazy_pattern(r"\s*(?:(?:[-•+*]|\d{1,2}[.)]|#+)\s+)*")

@@ -7,7 +7,7 @@ from pytest_chp.claims.exact.records.entities import Field
 from pytest_chp.claims.exact.records.statements import NEGATION, Finding, Statement, disagree
 from pytest_chp.claims.exact.records.values import Kind
 from pytest_chp.claims.exact.records.vocabulary import name_of, term_set, terms
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.patterns import lazy_pattern
 
 TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _CLAUSE = lazy_pattern(r"[,;()]|\.\s|\b(?:and|but|so|since|because|as|which)\b|(?=\bwith(?:out)?\b)", re.I)

@@ -23,8 +23,8 @@ from pytest_chp.claims.exact.records.values import Kind, Value, find_values
 from pytest_chp.claims.exact.records.vocabulary import term_set
 from pytest_chp.claims.rulings import Passage, Question, Ruling, Source
 from pytest_chp.core.claims import Support
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity
 
 _RESULT = term_set("total totaling sum price difference result remaining amount charge savings average owe")
 _GIVES = lazy_pattern(r"(?:\b(?:is|are|was|be|of|to|get|gives|equals|costs?|totall?ing|indeed)|:)\s*$")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from pytest_chp.core.text.clock import clock_readings
-from pytest_chp.core.text.dates import Day, find_dates
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities
+from pytest_chp.text.clock import clock_readings
+from pytest_chp.text.dates import Day, find_dates
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities
 
 
 class Kind(Enum):

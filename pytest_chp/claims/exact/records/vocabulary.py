@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from pytest_chp.core.text.clauses import stem
-from pytest_chp.core.text.memo import read_once
-from pytest_chp.core.text.patterns import lazy_pattern
+from pytest_chp.text.memo import read_once
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.words import stem
 
 _WORD = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SYNONYMS = (

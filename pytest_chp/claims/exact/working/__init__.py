@@ -10,9 +10,9 @@ from pytest_chp.claims.exact.working.comparisons import check_comparisons
 from pytest_chp.claims.exact.working.inputs import is_known, unsourced_input
 from pytest_chp.claims.rulings import Question, Ruling
 from pytest_chp.core.claims import Support
-from pytest_chp.core.text.dates import Date, find_dates
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities
+from pytest_chp.text.dates import Date, find_dates
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities
 
 _MAX_LENGTH = 2000
 _HAS_FIGURES = lazy_pattern(r"\d|\b(?:plus|minus|times|divided)\b")

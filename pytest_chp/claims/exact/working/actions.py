@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pytest_chp.claims.exact.framing import is_set_apart
 from pytest_chp.claims.rulings import Question, Ruling, Source
 from pytest_chp.core.claims import Support
-from pytest_chp.core.text.clauses import word_set
-from pytest_chp.core.text.language import is_english
-from pytest_chp.core.text.patterns import lazy_pattern
 from pytest_chp.core.traces import ToolCall
+from pytest_chp.text.language import is_english
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.words import word_set
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,9 +16,9 @@ from pytest_chp.claims.exact.working.expressions import (
 )
 from pytest_chp.claims.exact.working.notation import is_plain_arithmetic, may_be_converted
 from pytest_chp.claims.exact.working.tokens import Kind, is_percentage, plain, tokens_of
-from pytest_chp.core.text.clauses import word_set
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity
+from pytest_chp.text.words import word_set
 
 _MARK = lazy_pattern(r"<<([^<>]{1,200})>>")
 _MAY_HOLD_ARITHMETIC = lazy_pattern(

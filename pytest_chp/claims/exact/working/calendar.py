@@ -6,9 +6,9 @@ from datetime import date
 from itertools import product
 
 from pytest_chp.claims.exact.working.checks import Check, is_subject, is_supposed
-from pytest_chp.core.text.dates import Date, find_dates
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities
+from pytest_chp.text.dates import Date, find_dates
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities
 
 _MAY_HOLD_DATES = lazy_pattern(r"\b(?:days?|weeks?|before|after|(?:earlier|later) than|prior to)\b", re.I)
 _IS = r"\)?,? (?:=|is|was|would be|will be|gives|equals|which is) "

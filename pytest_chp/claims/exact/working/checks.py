@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pytest_chp.core.text.dates import Date
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity
+from pytest_chp.text.dates import Date
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity
 
 
 @dataclass(frozen=True, slots=True)

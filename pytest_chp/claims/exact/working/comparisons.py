@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pytest_chp.claims.exact.working.checks import Check, is_subject, is_supposed
-from pytest_chp.core.text.clauses import stem
-from pytest_chp.core.text.dates import find_dates
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities
+from pytest_chp.text.dates import find_dates
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities
+from pytest_chp.text.words import stem
 
 _RELATIONS = {
     "le": r"(?:less than|below|under) or equal to|at or (?:below|under)|at most|within|inside|<=|≤",

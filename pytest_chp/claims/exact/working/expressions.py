@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pytest_chp.claims.exact.working.tokens import Kind, Token
-from pytest_chp.core.text.quantities import Quantity
+from pytest_chp.text.quantities import Quantity
 
 Side = Sequence[Token]
 Worth = Callable[[Quantity], float]

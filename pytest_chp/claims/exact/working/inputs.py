@@ -6,11 +6,11 @@ from decimal import Decimal
 from pytest_chp.claims.exact.working.checks import Check
 from pytest_chp.claims.exact.working.tokens import is_percentage
 from pytest_chp.claims.rulings import Question
-from pytest_chp.core.text.clauses import word_set
-from pytest_chp.core.text.dates import Date, find_dates, same_date
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities
-from pytest_chp.core.text.units import CURRENCY_CODES
+from pytest_chp.text.dates import Date, find_dates, same_date
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities
+from pytest_chp.text.units import CURRENCY_CODES
+from pytest_chp.text.words import word_set
 
 # Small counts, and the sizes of everyday units. A sum of money is never one of these.
 _EVERYDAY = frozenset(map(Decimal, word_set("0 1 2 3 4 7 10 12 16 24 30 52 60 100 365 1000 3600 .5 .25 .01")))

@@ -4,9 +4,9 @@ import re
 
 from pytest_chp.claims.exact.working.expressions import Equation, Side, operators_in, quantities_in
 from pytest_chp.claims.exact.working.tokens import Kind, Token, is_percentage
-from pytest_chp.core.text.clauses import stem, word_set
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.units import CURRENCY_CODES
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.units import CURRENCY_CODES
+from pytest_chp.text.words import stem, word_set
 
 _OTHER_MATHS = lazy_pattern(
     r"\b(?:mod(?:ulo|ulus)?|binary|octal|hex\w*|base[- ]\d+|xor|bitwise|concatenat\w+|strings?|scale|map)\b"

@@ -14,8 +14,8 @@ from pytest_chp.claims.exact.working.inputs import is_known
 from pytest_chp.claims.exact.working.tokens import is_percentage
 from pytest_chp.claims.rulings import Question, Ruling
 from pytest_chp.core.claims import Support
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity
 
 _Operation = Callable[[Decimal, Decimal], Decimal]
 _MULTIPLES = {"twice|doubl": 2.0, "tripl|thrice": 3.0, "quadrupl": 4.0, "hal[fv]": 0.5, "a quarter": 0.25}

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from pytest_chp.core.text.dates import find_dates
-from pytest_chp.core.text.patterns import lazy_pattern
-from pytest_chp.core.text.quantities import Quantity, find_quantities
+from pytest_chp.text.dates import find_dates
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities
 
 
 class Kind(Enum):

@@ -1,1 +1,0 @@
-"""Reading text: sentences, quantities and decisions."""

@@ -1,0 +1,1 @@
+"""Finding keys and personal data in text."""

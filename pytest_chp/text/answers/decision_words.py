@@ -1,0 +1,115 @@
+"""The words for common decisions, and the vocabulary that a set of declared choices gives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from pytest_chp.text.words import content_stems, stem
+
+Phrase = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """What a phrase says: `label`, or with `negated`, anything but it.
+
+    An `indirect` phrase only points at the label ("eligible" for approve). One that is `alone` has
+    other common uses, and counts only as a clause of its own ("no", "go").
+    """
+
+    label: str
+    negated: bool = False
+    indirect: bool = False
+    alone: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    """Labels that exclude each other, and the phrases for them, longest first."""
+
+    labels: frozenset[str]
+    senses: Mapping[Phrase, Sense]
+    opposites: Mapping[str, str]
+
+
+# In each family the first two labels are opposites. "~" marks an indirect phrase, "!" one that must be alone.
+_FAMILIES = {
+    "action": (
+        "approve,accept,grant,authorize,authorise,allow,permit,greenlight,green light,!go ahead,!go,!proceed,"
+        "~eligible,~qualify,~entitled",
+        "deny,reject,decline,refuse,disallow,disapprove,turn down,block,!no go,~ineligible,~disqualify",
+        "escalate,manual review,human review,!refer",
+        "hold,defer,postpone,!pause,!wait,!delay",
+    ),
+    "truth": (
+        "!yes,true,!yep,!yeah,!y,!affirmative,!correct,~valid,~plausible",
+        "!no,false,!nope,!n,!negative,!incorrect,untrue,~invalid,~implausible",
+    ),
+    "release": ("deploy,ship,!release,roll out", "hold,halt,abort,block,!no go", "roll back,rollback,revert"),
+    "trade": ("buy", "sell", "hold"),
+    "compliance": ("compliant,comply,!in compliance", "noncompliant,!in violation,violate,~breach"),
+    "test": ("pass", "fail"),
+    "safety": ("safe", "unsafe"),
+    "legality": ("legal,lawful", "illegal,unlawful"),
+    "fraud": ("fraudulent,fraud", "legitimate"),
+    "direction": ("increase,raise", "decrease,reduce"),
+}
+_NEGATING_PREFIXES = ("un", "in", "im", "non", "dis")
+REFUSALS = frozenset(map(stem, ("deny", "reject", "decline", "refuse", "withhold", "withheld", "revoke")))
+
+
+def _vocabulary(labels: list[str], senses: dict[Phrase, Sense], *, paired: bool) -> Vocabulary:
+    opposites = {labels[0]: labels[1], labels[1]: labels[0]} if paired else {}
+    longest_first = sorted(senses.items(), key=lambda entry: -len(entry[0]))
+    return Vocabulary(frozenset(labels), dict(longest_first), opposites)
+
+
+@cache
+def families() -> dict[str, Vocabulary]:
+    built = {}
+    for name, rows in _FAMILIES.items():
+        labels = [row.split(",")[0].lstrip("!") for row in rows]
+        senses = {
+            content_stems(phrase): Sense(label, indirect=phrase[0] == "~", alone=phrase[0] == "!")
+            for label, row in zip(labels, rows, strict=True)
+            for phrase in row.split(",")
+        }
+        built[name] = _vocabulary(labels, senses, paired=True)
+    return built
+
+
+@lru_cache(maxsize=256)
+def declared(choices: tuple[str, ...]) -> Vocabulary:
+    """The choices as written, and each synonym or short form that can mean only one of them."""
+    phrases = {choice: phrase for choice in choices if (phrase := content_stems(choice))}
+    shared = set.intersection(*map(set, phrases.values())) if len(phrases) > 1 else set()
+    cores = {choice: tuple(s for s in phrase if s not in shared) for choice, phrase in phrases.items()}
+    senses: dict[Phrase, Sense] = {}
+    for choice, phrase in phrases.items():
+        if len(phrase) == 1:
+            senses |= {(prefix + phrase[0],): Sense(choice, negated=True) for prefix in _NEGATING_PREFIXES}
+        if cores[choice]:
+            senses[cores[choice]] = Sense(choice, alone=True)
+    for family in families().values():
+        senses |= _synonyms(family, {choice: cores[choice] or phrases[choice] for choice in phrases})
+    spellings = list(phrases.values())
+    for choice, phrase in phrases.items():
+        if spellings.count(phrase) == 1:
+            senses[phrase] = Sense(choice, alone=phrase in (("not",), ("yes",), ("go",)) or len(choice) == 1)
+        else:
+            senses.pop(phrase, None)
+    return _vocabulary(list(choices), senses, paired=len(choices) == 2)
+
+
+def _synonyms(family: Vocabulary, cores: dict[str, Phrase]) -> dict[Phrase, Sense]:
+    owners: dict[str, list[str]] = {}
+    for choice, core in cores.items():
+        if core in family.senses:
+            owners.setdefault(family.senses[core].label, []).append(choice)
+    synonyms = {}
+    for phrase, sense in family.senses.items():
+        negated = sense.label not in owners
+        meant = owners.get(family.opposites.get(sense.label, "") if negated else sense.label, [])
+        if len(meant) == 1:
+            synonyms[phrase] = Sense(meant[0], negated, sense.indirect, sense.alone)
+    return synonyms
