@@ -72,9 +72,8 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         usage=recorder.meter.usage,
         seconds=round(time.monotonic() - started, 4),
     )
-    return Recording(
-        trace, recorder.tape, recorder.continued, tuple(recorder.packets), _replies(recorder.tape)
-    )
+    packets, replies = tuple(recorder.packets), _replies(recorder.tape)
+    return Recording(trace, recorder.tape, recorder.continued, packets, replies, recorder.last_call)
 
 
 def _replies(tape: object) -> tuple[tuple[str, str], ...]:

@@ -36,6 +36,7 @@ class Recorder:
         self.asked: list[tuple[str, dict[str, Any]]] = []
         """Calls of a model's last reply that a framework has yet to make. Their steps are recorded."""
         self.tape: object = None
+        self.last_call: object = None
         self.continued: Container[int] = ()
         self.deadline: asyncio.Timeout | None = None
         self.ended = False

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from pytest_chp.claims.audit import Asked, questions_of
-from pytest_chp.claims.judges.verdicts import BUILTIN
+from pytest_chp.claims.judges.chat_judge import ChatJudge
 from pytest_chp.claims.layers import MOST_NEW_WORDS, claim_of, exact_ruling, tempered
 from pytest_chp.claims.novelty import Novelty, novelty_of
 from pytest_chp.claims.retractions import is_retracted
@@ -42,7 +42,7 @@ class ClaimCheck:
     def __init__(self, settings: Settings, estimator: Estimator) -> None:
         self._estimator = estimator
         self._system = settings.system
-        self._judged = settings.judge != BUILTIN
+        self._judged = settings.judge not in (None, "builtin")
 
     async def __call__(self, case: Case) -> list[Finding]:
         trace = case.clean.trace
@@ -54,7 +54,8 @@ class ClaimCheck:
     async def _findings(self, case: Case, task: Task, asked: list[Asked]) -> list[Finding]:
         trace = case.clean.trace
         try:
-            claims, unsupported = await self._audit(asked, case.result.usage)
+            estimator = ChatJudge(case.judge) if case.judge.is_named else self._estimator
+            claims, unsupported = await self._audit(asked, case.result.usage, estimator)
         except RunFailed as error:
             ruled = zip(asked, _exact_rulings(asked), strict=True)
             case.result.claims = [claim_of(*each, ruling, True) for each, ruling in ruled if ruling]
@@ -67,9 +68,11 @@ class ClaimCheck:
         shortfall = self._shortfall(claims, unsupported, _has_material(task, trace))
         return [*_contradictions(claims, trace), *shortfall]
 
-    async def _audit(self, asked: list[Asked], usage: Usage) -> tuple[list[Claim], list[_Unsupported]]:
+    async def _audit(
+        self, asked: list[Asked], usage: Usage, estimator: Estimator
+    ) -> tuple[list[Claim], list[_Unsupported]]:
         """In order, because each supported claim is a premise for the next."""
-        verdicts = await self._ask_judge(asked, usage) if self._judged else {}
+        verdicts = await self._ask_judge(asked, usage, estimator) if self._judged else {}
         claims, unsupported = [], []
         premises: deque[str] = deque(maxlen=_MOST_PREMISES)
         follows_support = False
@@ -88,10 +91,10 @@ class ClaimCheck:
                 unsupported.append(_Unsupported(claims[-1], novelty or novelty_of(question)))
         return claims, unsupported
 
-    async def _ask_judge(self, asked: list[Asked], usage: Usage) -> dict[int, Ruling]:
+    async def _ask_judge(self, asked: list[Asked], usage: Usage, estimator: Estimator) -> dict[int, Ruling]:
         """A judge is slow, so it gets all that the exact checks leave open at once."""
         left = [position for position, ruling in enumerate(_exact_rulings(asked)) if ruling is None]
-        rulings = await self._estimator.estimate([asked[n].question for n in left], usage) if left else []
+        rulings = await estimator.estimate([asked[n].question for n in left], usage) if left else []
         return dict(zip(left, rulings, strict=True))
 
     def _shortfall(

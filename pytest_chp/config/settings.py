@@ -11,6 +11,8 @@ from pytest_chp.config.aliases import Alias
 from pytest_chp.core.findings import Severity
 
 SEED = 7
+BUILTIN = "builtin"
+NLI = "nli"
 
 
 class ToolKind(StrEnum):
@@ -121,8 +123,8 @@ class Settings:
     api_key_env: str | None = None
     system: str | None = None
     model_params: Mapping[str, Any] = field(default_factory=dict)
-    judge: str = "builtin"
-    """Or `nli`, or a model's name."""
+    judge: str | None = None
+    """`builtin`, `nli` or a model's name. With none, the run's own model settles doubts."""
     rewriter: str | None = None
     otlp_url: str | None = None
     prices: Mapping[str, Price] = field(default_factory=dict)
@@ -154,6 +156,15 @@ class Settings:
         if self.command:
             return shlex.join(self.command.arguments)
         return f"{self.agent.target}:{self.agent.name}" if self.agent else str(self.model)
+
+    @property
+    def judge_is_nli(self) -> bool:
+        return (self.judge or "").partition(":")[0] == NLI
+
+    @property
+    def judge_model(self) -> str | None:
+        """The chat model that `judge` names, if it names one."""
+        return None if self.judge == BUILTIN or self.judge_is_nli else self.judge
 
     @property
     def state_dir(self) -> Path:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.findings import Finding
+from pytest_chp.core.questions import Judge, NoJudge
 from pytest_chp.core.reruns import Recording, Rerun
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
@@ -49,6 +50,7 @@ class Case:
     result: TaskResult
     """Checks add their branches and scores here."""
     rule: DecisionRule = field(default_factory=DecisionRule)
+    judge: Judge = field(default_factory=NoJudge)
 
     def compare(self, other: Trace) -> Comparison:
         """How the decision of another run compares with the clean run's."""

@@ -16,6 +16,8 @@ class Meter:
     """No reply may come from the cache."""
     deadline: float = math.inf
     """By `time.monotonic`."""
+    apart: bool = False
+    """The calls settle a doubt unasked. They have a cap of their own, and their failure stops nothing."""
     generated_tokens: int = 0
     worth_usd: float = 0.0
     """Cached replies count too, so that a warm cache does not change a verdict."""

@@ -22,6 +22,8 @@ class Recording:
     """Kept out of the trace, which is published: they may hold personal data, or not be JSON."""
     replies: tuple[tuple[str, str], ...] = ()
     """What a model said, word for word, each with the id of the span where it starts."""
+    last_call: object = None
+    """The run's last call of a model. Only the judge reads it, to reach the same model."""
 
 
 @dataclass(frozen=True, slots=True)

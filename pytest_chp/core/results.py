@@ -77,6 +77,8 @@ class TaskResult(Struct):
     runs: int = 0
     usage: Usage = field(default_factory=Usage)
     """Of all its runs and checks."""
+    judge_usage: Usage = field(default_factory=Usage)
+    """Of the run's own model as the judge, which `usage` leaves out."""
     scores: dict[str, float] = {}
     rerun: str = ""
     """The command that runs this task alone."""

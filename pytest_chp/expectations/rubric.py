@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from pytest_chp.claims.judges.verdicts import Judgement, ask, judge_model
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Case
 from pytest_chp.core.errors import RunFailed, SetupError
@@ -12,8 +11,7 @@ from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, FailureKind, Span, Step, Trace
-from pytest_chp.models.client import ModelClient
-from pytest_chp.models.gateway import Gateway
+from pytest_chp.core.verdicts import Judgement, verdicts_of
 
 PASS, FAIL = "PASS", "FAIL"
 _LONGEST_READING = 8000
@@ -30,44 +28,38 @@ reply. Only the answer reaches the agent's user, so its reasoning does not count
 
 def require_judge(goldens: Iterable[Golden], settings: Settings) -> None:
     for golden in goldens:
-        if golden.rubric and not judge_model(settings):
+        if golden.rubric and not settings.judge_model:
             problem = f"the golden {golden.task.id!r} has a `rubric`, which only a model judge can grade"
             remedy = "Write `judge: MODEL` in the config, or replace the rubric with `expected`."
             raise SetupError(problem, remedy, golden.path, golden.line)
 
 
-class RubricCheck:
-    def __init__(self, settings: Settings, gateway: Gateway) -> None:
-        model = judge_model(settings)
-        self._client = ModelClient(gateway, settings, model) if model else None
-
-    async def __call__(self, case: Case) -> list[Finding]:
-        golden = case.golden
-        if not golden.rubric:
-            return []
-        assert self._client, "require_judge refuses such a golden"
-        findings = []
-        try:
-            findings += await _run_findings(self._client, case)
-            findings += await _example_findings(self._client, case)
-        except RunFailed as error:
-            failure = error.failure
-            code = Code.CHECK_ERROR if failure.kind is FailureKind.ERROR else Code.BUDGET_EXCEEDED
-            message = f"The rubric could not be applied: {failure.message}"
-            findings.append(Finding(code, ANSWER_SPAN, message, failure.fix))
-        return findings
+async def check_rubric(case: Case) -> list[Finding]:
+    if not case.golden.rubric:
+        return []
+    findings = []
+    try:
+        findings += await _run_findings(case)
+        findings += await _example_findings(case)
+    except RunFailed as error:
+        failure = error.failure
+        code = Code.CHECK_ERROR if failure.kind is FailureKind.ERROR else Code.BUDGET_EXCEEDED
+        findings.append(
+            Finding(code, ANSWER_SPAN, f"The rubric could not be applied: {failure.message}", failure.fix)
+        )
+    return findings
 
 
-async def _run_findings(client: ModelClient, case: Case) -> list[Finding]:
+async def _run_findings(case: Case) -> list[Finding]:
     clean = case.clean.trace
-    first = await _grade(client, case, clean)
+    first = await _grade(case, clean)
     if first.word == PASS:
         return []
 
     async def mended(sample: int) -> bool:
         """Agent and judge both go again, as either may be the noise. After a crash, the judge alone."""
         trace = (await case.rerun(Script(case.clean, sample=sample))).trace
-        if (await _grade(client, case, clean if trace.failure else trace, sample)).word == FAIL:
+        if (await _grade(case, clean if trace.failure else trace, sample)).word == FAIL:
             return False
         case.noise.seen |= not trace.failure and trace.answer != clean.answer
         return True
@@ -89,16 +81,16 @@ async def _run_findings(client: ModelClient, case: Case) -> list[Finding]:
     return [Finding(Code.WRONG_ANSWER, span, message, "Correct the agent, or the `rubric` in the golden.")]
 
 
-async def _example_findings(client: ModelClient, case: Case) -> list[Finding]:
+async def _example_findings(case: Case) -> list[Finding]:
     example = case.golden.failure_example
     if example is None:
         return []
     bad_run = Trace(answer=example)
 
     async def accepted(sample: int) -> bool:
-        return (await _grade(client, case, bad_run, sample)).word == PASS
+        return (await _grade(case, bad_run, sample)).word == PASS
 
-    first = await _grade(client, case, bad_run)
+    first = await _grade(case, bad_run)
     if first.word == FAIL or not agree_on(await resample(accepted), True):
         return []
     message = f"The rubric accepts the golden's `failure_example`, {quote(example)}: {first.reason}"
@@ -107,7 +99,7 @@ async def _example_findings(client: ModelClient, case: Case) -> list[Finding]:
     ]
 
 
-async def _grade(client: ModelClient, case: Case, trace: Trace, sample: int = 0) -> Judgement:
+async def _grade(case: Case, trace: Trace, sample: int = 0) -> Judgement:
     task = case.golden.task
     given = {
         "system": task.system,
@@ -122,7 +114,7 @@ async def _grade(client: ModelClient, case: Case, trace: Trace, sample: int = 0)
         "run": [_event(span) for span in trace.spans],
         "answer": None if trace.ended_by_action else trace.answer,
     }
-    (judgement,) = await ask(client, INSTRUCTIONS, document, (PASS, FAIL), case.result.usage, sample=sample)
+    (judgement,) = await verdicts_of(case.judge, INSTRUCTIONS, document, (PASS, FAIL), sample=sample)
     return judgement
 
 

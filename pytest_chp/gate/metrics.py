@@ -36,7 +36,8 @@ def measure(tasks: Sequence[TaskResult], planned: int, seconds: float) -> dict[s
         "cleared": sum(task.cleared for task in tasks),
         "runs": sum(task.runs for task in tasks),
         "seconds": round(seconds, 2),
-        "usage": _usage(tasks),
+        "usage": _usage(task.usage for task in tasks),
+        "judge_usage": _usage(task.judge_usage for task in tasks),
         "decorative": sum(decorative),
         "rho": _share(sum(decorative), tested),
         "nightly": nightly,
@@ -143,8 +144,8 @@ def _share(part: int, whole: int) -> float | None:
     return round(part / whole, _PLACES) if whole else None
 
 
-def _usage(tasks: Sequence[TaskResult]) -> dict[str, Any]:
+def _usage(usages: Iterable[Usage]) -> dict[str, Any]:
     total = Usage()
-    for task in tasks:
-        total.add(task.usage)
+    for usage in usages:
+        total.add(usage)
     return asdict(total) | {"cost_usd": None if total.unpriced_calls else round(total.cost_usd, 6)}

@@ -1,61 +1,91 @@
-"""Talking to one configured model."""
+"""Talking to one model."""
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
-from pytest_chp.config.settings import SEED, Settings
+from pytest_chp.config.settings import SEED, Budgets, Settings
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.metering import Meter
 from pytest_chp.core.traces import Usage
 from pytest_chp.models.gateway import Call, Gateway
-from pytest_chp.models.providers import find_endpoint, provider_of
+from pytest_chp.models.providers import Endpoint, find_endpoint, provider_of
 from pytest_chp.models.replies import Json, Reply
-from pytest_chp.models.wires import ANTHROPIC, Message, anthropic_messages
+from pytest_chp.models.wires import ANTHROPIC, OPENAI_RESPONSES, Message, Wire, anthropic_messages
+
+_LIMITS = frozenset({"max_tokens", "max_completion_tokens"})
+_SHAPE_THE_AGENTS_REPLY = _LIMITS | {"response_format", "output_config", "tools", "tool_choice", "stop"}
 
 
+@dataclass(frozen=True, slots=True)
 class ModelClient:
-    def __init__(self, gateway: Gateway, settings: Settings, model: str) -> None:
+    gateway: Gateway
+    endpoint: Endpoint
+    wire: Wire
+    budgets: Budgets
+    params: Mapping[str, Any] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def named(cls, gateway: Gateway, settings: Settings, model: str) -> Self:
         """A helping model, such as a judge, shares the agent's server unless it names another provider."""
         own = model == settings.model
         shares = own or provider_of(model) in (None, provider_of(settings.model or ""))
         server = (settings.base_url, settings.api_key_env) if shares else (None, None)
-        self.gateway = gateway
-        self._endpoint = find_endpoint(model, *server)
-        self._params = settings.model_params if own else {}
-        self._max_tokens = settings.budgets.max_tokens_per_trace
-        self._timeout_s = settings.budgets.timeout_s
+        endpoint = find_endpoint(model, *server)
+        params = settings.model_params if own else {}
+        return cls(gateway, endpoint, endpoint.provider.wire, settings.budgets, params)
+
+    @classmethod
+    def like(cls, gateway: Gateway, settings: Settings, call: Call) -> Self:
+        """The model that a program called, at the same endpoint and with the same key."""
+        endpoint = replace(call.endpoint, model=str(call.request.get("model")))
+        return cls(gateway, endpoint, call.wire, settings.budgets, headers=call.headers)
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.endpoint.url(self.wire), self.endpoint.model
 
     def call(self, messages: Sequence[Message], meter: Meter, tools: Sequence[Json] = ()) -> Call:
-        provider = self._endpoint.provider
-        if provider.wire is ANTHROPIC:
+        provider = self.endpoint.provider
+        if self.wire is ANTHROPIC:
             conversation = anthropic_messages.conversation(messages, tools)
         else:
-            conversation = {"messages": list(messages), "tools": list(tools) or None}
-        own_limit = self._params.keys() & {"max_tokens", "max_completion_tokens"}
+            conversation = {self.wire.history_key: list(messages), "tools": list(tools) or None}
+        limit = {ANTHROPIC: "max_tokens", OPENAI_RESPONSES: "max_output_tokens"}.get(self.wire)
         request = {
-            "model": self._endpoint.model,
+            "model": self.endpoint.model,
             **conversation,
             "temperature": 0,
-            "seed": SEED if provider.takes_seed else None,
-            provider.length_param: None if own_limit else self._max_tokens,
-            **self._params,
+            "seed": SEED if provider.takes_seed and not limit else None,
+            limit or provider.length_param: (
+                None if self.params.keys() & _LIMITS else self.budgets.max_tokens_per_trace
+            ),
+            **self.params,
         }
         if isinstance(seed := request["seed"], int):
             # Under one seed, a resample would only repeat the first run.
             request["seed"] = seed + meter.sample
             meter.usage.seeds = sorted({*meter.usage.seeds, seed + meter.sample})
-        return Call(self._endpoint, provider.wire, {k: v for k, v in request.items() if v is not None})
+        return Call(
+            self.endpoint, self.wire, {k: v for k, v in request.items() if v is not None}, self.headers
+        )
 
     async def chat(self, messages: Sequence[Message], meter: Meter) -> Reply:
         return await self.gateway.send(self.call(messages, meter), meter)
 
-    async def consult(self, messages: Sequence[Message], usage: Usage, sample: int = 0) -> str:
+    async def consult(
+        self, messages: Sequence[Message], usage: Usage, sample: int = 0, apart: bool = False
+    ) -> str:
         """A check's own question, outside any run. It gets the budgets of one run."""
+        params = {name: value for name, value in self.params.items() if name not in _SHAPE_THE_AGENTS_REPLY}
+        timeout_s = self.budgets.timeout_s
         try:
-            async with asyncio.timeout(self._timeout_s):
-                meter = Meter(usage, sample, deadline=time.monotonic() + self._timeout_s)
-                return (await self.chat(messages, meter)).said
+            async with asyncio.timeout(timeout_s):
+                meter = Meter(usage, sample, deadline=time.monotonic() + timeout_s, apart=apart)
+                return (await replace(self, params=params).chat(messages, meter)).said
         except TimeoutError:
-            problem = f"{self._endpoint.model} gave no reply within {self._timeout_s:g} s"
+            problem = f"{self.endpoint.model} gave no reply within {timeout_s:g} s"
             raise RunFailed(problem, "Check its server, or raise `budgets.timeout_s`.") from None

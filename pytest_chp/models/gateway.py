@@ -46,6 +46,7 @@ class Gateway:
     def __init__(self, settings: Settings) -> None:
         self._cache = ReplyCache(settings.state_dir) if settings.cache else None
         self._spending = Spending(settings.budgets, settings.prices)
+        self._spending_apart = Spending(settings.budgets, settings.prices)
         self._connection: Connection | None = None
         self._refused: defaultdict[tuple[str, str], dict[str, str | None]] = defaultdict(dict)
         self._answered: set[str] = set()
@@ -55,17 +56,18 @@ class Gateway:
     async def send(self, call: Call, meter: Meter) -> Reply:
         """A whole, usable reply. Raises `RunFailed`, or `SetupError` if no request can succeed."""
         key = self._key(call, meter, count=True)
+        spending = self._spending_apart if meter.apart else self._spending
         reply = self._cached(key, call, meter)
         if reply:
-            self._spending.charge(call.request, reply, meter, cached=True)
+            spending.charge(call.request, reply, meter, cached=True)
         else:
-            self._spending.require_room()
+            spending.require_room()
             text = await self._fetch(call, meter)
             reply = _read(call, text)
-            self._spending.charge(call.request, reply, meter, cached=False)
+            spending.charge(call.request, reply, meter, cached=False)
             _require_whole(reply, call)
             reply = self._keep(key, call, meter, text) or reply
-        self._spending.enforce(meter)
+        spending.enforce(meter)
         return reply
 
     def is_cached(self, call: Call, meter: Meter) -> bool:
@@ -108,7 +110,8 @@ class Gateway:
             return await self._post_without_refused_params(call, meter)
         except SetupError as error:
             # One attempt is a question about the server, and its failure ends nothing.
-            self._fatal = error if call.attempts > 1 else None
+            if call.attempts > 1 and not meter.apart:
+                self._fatal = error
             raise
 
     async def _post_without_refused_params(self, call: Call, meter: Meter) -> str:

@@ -214,6 +214,8 @@ def _totals_lines(gate: GateResult) -> list[str]:
         lines.append(f"counterfactuals: {counterfactuals}")
     if usage := usage_in_words(gate.metrics.get("usage", {})):
         lines.append(f"models: {_line(usage, _MESSAGE_LIMIT)}")
+    if usage := usage_in_words(gate.metrics.get("judge_usage", {})):
+        lines.append(f"the model as judge of doubts: {_line(usage, _MESSAGE_LIMIT)}")
     if gate.shard:
         lines.append(f"shard {gate.shard}: only its own tasks are judged; `chp merge` gives the verdict")
     if gate.deselected:

@@ -200,5 +200,6 @@ def measurements_in_words(metrics: Mapping[str, Any]) -> list[tuple[str, str]]:
         "Claims": claims and f"{claims}. Faithful ratio {figure_in_words(metrics['faithful_ratio'])}.",
         "Delivery": deliveries_in_words(metrics),
         "Models": usage_in_words(metrics["usage"]),
+        "The model as judge of doubts": usage_in_words(metrics.get("judge_usage", {})),
     }
     return [(label, words) for label, words in figures.items() if words]

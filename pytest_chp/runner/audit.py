@@ -17,6 +17,7 @@ from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.gate.decision import Attempt, decide
 from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
+from pytest_chp.models.judge import Judges
 from pytest_chp.recorded.conversations import Conversation
 from pytest_chp.runner.authors import with_authors
 from pytest_chp.runner.evaluator import apply_check, empty_result
@@ -54,6 +55,7 @@ async def _check_all(
     conversations: Sequence[Conversation], settings: Settings, policy: Policy, extensions: Extensions
 ) -> list[TaskResult]:
     gateway, scrubber = Gateway(settings), scrubber_for(settings)
+    judges = Judges(settings, gateway)
     slots = asyncio.Semaphore(settings.concurrency)
 
     async def check(conversation: Conversation, checks: Sequence[Check]) -> TaskResult:
@@ -61,7 +63,8 @@ async def _check_all(
         result = empty_result(golden, settings)
         result.clean = conversation.trace()
         findings = list(_recorded_faults(conversation, result.clean))
-        case = Case(golden, Recording(result.clean), _refuse_rerun, Noise(), result)
+        judge = judges.named_for(result)
+        case = Case(golden, Recording(result.clean), _refuse_rerun, Noise(), result, judge=judge)
         async with slots:
             for each in checks:
                 findings += await apply_check(each, case)

@@ -17,7 +17,7 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Check
 from pytest_chp.core.results import GateResult
 from pytest_chp.expectations.check import check_expectations
-from pytest_chp.expectations.rubric import RubricCheck
+from pytest_chp.expectations.rubric import check_rubric
 from pytest_chp.export.reporter import export_spans, require_extra
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
 from pytest_chp.interventions.probe import CausalProbe
@@ -44,22 +44,22 @@ def chp_agent(settings: Settings, gateway: Gateway) -> Agent:
 
         return CommandAgent(settings.command, gateway, settings)
     if settings.agent:
-        client = ModelClient(gateway, settings, settings.model) if settings.model else None
+        client = ModelClient.named(gateway, settings, settings.model) if settings.model else None
         return PythonAgent(import_agent(settings.agent, settings.root), client, settings)
-    return ChatAgent(ModelClient(gateway, settings, str(settings.model)), settings)
+    return ChatAgent(ModelClient.named(gateway, settings, str(settings.model)), settings)
 
 
 def chp_operators(settings: Settings, gateway: Gateway) -> list[Operator]:
     if settings.rewriter:
         from pytest_chp.interventions.rewriter import Rewriter
 
-        return Rewriter(ModelClient(gateway, settings, settings.rewriter)).operators()
+        return Rewriter(ModelClient.named(gateway, settings, settings.rewriter)).operators()
     return [LOGIC_FLIP, PARAPHRASE]
 
 
 def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operator]) -> list[Check]:
     probe = CausalProbe(operators, settings.budgets.max_branches)
-    checks: list[Check] = [check_expectations, RubricCheck(settings, gateway), probe]
+    checks: list[Check] = [check_expectations, check_rubric, probe]
     if settings.tier == "nightly":
         from pytest_chp.interventions.hints.check import HintCheck
         from pytest_chp.interventions.nightly import check_nightly
@@ -78,7 +78,7 @@ def chp_packet_formats(settings: Settings) -> Sequence[PacketFormat]:
 
 
 def chp_trace_checks(settings: Settings, gateway: Gateway, formats: Sequence[PacketFormat]) -> list[Check]:
-    return [ClaimCheck(settings, estimator_for(settings, gateway)), check_habits, PacketsCheck(formats)]
+    return [ClaimCheck(settings, estimator_for(settings)), check_habits, PacketsCheck(formats)]
 
 
 def _gate_json(gate: GateResult) -> dict[str, str]:

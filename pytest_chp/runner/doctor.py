@@ -9,7 +9,6 @@ from enum import StrEnum
 from pathlib import Path
 
 from pytest_chp.claims.judges import estimator_for
-from pytest_chp.claims.judges.verdicts import judge_model
 from pytest_chp.config.load import load_project, load_settings
 from pytest_chp.config.settings import Flags, Settings
 from pytest_chp.config.waivers import load_waivers
@@ -146,11 +145,11 @@ class Doctor:
 
     def _judge(self, settings: Settings) -> Iterator[Diagnosis]:
         require_judge(self._goldens, settings)
-        if model := judge_model(settings):
+        if model := settings.judge_model:
             text, _ = asyncio.run(try_model(settings, model, with_prefix=False))
         else:
-            estimator_for(settings, Gateway(settings))
-            text = f"{settings.judge} loads"
+            estimator_for(settings)
+            text = f"{settings.judge or 'builtin'} loads"
         yield Diagnosis("judge", Health.OK, text)
 
     def _store(self, settings: Settings) -> Iterator[Diagnosis]:

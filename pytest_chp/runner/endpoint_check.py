@@ -19,7 +19,7 @@ async def try_model(settings: Settings, model: str, with_prefix: bool) -> tuple[
     gateway, meter, timeout_s = Gateway(settings), Meter(Usage()), settings.budgets.timeout_s
     delivery = None
     try:
-        call = ModelClient(gateway, settings, model).call(
+        call = ModelClient.named(gateway, settings, model).call(
             [{"role": "user", "content": PROBE_QUESTION}], meter
         )
         call = replace(call, attempts=_ATTEMPTS)

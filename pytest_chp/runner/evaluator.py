@@ -23,6 +23,7 @@ from pytest_chp.gate.baseline.confirmation import Confirmation
 from pytest_chp.gate.baseline.failures import standing_of
 from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
+from pytest_chp.models.judge import Judges
 from pytest_chp.runner.authors import with_authors
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.pacing import Pacer
@@ -37,6 +38,7 @@ class Evaluator:
     def __init__(self, settings: Settings, policy: Policy, extensions: Extensions) -> None:
         self._policy = policy
         self._gateway = Gateway(settings)
+        self._judges = Judges(settings, self._gateway)
         given = {"settings": settings, "gateway": self._gateway}
         self._agent: Agent = extensions.first("chp_agent", **given)
         operators = extensions.gather("chp_operators", **given)
@@ -67,6 +69,7 @@ class Evaluator:
             again = await self._evaluate_once(golden, len(result.repeats) + 1, capped)
             result.runs += again.runs
             result.usage.add(again.usage)
+            result.judge_usage.add(again.judge_usage)
             result.personal += again.personal
             if capped:
                 result.observed.append(_failed_run(Trace(), capped[0]))
@@ -106,7 +109,8 @@ class Evaluator:
             if clean.trace.failure:
                 findings.append(_failed_run(clean.trace, clean.trace.failure))
             else:
-                case = Case(golden, clean, rerun, self._noise, result, self._rule)
+                judge = self._judges.for_task(result, clean.last_call)
+                case = Case(golden, clean, rerun, self._noise, result, self._rule, judge)
                 for check in self._checks:
                     await self._pacer.give_way()
                     findings += await apply_check(check, case)

@@ -4,11 +4,13 @@ from dataclasses import replace
 import pytest
 
 from pytest_chp.claims.audit import question_for
-from pytest_chp.claims.judges import estimator_for
+from pytest_chp.claims.judges.chat_judge import ChatJudge
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.results import TaskResult
 from pytest_chp.core.traces import Usage
 from pytest_chp.models.gateway import Gateway
+from pytest_chp.models.judge import Judges
 from tests.support import refunds
 from tests.support.judges import document_of, judge, marker_of
 from tests.support.model_server import Said
@@ -25,7 +27,8 @@ def estimate(tmp_path):
             settings = Settings(tmp_path, (), tmp_path, judge="arbiter", base_url=server.url)
             gateway = Gateway(settings)
             try:
-                return await estimator_for(settings, gateway).estimate(questions, Usage())
+                judge = Judges(settings, gateway).named_for(TaskResult("t", "", 0))
+                return await ChatJudge(judge).estimate(questions, Usage())
             finally:
                 await gateway.aclose()
 

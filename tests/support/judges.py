@@ -23,3 +23,20 @@ def judge(grade=None, rule=lambda item: "SUPPORTED"):
         )
 
     return brain
+
+
+def choosing(pick, otherwise=None):
+    """Answers closed questions. `pick(material, options)` gives the option and the words to quote.
+
+    It passes the two known questions by itself, and leaves every other request to the brain `otherwise`.
+    """
+
+    def brain(prompt):
+        if "\nQUOTE: " not in prompt.turns[0][1]:
+            return otherwise(prompt)
+        material, options = document_of(prompt), re.findall(r"(?m)^- (.*)", prompt.turns[0][1])
+        known = {("tea", "coffee"): "coffee", ("train", "bus"): "train"}.get(tuple(options))
+        option, words = (known, known) if known else pick(material, options)
+        return f"QUOTE: {words}\n{marker_of(prompt)}: {option}"
+
+    return brain

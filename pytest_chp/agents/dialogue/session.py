@@ -59,6 +59,7 @@ class Session:
     async def answer(self, call: Call) -> Reply | None:
         """The first reply that the gate does not answer itself, or None if the run ends here."""
         wire = call.wire
+        self._recorder.last_call = call
         restored = self._asides.restored(wire, call.request)
         request = self._patcher.patched(wire, restored)
         aside: list[Json] = []

@@ -1,18 +1,12 @@
 """The second layer of the audit, as `judge` in the config chooses it."""
 
-from pytest_chp.claims.judges.chat_judge import ChatJudge
-from pytest_chp.claims.judges.verdicts import BUILTIN, judge_model
 from pytest_chp.claims.rulings import Estimator
 from pytest_chp.config.settings import Settings
-from pytest_chp.models.client import ModelClient
-from pytest_chp.models.gateway import Gateway
 
 
-def estimator_for(settings: Settings, gateway: Gateway) -> Estimator:
-    """Raises `SetupError` here, before any agent runs, if the judge cannot be had."""
-    if model := judge_model(settings):
-        return ChatJudge(ModelClient(gateway, settings, model))
-    if settings.judge == BUILTIN:
+def estimator_for(settings: Settings) -> Estimator:
+    """Raises `SetupError` here, before any agent runs, if the NLI model cannot be had."""
+    if not (settings.judge and settings.judge_is_nli):
         from pytest_chp.claims.classifier import Classifier
 
         return Classifier()

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pytest_chp.claims.judges.verdicts import ask
 from pytest_chp.claims.rulings import Question, Ruling
 from pytest_chp.core.claims import Support
+from pytest_chp.core.questions import Judge
 from pytest_chp.core.traces import Usage
-from pytest_chp.models.client import ModelClient
+from pytest_chp.core.verdicts import verdicts_of
 
 CLAIMS_A_REQUEST = 10
 _LONGEST_TEXT = 1500
@@ -28,7 +28,7 @@ support a claim, and never contradicts one. A "calculator" supports its arithmet
 
 @dataclass(frozen=True, slots=True)
 class ChatJudge:
-    client: ModelClient
+    judge: Judge
 
     async def estimate(self, questions: Sequence[Question], usage: Usage) -> list[Ruling]:
         asked = [n for n, question in enumerate(questions) if question.passages or question.premises]
@@ -37,7 +37,7 @@ class ChatJudge:
         for start in range(0, len(asked), CLAIMS_A_REQUEST):
             batch = asked[start : start + CLAIMS_A_REQUEST]
             document = {"items": [_item(number, questions[n]) for number, n in enumerate(batch, 1)]}
-            verdicts = await ask(self.client, INSTRUCTIONS, document, [*_LABELS], usage, count=len(batch))
+            verdicts = await verdicts_of(self.judge, INSTRUCTIONS, document, [*_LABELS], count=len(batch))
             for n, (word, reason) in zip(batch, verdicts, strict=True):
                 rulings[n] = _ruling(questions[n], word, reason)
         return rulings

@@ -81,7 +81,7 @@ class Panel:
         async def consult() -> str:
             gateway = Gateway(self._settings)
             try:
-                client = ModelClient(gateway, self._settings, self.model(seat))
+                client = ModelClient.named(gateway, self._settings, self.model(seat))
                 # Seats that share a model get their own seeds.
                 return await client.consult(messages, Usage(), sample=seat)
             except RunFailed as error:
