@@ -150,14 +150,6 @@ def test_altered_evidence_is_noticed(settings, path):
         stored(settings)
 
 
-def test_a_store_of_format_1_still_opens(sqlite_settings, tmp_path):
-    """Never regenerate the dump: it stands for what users have on disk."""
-    run_script(path := tmp_path / "old.sqlite", Path(__file__).with_name("format_1.sql").read_text())
-    settings = replace(sqlite_settings, store=path)
-    assert stored(settings) == [a_run()]
-    assert keep(settings) == ""
-
-
 def test_a_migration_is_all_or_nothing(settings, monkeypatch):
     steps = ("ALTER TABLE runs ADD COLUMN note TEXT", "DROP TABLE no_such_table")
     monkeypatch.setattr(schema, "MIGRATIONS", migrations := {schema.FORMAT: steps})

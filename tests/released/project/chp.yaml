@@ -1,0 +1,2 @@
+agent: agent.py:decide
+tools: {get_order: read, refund: action}
