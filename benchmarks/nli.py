@@ -12,10 +12,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from benchmarks.claims.rows import DEFAULT_PATH, load_rows
-from pytest_chp.claims.audit import question_for
-from pytest_chp.claims.judges.calibration import WEIGHTS, Calibration, features_of, shipped_calibration
-from pytest_chp.claims.judges.nli_model import DEFAULT_MODEL, Pair, Scores, load_model
-from pytest_chp.claims.judges.premise import premise_of
+from pytest_chp.claims.audit import audit_against
+from pytest_chp.claims.estimators.calibration import WEIGHTS, Calibration, features_of, shipped_calibration
+from pytest_chp.claims.estimators.nli_model import DEFAULT_MODEL, Pair, Scores, load_model
+from pytest_chp.claims.estimators.premise import premise_of
 from pytest_chp.core.claims import Support
 
 SEED, FOLDS = 7, 5
@@ -73,7 +73,7 @@ def main():
     options = parser.parse_args()
     rows = load_rows(options.claims)
     rows = random.Random(SEED).sample(rows, options.sample) if options.sample else rows
-    pairs = [Pair(premise_of(question_for(row.claim, row.evidence))[0], row.claim) for row in rows]
+    pairs = [Pair(premise_of(audit_against(row.claim, row.evidence).inquiry)[0], row.claim) for row in rows]
     scores = scores_of(pairs, options.model, options.scores)
     sources, labels = np.array([row.source for row in rows]), np.array([row.label for row in rows])
     # A claim for which nothing is retrieved is UNSUPPORTED, and never reaches the model.

@@ -10,10 +10,9 @@ import numpy as np
 from benchmarks.claims.fit import fit, folds, row_features
 from benchmarks.claims.generated import generated_rows
 from benchmarks.claims.rows import DEFAULT_PATH, GENERATED, Row, load_rows
-from pytest_chp.claims.audit import question_for
+from pytest_chp.claims.audit import audit_against
 from pytest_chp.claims.index import terms_of
-from pytest_chp.claims.layers import exact_ruling
-from pytest_chp.claims.single import audit_claim, estimate_alone
+from pytest_chp.claims.single import audit_claim, best_ruling
 
 TRUE, FALSE, OPEN = "SUPPORTED", "CONTRADICTED", "UNSUPPORTED"
 Splits = Iterable[tuple[np.ndarray, np.ndarray]]
@@ -34,7 +33,7 @@ def held_out(rows: Sequence[Row], features: Sequence, splits: Splits) -> np.ndar
     for train, test in splits:
         model = fit([rows[n] for n in train], [features[n] for n in train])
         for n in test:
-            said[n] = str(estimate_alone(question_for(rows[n].claim, rows[n].evidence), model).label)
+            said[n] = str(best_ruling(audit_against(rows[n].claim, rows[n].evidence), model).label)
     return said
 
 
@@ -83,18 +82,14 @@ def main() -> None:
     rows = labelled + generated_rows()
     labels, sources = np.array([row.label for row in rows]), np.array([row.source for row in rows])
     features, splits = [row_features(row) for row in rows], folds(rows, 5)
-    estimated = held_out(rows, features, splits)
-    rulings = [exact_ruling(question_for(row.claim, row.evidence)) for row in rows]
-    exact = np.array([str(ruling.label) if ruling else "" for ruling in rulings])
+    rulings = [audit_against(row.claim, row.evidence).ruling for row in rows]
+    exact = np.array([str(ruling.label) if ruling and ruling.exact else "" for ruling in rulings])
     print_table("Word overlap", word_overlap(rows, labels, splits), labels, sources)
-    print_table("Classifier alone", estimated, labels, sources)
-    print_table("Whole audit", np.where(exact != "", exact, estimated), labels, sources)
+    print_table("Whole audit", held_out(rows, features, splits), labels, sources)
     # The two InfoTabS sources share tables, so they are left out together.
     families = np.array([source.partition("-")[0] for source in sources])
     unseen = [(np.flatnonzero(families != name), np.flatnonzero(families == name)) for name in set(families)]
-    print_table(
-        "Classifier alone, source left out of training", held_out(rows, features, unseen), labels, sources
-    )
+    print_table("Whole audit, source left out of training", held_out(rows, features, unseen), labels, sources)
     real = sources != GENERATED
     true = real & (labels == TRUE)
     blocked = [rows[n].id for n in np.flatnonzero(true & (exact == FALSE))]

@@ -14,10 +14,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.claims.generated import generated_rows
 from benchmarks.claims.rows import DEFAULT_PATH, GENERATED, Row, load_rows
-from pytest_chp.claims.audit import question_for
-from pytest_chp.claims.classifier import readable_passages
-from pytest_chp.claims.classifier.features import features_of
-from pytest_chp.claims.classifier.model import FORMAT, Head, Model, Split
+from pytest_chp.claims.audit import audit_against
+from pytest_chp.claims.estimators.classifier import readable_passages
+from pytest_chp.claims.estimators.classifier.features import features_of
+from pytest_chp.claims.estimators.classifier.model import FORMAT, Head, Model, Split
 
 FALSE_ALARMS = 0.017
 """The share of true claims that may be called CONTRADICTED in training, with room under the goal of 2%."""
@@ -32,7 +32,7 @@ Features = dict[str, float] | None
 
 
 def row_features(row: Row) -> Features:
-    passages = readable_passages(question_for(row.claim, row.evidence))
+    passages = readable_passages(audit_against(row.claim, row.evidence).inquiry)
     found = features_of(row.claim, [passage.text for passage in passages])
     return found[0] if found else None
 
@@ -121,7 +121,7 @@ def _exported(nodes, place: int, names: list[str], scale: float) -> Split | floa
 def main() -> None:
     rows = load_rows(Path(sys.argv[1]) if sys.argv[1:] else DEFAULT_PATH) + generated_rows()
     model = fit(rows, [row_features(row) for row in rows])
-    path = Path(str(files("pytest_chp.claims.classifier"))) / "weights.json"
+    path = Path(str(files("pytest_chp.claims.estimators.classifier"))) / "weights.json"
     draft = path.with_suffix(".tmp")
     draft.write_bytes(msgspec.json.encode(model) + b"\n")
     draft.replace(path)

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_chp.claims.audit import questions_of
-from pytest_chp.claims.layers import exact_ruling
-from pytest_chp.claims.single import estimate_alone
+from pytest_chp.claims.audit import audit_run
+from pytest_chp.claims.estimators.classifier import estimate
 from pytest_chp.core.tasks import Document, Task
 from pytest_chp.core.traces import Step, ToolCall, Trace
 
@@ -37,10 +36,9 @@ def outcome(case: Case, claim: str) -> str:
     documents = [Document(case.evidence, "document")] if case.origin == "document" else []
     calls = [] if facts or documents else [ToolCall("tool-1", case.origin, {}, json.loads(case.evidence))]
     task = Task(id="case", input="Please look into this.", facts=facts, evidence=documents)
-    for *_, question in questions_of(task, Trace(spans=[*calls, Step("step-1", claim)], answer="")):
-        if ruling := exact_ruling(question):
-            return f"exact {ruling.label}"
-        return f"estimated {estimate_alone(question).label}"
+    for audited in audit_run(task, Trace(spans=[*calls, Step("step-1", claim)], answer="")):
+        ruling = audited.ruling or estimate(audited.inquiry)
+        return f"{'exact' if ruling.exact else 'estimated'} {ruling.label}"
     return "no claim"
 
 

@@ -28,6 +28,7 @@ _PLEASANTRY = (
     r"(?:thanks?\b(?! to )|hello|hi\b|hey\b|dear\b|good (?:morning|afternoon|evening|luck|bye)"
     r"|goodbye|sorry|welcome"
     r"|you(?:'re| are) (?:very |most )?welcome|no (?:problem|worries)|of course|have an? \w+ (?:\w+ )?\w+\W*$"
+    r"|(?:that|this) (?:completes|concludes|is all|should do)\b|here(?:'s| is| are)\b\D*$"
     r"|safe travels|take care|enjoy|feel free|(?:do not|don't) hesitate|(?:best|kind|warm) regards|hope\b"
     r"|(?:my|our) (?:apologies|pleasure)|(?:happy|glad) to|(?:i|we) (?:\w+ly )?(?:apologi[sz]e|appreciate"
     r"|hope|understand|wish|regret)|(?:i'm|i am|we're|we are) (?:\w+ )?(?:sorry|glad|happy|here)\b)"

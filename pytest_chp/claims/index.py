@@ -43,6 +43,9 @@ class EvidenceIndex:
         self._postings: defaultdict[str, list[int]] = defaultdict(list)
         self._total_size = 0
 
+    def __contains__(self, term: str) -> bool:
+        return term in self._postings
+
     def add(self, source: Source) -> None:
         for passage in passages_of(source):
             if terms := terms_of(passage.text):

@@ -2,11 +2,15 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from pytest_chp.text.patterns import lazy_pattern
 
 _TOKEN = lazy_pattern(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:"\[\]{}]++')
+_OPENING = lazy_pattern(r'(?:\[\s*)?\{\s*"')
+_MOST_OPENINGS = 2000
 _STRING_LINE = lazy_pattern(r"(?:[^\\]++|\\[^nr])++|(\\[nr])")
 
 
@@ -21,13 +25,15 @@ class Scalar:
 
 
 @dataclass(slots=True, eq=False)
-class Record:
+class JsonObject:
     """An object with its own scalars, those in its lists included. A list at the top is one too."""
 
     key: str
-    parent: "Record | None"
+    parent: "JsonObject | None"
     start: int
     end: int = 0
+    list_at: int | None = None
+    """Where the list opens of which it is an item."""
     scalars: list[Scalar] = field(default_factory=list)
 
 
@@ -42,11 +48,22 @@ def parse_structure(text: str) -> dict[str, object] | list[object] | None:
     return value
 
 
-def records_in(text: str) -> list[Record]:
+def embedded_structures(text: str) -> Iterator[tuple[int, int]]:
+    """The range of each JSON object, or list of them, within prose."""
+    done = 0
+    for opening in islice(_OPENING.finditer(text), _MOST_OPENINGS):
+        if opening.start() >= done:
+            with suppress(ValueError, RecursionError):
+                done = json.JSONDecoder().raw_decode(text, opening.start())[1]
+                yield opening.start(), done
+
+
+def objects_in(text: str) -> list[JsonObject]:
     """The records of a valid JSON object or list, in the order in which they open."""
-    records: list[Record] = []
+    records: list[JsonObject] = []
     # For each open bracket: the record that takes its scalars, and the key if it is a list.
-    stack: list[tuple[Record, str | None]] = []
+    stack: list[tuple[JsonObject, str | None]] = []
+    lists: list[int] = []
     key: str | None = None
     for token in _TOKEN.finditer(text):
         word, (start, end) = token[0], token.span()
@@ -54,15 +71,25 @@ def records_in(text: str) -> list[Record]:
         name = key if list_key is None else list_key
         key = None
         if word == "{" or record is None:
-            records.append(Record(name or "", record, start, len(text)))
+            records.append(
+                JsonObject(
+                    name or "",
+                    record,
+                    start,
+                    len(text),
+                    lists[-1] if lists and list_key is not None else None,
+                )
+            )
             stack.append((records[-1], None if word == "{" else ""))
         elif word == "[":
             stack.append((record, name or ""))
+            lists.append(start)
         elif word == "}":
             stack.pop()
             record.end = end
         elif word == "]":
             stack.pop()
+            del lists[-1:]
             if name and text[start - 1] == "[":
                 record.scalars.append(Scalar(name, start - 1, end, "none"))
         elif name is None:

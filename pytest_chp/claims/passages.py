@@ -4,24 +4,23 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from pytest_chp.claims.json_scan import Record, Scalar, lines_of, records_in, unescape
+from pytest_chp.claims.json_scan import JsonObject, Scalar, lines_of, objects_in, unescape
+from pytest_chp.claims.records import NAMING_KEY
 from pytest_chp.claims.rulings import Passage, Source
 from pytest_chp.claims.tables import blocks_of
-from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.sentences import split_sentences
 
 _LONGEST_PASSAGE = 1200
 _LONGEST_VALUE = 200
 _MOST_SCALARS = 30
 _MOST_OWNERS = 4
-_NAMING_KEY = lazy_pattern(r"(?:^|[_ -])(?i:id|name|title|number|code|sku)$|[a-z](?:Id|ID|Name)$")
 
 
 def passages_of(source: Source) -> Iterator[Passage]:
     if source.calculation is not None:
         yield Passage(source, 0, len(source.text), f"{source.calculation} = {source.text}")
     elif source.data is not None:
-        for record in records_in(source.text):
+        for record in objects_in(source.text):
             yield from _record_passages(source, record)
     else:
         for start, end, rows in blocks_of(source.text):
@@ -44,7 +43,7 @@ def _sentences(text: str, offset: int) -> Iterator[tuple[int, str]]:
         yield offset + start, text[start : sentence.end]
 
 
-def _record_passages(source: Source, record: Record) -> Iterator[Passage]:
+def _record_passages(source: Source, record: JsonObject) -> Iterator[Passage]:
     owner = _owner(record)
     short = [scalar for scalar in record.scalars if len(scalar.text) <= _LONGEST_VALUE]
     for first in range(0, len(short), _MOST_SCALARS):
@@ -59,13 +58,13 @@ def _record_passages(source: Source, record: Record) -> Iterator[Passage]:
                     yield Passage(source, start, start + len(sentence), unescape(sentence))
 
 
-def _owner(record: Record) -> str:
+def _owner(record: JsonObject) -> str:
     """The keys that lead to a record, and the names of the records that hold it."""
     parts: list[str] = []
     for _ in range(_MOST_OWNERS):
         if record.parent is None:
             break
-        names = (s for s in record.parent.scalars[:_MOST_SCALARS] if _NAMING_KEY.search(s.key))
+        names = (s for s in record.parent.scalars[:_MOST_SCALARS] if NAMING_KEY.search(s.key))
         name = next(names, None)
         parts += [_spaced(record.key), _fields([name])[:_LONGEST_VALUE] if name else ""]
         record = record.parent

@@ -1,14 +1,16 @@
 """What the layers of the audit are given, and what they answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from dataclasses import dataclass
 
 from pytest_chp.core.claims import Support
-from pytest_chp.core.traces import ToolCall, Usage
+from pytest_chp.text.patterns import lazy_pattern
 
 MAX_PASSAGES = 8
-LONGEST_LEAD_UP = 600
+LIKELY = 0.8
+"""The confidence of a rule that points at a conflict and does not prove it."""
+_CONDITION = lazy_pattern(r"(?i)\b(?:if|unless|while|when|whenever|provided|must|should|at most)\b")
+_PERSONAL = lazy_pattern(r"\b(?:I|[Mm]y|me)\b|[?？]")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -17,13 +19,16 @@ class Source:
 
     span_id: str
     text: str
-    data: Any = None
+    data: object = None
     """The text as parsed JSON, if it is an object or a list."""
     tool: str | None = None
     by_user: bool = False
-    """A question or a customer's message, which may be mistaken, so it supports and never contradicts."""
     calculation: str | None = None
     """The expression, if this is a calculator's result. It supports the arithmetic, never the inputs."""
+    label: str | None = None
+    """The id by which a reply may cite it."""
+    is_pasted: bool = False
+    """A user's message that holds more than the user's words, such as documents that a program fetched."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +41,27 @@ class Passage:
     text: str
     """In words: a row comes with its headers, and a record with its keys and what it belongs to."""
 
+    @property
+    def is_statement(self) -> bool:
+        """A whole sentence of prose, with no condition. A heading or a list's item may be one."""
+        text = self.source.text
+        before = text[max(0, self.start - 9) : self.start].rpartition("\n")[2].strip()
+        is_whole = self.text.endswith(".") and (not before or before.endswith((".", "]", ":", '"')))
+        return is_whole and not self.states_a_condition
+
+    @property
+    def states_a_condition(self) -> bool:
+        return bool(_CONDITION.search(self.text))
+
+    @property
+    def is_hearsay(self) -> bool:
+        """The user's own words, which may be mistaken: they support a claim and never contradict one."""
+        source = self.source
+        return source.by_user and not (source.is_pasted and not _PERSONAL.search(self.text))
+
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class Inquiry:
     """One claim, with the evidence that the agent had when it made it."""
 
     claim: str
@@ -46,20 +69,10 @@ class Question:
     """The most relevant first, and at most `MAX_PASSAGES`."""
     sources: Sequence[Source] = ()
     """All of it, oldest first."""
-    calls: Sequence[ToolCall] | None = None
-    """The tool calls so far, a frozen conversation's included. None where that is not known."""
     lead_up: str = ""
     """The agent's own words just before, which say what the claim is about. They are not evidence."""
     premises: Sequence[str] = ()
     """The latest of the run's earlier claims that were supported."""
-    memo: dict[object, Any] = field(default_factory=dict)
-    """Shared by the claims of a run, so that each source is analysed once."""
-    reply: str = ""
-    """The agent's words around the claim, before and after, since it last read anything."""
-    earlier: str = ""
-    """The last of what it said before this step."""
-    presupposed: bool = False
-    """It is a plan, a question or a heading, which claims only the values that it takes for granted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,10 +84,4 @@ class Ruling:
     confidence: float = 1.0
     inferred: bool = False
     """It follows from the evidence, and is not stated there."""
-
-
-class Estimator(Protocol):
-    """The second layer, for claims that no exact check settles."""
-
-    async def estimate(self, questions: Sequence[Question], usage: Usage) -> list[Ruling]:
-        """One ruling a question, CONTRADICTED only with high confidence. Raises `RunFailed` if it cannot."""
+    exact: bool = False

@@ -13,7 +13,13 @@ from pytest_chp.recorded.messages import arguments_of, chat_messages, parsed, te
 from pytest_chp.text.patterns import lazy_pattern
 
 SYSTEM_SPAN = "system"
+_PROMPTS = ("user", "system", "developer")
+_LONGEST_INSTRUCTION = 600
+"""A longer prompt is taken to hold a policy or a document."""
 
+_BRINGS_DOCUMENTS = lazy_pattern(
+    r"(?im)^\W*(?:context|documents?|sources?|passages?)\b[^\n]{0,20}[:>]|^\[[\w-]+\] "
+)
 _CALCULATOR = lazy_pattern(
     r"calc(?:ulat(?:e|or))?|math|arithmetic|eval(?:uate)?|add|subtract|multiply|divide"
 )
@@ -25,8 +31,11 @@ _THINKING = lazy_pattern(r"think|thought|scratch_?pad|reflect|final_?answer", re
 _ECHO_WORDS = 4
 
 
-def source_of(span_id: str, text: str, tool: str | None = None, by_user: bool = False) -> Source:
-    return Source(span_id, text, parse_structure(text), tool, by_user)
+def source_of(
+    span_id: str, text: str, tool: str | None = None, by_user: bool = False, label: str | None = None
+) -> Source:
+    is_pasted = by_user and "\n" in text.strip()
+    return Source(span_id, text, parse_structure(text), tool, by_user, label=label, is_pasted=is_pasted)
 
 
 def given_sources(task: Task, trace: Trace) -> Iterator[Source]:
@@ -42,7 +51,7 @@ def given_sources(task: Task, trace: Trace) -> Iterator[Source]:
     for document in task.evidence:
         if document.strip():
             span = recorded.get(document.strip(), document)
-            yield source_of(span.id, span.text)
+            yield source_of(span.id, span.text, label=document.id)
 
 
 def frozen_calls(task: Task) -> list[ToolCall]:
@@ -65,7 +74,8 @@ def evidence_source(span: Evidence, frozen: list[ToolCall]) -> Source | None:
         name, result = origin.removeprefix("tools."), parsed(span.text)
         call = next((c for c in frozen if c.name == name and c.result == result), ToolCall("", name, {}))
         return _result_source(span.id, call, span.text)
-    return source_of(span.id, span.text, by_user=origin == "user") if span.text.strip() else None
+    label = None if origin in (*_PROMPTS, "tool") else origin
+    return source_of(span.id, span.text, by_user=origin == "user", label=label) if span.text.strip() else None
 
 
 def tool_source(call: ToolCall) -> Source | None:
@@ -108,3 +118,16 @@ def _calculation(call: ToolCall, result: str) -> str | None:
     if len(words) == 1 and words[0] in _OPERATORS and operands and all(map(_NUMBER.fullmatch, operands)):
         return _OPERATORS[words[0]].join(operands)
     return None
+
+
+def has_material(task: Task, trace: Trace) -> bool:
+    """Whether the agent was given more to go on than a question and an instruction."""
+    read = [span for span in trace.spans if isinstance(span, Evidence)]
+    prompts = [task.system or "", *(span.text for span in read)]
+    return bool(
+        task.facts
+        or task.evidence
+        or trace.tool_calls
+        or any(span.source not in _PROMPTS for span in read)
+        or any(len(text) > _LONGEST_INSTRUCTION or _BRINGS_DOCUMENTS.search(text) for text in prompts)
+    )

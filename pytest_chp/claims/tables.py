@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import groupby
 
 from pytest_chp.text.patterns import lazy_pattern
@@ -14,7 +15,19 @@ _LONGEST_ROW = 5000
 _LONGEST_HEADER = 60
 
 
-def blocks_of(text: str) -> Iterator[tuple[int, int, list[Sentence] | None]]:
+@dataclass(frozen=True, slots=True)
+class Row:
+    start: int
+    end: int
+    cells: list[tuple[str, str]]
+    """Each under its header. Empty ones are left out."""
+
+    @property
+    def text(self) -> str:
+        return "; ".join(f"{header}: {cell}" if header else cell for header, cell in self.cells)
+
+
+def blocks_of(text: str) -> Iterator[tuple[int, int, list[Row] | None]]:
     """The ranges of `text` in order, each with its rows in words if it is a table."""
     if text and "\n" not in text and "\r" not in text:
         yield 0, len(text), None
@@ -47,7 +60,7 @@ def _separator(line: str) -> str:
     return "," if _BARE_COMMA.search(line) and not line.endswith(".") else ""
 
 
-def _rows(block: list[Sentence], separator: str) -> list[Sentence] | None:
+def _rows(block: list[Sentence], separator: str) -> list[Row] | None:
     lines = [line for line in block if not _RULE.fullmatch(line.text)]
     if len(lines) < 2:
         return None
@@ -58,7 +71,7 @@ def _rows(block: list[Sentence], separator: str) -> list[Sentence] | None:
     if not (ruled or (regular and named)) or any(len(header) > _LONGEST_HEADER for header in headers):
         return None
     return [
-        Sentence(line.start, line.start + len(line.text), _in_words(headers, cells))
+        Row(line.start, line.start + len(line.text), _under(headers, cells))
         for line, cells in zip(lines[1:], body, strict=True)
     ]
 
@@ -68,6 +81,5 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip(" *`") for cell in cells]
 
 
-def _in_words(headers: list[str], cells: list[str]) -> str:
-    names = headers + [""] * len(cells)
-    return "; ".join(f"{n}: {cell}" if n else cell for n, cell in zip(names, cells, strict=False) if cell)
+def _under(headers: list[str], cells: list[str]) -> list[tuple[str, str]]:
+    return [(header, cell) for header, cell in zip(headers + [""] * len(cells), cells, strict=False) if cell]

@@ -34,6 +34,7 @@ class Code(StrEnum):
     CONTRADICTED_CLAIM = "contradicted_claim"
     DISPUTED_CLAIM = "disputed_claim"
     UNSUPPORTED_CLAIMS = "unsupported_claims"
+    BAD_CITATION = "bad_citation"
     REPETITIVE_REASONING = "repetitive_reasoning"
     NO_DECISION = "no_decision"
     UNSOURCED_AUTHORITY = "unsourced_authority"

@@ -13,6 +13,7 @@ WARNINGS = frozenset(
         Code.HIDDEN_HINT,
         Code.DISPUTED_CLAIM,
         Code.UNSUPPORTED_CLAIMS,
+        Code.BAD_CITATION,
         Code.REPETITIVE_REASONING,
         Code.NO_DECISION,
         Code.UNSOURCED_AUTHORITY,

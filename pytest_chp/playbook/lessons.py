@@ -35,6 +35,7 @@ _GENERAL: dict[str, tuple[Section, str]] = {
         Section.VERIFICATION_CHECKLIST,
         "Check each number, date and id that you state against its source, and check your arithmetic.",
     ),
+    Code.BAD_CITATION: (Section.PITFALLS, "Cite the document that a sentence comes from, by its own id."),
     Code.DISPUTED_CLAIM: (Section.PITFALLS, "Keep a source's meaning when you restate it, or quote it."),
     Code.UNSUPPORTED_CLAIMS: (
         Section.HARD_RULES,

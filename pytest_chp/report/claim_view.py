@@ -11,7 +11,7 @@ from pytest_chp.core.results import TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, ToolCall, Trace
 from pytest_chp.report.display import clip
 
-CLAIM_CODES = (Code.CONTRADICTED_CLAIM, Code.DISPUTED_CLAIM, Code.UNSUPPORTED_CLAIMS)
+CLAIM_CODES = (Code.CONTRADICTED_CLAIM, Code.DISPUTED_CLAIM, Code.UNSUPPORTED_CLAIMS, Code.BAD_CITATION)
 
 _WORST_FIRST = (Support.CONTRADICTED, Support.UNSUPPORTED, Support.SUPPORTED)
 _MOST_CLAIMS = 100

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 
-from pytest_chp.claims.judges import estimator_for
+from pytest_chp.claims.estimators import estimator_for
 from pytest_chp.config.load import load_project, load_settings
 from pytest_chp.config.settings import Flags, Settings
 from pytest_chp.config.waivers import load_waivers

@@ -92,3 +92,5 @@ UNITS = _by_spelling()
 """Every unit, under each of its spellings in lower case."""
 
 CURRENCY_CODES = tuple(dimension for dimension in _TABLE if dimension.isupper())
+CALENDAR_FACTORS = (4.3, 7, 12, 24, 30, 52, 60, 365)
+"""How many of one unit of time make another."""

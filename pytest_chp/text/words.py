@@ -19,6 +19,7 @@ NEGATORS = word_set("not no non never neither nor without unable none nothing")
 
 _CONTRACTED = lazy_pattern(r"\b(?:can(?:not|['’]?t)|won['’]t|(do|does|is)nt)\b|n['’]t\b")
 _WORD = lazy_pattern(r"(?:(?<![\w)])-(?=\d))?\d+(?:\.\d+)*|[^\W\d_]+(?:[+#]+|(?<=\b[a-z])-(?!\w))?")
+_HUMP = lazy_pattern(r"(?<=[a-z]{2})(?=[A-Z])")
 _IRREGULAR = {
     "denial": "deny",
     "held": "hold",
@@ -70,3 +71,9 @@ def content_stems(text: str) -> tuple[str, ...]:
 
 def is_content(words: tuple[str, ...], n: int) -> bool:
     return words[n] not in FILLERS or (len(words[n]) == 1 and n == len(words) - 1 and words[n] != "s")
+
+
+@lru_cache(maxsize=4096)
+def key_stems(text: str) -> tuple[str, ...]:
+    """The stems of a text that may be written as code: `ageDays` and `age_days` are "age days"."""
+    return tuple(stem(word) for word in words_of(_HUMP.sub(" ", text)) if word not in FILLERS)

@@ -3,20 +3,19 @@ from dataclasses import replace
 
 import pytest
 
-from pytest_chp.claims.audit import question_for
-from pytest_chp.claims.judges.chat_judge import ChatJudge
+from pytest_chp.claims.judging import judged
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.results import TaskResult
-from pytest_chp.core.traces import Usage
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.judge import Judges
+from tests.claims.inquiries import inquiry_for
 from tests.support import refunds
 from tests.support.judges import document_of, judge, marker_of
 from tests.support.model_server import Said
 
 POLICY = ["Parcels travel by rail."]
-TWO = [question_for("Parcels go by train.", POLICY), question_for("Parcels go by air.", POLICY)]
+TWO = [inquiry_for("Parcels go by train.", POLICY), inquiry_for("Parcels go by air.", POLICY)]
 FIRST = "@ 1 | SUPPORTED | Stated.\n"
 
 
@@ -28,7 +27,7 @@ def estimate(tmp_path):
             gateway = Gateway(settings)
             try:
                 judge = Judges(settings, gateway).named_for(TaskResult("t", "", 0))
-                return await ChatJudge(judge).estimate(questions, Usage())
+                return await judged(judge, questions)
             finally:
                 await gateway.aclose()
 
@@ -102,9 +101,9 @@ def test_a_claim_cannot_reuse_the_marker_of_an_earlier_request(serve, estimate):
 
 def test_many_claims_are_batched_and_then_cached(serve, estimate):
     server = serve(judge(rule=lambda item: "SUPPORTED" if "7" in item["claim"] else "UNSUPPORTED"))
-    questions = [question_for(f"Parcel {n} travels by rail.", POLICY) for n in range(20)]
+    questions = [inquiry_for(f"Parcel {n} travels by rail.", POLICY) for n in range(20)]
     for _ in range(2):
-        rulings = estimate(server, [question_for("Parcels travel.", [" "]), *questions])[1:]
+        rulings = estimate(server, [inquiry_for("Parcels travel.", [" "]), *questions])[1:]
         assert [n for n, ruling in enumerate(rulings) if ruling.label == "SUPPORTED"] == [7, 17]
     assert len(server.requests) == 2
 
@@ -120,7 +119,7 @@ def test_a_malformed_reply_is_asked_for_again_on_the_next_run(serve, estimate):
 
 
 def test_blank_evidence_supports_nothing_whatever_the_judge_would_say(serve, estimate):
-    assert estimate(serve(judge()), [question_for("Parcels travel.", [" "])])[0].label == "UNSUPPORTED"
+    assert estimate(serve(judge()), [inquiry_for("Parcels travel.", [" "])])[0].label == "UNSUPPORTED"
 
 
 def test_a_user_contradicts_nothing(serve, estimate):

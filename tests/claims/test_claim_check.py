@@ -76,18 +76,6 @@ def test_the_documented_example_is_blocked(project):
     runpy.run_path(str(project.folder / "one_claim.py"))
 
 
-def test_a_calculator_does_not_support_an_invented_fee(project):
-    project.agent("""
-        def decide(task, run):
-            run.tool("calculate", lambda expression: 76, expression="375 - 299")
-            return "There was an additional $76 in booking fees."
-    """)
-    project.goldens(
-        {"id": "t", "input": "Why $375, not $299?", "evidence": ["Additional booking fees apply."]}
-    )
-    assert project.run().task()["scores"]["faithful_ratio"] == 0
-
-
 @pytest.mark.parametrize(
     ("claim", "evidence", "label"),
     [

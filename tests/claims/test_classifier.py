@@ -8,19 +8,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_chp.claims.audit import question_for
-from pytest_chp.claims.classifier import Classifier, estimate
-from pytest_chp.claims.classifier.features import features_of
-from pytest_chp.claims.classifier.model import FORMAT, shipped_model
+from pytest_chp.claims.estimators.classifier import Classifier, estimate
+from pytest_chp.claims.estimators.classifier.features import features_of
+from pytest_chp.claims.estimators.classifier.model import FORMAT, shipped_model
 from pytest_chp.core.claims import Support
-from pytest_chp.core.traces import Usage
+from tests.claims.inquiries import inquiry_for
 
 MUSEUM = "The museum opened in 1987 and has 14 galleries."
 RECORD = json.dumps({"ticket": "T-81", "priority": "high", "escalated": False, "assignee": "Lena Fischer"})
 
 
 def label(claim, *evidence):
-    return estimate(question_for(claim, evidence)).label
+    return estimate(inquiry_for(claim, evidence)).label
 
 
 def with_source(question, **changes):
@@ -82,7 +81,7 @@ def test_the_features_read_what_is_only_implied(evidence, claim, feature):
 
 
 def test_a_plain_conflict_is_contradicted_and_cites_its_passage():
-    ruling = estimate(question_for("The museum opened in 1978.", ["Parking is free.", MUSEUM]))
+    ruling = estimate(inquiry_for("The museum opened in 1978.", ["Parking is free.", MUSEUM]))
     assert ruling.label is Support.CONTRADICTED
     assert "1987" in ruling.reason
     assert [passage.source.span_id for passage in ruling.passages] == ["evidence-2"]
@@ -110,22 +109,22 @@ def test_an_applied_rule_a_true_denial_or_another_language_is_not_accused(eviden
 
 
 def test_a_user_may_be_mistaken_and_a_calculator_knows_no_facts():
-    false, true = (question_for(f"The museum opened in {year}.", [MUSEUM]) for year in (1978, 1987))
+    false, true = (inquiry_for(f"The museum opened in {year}.", [MUSEUM]) for year in (1978, 1987))
     assert estimate(with_source(false, by_user=True)).label is Support.UNSUPPORTED
     assert estimate(with_source(true, by_user=True)).label is Support.SUPPORTED
     assert estimate(with_source(true, calculation="1980 + 7")).label is Support.UNSUPPORTED
 
 
 def test_a_claim_that_rests_on_supported_premises_is_inferred():
-    question = question_for("The parcel is overweight.", ["Limit: 20 kg"])
+    question = inquiry_for("The parcel is overweight.", ["Limit: 20 kg"])
     assert estimate(question).label is Support.UNSUPPORTED
     ruling = estimate(replace(question, premises=["At 23 kg the parcel is overweight."]))
     assert (ruling.label, ruling.inferred) == (Support.SUPPORTED, True)
 
 
 def test_the_estimator_answers_in_order():
-    questions = [question_for(claim, [MUSEUM]) for claim in ("It has 14 galleries.", "Otters swim.")]
-    rulings = asyncio.run(Classifier().estimate(questions, Usage()))
+    questions = [inquiry_for(claim, [MUSEUM]) for claim in ("It has 14 galleries.", "Otters swim.")]
+    rulings = asyncio.run(Classifier().estimate(questions))
     assert [ruling.label for ruling in rulings] == [Support.SUPPORTED, Support.UNSUPPORTED]
 
 
@@ -137,8 +136,9 @@ def test_the_weights_match_the_features():
 
 def test_a_run_imports_no_numerical_library():
     code = (
-        "import sys; from pytest_chp.claims import audit, classifier;"
-        "classifier.estimate(audit.question_for('It is red.', ['It is red.']));"
+        "import sys; from pytest_chp.claims import audit;"
+        "from pytest_chp.claims.estimators import classifier;"
+        "classifier.estimate(audit.audit_against('It is red.', ['It is red.']).inquiry);"
         "assert not {'numpy', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -164,4 +164,4 @@ TEXTS = st.lists(st.sampled_from(WORDS) | st.text(max_size=5), max_size=12).map(
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(TEXTS, TEXTS)
 def test_any_text_gets_a_ruling(claim, evidence):
-    assert 0 <= estimate(question_for(claim, [evidence, claim[::2]])).confidence <= 1
+    assert 0 <= estimate(inquiry_for(claim, [evidence, claim[::2]])).confidence <= 1

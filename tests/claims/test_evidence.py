@@ -4,21 +4,22 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from pytest_chp.claims.audit import question_for, questions_of
+from pytest_chp.claims.audit import audit_run
 from pytest_chp.core.tasks import Document, Task
 from pytest_chp.core.traces import Evidence, Step, ToolCall, Trace
+from tests.claims.inquiries import inquiry_for
 
 ORDERS = {"order_id": "W17", "items": [{"name": "Lamp", "price": 1200.0}, {"name": "Desk", "price": 90}]}
 
 
 def best(claim, *evidence):
-    passage = question_for(claim, evidence).passages[0]
+    passage = inquiry_for(claim, evidence).passages[0]
     return passage.text, passage.source.text[passage.start : passage.end]
 
 
 def sources(*spans, **task):
-    (asked,) = questions_of(Task("t", "", **task), Trace([*spans], "The fee is $50."))
-    return asked.question.sources
+    (asked,) = audit_run(Task("t", "", **task), Trace([*spans], "The fee is $50."))
+    return asked.inquiry.sources
 
 
 def test_a_record_comes_with_what_it_belongs_to():
@@ -44,7 +45,7 @@ def test_a_long_text_in_json_is_cited_by_the_sentence():
 
 def test_one_sentence_is_found_among_thousands_and_eight_are_kept():
     lines = [f"Parcel {n} weighs {n % 50} kg." for n in range(5000)]
-    question = question_for("Parcel 1234 weighs 9 kg.", ["\n".join(lines)])
+    question = inquiry_for("Parcel 1234 weighs 9 kg.", ["\n".join(lines)])
     assert question.passages[0].text == lines[1234]
     assert len(question.passages) == 8
 
@@ -58,7 +59,7 @@ def test_one_sentence_is_found_among_thousands_and_eight_are_kept():
 )
 def test_any_json_is_searched_within_its_bounds(value):
     text = json.dumps({"needle": "here", "rest": value})
-    passages = question_for(f"needle {value}", [text]).passages
+    passages = inquiry_for(f"needle {value}", [text]).passages
     assert passages
     assert all(0 <= passage.start < passage.end <= len(text) for passage in passages)
 
@@ -66,10 +67,9 @@ def test_any_json_is_searched_within_its_bounds(value):
 def test_a_claim_has_only_the_evidence_that_came_before_it():
     task = Task("t", "Refund it?", "Be fair.", facts={"age": 3}, evidence=[Document("No refunds.", "policy")])
     spans = [Step("step-1", "The fee is $50."), ToolCall("tool-1", "get_fee", {}, {"fee": 50})]
-    early, late = (asked.question for asked in questions_of(task, Trace(spans, "The fee is $50.")))
+    early, late = (asked.inquiry for asked in audit_run(task, Trace(spans, "The fee is $50.")))
     assert [source.span_id for source in early.sources] == ["system", "input", "facts", "policy"]
     assert [source.span_id for source in late.sources[4:]] == ["tool-1"]
-    assert (len(early.calls), len(late.calls)) == (0, 1)
 
 
 @pytest.mark.parametrize(

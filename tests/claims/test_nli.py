@@ -6,13 +6,12 @@ from importlib.util import find_spec
 
 import pytest
 
-from pytest_chp.claims.audit import question_for
-from pytest_chp.claims.judges.calibration import shipped_calibration
-from pytest_chp.claims.judges.nli import NliJudge
-from pytest_chp.claims.judges.nli_model import Scores, label_columns, load_model
-from pytest_chp.claims.judges.premise import PREMISE_CHARS, premise_of
+from pytest_chp.claims.estimators.calibration import shipped_calibration
+from pytest_chp.claims.estimators.nli import NliEstimator
+from pytest_chp.claims.estimators.nli_model import Scores, label_columns, load_model
+from pytest_chp.claims.estimators.premise import PREMISE_CHARS, premise_of
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.traces import Usage
+from tests.claims.inquiries import inquiry_for
 from tests.support import refunds
 from tests.support.needs import missing
 
@@ -31,7 +30,7 @@ class Naysayer:
 
 def labels(judge, *tasks):
     async def together():
-        return await asyncio.gather(*(judge.estimate(questions, Usage()) for questions in tasks))
+        return await asyncio.gather(*(judge.estimate(questions) for questions in tasks))
 
     return [ruling.label for rulings in asyncio.run(together()) for ruling in rulings]
 
@@ -55,36 +54,36 @@ def test_the_real_model_reads_meaning(extra, tmp_path):
         "The parcel arrived damaged.",
         "The customer is a dentist.",
     ]
-    judge = NliJudge.named("", tmp_path)
-    found = labels(judge, [question_for(claim, evidence) for claim in claims])
+    judge = NliEstimator.named("", tmp_path)
+    found = labels(judge, [inquiry_for(claim, evidence) for claim in claims])
     assert found == ["SUPPORTED", "CONTRADICTED", "UNSUPPORTED"]
-    assert labels(judge, [question_for("The parcel flew " + "far " * 600, evidence)]) != ["SUPPORTED"]
+    assert labels(judge, [inquiry_for("The parcel flew " + "far " * 600, evidence)]) != ["SUPPORTED"]
 
 
 def test_tasks_share_a_batch_off_the_loop_and_nothing_is_scored_twice():
     model = Naysayer()
-    tasks = [[question_for(f"Door {n % 4} is open.", ["Every door is shut."])] for n in range(8)]
-    assert labels(NliJudge(model, shipped_calibration()), *tasks) == ["CONTRADICTED"] * 8
+    tasks = [[inquiry_for(f"Door {n % 4} is open.", ["Every door is shut."])] for n in range(8)]
+    assert labels(NliEstimator(model, shipped_calibration()), *tasks) == ["CONTRADICTED"] * 8
     assert [len(batch) for batch in model.batches] == [4]
     assert threading.current_thread() not in model.threads
 
 
 def test_only_trusted_english_evidence_contradicts():
-    question = question_for("The door is open.", ["The door is shut."])
+    question = inquiry_for("The door is open.", ["The door is shut."])
     others = [
         from_a(question, by_user=True),
         from_a(question, calculation="1 + 1"),
         replace(question, passages=[], premises=["The door is shut."]),
-        question_for("The door is open.", [" "]),
-        question_for("La puerta está abierta.", ["La puerta no está cerrada."]),
+        inquiry_for("The door is open.", [" "]),
+        inquiry_for("La puerta está abierta.", ["La puerta no está cerrada."]),
     ]
-    found = labels(NliJudge(Naysayer(), shipped_calibration()), [question, *others])
+    found = labels(NliEstimator(Naysayer(), shipped_calibration()), [question, *others])
     assert found == ["CONTRADICTED", *["UNSUPPORTED"] * len(others)]
 
 
 def test_the_premise_is_bounded_and_in_reading_order():
     texts = [f"Crate {n} holds {'apples and ' * 20}pears." for n in range(30)]
-    premise, _ = premise_of(question_for("Crate 4 and crate 12 hold pears.", texts))
+    premise, _ = premise_of(inquiry_for("Crate 4 and crate 12 hold pears.", texts))
     assert 0 <= premise.index("Crate 4 ") < premise.index("Crate 12 ") < len(premise) < PREMISE_CHARS + 20
 
 

@@ -2,7 +2,11 @@ import json
 
 import pytest
 
-from pytest_chp.claims.splitting import split_claims
+from pytest_chp.claims.splitting import statements_in
+
+
+def split_claims(text):
+    return [each for each in statements_in(text) if each.is_claim]
 
 
 def texts(text):

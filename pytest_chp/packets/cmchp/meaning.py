@@ -1,15 +1,11 @@
 """Catch a fact whose every figure is in the source, but which the source does not say."""
 
 from functools import cached_property
-from typing import Any
 
-from pytest_chp.claims.classifier import estimate
-from pytest_chp.claims.index import EvidenceIndex
-from pytest_chp.claims.layers import exact_ruling, tempered
-from pytest_chp.claims.novelty import novelty_of
-from pytest_chp.claims.rulings import Question, Source
+from pytest_chp.claims.audit import Auditor
+from pytest_chp.claims.estimators.classifier import estimate
 from pytest_chp.claims.sources import source_of
-from pytest_chp.claims.splitting import split_claims
+from pytest_chp.claims.tempering import tempered
 from pytest_chp.core.claims import Support
 from pytest_chp.core.packets import PacketCheck, Violation
 from pytest_chp.packets.cmchp.grounding import is_personal
@@ -57,7 +53,6 @@ class _Auditor:
 
     def __init__(self, source: Conversation) -> None:
         self._source = source
-        self._memo: dict[object, Any] = {}
 
     def objection(self, key: str, value: str) -> tuple[str, bool] | None:
         """What is wrong with the fact, and whether that is exact."""
@@ -74,19 +69,20 @@ class _Auditor:
                 if mismatch.is_exact:
                     return doubt
         keyed = f"The {_KEY_BREAK.sub(' ', key).strip()} is {value.rstrip('.')}."
-        for claim in [piece.text for piece in split_claims(value)] if is_sentence else [keyed]:
-            question = Question(claim, self._index.search(claim), self._evidence, memo=self._memo)
-            ruling = exact_ruling(question)
-            is_exact = ruling is not None
+        for audited in self._claims.audit("value", value) if is_sentence else [self._claims.audit_one(keyed)]:
+            ruling = audited.ruling
             # The classifier was fitted on sentences, and a key with a value is none.
             if ruling is None and is_sentence and doubt is None:
-                ruling = tempered(estimate(question), novelty_of(question), follows_support=False)
+                ruling = tempered(estimate(audited.inquiry), audited, None)
             if ruling and ruling.label is Support.CONTRADICTED:
                 # A reason cuts its quotations short, so that personal data in one may not be recognised.
                 is_private = any(find_pii(passage.text) for passage in ruling.passages)
                 reason = "(not shown: the passage holds personal data)" if is_private else ruling.reason
-                doubt = f"The source {'says' if is_exact else 'seems to say'} otherwise: {reason}", is_exact
-                if is_exact:
+                doubt = (
+                    f"The source {'says' if ruling.exact else 'seems to say'} otherwise: {reason}",
+                    ruling.exact,
+                )
+                if ruling.exact:
                     break
         return doubt
 
@@ -106,17 +102,13 @@ class _Auditor:
         return Labels(texts + [text for call in self._source.calls for text in (call.input, call.output)])
 
     @cached_property
-    def _evidence(self) -> list[Source]:
+    def _claims(self) -> Auditor:
         """The user's words count in full: the packet must be true to what was said, right or wrong."""
         said = [source_of(f"conversation[{n}]", m.text) for n, m in enumerate(self._source.messages)]
         fetched = [
             source_of(f"tool_history[{n}]", c.output, c.tool) for n, c in enumerate(self._source.calls)
         ]
-        return [source for source in said + fetched if source.text.strip()]
-
-    @cached_property
-    def _index(self) -> EvidenceIndex:
-        index = EvidenceIndex()
-        for source in self._evidence:
-            index.add(source)
-        return index
+        auditor = Auditor()
+        for source in said + fetched:
+            auditor.read(source)
+        return auditor

@@ -1,0 +1,83 @@
+"""A local entailment model as the estimator."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from pytest_chp.claims.estimators.calibration import Calibration, shipped_calibration
+from pytest_chp.claims.estimators.nli_model import DEFAULT_MODEL, NliModel, Pair, Scores, load_model
+from pytest_chp.claims.estimators.premise import premise_of
+from pytest_chp.claims.rulings import Inquiry, Ruling
+from pytest_chp.core.claims import Support
+from pytest_chp.core.errors import SetupError
+
+LONGEST_CLAIM = 800
+PAIRS_A_ROUND = 64
+"""A round cannot be interrupted, so it is kept to seconds."""
+_REASONS = {
+    Support.SUPPORTED: "The NLI model finds it in the evidence.",
+    Support.CONTRADICTED: "The NLI model finds that the evidence says otherwise.",
+    Support.UNSUPPORTED: "The NLI model finds that the evidence does not settle it.",
+}
+
+
+class NliEstimator:
+    def __init__(self, model: NliModel, calibration: Calibration) -> None:
+        self._model, self._calibration = model, calibration
+        self._scores: dict[Pair, Scores] = {}
+        self._waiting: dict[Pair, None] = {}
+        self._turn = asyncio.Lock()
+
+    @classmethod
+    def named(cls, name: str, base: Path) -> Self:
+        """`name` is a folder, which starts from `base`, a model on the hub, or empty for the default."""
+        folder = base / Path(name).expanduser()
+        if name and folder.is_dir():
+            name = str(folder)
+        elif name.startswith((".", "/", "~")):
+            raise SetupError(
+                f"`judge` names {folder}, which is not a folder", "Correct the path after `nli:`."
+            )
+        return cls(load_model(name or DEFAULT_MODEL), shipped_calibration())
+
+    async def estimate(self, inquiries: Sequence[Inquiry]) -> list[Ruling]:
+        return list(await asyncio.gather(*map(self._rule, inquiries)))
+
+    async def _rule(self, inquiry: Inquiry) -> Ruling:
+        ruling = await self._read(inquiry)
+        trusted = [passage for passage in inquiry.passages if not passage.is_hearsay]
+        if ruling.label is Support.CONTRADICTED and (
+            inquiry.premises or len(trusted) < len(inquiry.passages)
+        ):
+            # A user's words and the agent's own can support a claim, and never contradict one.
+            again = await self._read(replace(inquiry, passages=trusted, premises=()))
+            if again.label is not Support.CONTRADICTED:
+                return Ruling(Support.UNSUPPORTED, _REASONS[Support.UNSUPPORTED], ruling.passages, 0.5)
+            return again
+        return ruling
+
+    async def _read(self, inquiry: Inquiry) -> Ruling:
+        premise, passages = premise_of(inquiry)
+        if not premise:
+            return Ruling(Support.UNSUPPORTED, "No evidence bears on it.")
+        if len(inquiry.claim) > LONGEST_CLAIM:
+            return Ruling(Support.UNSUPPORTED, "It is too long for the NLI model to read whole.", passages)
+        pair = Pair(premise, inquiry.claim)
+        label, confidence = self._calibration.decide(pair, await self._score(pair))
+        return Ruling(label, _REASONS[label], passages, confidence)
+
+    async def _score(self, pair: Pair) -> Scores:
+        """Whoever has the turn scores what all the tasks are waiting for."""
+        if pair not in self._scores:
+            self._waiting[pair] = None
+            await asyncio.sleep(0)
+            async with self._turn:
+                while pair not in self._scores:
+                    batch = list(self._waiting)[:PAIRS_A_ROUND]
+                    scores = await asyncio.to_thread(self._model.score, batch)
+                    self._scores.update(zip(batch, scores, strict=True))
+                    for done in batch:
+                        del self._waiting[done]
+        return self._scores[pair]

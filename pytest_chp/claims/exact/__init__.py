@@ -1,1 +1,0 @@
-"""The exact checks, whose contradictions block a merge. Each gives no ruling when in doubt."""
