@@ -57,7 +57,7 @@ def follows_directly(value: Value, fields: Sequence[Value], others: Sequence[Val
     if value.quantity is None:
         return False
     ours, beside = _figures(fields)[:_MOST_NEAR], _figures(others)[:_MOST_NEAR]
-    results = [figure * count for figure in ours for count in _COUNTS] + [sum(ours)]
+    results = [figure * count for figure in ours for count in _COUNTS if value.is_money] + [sum(ours)]
     results += [result for a in ours for b in beside for result in (*_operations(a, b), *_operations(b, a))]
     margin = _margin(value.quantity, loosely)
     return any(abs(result - float(value.amount)) <= margin for result in results)

@@ -86,7 +86,11 @@ class Provenance:
 
     def unset_flags(self, claim: str) -> list[str]:
         """What the claim affirms, though the evidence has it only as a field that is false or null."""
-        if not self._unset or not NEGATORS.isdisjoint(words := words_of(claim)) or {"false", "0"} & {*words}:
+        if (
+            not self._unset
+            or not NEGATORS.isdisjoint(words := words_of(claim))
+            or {"false", "0", "lack", "lacks"} & {*words}
+        ):
             return []
         said = frozenset(key_stems(claim))
         return [

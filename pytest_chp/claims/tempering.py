@@ -18,7 +18,7 @@ _ABOUT_THE_SOURCES = lazy_pattern(
 )
 _JUDGEMENT = lazy_pattern(r"\bI\b|(?:eligib|valid|qualif|approv|allow|complian|acceptab)")
 _FEWEST_NEW_WORDS = 4
-_SURPLUS = 2
+_SURPLUS = 3
 """Of new words over those that the evidence has."""
 _EVEN = 0.5
 

@@ -24,7 +24,7 @@ _CODES: dict[str, str] = {
     Code.UNVERIFIABLE: "The checks could not tell either way.",
     Code.CONTRADICTED_CLAIM: "The agent said something that its evidence contradicts.",
     Code.BAD_CITATION: "A cited document does not exist, or is not the one that says it.",
-    Code.DISPUTED_CLAIM: "A model estimates that the evidence contradicts a claim.",
+    Code.DISPUTED_CLAIM: "The evidence seems to contradict a claim, without proof.",
     Code.UNSUPPORTED_CLAIMS: "Too many claims have no evidence behind them.",
     Code.REPETITIVE_REASONING: "The reasoning repeats itself.",
     Code.NO_DECISION: "The reasoning never reaches a decision.",
