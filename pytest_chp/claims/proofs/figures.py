@@ -76,7 +76,10 @@ def _may_be_another_figure(claimed: Claimed, value: Value, fields: list[Field], 
         is_sure = is_one and (subject.is_named or len(claimed.records.all) == 1)
         if not is_sure or any(field.holds(value) for field in kin):
             return True
-    ours, beside = ([each for field in group for each in field.values] for group in (fields, kin))
+    ours, beside = (
+        [each for field in group for each in field.values]
+        for group in (fields, [f for f in kin if f not in fields])
+    )
     return claimed.traced.is_explained(value, ours, [] if subject.is_named else beside)
 
 
