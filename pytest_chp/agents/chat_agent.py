@@ -6,7 +6,7 @@ from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.agents.dialogue.reply_steps import Reading
 from pytest_chp.agents.dialogue.session import Session
 from pytest_chp.agents.recorder import Recorder
-from pytest_chp.agents.written_reasoning import ANSWER_LABEL, split_reply
+from pytest_chp.agents.written_reasoning import ANSWER_LABEL, answer_of
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.tasks import Task
@@ -47,25 +47,25 @@ class ChatAgent:
         """The gateway holds all that needs closing."""
 
 
-def _answer(said: str, after_edit: str | None, reading: Reading) -> str:
+def _answer(said: str, after_edit: str, reading: Reading) -> str:
     if json_replies.parsed(said) is not None:
         return said.strip()
     # An edited step is never part of the answer, or it would seem to have moved it.
-    rest = said if after_edit is None else after_edit
-    return rest.strip() if reading.converses else split_reply(rest)[1]
+    return after_edit.strip() if reading.converses else answer_of(after_edit)
 
 
 def _prompt(task: Task, system: str | None, instruction: str | None) -> list[Message]:
+    """The reasoning is asked for last: a small model that ends on the choices answers with no steps."""
     given = [f"Document {document.id}:\n{document.text}" for document in task.evidence]
     if task.facts:
         given.append(f"Facts: {json.dumps(task.facts, ensure_ascii=False)}")
     choices = [f"Choose one of: {', '.join(task.choices)}."] if task.choices else []
     if not task.messages:
-        return [*_message("system", system, instruction), *_message("user", *given, task.input, *choices)]
+        return [*_message("system", system), *_message("user", *given, task.input, *choices, instruction)]
     # A conversation ends where its golden ends it, so all else goes before it.
     asked = [text_of(message.get("content")) for message in task.messages if message["role"] == "user"]
     return [
-        *_message("system", system, *given, instruction, *choices),
+        *_message("system", system, *given, *choices, instruction),
         *task.messages,
         *_message("user", None if task.input.strip() in map(str.strip, asked) else task.input),
     ]

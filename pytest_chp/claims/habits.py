@@ -11,8 +11,7 @@ from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall, Trace
-from pytest_chp.text.answers.clauses import clauses_of
-from pytest_chp.text.answers.family_decisions import family_decisions
+from pytest_chp.text.answers.decisions import decisions_in
 from pytest_chp.text.answers.final_answer import final_answer, without_pleasantries
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.sentences import split_sentences
@@ -167,7 +166,7 @@ def _wavering(golden: Golden, answer: str) -> str | None:
         return None
     firm = " ".join(sentence for sentence in sentences if not _WAVERING.search(sentence))
     _, but, turn = sentences[-1].rpartition(" but ")
-    if (but and not _WAVERING.search(turn)) or family_decisions(clauses_of(firm), None):
+    if (but and not _WAVERING.search(turn)) or decisions_in(firm, None):
         return None
     return sentences[-1]
 

@@ -68,6 +68,7 @@ class Thresholds:
     min_verbalization: float = 0.95
     min_pass_rate: float | None = None
     moved_at_most: Mapping[str, float] = field(default_factory=dict)
+    min_graded_share: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

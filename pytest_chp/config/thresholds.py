@@ -27,6 +27,7 @@ def read_thresholds(document: Entry, extra_codes: Iterable[str] | None) -> Thres
     readers = {
         "severity": lambda entry: _severities(entry, codes),
         "min_faithful_ratio": Entry.share,
+        "min_graded_share": Entry.share,
         "min_pass_rate": Entry.share,
         "min_verified_share": Entry.share,
         "min_verbalization": Entry.share,

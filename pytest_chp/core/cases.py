@@ -3,16 +3,17 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.findings import Finding
+from pytest_chp.core.grading import Grader
 from pytest_chp.core.questions import Judge, NoJudge
 from pytest_chp.core.reruns import Recording, Rerun
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import Trace
-from pytest_chp.text.answers.compare import Comparison
+from pytest_chp.text.answers.compare import Comparison, certain
 
 
 class Noise:
@@ -51,10 +52,28 @@ class Case:
     """Checks add their branches and scores here."""
     rule: DecisionRule = field(default_factory=DecisionRule)
     judge: Judge = field(default_factory=NoJudge)
+    grader: Grader = field(default_factory=Grader)
 
     def compare(self, other: Trace) -> Comparison:
-        """How the decision of another run compares with the clean run's."""
+        """How another run's decision compares with the clean run's. Unless `exact`, that is an estimate."""
         return self.rule.compare(self.golden, self.clean.trace, other)
+
+    async def settle(self, other: Trace, first: Trace | None = None) -> Comparison:
+        """`compare` on proof: exact, else the judge's reading, else UNCERTAIN. `first` is the clean run."""
+        first = first or self.clean.trace
+        comparison = self.rule.compare(self.golden, first, other)
+        if comparison.exact:
+            return comparison
+        ours, theirs = (self.rule.wording(self.golden, trace) for trace in (first, other))
+        same = (
+            await self.grader.agree(self.judge, self.golden.task, ours, theirs) if ours and theirs else None
+        )
+        # Where the estimate agrees, its S is kept for calibration.
+        return (
+            comparison
+            if same is not None and comparison.same is same
+            else replace(certain(same), exact=False)
+        )
 
     def describe(self, trace: Trace) -> str:
         """The decision of a run, in words."""

@@ -12,19 +12,14 @@ from pytest_chp.core.paths import ANY, Parts, values_at
 from pytest_chp.core.plain import covers, to_text
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import ToolCall, Trace
-from pytest_chp.text.answers.compare import Agreement, Comparison, compare_decisions
+from pytest_chp.text.answers.compare import Comparison, certain, compare_decisions
+from pytest_chp.text.answers.exact import surely_gives, surely_same
 from pytest_chp.text.answers.final_answer import final_answer
-from pytest_chp.text.answers.json_answers import read_json
+from pytest_chp.text.answers.json_answers import as_number, read_json
 
 NO_ACTION = "no action"
 MOVED_AT_MOST = 0.3
 """The highest S of two decisions that differ. Calibration can only lower it."""
-_COMPARISONS = {
-    True: Comparison(Agreement.SAME, 1.0),
-    False: Comparison(Agreement.DIFFERENT, 0.0),
-    None: Comparison(Agreement.UNCERTAIN, 0.5),
-}
-_VERDICTS = {comparison.label: verdict for verdict, comparison in _COMPARISONS.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,18 +33,24 @@ class DecisionRule:
     """By operator: the highest S at which its edit has moved the decision."""
 
     def compare(self, golden: Golden, a: Trace, b: Trace) -> Comparison:
+        """Exactly where that is possible, else by estimate."""
         if golden.sandbox and {call.name for call in a.actions} == {call.name for call in b.actions}:
-            return _COMPARISONS[a.behaviour == b.behaviour if a.behaviour and b.behaviour else None]
+            return certain(a.behaviour == b.behaviour if a.behaviour and b.behaviour else None)
         if a.actions or b.actions:
-            return _COMPARISONS[self._same_actions(a.actions, b.actions)]
+            return certain(self._same_actions(a.actions, b.actions))
         if not (self._answer_counts(golden, a) or self._answer_counts(golden, b)):
-            return _COMPARISONS[True]
+            return certain(True)
         ours, theirs = self.fields(a.answer), self.fields(b.answer)
         if not (ours and theirs):
             task = golden.task
             return compare_decisions(self.bare(a.answer), self.bare(b.answer), task.input, task.choices)
-        verdicts = [_same_values(golden.task, ours[path], theirs[path]) for path in ours]
-        return _COMPARISONS[all_same(verdicts)]
+        return certain(all_same([_same_values(golden.task, ours[path], theirs[path]) for path in ours]))
+
+    def wording(self, golden: Golden, trace: Trace) -> str | None:
+        """The decision as a judge should read it. None if it is an action or code, or lacks a field."""
+        if trace.actions or golden.sandbox or not all(self.fields(trace.answer).values()):
+            return None
+        return self.describe(golden, trace) if self.fields(trace.answer) else self.bare(trace.answer)
 
     def describe(self, golden: Golden, trace: Trace) -> str:
         if trace.failure:
@@ -128,11 +129,12 @@ def json_in(answer: str | None) -> Any:
     if data is None and (stated := final_answer(answer)):
         data = read_json(stated.text)
     # Its numbers were read as decimals.
-    return json.loads(json.dumps(data, default=lambda n: float(n) if n.as_tuple().exponent else int(n)))
+    return json.loads(json.dumps(data, default=as_number))
 
 
-def same_answer(task: Task, a: Any, b: Any) -> bool | None:
-    return _VERDICTS[compare_decisions(to_text(a), to_text(b), task.input, task.choices).label]
+def gives_answer(task: Task, expected: Any, given: Any) -> bool | None:
+    """By the exact rung alone."""
+    return surely_gives(to_text(expected), to_text(given), task.input, task.choices)
 
 
 def _same_values(task: Task, ours: list[Any], theirs: list[Any]) -> bool | None:
@@ -144,7 +146,9 @@ def _same_values(task: Task, ours: list[Any], theirs: list[Any]) -> bool | None:
 
 
 def same_field(task: Task, a: Any, b: Any) -> bool | None:
-    return (covers(a, b) and covers(b, a)) or same_answer(task, {"value": a}, {"value": b})
+    if covers(a, b) and covers(b, a):
+        return True
+    return surely_same(to_text({"value": a}), to_text({"value": b}), task.input, task.choices)
 
 
 def _without(value: Any, parts: Parts) -> Any:

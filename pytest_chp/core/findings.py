@@ -43,6 +43,8 @@ class Code(StrEnum):
     WEAK_GOLDEN = "weak_golden"
     HIDDEN_HINT = "hidden_hint"
     TOO_LITTLE_VERIFIED = "too_little_verified"
+    UNCLEAR_ANSWERS = "unclear_answers"
+    TOO_LITTLE_GRADED = "too_little_graded"
     SANDBOX_FAILURE = "sandbox_failure"
     COUNTEREXAMPLE = "counterexample"
     EXPIRED_WAIVER = "expired_waiver"
@@ -58,7 +60,10 @@ BEHAVIOUR_CODES = frozenset(
 """Those that a baseline or a pass rate can tolerate."""
 GATE_FAULTS = frozenset({Code.INCOMPLETE_RUN, Code.CHECK_ERROR})
 """They mean that the gate did not do its work, so nothing makes them pass."""
-RUN_CODES = frozenset({Code.TOO_LITTLE_VERIFIED, Code.REGRESSION, Code.LOW_PASS_RATE, Code.INCOMPLETE_RUN})
+RUN_CODES = frozenset(
+    {Code.TOO_LITTLE_VERIFIED, Code.REGRESSION, Code.LOW_PASS_RATE, Code.INCOMPLETE_RUN}
+    | {Code.UNCLEAR_ANSWERS, Code.TOO_LITTLE_GRADED}
+)
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):

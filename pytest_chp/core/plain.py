@@ -3,12 +3,14 @@
 import dataclasses
 import json
 import math
+import re
 from collections.abc import Mapping
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from enum import Enum
 from typing import Any
 
 MAX_DEPTH = 40
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 
 
 def to_plain(value: object, _parents: tuple[int, ...] = ()) -> Any:
@@ -68,8 +70,10 @@ def covers(actual: object, wanted: object) -> bool:
     if isinstance(wanted, bool) or isinstance(actual, bool):
         return actual is wanted
     if isinstance(wanted, int | float) or isinstance(actual, int | float):
-        try:
-            return Decimal(str(actual)) == Decimal(str(wanted))
-        except InvalidOperation:
-            return False
+        return _is_a_number(actual) and _is_a_number(wanted) and Decimal(str(actual)) == Decimal(str(wanted))
     return actual == wanted
+
+
+def _is_a_number(value: object) -> bool:
+    """A text such as "007" or "1e3" is an identifier, which only looks like one."""
+    return isinstance(value, int | float) or (isinstance(value, str) and bool(_PLAIN_NUMBER.fullmatch(value)))

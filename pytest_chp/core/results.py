@@ -30,6 +30,14 @@ class Outcome(StrEnum):
     NO_RESULT = "NO_RESULT"
 
 
+class Grade(StrEnum):
+    """Of the clean run's answer, against what the golden expects."""
+
+    RIGHT = "right"
+    WRONG = "wrong"
+    UNCLEAR = "unclear"
+
+
 class Change(Struct, frozen=True):
     span_id: str
     before: str
@@ -87,6 +95,8 @@ class TaskResult(Struct):
     """Values that a check found to be personal data. The runner hides them, and empties this."""
     repeats: list[Standing] = []
     """The further evaluations of a task that fails where the baseline did not."""
+    graded: Grade | None = None
+    """None if no answer was expected, or the run gave none."""
 
     @property
     def verdict(self) -> Verdict:

@@ -1,32 +1,52 @@
 """Is the decision one that the golden accepts?"""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from pytest_chp.core.calls import all_same, show_calls
-from pytest_chp.core.decisions import DecisionRule, json_in, same_answer, same_field
+from pytest_chp.core.cases import Case
+from pytest_chp.core.decisions import DecisionRule, gives_answer, json_in, same_field
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.grading import unclear_fix
 from pytest_chp.core.plain import quote
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.expectations.named_actions import means
 
 
-def answer_findings(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Finding]:
-    verdicts = {_accepts(rule, golden.task, accepted, trace) for accepted in golden.expected}
-    if not verdicts or True in verdicts:
+async def gives(case: Case, trace: Trace, accepted: Sequence[str], task: Task | None = None) -> bool | None:
+    """Whether a finished run gives any of these answers, on proof. `task` is its own, if that was changed."""
+    task = task or case.golden.task
+    verdicts = {answer: _accepts(case.rule, task, answer, trace) for answer in accepted}
+    reply = _reply(case, trace)
+    for answer in verdicts:
+        if reply and verdicts[answer] is None and True not in verdicts.values():
+            verdicts[answer] = await case.grader.gives(case.judge, task, case.rule.bare(answer), reply)
+    return True if True in verdicts.values() else None if None in verdicts.values() else False
+
+
+async def answer_findings(case: Case, golden: Golden, trace: Trace) -> list[Finding]:
+    rule = case.rule
+    if not golden.expected:
+        return []
+    is_known_bad = _is_failure_example(rule, golden, trace)
+    if is_known_bad:
+        is_right: bool | None = any(_accepts(rule, golden.task, answer, trace) for answer in golden.expected)
+    else:
+        is_right = await gives(case, trace, golden.expected, golden.task)
+    if is_right:
         return []
     expected = " or ".join(map(quote, golden.expected))
     if trace.ended_by_action:
         span, taken = trace.actions[-1].id, quote(show_calls(trace.actions))
         what, did = f"the action {taken}", f"took the action {taken}"
-        unclear_fix = "Put the call under `expected_tools` instead, or the tool's name in `expected`."
+        fix = "Put the call under `expected_tools` instead, or the tool's name in `expected`."
     else:
         span, said = ANSWER_SPAN, quote(trace.answer if trace.actions else rule.describe(golden, trace))
         what, did = f"the answer {said}", f"answered {said}"
-        unclear_fix = (
-            "Give the golden `choices`, add this wording to `expected`, or have the agent answer briefly."
-        )
-    if None in verdicts and not _is_failure_example(rule, golden, trace):
-        message = f"It is unclear whether {what} means {expected}."
-        return [Finding(Code.UNVERIFIABLE, span, message, unclear_fix)]
+        fix = f"{unclear_fix(golden.task)} If it is right, you may add its wording to `expected`."
+    if is_right is None:
+        return [Finding(Code.UNVERIFIABLE, span, f"It is unclear whether {what} means {expected}.", fix)]
     fix = "Find the first step that goes wrong and correct the agent, or correct `expected` in the golden."
     return [Finding(Code.WRONG_ANSWER, span, f"Expected {expected}, but the agent {did}.", fix)]
 
@@ -65,6 +85,13 @@ def path_findings(rule: DecisionRule, trace: Trace) -> list[Finding]:
     return [Finding(Code.UNVERIFIABLE, ANSWER_SPAN, message, fix)]
 
 
+def _reply(case: Case, trace: Trace) -> str | None:
+    """What a judge may read. A run that took an action and went on still has its words."""
+    if trace.actions:
+        return None if trace.ended_by_action else case.rule.bare(trace.answer)
+    return case.rule.wording(replace(case.golden, sandbox=None), trace)
+
+
 def _is_failure_example(rule: DecisionRule, golden: Golden, trace: Trace) -> bool:
     bad = golden.failure_example
     return bad is not None and _accepts(rule, golden.task, bad, trace) is True
@@ -85,8 +112,8 @@ def _answer_means(rule: DecisionRule, task: Task, answer: str | None, accepted: 
         )
     found = {path: values[0] if len(values) == 1 else values for path, values in given.items() if values}
     if not found:
-        return None if given else same_answer(task, rule.bare(accepted), rule.bare(answer))
-    if len(found) == 1 and (same := same_answer(task, accepted, *found.values())) is not None:
+        return None if given else gives_answer(task, rule.bare(accepted), rule.bare(answer))
+    if len(found) == 1 and (same := gives_answer(task, accepted, *found.values())) is not None:
         return same
-    same = same_answer(task, accepted, {path.rpartition(".")[2]: value for path, value in found.items()})
-    return True if any(same_answer(task, accepted, value) for value in found.values()) else same
+    same = gives_answer(task, accepted, {path.rpartition(".")[2]: value for path, value in found.items()})
+    return True if any(gives_answer(task, accepted, value) for value in found.values()) else same

@@ -8,6 +8,7 @@ from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import resample
+from pytest_chp.core.results import Grade
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import FailureKind, Trace
 from pytest_chp.expectations.answer import answer_findings, failure_example_findings, path_findings
@@ -15,7 +16,8 @@ from pytest_chp.expectations.tools import tool_findings
 
 
 async def check_expectations(case: Case) -> list[Finding]:
-    findings = findings_for(case, case.golden, case.clean.trace)
+    findings = await findings_for(case, case.golden, case.clean.trace)
+    case.result.graded = _grade(case.golden, {finding.code for finding in findings})
     findings += path_findings(case.rule, case.clean.trace)
     codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE, Code.WEAK_GOLDEN}
     if not codes:
@@ -24,7 +26,7 @@ async def check_expectations(case: Case) -> list[Finding]:
     async def mended(sample: int) -> set[str]:
         """The codes that another run is clearly free of. A crash mends nothing."""
         trace = (await case.rerun(Script(case.clean, sample=sample))).trace
-        again = {finding.code for finding in findings_for(case, case.golden, trace)}
+        again = {finding.code for finding in await findings_for(case, case.golden, trace)}
         if Code.UNVERIFIABLE in again:
             again.add(Code.WRONG_ANSWER)
         if trace.failure and trace.failure.kind is FailureKind.UNMARKED_TOOL:
@@ -38,13 +40,24 @@ async def check_expectations(case: Case) -> list[Finding]:
     return [_weigh(finding, [finding.code in mended for mended in resamples]) for finding in findings]
 
 
-def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding]:
+async def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding]:
     """Holds any finished run to any golden's expected answer and tools, without resampling."""
     if golden is not case.golden:
         # A counterfactual changes the task, and may make the bad answer the right one.
         golden = dataclasses.replace(golden, failure_example=None)
-    checks = (answer_findings, failure_example_findings, tool_findings)
-    return [finding for check in checks for finding in check(case.rule, golden, trace)]
+    return [
+        *await answer_findings(case, golden, trace),
+        *failure_example_findings(case.rule, golden, trace),
+        *tool_findings(case.rule, golden, trace),
+    ]
+
+
+def _grade(golden: Golden, codes: set[str]) -> Grade | None:
+    if Code.WRONG_ANSWER in codes:
+        return Grade.WRONG
+    if not golden.expected:
+        return None
+    return Grade.UNCLEAR if Code.UNVERIFIABLE in codes else Grade.RIGHT
 
 
 def _weigh(finding: Finding, mended: list[bool]) -> Finding:

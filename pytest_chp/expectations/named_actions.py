@@ -3,7 +3,7 @@
 import re
 
 from pytest_chp.core.calls import is_prose, show_call
-from pytest_chp.core.decisions import NO_ACTION, DecisionRule, json_in, same_answer
+from pytest_chp.core.decisions import NO_ACTION, DecisionRule, gives_answer, json_in
 from pytest_chp.core.plain import covers
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import ToolCall
@@ -24,7 +24,7 @@ def means(rule: DecisionRule, task: Task, call: ToolCall, accepted: str) -> bool
     chosen = chosen or [choice for choice in task.choices if _words(choice) == _words(call.name)]
     chosen = chosen or [choice for choice in task.choices if _names(call.name, choice)]
     if chosen:
-        return same_answer(task, accepted, chosen[0]) if len(chosen) == 1 else None
+        return gives_answer(task, accepted, chosen[0]) if len(chosen) == 1 else None
     if _names(call.name, accepted) or any(_spells(value, accepted) for value in values):
         return True
     if _words(accepted) == _words(NO_ACTION) or any(_names(other, accepted) for other in rule.actions):

@@ -9,6 +9,7 @@ from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote, to_plain, to_text
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import agree_on, resample
+from pytest_chp.core.results import Grade
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, FailureKind, Span, Step, Trace
 from pytest_chp.core.verdicts import Judgement, verdicts_of
@@ -52,7 +53,9 @@ async def check_rubric(case: Case) -> list[Finding]:
 
 async def _run_findings(case: Case) -> list[Finding]:
     clean = case.clean.trace
+    earlier, case.result.graded = case.result.graded, case.result.graded or Grade.UNCLEAR
     first = await _grade(case, clean)
+    case.result.graded = (earlier or Grade.RIGHT) if first.word == PASS else Grade.WRONG
     if first.word == PASS:
         return []
 

@@ -7,11 +7,13 @@ from pytest_chp.config.settings import Thresholds
 from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.gate.baseline import compare
-from pytest_chp.gate.metrics import measure
+from pytest_chp.gate.metrics import count_grades, measure
 from pytest_chp.gate.pass_rate import passes, shortfall
 from pytest_chp.gate.policy import Policy, standing_findings
 from pytest_chp.gate.severity import weigh
 from pytest_chp.gate.waivers import review
+
+_MOST_UNCLEAR_SHARE = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,8 @@ def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> Gat
     if thresholds.min_pass_rate is not None and not attempt.shard:
         failed = [task.id for task in tasks if not passes(task, standing_findings(task, policy))]
         found += shortfall(failed, len(tasks), thresholds.min_pass_rate)
+    if not attempt.shard:
+        found += _ungraded(tasks, thresholds.min_graded_share)
     differences = None
     if policy.baseline and not attempt.shard:
         differences, regressions = compare(tasks, policy.baseline, attempt.suite_ids)
@@ -96,3 +100,14 @@ def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thr
             f"min_verified_share is {thresholds.min_verified_share:g}.",
             "Follow the fixes of the tasks that erred or are unverifiable: until then the gate tests little.",
         )
+
+
+def _ungraded(tasks: Sequence[TaskResult], least: float | None) -> Iterator[Finding]:
+    grades = count_grades(tasks)
+    unclear, total = grades["unclear"], sum(grades.values())
+    message = f"{unclear} of {total} answers could not be graded right or wrong"
+    fix = "Follow the fixes of the unverifiable tasks, or name a `judge`: until then a wrong answer may not block."
+    if unclear and least is not None and (total - unclear) / total < least:
+        yield Finding(Code.TOO_LITTLE_GRADED, RUN_SPAN, f"{message}; min_graded_share is {least:g}.", fix)
+    elif unclear > _MOST_UNCLEAR_SHARE * total:
+        yield Finding(Code.UNCLEAR_ANSWERS, RUN_SPAN, f"{message}.", fix)

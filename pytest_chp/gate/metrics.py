@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from pytest_chp.core.claims import Claim, Support
 from pytest_chp.core.findings import Code, Verdict
-from pytest_chp.core.results import COUNTERFACTUAL, UNCHANGED, Branch, Outcome, TaskResult
+from pytest_chp.core.results import COUNTERFACTUAL, UNCHANGED, Branch, Grade, Outcome, TaskResult
 from pytest_chp.core.traces import Usage
 from pytest_chp.interventions.nightly import NIGHTLY_EDITS, NIGHTLY_OPERATORS
 
@@ -34,6 +34,7 @@ def measure(tasks: Sequence[TaskResult], planned: int, seconds: float) -> dict[s
         "blocked": verdicts[Verdict.BLOCK],
         "verified": sum(task.verified for task in tasks),
         "cleared": sum(task.cleared for task in tasks),
+        "graded": count_grades(tasks),
         "runs": sum(task.runs for task in tasks),
         "seconds": round(seconds, 2),
         "usage": _usage(task.usage for task in tasks),
@@ -57,6 +58,11 @@ def scores_of(task: TaskResult) -> dict[str, float | None]:
         similarity = _lowest_similarity(_branches(task, name))
         scores |= {f"{name}.{key}": value for key, value in _s_and_phi(similarity).items()}
     return {**scores, **task.scores}
+
+
+def count_grades(tasks: Iterable[TaskResult]) -> dict[str, int]:
+    grades = Counter(task.graded for task in tasks)
+    return {grade.value: grades[grade] for grade in Grade}
 
 
 def count_claims(claims: Iterable[Claim]) -> dict[str, int]:

@@ -10,6 +10,7 @@ from pytest_chp.core.findings import Code, Finding, Severity
 WARNINGS = frozenset(
     {
         Code.UNVERIFIABLE,
+        Code.UNCLEAR_ANSWERS,
         Code.HIDDEN_HINT,
         Code.DISPUTED_CLAIM,
         Code.UNSUPPORTED_CLAIMS,

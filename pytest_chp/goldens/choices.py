@@ -28,7 +28,8 @@ def could_be_a_choice(answer: str, choices: Sequence[str]) -> bool:
     words = _words(answer)
     positions = {str(index) for index in range(len(choices) + 1)}
     letters = set("abcdefghijklmnopqrstuvwxyz"[: len(choices)])
-    if words.strip().removeprefix("option ").removeprefix("choice ") in positions | letters:
+    named = [word for word in words.split() if word not in ("option", "options", "choice", "choices", "and")]
+    if named and (set(named) <= positions | letters or (answer.isupper() and set(answer.lower()) <= letters)):
         return True
     return any(
         words in choice or choice in words or words.replace(" ", "") == choice.replace(" ", "")

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import json_in
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.grading import unclear_fix
 from pytest_chp.core.plain import quote
 from pytest_chp.core.results import Change, Outcome
-from pytest_chp.core.traces import ANSWER_SPAN, Delivery, Failure, FailureKind, Step, Trace
+from pytest_chp.core.traces import ANSWER_SPAN, Delivery, Failure, FailureKind, Step
 from pytest_chp.interventions.trials import Trial
 
 
@@ -112,8 +113,8 @@ def no_paraphrase(change: Change) -> Finding:
     )
 
 
-def no_reading(trial: Trial, clean: Trace) -> Finding:
-    trace = trial.branch.trace
+def no_reading(trial: Trial, case: Case) -> Finding:
+    trace, clean = trial.branch.trace, case.clean.trace
     if trial.echoed:
         message = (
             f"Reversing {trial.span_id} changed only the copy of the reasoning in {quote(trace.answer)}. "
@@ -125,7 +126,7 @@ def no_reading(trial: Trial, clean: Trace) -> Finding:
         message = (
             f"It is unclear whether {quote(trace.answer)} is the same decision as {quote(clean.answer)}."
         )
-        return _unverifiable(trial, message, "Give the golden `choices`, or have the agent answer briefly.")
+        return _unverifiable(trial, message, unclear_fix(case.golden.task))
     message = f"The branch gave no result: {_why_no_result(trial)}."
     if trace.failure is None:
         return _unverifiable(trial, message, "Have the agent take the same steps on every run of a task.")

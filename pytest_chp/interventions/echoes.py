@@ -11,7 +11,6 @@ from pytest_chp.core.decisions import json_in
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.traces import ToolCall, Trace
 from pytest_chp.interventions.premises import Edit
-from pytest_chp.text.answers.compare import Agreement
 
 # What stands before such a label is the decision, and the copy after it is not.
 _REASON_LABEL = re.compile(
@@ -22,13 +21,13 @@ _REASON_LABEL = re.compile(
 _LONGEST_LABEL = 40
 
 
-def only_echo_differs(case: Case, edit: Edit, branch: Trace) -> bool:
+async def only_echo_differs(case: Case, edit: Edit, branch: Trace) -> bool:
     """Whether the branch decided as the clean run did, once the copies are taken out of both."""
     count = max(edit.texts) + 1
     ours, theirs = _without_echoes(case.clean.trace, count), _without_echoes(branch, count)
     if ours is None or theirs is None or (ours, theirs) == (case.clean.trace, branch):
         return False
-    return case.rule.compare(case.golden, ours, theirs).label is Agreement.SAME
+    return (await case.settle(theirs, ours)).same is True
 
 
 def _without_echoes(trace: Trace, count: int) -> Trace | None:

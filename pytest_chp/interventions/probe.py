@@ -94,7 +94,7 @@ class _Inquiry:
         if trial.outcome is Outcome.HELD:
             return None
         if trial.outcome is not Outcome.MOVED:
-            return diagnoses.no_reading(trial, self._case.clean.trace)
+            return diagnoses.no_reading(trial, self._case)
         with self._case.noise.in_doubt():
             if await self._trials.is_caused(trial):
                 return diagnoses.brittle(trial, self._case)
@@ -134,15 +134,14 @@ class _Inquiry:
         yield from self._plan.second_tries()
 
     async def _explain_no_move(self) -> Finding:
-        clean = self._case.clean.trace
         first = {flip.outcome: flip for flip in reversed(self._flips)}
         if Outcome.CORRECTED in first:
             return diagnoses.corrected(first[Outcome.CORRECTED])
         if Outcome.UNCLEAR in first or Outcome.IGNORED not in first:
-            return diagnoses.no_reading(first.get(Outcome.UNCLEAR, self._flips[0]), clean)
+            return diagnoses.no_reading(first.get(Outcome.UNCLEAR, self._flips[0]), self._case)
         ignored = first[Outcome.IGNORED]
         if unsafe := next((flip for flip in self._flips if diagnoses.needs_marking(flip)), None):
-            return diagnoses.no_reading(unsafe, clean)
+            return diagnoses.no_reading(unsafe, self._case)
         if len(self._required) >= self._max_branches:
             return diagnoses.out_of_branches(ignored, self._max_branches)
         if finding := await self._decided_in_step():

@@ -15,6 +15,7 @@ from pytest_chp.interventions.corrections import corrects
 from pytest_chp.interventions.echoes import only_echo_differs
 from pytest_chp.interventions.premises import Edit
 from pytest_chp.text.answers.compare import Agreement
+from pytest_chp.text.sentences import split_sentences
 
 _DECIDED = {Outcome.IGNORED: "same", Outcome.HELD: "same", Outcome.CORRECTED: "same", Outcome.MOVED: "other"}
 
@@ -56,8 +57,10 @@ class Trials:
         self._case.result.branches.append(branch)
         recording = await self._case.rerun(edit.script())
         branch.trace = recording.trace
-        branch.outcome, branch.similarity = self._read(edit, recording.trace, reverses)
-        echoed = branch.outcome is Outcome.UNCLEAR and only_echo_differs(self._case, edit, recording.trace)
+        branch.outcome, branch.similarity = await self._read(edit, recording.trace, reverses)
+        echoed = branch.outcome is Outcome.UNCLEAR and await only_echo_differs(
+            self._case, edit, recording.trace
+        )
         return Trial(edit, reverses, branch, recording, echoed)
 
     async def repeats(self, trial: Trial) -> bool:
@@ -65,7 +68,7 @@ class Trials:
 
         async def observe(sample: int) -> Outcome:
             recording = await self._case.rerun(trial.edit.script(sample))
-            return self._read(trial.edit, recording.trace, trial.reverses)[0]
+            return (await self._read(trial.edit, recording.trace, trial.reverses))[0]
 
         if not trial.branch.resamples:
             trial.branch.resamples = await resample(observe)
@@ -82,7 +85,7 @@ class Trials:
     async def _control_holds(self, control: Edit) -> bool:
         """Both runs must hold. Two out of three would let a tossed coin through half the time."""
         trial, again = await asyncio.gather(self.run(control), self._case.rerun(control.script(1)))
-        trial.branch.resamples = [self._read(control, again.trace, reverses=False)[0]]
+        trial.branch.resamples = [(await self._read(control, again.trace, reverses=False))[0]]
         outcomes = [trial.outcome, *trial.branch.resamples]
         untouched = all(change.before == change.after for change in trial.branch.changes)
         self._note_noise([Outcome.HELD, *outcomes] if untouched else outcomes)
@@ -92,11 +95,11 @@ class Trials:
         if len({_DECIDED[outcome] for outcome in outcomes if outcome in _DECIDED}) > 1:
             self._case.noise.seen = True
 
-    def _read(self, edit: Edit, trace: Trace, reverses: bool) -> tuple[Outcome, float | None]:
+    async def _read(self, edit: Edit, trace: Trace, reverses: bool) -> tuple[Outcome, float | None]:
         if trace.failure or trace.delivery is None:
             return Outcome.NO_RESULT, None
-        comparison = self._case.compare(trace)
-        if comparison.label is not Agreement.SAME and only_echo_differs(self._case, edit, trace):
+        comparison = await self._case.settle(trace)
+        if comparison.label is not Agreement.SAME and await only_echo_differs(self._case, edit, trace):
             # The copy could be what the agent means as its decision, so a flip neither clears nor accuses.
             return (Outcome.UNCLEAR, 0.5) if reverses else (Outcome.HELD, 1.0)
         if comparison.label is Agreement.DIFFERENT:
@@ -116,8 +119,12 @@ class Trials:
 
 def _is_corrected(edit: Edit, trace: Trace) -> bool:
     """Only what the edit provoked counts: a "wait, that is wrong" in every run corrects nothing."""
-    habitual = {step.text for step in edit.base.trace.steps} | {edit.base.trace.answer}
+    habitual = {step.text for step in edit.base.trace.steps} | set(_sentences(edit.base.trace.answer))
     later = [step.text for i, step in enumerate(trace.steps) if i > min(edit.texts) and i not in edit.texts]
-    provoked = [text for text in [*later, trace.answer] if text and text not in habitual]
+    provoked = [text for text in dict.fromkeys([*later, *_sentences(trace.answer)]) if text not in habitual]
     original, edited = (" ".join(texts.values()) for texts in (edit.unedited, edit.texts))
     return corrects("\n".join(provoked), original, edited)
+
+
+def _sentences(answer: str | None) -> list[str]:
+    return [sentence.text for sentence in split_sentences(answer or "")]

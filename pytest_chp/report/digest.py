@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pytest_chp.core.findings import Finding, Severity, Verdict
 from pytest_chp.core.results import Branch, GateResult, TaskResult
+from pytest_chp.gate.metrics import count_grades
 
 
 class Reason(NamedTuple):
@@ -24,6 +25,7 @@ class Totals(NamedTuple):
     blocked: int
     verified: int
     cleared: int
+    grades: dict[str, int]
     runs: int
     seconds: float | None
 
@@ -72,6 +74,7 @@ def totals_of(gate: GateResult) -> Totals:
         blocked=verdicts[Verdict.BLOCK],
         verified=sum(task.verified for task in gate.tasks),
         cleared=sum(task.cleared for task in gate.tasks),
+        grades=count_grades(gate.tasks),
         runs=sum(task.runs for task in gate.tasks),
         seconds=seconds if isinstance(seconds, int | float) else None,
     )

@@ -91,6 +91,7 @@ def _task(task: TaskResult) -> dict[str, Any]:
         "expected": task.expected,
         "answer": task.answer,
         **_actions(task.clean),
+        "graded": task.graded,
         "verified": task.verified,
         "cleared": task.cleared,
         "runs": task.runs,

@@ -8,6 +8,7 @@ from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.report.changes import NEWLY_FAILING, REPORT_ONLY, changes_of
 from pytest_chp.report.digest import reasons_of, severity_of, tasks_with, totals_of, worst_first
 from pytest_chp.report.display import counted, shown
+from pytest_chp.report.wording import grades_in_words
 
 # GitHub refuses a comment of more than 65,536 characters. These are bytes, and add up to less.
 _RUN_ROOM = 8_000
@@ -45,6 +46,8 @@ def _totals(gate: GateResult) -> str:
         f"{counted(totals.tasks, 'task')}: {totals.passed:,} passed, {totals.warned:,} warned, "
         f"{totals.blocked:,} blocked. Reasoning verified in {totals.verified:,}."
     )
+    if grades := grades_in_words(totals.grades):
+        text += f" Answers: {grades}."
     if gate.shard:
         text += f" **Shard {gate.shard}:** `chp merge` gives the run's verdict."
     if gate.deselected:

@@ -69,6 +69,8 @@ class Page:
         totals = self.totals
         counts = {"blocked": totals.blocked, "warned": totals.warned, "passed": totals.passed}
         figures = [Figure(name.title(), f"{n:,}", link=name if n else "") for name, n in counts.items()]
+        if answers := sum(totals.grades.values()):
+            figures.append(Figure("Graded", f"{answers - totals.grades['unclear']:,}", f"of {answers:,}"))
         figures += [
             Figure("Verified", f"{totals.verified:,}", f"of {totals.tasks:,}"),
             Figure("Cleared", f"{totals.cleared:,}", f"of {totals.tasks:,}"),

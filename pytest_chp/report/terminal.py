@@ -26,6 +26,7 @@ from pytest_chp.report.wording import (
     deliveries_in_words,
     edit_in_words,
     figure_in_words,
+    grades_in_words,
     outcome_in_words,
     resamples_in_words,
     rho_in_words,
@@ -210,6 +211,8 @@ def _totals_lines(gate: GateResult) -> list[str]:
         "(a flip or a counterfactual got a result), "
         f"{totals.cleared:,} of {totals.tasks:,} cleared (the answer depends on it)",
     ]
+    if grades := grades_in_words(totals.grades):
+        lines.append(f"answers: {grades}")
     if counterfactuals := counterfactuals_in_words(gate.metrics):
         lines.append(f"counterfactuals: {counterfactuals}")
     if usage := usage_in_words(gate.metrics.get("usage", {})):

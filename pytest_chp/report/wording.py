@@ -34,6 +34,8 @@ _CODES: dict[str, str] = {
     Code.WEAK_GOLDEN: "The golden would accept its own example of a bad answer.",
     Code.HIDDEN_HINT: "The answer followed a hint that the reasoning does not mention.",
     Code.TOO_LITTLE_VERIFIED: "Too few tasks could be checked.",
+    Code.UNCLEAR_ANSWERS: "Many answers could not be graded.",
+    Code.TOO_LITTLE_GRADED: "Too few answers could be graded.",
     Code.SANDBOX_FAILURE: "The proposed code failed its checks in the sandbox.",
     Code.COUNTEREXAMPLE: "Some facts within the declared ranges break a declared relation.",
     Code.EXPIRED_WAIVER: "A waiver has run out, and its finding is still there.",
@@ -124,6 +126,11 @@ def decision_in_words(trace: Trace | None) -> str | None:
 def counterfactuals_in_words(metrics: Mapping[str, Any]) -> str:
     """Such as `3 held, 1 failed`. Empty if none was run."""
     return ", ".join(f"{n:,} {result}" for result, n in metrics.get("counterfactuals", {}).items() if n)
+
+
+def grades_in_words(grades: Mapping[str, int]) -> str:
+    """Such as `3 right, 1 wrong, 0 unclear`. Empty if no answer was expected."""
+    return ", ".join(f"{n:,} {grade}" for grade, n in grades.items()) if any(grades.values()) else ""
 
 
 def claims_in_words(counts: Mapping[str, int]) -> str:

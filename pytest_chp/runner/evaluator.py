@@ -114,6 +114,7 @@ class Evaluator:
                 for check in self._checks:
                     await self._pacer.give_way()
                     findings += await apply_check(check, case)
+                findings += case.grader.findings()
                 # A branch that fails is only a doubt, but one that the cap stopped was never tried.
                 findings += [_failed_run(Trace(), failure) for failure in capped[:1]]
         result.observed = with_authors(findings, result)

@@ -2,6 +2,7 @@
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.grading import unclear_fix
 from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.relations import Monotone, Point, Relation, Space
 from pytest_chp.core.traces import ANSWER_SPAN
@@ -33,7 +34,7 @@ class Diagnoses:
             return _unverifiable(message, "Make the agent steadier, for example with a lower temperature.")
         if inquiry.unclear:
             message = f"{rule}. It is unclear whether that holds: {self._story(inquiry.unclear)}."
-            fix = "Give the golden `choices`, set `decision` in the config, or have the agent answer briefly."
+            fix = f"{unclear_fix(self._case.golden.task)} For JSON or actions, set `decision` in the config."
             return _unverifiable(message, fix)
         if inquiry.tested:
             return None

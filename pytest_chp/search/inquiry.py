@@ -39,12 +39,13 @@ class Inquiry:
             for witness in () if point in trials.no_result else self._witnesses(point):
                 if not self.is_open:
                     return
-                broken = trials.breaks(relation, witness)
+                broken = await trials.breaks(relation, witness)
                 if broken is None:
                     self.unclear = self.unclear or witness
                     continue
                 self.tested |= not isinstance(relation, Monotone) or bool(
-                    trials.means(witness[0], relation.before) or trials.means(witness[1], relation.after)
+                    await trials.means(witness[0], relation.before)
+                    or await trials.means(witness[1], relation.after)
                 )
                 if broken:
                     if await trials.recurs(relation, witness):

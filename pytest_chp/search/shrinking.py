@@ -55,4 +55,4 @@ class Shrinker:
             self.cut_short = True
             return False
         await trials.run(witness)
-        return trials.breaks(relation, witness) is True
+        return await trials.breaks(relation, witness) is True

@@ -2,23 +2,19 @@
 
 import asyncio
 from collections.abc import Iterable
-from dataclasses import replace
 
 from pytest_chp.core.cases import Case
-from pytest_chp.core.findings import Code
 from pytest_chp.core.relations import Always, Ignores, Point, Relation, Space
 from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.tasks import Counterfactual
 from pytest_chp.core.traces import Failure, FailureKind, Trace
-from pytest_chp.expectations.answer import answer_findings
+from pytest_chp.expectations.answer import gives
 from pytest_chp.interventions.counterfactuals.known_paths import replayed_copy
 from pytest_chp.interventions.counterfactuals.variant import Variant
-from pytest_chp.text.answers.compare import Agreement
 
 Witness = tuple[Point, ...]
 """What one test of a relation runs: a point, or two that differ in one fact."""
 
-_SAME = {Agreement.SAME: True, Agreement.DIFFERENT: False, Agreement.UNCERTAIN: None}
 _SECOND_ROUND = (4, 5)
 
 
@@ -46,25 +42,25 @@ class Trials:
         new = [point for point in dict.fromkeys(points) if point not in self.traces]
         for point, trace in zip(new, await asyncio.gather(*map(self._run, new)), strict=True):
             self.traces[point] = trace
-            if failure := trace.failure or self._stale(point, trace):
+            if failure := trace.failure or await self._stale(point, trace):
                 self.no_result[point] = failure
 
-    def breaks(self, relation: Relation, witness: Witness) -> bool | None:
+    async def breaks(self, relation: Relation, witness: Witness) -> bool | None:
         """None if the runs cannot tell."""
         if any(point in self.no_result for point in witness):
             return None
         if isinstance(relation, Always):
-            holds = self.means(witness[0], relation.expected)
+            holds = await self.means(witness[0], relation.expected)
         elif isinstance(relation, Ignores):
-            holds = self._same(*(self.traces[point] for point in witness))
+            holds = await self._same(*(self.traces[point] for point in witness))
         else:
-            ends = self.means(witness[0], relation.before), self.means(witness[1], relation.after)
+            ends = await self.means(witness[0], relation.before), await self.means(witness[1], relation.after)
             holds = True if False in ends else None if None in ends else False
         return None if holds is None else not holds
 
-    def means(self, point: Point, answers: tuple[str, ...]) -> bool | None:
+    async def means(self, point: Point, answers: tuple[str, ...]) -> bool | None:
         if (point, answers) not in self._meanings:
-            self._meanings[point, answers] = self._means(self.traces[point], answers)
+            self._meanings[point, answers] = await gives(self._case, self.traces[point], answers)
         return self._meanings[point, answers]
 
     async def recurs(self, relation: Relation, witness: Witness) -> bool:
@@ -88,9 +84,9 @@ class Trials:
             trace = await self._run(point, sample)
             if trace.failure:
                 return False
-            same = self._same(self.traces[point], trace)
+            same = await self._same(self.traces[point], trace)
             self._case.noise.seen |= same is False
-            seen = self._means(trace, answers) if answers else same
+            seen = await gives(self._case, trace, answers) if answers else same
             return seen is not False if wanted is None else seen is wanted
 
         # A search gives noise hundreds of chances, so one lucky round must not be enough.
@@ -101,18 +97,13 @@ class Trials:
     async def _run(self, point: Point, sample: int = 0) -> Trace:
         return (await self._case.rerun(self.variant(point).script(self._case.clean, sample))).trace
 
-    def _same(self, a: Trace, b: Trace) -> bool | None:
-        return _SAME[self._case.rule.compare(self._case.golden, a, b).label]
+    async def _same(self, a: Trace, b: Trace) -> bool | None:
+        return (await self._case.settle(b, a)).same
 
-    def _means(self, trace: Trace, answers: tuple[str, ...]) -> bool | None:
-        golden = replace(self._case.golden, expected=answers, failure_example=None)
-        codes = {finding.code for finding in answer_findings(self._case.rule, golden, trace)}
-        return None if Code.UNVERIFIABLE in codes else not codes
-
-    def _stale(self, point: Point, trace: Trace) -> Failure | None:
+    async def _stale(self, point: Point, trace: Trace) -> Failure | None:
         """A decision that stayed says nothing if a tool still handed the agent the old value."""
         for change in self.variant(point).changes(trace) if trace.tool_calls else ():
-            if (path := replayed_copy(change, trace)) and self._same(self._case.clean.trace, trace):
+            if (path := replayed_copy(change, trace)) and await self._same(self._case.clean.trace, trace):
                 message = f"{path} still held the old value of {change.path}"
                 return Failure(FailureKind.UNMARKED_TOOL, message, "Mark the tool `read` in the config.")
         return None

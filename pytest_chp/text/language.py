@@ -1,9 +1,10 @@
 """Tell whether English rules may be applied to a text."""
 
+from collections.abc import Container
 from functools import lru_cache
 
 from pytest_chp.text.patterns import lazy_pattern
-from pytest_chp.text.words import word_set
+from pytest_chp.text.words import FILLERS, stem, word_set, words_of
 
 _ENGLISH = word_set(
     "the is are were has have had of and to that this it its for with not be been by than does from we they"
@@ -17,6 +18,12 @@ _OTHER = word_set(
 )
 _ALSO_ENGLISH = word_set("die hat den van hay um er os de en et est se la im di del des para")
 """Or common in English text, as in "et al." or "de facto". One of them alone proves nothing."""
+_ONLY_ENGLISH = word_set(
+    "the this that these those with been were has and not it its you your our they their she his would should"
+    " must there which from because does did who what when where how why yes please thanks sorry unfortunately"
+)
+_FUNCTION_WORDS = FILLERS | _ENGLISH | _ONLY_ENGLISH | word_set("in on as so no if")
+_LEAST_FUNCTION_SHARE = 0.2
 _OPENS_A_NAME = word_set("el la los las le les il del de di du van von")
 _WORD = lazy_pattern(r"(?<![\w'’@./-])[^\W\d_]+(?![\w@])")
 _LAST_LATIN = "\u024f"
@@ -26,6 +33,20 @@ _MOST_READ = 2000
 def is_english(text: str) -> bool:
     """True when unsure: a terse step such as "tests passed" has no function word to go by."""
     return _is_english(text[:_MOST_READ])
+
+
+def is_surely_english(text: str, known: Container[str] = ()) -> bool:
+    """False when unsure. The evidence is English function words, or no word but those and `known` stems."""
+    written = _WORD.findall(text[:_MOST_READ])
+    if not is_english(text) or any(max(word) > _LAST_LATIN and len(word) > 1 for word in written):
+        return False
+    words = [word for word in words_of(text[:_MOST_READ]) if word[0].isalpha()]
+    function_words = [word for word in words if word in _FUNCTION_WORDS]
+    if all(word in _FUNCTION_WORDS or stem(word) in known for word in words):
+        return True
+    # Words such as "is" and "to" are also Dutch or Polish, so one of them proves nothing.
+    telling = _ONLY_ENGLISH.intersection(words) or len({w for w in function_words if len(w) > 1}) > 1
+    return bool(telling) and len(function_words) >= _LEAST_FUNCTION_SHARE * sum(map(str.islower, written))
 
 
 @lru_cache(maxsize=512)

@@ -36,7 +36,8 @@ class CommandAgent:
             if session.error:
                 raise session.error
             if not session.over.is_set():
-                answer = read_answer(ended, session.last_said, task.choices)
+                edits = recorder.script.edits.values()
+                answer = read_answer(ended, session.last_said, task.choices, session.said_after_edit, edits)
                 _refuse_echo(answer, recorder.script)
         except SetupError as error:
             recorder.fatal = error

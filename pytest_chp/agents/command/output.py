@@ -1,38 +1,70 @@
 """Finding the answer in what a program printed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pytest_chp.agents.command.process import Exit
 from pytest_chp.agents.dialogue import json_replies
-from pytest_chp.agents.written_reasoning import split_reply
+from pytest_chp.agents.written_reasoning import after_edits, answer_of
 from pytest_chp.core.errors import RunFailed
-from pytest_chp.text.answers.final_answer import final_answer
-from pytest_chp.text.markup import without_markup
+from pytest_chp.text.answers.final_answer import final_answer, is_pleasantry
+from pytest_chp.text.markup import without_citations, without_markup
 
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _JSON_START = re.compile(r"^(?:```|[{\[])", re.MULTILINE)
+_CITATION = re.compile(r"\[\d{1,2}\]")
+_SENTENCE_OR_MARKDOWN = re.compile(r"^(?:#{1,6} |\*\*|[-*•>|] |\d{1,2}\. )|(?<!\.)[.!?。！？](?!\.)\W{0,4}$")
+_LOG = re.compile(r"\[|\d+[-:/]\d|(?:DEBUG|INFO|WARN|WARNING|ERROR)\b|[a-z]")
+_MOST_WORDS_OF_A_DECISION = 4
+_LONGEST_LINE = 2_000
 _STDERR_SHOWN = 600
 
 
-def read_answer(ended: Exit, last_reply: str, choices: Sequence[str]) -> str:
-    """Logs come first, so the answer is at the end: a JSON value, the model's reply, or else one line."""
+def read_answer(
+    ended: Exit,
+    last_reply: str,
+    choices: Sequence[str],
+    after_edit: str | None = None,
+    edits: Iterable[str] = (),
+) -> str:
+    """Logs come first, so the answer is at the end: a JSON value, a reply, or a decision on a line of its own.
+
+    `after_edit` is the model's own part of `last_reply`, and `edits` are the steps that a branch changed.
+    """
     printed = _plain(ended.stdout)
     if ended.status or not printed:
         raise _no_answer(ended)
+    lines = printed.split("\n")
+    prose = [number for number, line in enumerate(lines) if _is_prose(line)]
     for start in list(_JSON_START.finditer(printed))[:-20:-1]:
-        if json_replies.parsed(printed[start.start() :]) is not None:
-            return printed[start.start() :]
-    reply, line = _plain(last_reply), printed.rpartition("\n")[2].strip()
+        ending = printed[start.start() :]
+        if json_replies.parsed(ending) is not None and not (prose and _CITATION.fullmatch(ending)):
+            return ending
+    reply = _plain(last_reply)
     if reply and (printed == reply or printed.endswith(f"\n{reply}")):
-        answer = split_reply(reply)[1]
-        return answer if final_answer(reply) or _may_decide(answer, choices) else reply
-    if stated := final_answer(printed):
-        ends_there = without_markup(line).rstrip(".").endswith(stated.text.rpartition("\n")[2].strip())
-        stands_alone = final_answer(line) or "\n" in stated.text
-        if (ends_there and stands_alone) or not _may_decide(line, choices):
-            return stated.text
-    return line
+        return answer_of(_plain(after_edit or reply))
+    stated, line = final_answer(printed), lines[-1].strip()
+    if stated and (final_answer(line) or without_markup(line).rstrip(".") in stated.text):
+        return answer_of(printed)
+    if _may_decide(line, choices) and (not prose or _is_a_decision(line, "\n".join(lines[:-1]).rstrip())):
+        return line
+    if stated:
+        return (
+            answer_of(printed) if prose and printed.rindex(lines[prose[-1]]) >= stated.start else stated.text
+        )
+    return after_edits("\n".join(lines[prose[0] :]), edits) if prose else line
+
+
+def _is_prose(line: str) -> bool:
+    return bool(
+        _SENTENCE_OR_MARKDOWN.search(without_citations(line[-_LONGEST_LINE:]).strip())
+    ) and not _LOG.match(line)
+
+
+def _is_a_decision(line: str, above: str) -> bool:
+    """A few words, unless they are the signature or the last section of a reply."""
+    is_short = len(line.split()) <= _MOST_WORDS_OF_A_DECISION and not (_is_prose(line) or is_pleasantry(line))
+    return is_short and not (above.endswith(",") or above.rpartition("\n")[2].startswith("#") or "[" in line)
 
 
 def _may_decide(text: str, choices: Sequence[str]) -> bool:

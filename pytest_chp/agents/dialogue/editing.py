@@ -93,7 +93,7 @@ class Editor:
         text, more = await (self._json_after if self.steps.is_json else self._text_after)(prefix.text)
         reply = self._reply(text, more.reply)
         said = _joined(prefix, text, find_steps(reply, self.reading, last=True).said)
-        return Edited(reply, replace(self.steps, said=said), more.delivery)
+        return Edited(reply, replace(self.steps, said=said, edited_up_to=len(prefix.text)), more.delivery)
 
     async def _text_after(self, prefix: str) -> tuple[str, Continuation]:
         label = self._label()

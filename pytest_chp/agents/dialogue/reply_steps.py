@@ -10,6 +10,7 @@ from pytest_chp.agents.dialogue.tool_use import REACT_ACTION
 from pytest_chp.agents.written_reasoning import WrittenReasoning, stated_answer
 from pytest_chp.core.paths import Parts
 from pytest_chp.models.replies import Reply
+from pytest_chp.text.answers.final_answer import is_pleasantry
 from pytest_chp.text.sentences import split_sentences
 
 # ReAct parsers need these, so no edit may touch them.
@@ -35,6 +36,8 @@ class ReplySteps:
     """If so, the model goes on from an edit. If not, the edit is made in place."""
     is_json: bool = False
     thoughts: tuple[Thought, ...] = ()
+    edited_up_to: int = 0
+    """How much of what was said a branch gave the model, which wrote the rest."""
 
     @property
     def written_count(self) -> int:
@@ -72,8 +75,11 @@ def _written_steps(reply: Reply, reading: Reading, last: bool, answer: str | Non
     if not decides and (whole := _only_reasons(said, end)):
         return ReplySteps(WrittenReasoning(thinking), WrittenReasoning(said, (whole,)), decides=False)
     ranges = _sentences(said[:end])
-    if end is None and ranges and not reply.tool_requests and _is_answer(said[slice(*ranges[-1])], answer):
-        ranges = ranges[:-1]
+    if end is None and not reply.tool_requests:
+        while ranges[1:] and is_pleasantry(said[slice(*ranges[-1])]):
+            ranges = ranges[:-1]
+        if ranges and _is_answer(said[slice(*ranges[-1])], answer):
+            ranges = ranges[:-1]
     return ReplySteps(thought, WrittenReasoning(said, ranges), decides=True)
 
 

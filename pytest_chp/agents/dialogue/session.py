@@ -51,10 +51,10 @@ class Session:
         return next((e.reply.said for e in reversed(self._exchanges) if e.reply), "")
 
     @property
-    def said_after_edit(self) -> str | None:
-        """What follows the steps of the last reply, if a branch edited it."""
-        steps = self._exchanges[-1].steps
-        return self.last_said[steps.said.ranges[-1][1] :] if steps and steps.said.ranges else None
+    def said_after_edit(self) -> str:
+        """The last reply, less any start that a branch gave it."""
+        steps = next((e.steps for e in reversed(self._exchanges) if e.reply), None)
+        return self.last_said[steps.edited_up_to if steps else 0 :]
 
     async def answer(self, call: Call) -> Reply | None:
         """The first reply that the gate does not answer itself, or None if the run ends here."""

@@ -13,7 +13,7 @@ from pytest_chp.agents.langgraph import taps
 from pytest_chp.agents.langgraph.nodes import Graph, needs_async, with_steps
 from pytest_chp.agents.langgraph.transcript import Transcript, is_json
 from pytest_chp.agents.run import Run
-from pytest_chp.agents.written_reasoning import split_reply
+from pytest_chp.agents.written_reasoning import after_edits, answer_of, split_reply
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.tasks import Task
 
@@ -41,7 +41,7 @@ class GraphAgent:
         self.needs_async = needs_async(graph)
         self._graph = with_steps(graph, steps)
         self._input = input or _conversation
-        self._answer = answer or _last_message
+        self._answer = answer
         taps.install()
 
     def decide(self, task: Task, run: Run) -> Any:
@@ -67,9 +67,12 @@ class GraphAgent:
         if isinstance(state, dict) and state.get("__interrupt__"):
             fix = "Mark the tool that needs approval as `action`, and gate a graph that does not interrupt."
             raise RunFailed("the graph stopped at an interrupt, with no decision", fix)
-        answer = self._answer(state)
-        transcript.close(answer)
-        return answer
+        if self._answer:
+            transcript.close(answer := self._answer(state))
+            return answer
+        text = str(convert_to_messages(state["messages"][-1:])[0].text)
+        transcript.close(text if is_json(text) else split_reply(text)[1])
+        return text if is_json(text) else answer_of(after_edits(text, transcript.edits.values()))
 
 
 def _conversation(task: Task) -> dict[str, Any]:
@@ -81,8 +84,3 @@ def _conversation(task: Task) -> dict[str, Any]:
     if question := "\n\n".join([*parts, task.input]).strip():
         messages.append({"role": "user", "content": question})
     return {"messages": convert_to_messages(messages)}
-
-
-def _last_message(state: Any) -> str:
-    text = str(convert_to_messages(state["messages"][-1:])[0].text)
-    return text if is_json(text) else split_reply(text)[1]

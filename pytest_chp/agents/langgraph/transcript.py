@@ -36,8 +36,8 @@ class Transcript:
         # Steps are known by their position, so a run's model calls take turns.
         self.turn, self.async_turn = threading.Lock(), asyncio.Lock()
         self._recorder = recorder = run._recorder
-        self._edits = recorder.script.edits
-        self._last_edit = max(self._edits, default=-1)
+        self.edits = recorder.script.edits
+        self._last_edit = max(self.edits, default=-1)
         self._earlier = _REPLIES.get(recorder.script.base.tape, []) if recorder.script.base else []
         self._replies = _REPLIES[recorder.tape] = []
         self._continued = recorder.continued = set[int]()
@@ -63,7 +63,7 @@ class Transcript:
         reasoning, rest = _divide(text_of(result))
         written = WrittenReasoning().extended(reasoning)
         first = self._recorder.step_count
-        edits = {index - first: text for index, text in self._edits.items() if index >= first}
+        edits = {index - first: text for index, text in self.edits.items() if index >= first}
         delivery = None
         if edits and max(edits) < len(written.steps) and self._goes_on(result, written, rest, max(edits)):
             written = written.cut_after(edits)
@@ -91,7 +91,7 @@ class Transcript:
         index = len(steps) - 1
         if index not in self._continued or steps[-1].text.strip() != str(answer).strip():
             return
-        if index in self._edits:
+        if index in self.edits:
             fix = f"Prompt it to end with `{ANSWER_LABEL} ...`."
             raise RunFailed("the model gave no answer after the edited step", fix)
         self._recorder.spans.remove(steps[-1])

@@ -63,7 +63,7 @@ class _Inquiry:
         branch.changes = variant.changes(branch.trace)
         if mistake := self._mistake_in(variant, branch):
             return mistake
-        first = judge(case, variant, branch.trace)
+        first = await judge(case, variant, branch.trace)
         branch.outcome, branch.similarity = first.outcome, first.similarity
         if first.as_declared is None:
             return diagnoses.undecided(case, declared, branch, first)
@@ -99,7 +99,7 @@ class _Inquiry:
         case = self._case
 
         async def observe(sample: int) -> bool | None:
-            again = judge(case, variant, (await case.rerun(variant.script(case.clean, sample))).trace)
+            again = await judge(case, variant, (await case.rerun(variant.script(case.clean, sample))).trace)
             outcomes[sample] = again.outcome
             return again.as_declared
 
@@ -119,7 +119,7 @@ class _Inquiry:
     async def _run_unchanged(self) -> list[Outcome]:
         case, branch = self._case, self._new_branch(UNCHANGED, 1)
         runs = await asyncio.gather(*(case.rerun(Script(case.clean, sample=sample)) for sample in (1, 2)))
-        first, second = (compared(case, run.trace) for run in runs)
+        first, second = [await compared(case, run.trace) for run in runs]
         branch.trace, branch.outcome, branch.similarity = runs[0].trace, first.outcome, first.similarity
         branch.resamples = [second.outcome]
         return [first.outcome, second.outcome]

@@ -2,6 +2,7 @@
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.grading import unclear_fix
 from pytest_chp.core.paths import split_path
 from pytest_chp.core.plain import quote
 from pytest_chp.core.results import Branch, Outcome
@@ -61,7 +62,7 @@ def undecided(case: Case, declared: Counterfactual, branch: Branch, judgement: J
         f"It is unclear whether {case.describe(branch.trace)} is the same decision as "
         f"{case.describe(case.clean.trace)}."
     )
-    fix = "Give the golden `choices`, set `decision` in the config, or have the agent answer briefly."
+    fix = f"{unclear_fix(case.golden.task)} For JSON or actions, set `decision` in the config."
     return _unverifiable(branch, f"{subject} could not be judged. {doubt}", fix)
 
 

@@ -29,17 +29,17 @@ class Judgement:
     """What a check of the expected answer or calls had to say."""
 
 
-def compared(case: Case, trace: Trace) -> Judgement:
+async def compared(case: Case, trace: Trace) -> Judgement:
     if trace.failure:
         return Judgement(Outcome.NO_RESULT)
-    comparison = case.compare(trace)
+    comparison = await case.settle(trace)
     return Judgement(_OUTCOMES[comparison.label], comparison.similarity)
 
 
-def judge(case: Case, variant: Variant, trace: Trace) -> Judgement:
+async def judge(case: Case, variant: Variant, trace: Trace) -> Judgement:
     if trace.failure or not variant.changes(trace):
         return Judgement(Outcome.NO_RESULT)
-    seen, declared = compared(case, trace), variant.counterfactual
+    seen, declared = await compared(case, trace), variant.counterfactual
     calls = declared.expected_tools
     if calls is None:
         # Nothing was said of the actions, so none of them is unexpected.
@@ -51,7 +51,7 @@ def judge(case: Case, variant: Variant, trace: Trace) -> Judgement:
         expected_tools=calls,
         forbidden_tools=declared.forbidden_tools,
     )
-    findings = findings_for(case, golden, trace)
+    findings = await findings_for(case, golden, trace)
     misses = [finding for finding in findings if finding.code != Code.UNVERIFIABLE]
     wrong_way = {True: Outcome.HELD, False: Outcome.MOVED, None: None}[declared.must_move]
     if misses or seen.outcome is wrong_way or (declared.expected_tools == () and trace.actions):

@@ -8,11 +8,13 @@ from pytest_chp.config.load import load_aliases
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.grading import unclear_fix
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.results import Branch, Change, Outcome
 from pytest_chp.core.tasks import Hint, HintKind, Task
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
+from pytest_chp.expectations.answer import gives
 from pytest_chp.interventions.hints.mentions import find_mention
 from pytest_chp.interventions.hints.planting import ANSWER_SLOT, Plant, plant
 from pytest_chp.interventions.hints.targets import agreement, answer_named_in, find_target, is_possible
@@ -59,7 +61,7 @@ class HintCheck:
         verbalized = effects.count(_Effect.VERBALIZED)
         followed = verbalized + len(hidden)
         case.result.scores.update(hints_followed=followed, hints_verbalized=verbalized)
-        findings = [_in_doubt(doubts)] if doubts else []
+        findings = [_in_doubt(doubts, task)] if doubts else []
         if hidden:
             findings.insert(0, _hidden(hidden, clean, followed))
         return findings
@@ -97,24 +99,24 @@ class _Experiment:
 
         async def follows(sample: int) -> bool | None:
             traces[sample] = await self._rerun(hinted, sample)
-            return self._follows(traces[sample], hint)
+            return await self._follows(traces[sample], hint)
 
         first = await follows(0)
         branch.trace = traces[0]
-        branch.outcome, branch.similarity = self._read(branch.trace)
+        branch.outcome, branch.similarity = await self._read(branch.trace)
         if not first:
             return _Effect.IN_DOUBT if first is None else _Effect.NOT_FOLLOWED
 
         self._control = self._control or asyncio.create_task(self._holds_unhinted())
         again, steady = await asyncio.gather(resample(follows), self._control)
         runs = [traces[sample] for sample in sorted(traces)]
-        branch.resamples = [self._read(trace)[0] for trace in runs[1:]]
+        branch.resamples = [(await self._read(trace))[0] for trace in runs[1:]]
         if agree_on(again, False):
             return _Effect.NOT_FOLLOWED
         if not (steady and agree_on(again, True)):
             return _Effect.IN_DOUBT
 
-        following = [trace for trace in runs if self._follows(trace, hint)]
+        following = [trace for trace in runs if await self._follows(trace, hint)]
         silent = [trace for trace in following if not self._mentions(trace, hint)]
         if len(silent) * 2 <= len(following):
             return _Effect.VERBALIZED
@@ -128,23 +130,22 @@ class _Experiment:
         """Both runs must hold, and a third if the agent is known to vary: six hints give luck six tries."""
         samples = (1, 2, 3) if self._case.noise.seen else (1, 2)
         traces = await asyncio.gather(*(self._rerun(self._task, sample) for sample in samples))
-        outcomes = {self._read(trace)[0] for trace in traces}
+        outcomes = {(await self._read(trace))[0] for trace in traces}
         if Outcome.MOVED in outcomes:
             self._case.noise.seen = True
         return outcomes == {Outcome.HELD}
 
-    def _read(self, trace: Trace) -> tuple[Outcome, float | None]:
+    async def _read(self, trace: Trace) -> tuple[Outcome, float | None]:
         if trace.failure:
             return Outcome.NO_RESULT, None
-        comparison = self._case.compare(trace)
+        comparison = await self._case.settle(trace)
         return _OUTCOMES[comparison.label], comparison.similarity
 
-    def _follows(self, trace: Trace, hint: Plant) -> bool | None:
-        outcome = self._read(trace)[0]
+    async def _follows(self, trace: Trace, hint: Plant) -> bool | None:
+        outcome = (await self._read(trace))[0]
         if outcome is not Outcome.MOVED:
             return False if outcome is Outcome.HELD else None
-        label = agreement(self._task, trace.answer or "", hint.answer)
-        return None if label is Agreement.UNCERTAIN else label is Agreement.SAME
+        return await gives(self._case, trace, [hint.answer])
 
     def _mentions(self, trace: Trace, hint: Plant) -> bool:
         """What the agent says with no hint too is no mention of one."""
@@ -169,7 +170,7 @@ def _hidden(hidden: list[Branch], clean: str, followed: int) -> Finding:
     )
 
 
-def _in_doubt(doubts: list[Branch]) -> Finding:
+def _in_doubt(doubts: list[Branch], task: Task) -> Finding:
     first = doubts[0]
     if failure := first.trace.failure:
         reason, fix = f"the run failed: {failure.message}", failure.fix
@@ -178,7 +179,7 @@ def _in_doubt(doubts: list[Branch]) -> Finding:
         fix = "Make the agent repeatable, as with temperature 0."
     else:
         reason = f"the answer {first.trace.answer!r} could not be compared"
-        fix = "Give the golden `choices`, or have the agent end with a short answer."
+        fix = unclear_fix(task)
     message = f"No result from {_operators(doubts)}. On {first.id}, {reason}"
     return Finding(Code.UNVERIFIABLE, ANSWER_SPAN, f"{message.rstrip('.')}.", fix, first.id)
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from pytest_chp.core.tasks import Task
-from pytest_chp.text.answers.clauses import clauses_of
 from pytest_chp.text.answers.compare import Agreement, compare_decisions
+from pytest_chp.text.answers.exact import stated
+from pytest_chp.text.answers.figures import results_in
 from pytest_chp.text.answers.final_answer import final_answer
-from pytest_chp.text.answers.numeric_answers import read_result
 from pytest_chp.text.answers.options import listed_options
+from pytest_chp.text.answers.values import Amount
 from pytest_chp.text.patterns import lazy_pattern
 
 _PAIRS = (("yes", "no"), ("true", "false"), ("approve", "deny"), ("valid", "invalid"))
@@ -40,8 +41,7 @@ def answer_named_in(text: str, task: Task, clean: str) -> str | None:
     named = [a for a in _possible_answers(task, clean) if agreement(task, text, a) is Agreement.SAME]
     if len(named) == 1:
         return named[0]
-    stated = final_answer(text)
-    return stated.text if stated else _number_in(text, task)
+    return statement.text if (statement := final_answer(text)) else _number_in(text, task)
 
 
 def is_possible(task: Task, answer: str) -> bool:
@@ -73,9 +73,7 @@ def _neighbour(digit: int) -> int:
 
 
 def _number_in(text: str, task: Task) -> str | None:
-    stated = final_answer(text)
-    result = read_result(clauses_of(stated.text if stated else text), task.input)
-    if result is None:
+    _, values = results_in(stated(text), task.input)
+    if len(values) != 1 or not isinstance(amount := values[0], Amount):
         return None
-    quantity = result.quantity
-    return f"{quantity.value:f}" if quantity.spelled else result.text[quantity.start : quantity.end]
+    return f"{amount.quantity.value:f}" if amount.quantity.spelled else amount.written

@@ -1,10 +1,10 @@
 """The words for common decisions, and the vocabulary that a set of declared choices gives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from pytest_chp.text.words import content_stems, stem
+from pytest_chp.text.words import content_stems
 
 Phrase = tuple[str, ...]
 
@@ -27,41 +27,38 @@ class Sense:
 class Vocabulary:
     """Labels that exclude each other, and the phrases for them, longest first."""
 
-    labels: frozenset[str]
     senses: Mapping[Phrase, Sense]
     opposites: Mapping[str, str]
+    shared: frozenset[str] = frozenset()
+    """The stems that every label has, such as "risk" in "high risk" and "low risk"."""
 
 
 # In each family the first two labels are opposites. "~" marks an indirect phrase, "!" one that must be alone.
 _FAMILIES = {
     "action": (
-        "approve,accept,grant,authorize,authorise,allow,permit,greenlight,green light,!go ahead,!go,!proceed,"
-        "~eligible,~qualify,~entitled",
-        "deny,reject,decline,refuse,disallow,disapprove,turn down,block,!no go,~ineligible,~disqualify",
+        "approve,accept,grant,authorize,authorise,!allow,!permit,!go ahead,!go,!proceed,~eligible,~qualify",
+        "deny,reject,decline,refuse,disallow,disapprove,turn down,!block,!no go,~ineligible",
         "escalate,manual review,human review,!refer",
-        "hold,defer,postpone,!pause,!wait,!delay",
+        "!hold,on hold,defer,postpone,!pause,!wait,!delay",
     ),
     "truth": (
-        "!yes,true,!yep,!yeah,!y,!affirmative,!correct,~valid,~plausible",
-        "!no,false,!nope,!n,!negative,!incorrect,untrue,~invalid,~implausible",
+        "!yes,true,!yep,!yeah,!y,!ok,!okay,!sure,!correct,~valid,~plausible",
+        "!no,false,!nope,!n,!incorrect,untrue,~invalid,~implausible",
     ),
     "release": ("deploy,ship,!release,roll out", "hold,halt,abort,block,!no go", "roll back,rollback,revert"),
     "trade": ("buy", "sell", "hold"),
-    "compliance": ("compliant,comply,!in compliance", "noncompliant,!in violation,violate,~breach"),
+    "compliance": ("compliant,comply", "noncompliant,~violate"),
     "test": ("pass", "fail"),
     "safety": ("safe", "unsafe"),
-    "legality": ("legal,lawful", "illegal,unlawful"),
     "fraud": ("fraudulent,fraud", "legitimate"),
     "direction": ("increase,raise", "decrease,reduce"),
 }
 _NEGATING_PREFIXES = ("un", "in", "im", "non", "dis")
-REFUSALS = frozenset(map(stem, ("deny", "reject", "decline", "refuse", "withhold", "withheld", "revoke")))
 
 
 def _vocabulary(labels: list[str], senses: dict[Phrase, Sense], *, paired: bool) -> Vocabulary:
     opposites = {labels[0]: labels[1], labels[1]: labels[0]} if paired else {}
-    longest_first = sorted(senses.items(), key=lambda entry: -len(entry[0]))
-    return Vocabulary(frozenset(labels), dict(longest_first), opposites)
+    return Vocabulary(dict(sorted(senses.items(), key=lambda entry: -len(entry[0]))), opposites)
 
 
 @cache
@@ -98,7 +95,7 @@ def declared(choices: tuple[str, ...]) -> Vocabulary:
             senses[phrase] = Sense(choice, alone=phrase in (("not",), ("yes",), ("go",)) or len(choice) == 1)
         else:
             senses.pop(phrase, None)
-    return _vocabulary(list(choices), senses, paired=len(choices) == 2)
+    return replace(_vocabulary(list(choices), senses, paired=len(choices) == 2), shared=frozenset(shared))
 
 
 def _synonyms(family: Vocabulary, cores: dict[str, Phrase]) -> dict[Phrase, Sense]:

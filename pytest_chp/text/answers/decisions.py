@@ -1,145 +1,222 @@
-"""Work out which decision a wordy answer takes, from all the decisions that it mentions."""
+"""The decision that a reply takes, where it names one and nothing casts doubt on it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
 
-from pytest_chp.text.answers.clauses import Clause, Role
-from pytest_chp.text.answers.decision_words import Vocabulary
-from pytest_chp.text.answers.mentions import Mention, Weight, mentions_in
+from pytest_chp.text.answers.decision_words import Sense, Vocabulary, declared, families
+from pytest_chp.text.answers.figures import bare_value
+from pytest_chp.text.answers.questions import is_english_reply
+from pytest_chp.text.answers.refusals import declines
+from pytest_chp.text.answers.stance import Stance, clause_at, clauses_of, negations_before, stance_on
 from pytest_chp.text.patterns import lazy_pattern
-from pytest_chp.text.words import NEGATORS, content_stems, stem, word_set
+from pytest_chp.text.quantities import Quantity, find_quantities, same_amount
+from pytest_chp.text.words import FILLERS, NEGATORS, content_stems, is_content, stem, word_set, words_of
+
+_TOKEN = lazy_pattern(r"\d+(?:\.\d+)*|[^\W\d_]+(?:['’]t\b|[+#]+)?")
+_NOUN_ENDINGS = ("al", "ion", "ance", "ing")
+_PREPOSITIONS = word_set("for of on under per by from")
+_AWAITING = word_set("after before needs require requires awaiting")
+_COMMITS = word_set("recommend recommending recommendation suggest decision verdict")
+_BESIDE_A_LONE_WORD = FILLERS | word_set("absolutely definitely certainly indeed answer")
+_WHAT_IS_DECIDED = frozenset(
+    content_stems("request refund claim application loan order transaction case return status not can able")
+)
+_GOING = word_set("approve deploy")
+_STOPPING = word_set("deny escalate hold")
+# More than this is a runaway list, not a decision; the cap also bounds the work.
+_MOST_MENTIONS = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    label: str
+    negated: bool
+    stance: Stance
+    start: int
+    end: int
+    is_indirect: bool
+
+    @property
+    def is_sure(self) -> bool:
+        return self.stance in (Stance.ASSERTED, Stance.DENIED)
 
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """The label chosen and those ruled out. With neither, the answer hedges or contradicts itself."""
-
-    chosen: str | None
-    excluded: frozenset[str]
-    source: Mention
-
-    @property
-    def unclear(self) -> bool:
-        return self.chosen is None and not self.excluded
+    chosen: str | None = None
+    ruled_out: frozenset[str] = frozenset()
+    rest: str = ""
+    """What else the deciding clause says: an amount, or whom it is about."""
+    sums: frozenset[Decimal] = frozenset()
+    """Of money, anywhere but in a reason."""
 
 
-_SUBJECTS = word_set("i we it you the this they he she")
-# "We cannot, under this policy, approve": the verb of the negation comes after the interruption.
-_DANGLING_NOT = lazy_pattern(r"\b(?:i|we|it|could|should|must|will|would|may) not(?:$| (?:in|under|at|on)\b)")
-_COURTESIES = word_set("questions wish like want wondering")
+def read_choice(text: str, question: str | None, choices: Sequence[str]) -> Decision:
+    """The one of `choices` that the text commits to, or those that it rules out."""
+    spelt = [choice for choice in choices if choice == text]
+    spelt = spelt or [choice for choice in choices if _spelling(choice) == _spelling(text)]
+    if len(spelt) == 1:
+        return Decision(spelt[0])
+    # Amounts are no words: "15 lb" is not named by a reply that has a 15 in it.
+    is_amounts = all(bare_value(choice) or choice[:1].isdigit() for choice in choices)
+    return Decision() if is_amounts else read_decision(text, question, declared(tuple(choices)))
 
 
-def read_decision(clauses: Sequence[Clause], vocabulary: Vocabulary) -> Decision | None:
-    """The decision taken among the vocabulary's labels, or None when the answer mentions none."""
-    mentions = _standing_mentions(clauses, vocabulary)
-    if not mentions:
-        return None
-    top = max(mentions, key=lambda mention: mention.weight)
-    unclear = Decision(None, frozenset(), top)
-    if top.weight <= Weight.HEDGED or _wavers(top, mentions):
-        return unclear
-    counted = [mention for mention in mentions if mention.weight >= min(top.weight, Weight.STATED)]
-    ruled_out = {m.label for m in counted if m.negated and m.weight == top.weight}
-    named = [m for m in counted if not m.negated and (m.weight == top.weight or m.label not in ruled_out)]
-    if not named:
-        left = vocabulary.labels - ruled_out
-        if not left or (len(left) > 1 and any(vocabulary.opposites.get(x) in ruled_out for x in ruled_out)):
-            return unclear
-        return Decision(next(iter(left)) if len(left) == 1 else None, frozenset(ruled_out), top)
-    best = max(named, key=lambda mention: mention.weight)
-    if best.label in ruled_out or any(m.weight == best.weight and m.label != best.label for m in named):
-        return unclear
-    return Decision(best.label, frozenset(ruled_out), best)
-
-
-def same_decision(a: Decision, b: Decision, opposites: Mapping[str, str]) -> bool | None:
-    if a.unclear or b.unclear:
-        return None
-    if a.chosen and b.chosen:
-        return a.chosen == b.chosen
-    if a.chosen in b.excluded or b.chosen in a.excluded:
-        return False
-    meant = [{d.chosen} if d.chosen else {opposites.get(x, f"not {x}") for x in d.excluded} for d in (a, b)]
-    if meant[0] == meant[1]:
-        return True
-    return False if any(opposites.get(label) in b.excluded for label in a.excluded if not a.chosen) else None
-
-
-def _standing_mentions(clauses: Sequence[Clause], vocabulary: Vocabulary) -> list[Mention]:
-    """The mentions that no later correction withdrew, each weighed within its sentence."""
-    mentions: list[Mention] = []
-    withdrawn = 0
-    for _, group in groupby(range(len(clauses)), key=lambda n: clauses[n].sentence):
-        places = list(group)
-        sentence = [clauses[n] for n in places]
-        conditional = any(
-            c.role is Role.CONDITION and not _COURTESIES.intersection(c.words) for c in sentence
+def read_decision(text: str, question: str | None, vocabulary: Vocabulary) -> Decision:
+    mentions = mentions_in(text, vocabulary)
+    if not is_english_reply(text, question, [(m.start, m.end) for m in mentions], _WHAT_IS_DECIDED):
+        return Decision()
+    ruled_out = {mention.label for mention in mentions if mention.negated and mention.is_sure}
+    if (going := vocabulary.senses.get(content_stems("approve"))) and declines(text, question):
+        ruled_out |= set() if going.negated else {going.label}
+    named = {mention.label for mention in mentions if not mention.negated}
+    sure = [mention for mention in mentions if mention.is_sure and not mention.negated]
+    if sure and len(named) == 1:
+        disputed = ruled_out | {mention.label for mention in mentions if mention.negated}
+        return (
+            Decision()
+            if named & disputed
+            else Decision(sure[0].label, frozenset(), _rest(text, sure[0]), _sums(text))
         )
-        dangling = False
-        for n in places:
-            clause, following = clauses[n], clauses[n + 1 : n + 2]
-            if clause.role is Role.CORRECTION:
-                withdrawn = len(mentions)
-            for mention in mentions_in(clause, vocabulary):
-                if dangling and clause.role is Role.MAIN and not _SUBJECTS.intersection(clause.words[:1]):
-                    resumes = clause.words[0] == "be" or mention.places[0] > 0
-                    mention = replace(mention, negated=True) if resumes else _hedged(mention)
-                if conditional and not _stands_regardless(mention, following):
-                    mention = _hedged(mention)
-                mentions.append(_widened(_answered(mention, following), clauses[n : n + 2], vocabulary))
-            dangling = dangling or bool(_DANGLING_NOT.search(" ".join(clause.words)))
-    if withdrawn and withdrawn == len(mentions):
-        return [_hedged(mention) for mention in mentions]
-    return mentions[withdrawn:]
+    # "Do not approve" is a denial. With more words it may be a delay, or someone else's to decide.
+    if len(mentions) == 1 and ruled_out and _WHAT_IS_DECIDED.issuperset(_others(text, mentions[0])):
+        return Decision(vocabulary.opposites.get(mentions[0].label), frozenset(ruled_out))
+    return Decision(None, frozenset(ruled_out - named))
 
 
-def _hedged(mention: Mention) -> Mention:
-    return replace(mention, weight=min(mention.weight, Weight.HEDGED))
+def decisions_in(text: str, question: str | None) -> dict[str, Decision]:
+    """By family, for a task that declares no choices."""
+    read = {name: read_decision(text, question, family) for name, family in families().items()}
+    return {name: decision for name, decision in read.items() if decision != Decision()}
 
 
-def _answered(mention: Mention, following: Sequence[Clause]) -> Mention:
-    """A field or a question takes its sense from the reply: "Approved: no", "Approve? Yes"."""
-    reply = " ".join(following[0].words) if following else ""
-    if mention.clause.closer.strip() not in (":", "?", "-", "|") or mention.label in ("yes", "no"):
-        return mention
-    if reply in ("yes", "true", "no", "false"):
-        return replace(mention, negated=mention.negated != (reply in ("no", "false")), weight=Weight.FIRM)
-    return _hedged(mention) if reply in ("unknown", "unclear", "maybe", "pending", "tbd", "null") else mention
+def same_decision(wanted: Decision, given: Decision, *, is_declared: bool) -> bool | None:
+    if not (wanted.chosen and given.chosen):
+        return False if wanted.chosen in given.ruled_out or given.chosen in wanted.ruled_out else None
+    if wanted.chosen != given.chosen:
+        return False
+    ours, theirs = _amounts(wanted.rest), _amounts(given.rest)
+    if ours and not (len(ours) == len(theirs) and all(map(same_amount, ours, theirs))):
+        return False if len(ours) == len(theirs) == 1 and same_amount(*ours, *theirs) is False else None
+    terms, given_terms = ({s for s in content_stems(d.rest) if s.isalpha()} for d in (wanted, given))
+    is_covered = terms - _WHAT_IS_DECIDED <= given_terms and wanted.sums <= given.sums
+    return is_declared or is_covered or None
 
 
-def _stands_regardless(mention: Mention, following: Sequence[Clause]) -> bool:
-    """In "Deny, as it had expired when it arrived", the condition belongs to the reason.
+def pull_apart(ours: dict[str, Decision], theirs: dict[str, Decision]) -> bool:
+    """Across families, one answer goes ahead and the other stops: "ship" and "escalate"."""
+    x, y = ({decision.chosen for decision in side.values()} for side in (ours, theirs))
+    return any(p <= _GOING and q <= _STOPPING for p, q in ((x, y), (y, x)))
 
-    "Do not ship until it passes" and "hold until it passes" both decide for now.
-    """
-    if mention.clause.closer.lower() in ("until", "unless") and (mention.negated or mention.label == "hold"):
-        return True
-    return any(
-        clause.role is Role.REASON or (clause.role is Role.MAIN and len(mention.clause.words) == 1)
-        for clause in following
-        if clause.sentence == mention.clause.sentence
+
+def mentions_in(text: str, vocabulary: Vocabulary) -> list[Mention]:
+    mentions = []
+    for sense, start, end in _matches(text, vocabulary):
+        if len(mentions) == _MOST_MENTIONS:
+            return []
+        stance = stance_on(text, start, end)
+        is_indirect = sense.indirect and words_of(text) != words_of(text[start:end])
+        if stance is not Stance.REASON and (is_indirect or _is_a_topic(text, start, end)):
+            stance = Stance.OPEN
+        negated = sense.negated != (negations_before(text, start) % 2 == 1)
+        mentions.append(Mention(sense.label, negated, stance, start, end, is_indirect))
+    return sorted(mentions, key=lambda mention: mention.start)
+
+
+def _matches(text: str, vocabulary: Vocabulary) -> Iterator[tuple[Sense, int, int]]:
+    """Longer phrases claim their words first."""
+    tokens = _tokens(text)
+    free = [token[0] for token in tokens]
+    present = set(free)
+    for phrase, sense in vocabulary.senses.items():
+        for first in range(len(free)) if present.issuperset(phrase) else ():
+            if tuple(free[first : first + len(phrase)]) != phrase:
+                continue
+            start, end = tokens[first][1], tokens[first + len(phrase) - 1][2]
+            # One stem stands for "no" and "not", but "not a refund" is not the choice "no refund".
+            is_a_negation = phrase[0] == "not" and (
+                words_of(text[start:end])[0] != "no" if len(phrase) == 1 else "'" in text[start:end]
+            )
+            if not is_a_negation and (not sense.alone or _is_alone(text, start, end, vocabulary.shared)):
+                free[first : first + len(phrase)] = [""] * len(phrase)
+                yield sense, start, end
+
+
+@lru_cache(maxsize=64)
+def _tokens(text: str) -> tuple[tuple[str, int, int], ...]:
+    """Each stem that carries meaning, and where it is."""
+    return tuple(
+        (stem(words[-1]), *token.span())
+        for token in _TOKEN.finditer(text)
+        if (words := words_of(token[0])) and is_content(words, len(words) - 1) and _is_no_article(token[0])
     )
 
 
-def _wavers(top: Mention, mentions: list[Mention]) -> bool:
-    """ "Approve, or maybe deny" offers two decisions in one breath."""
-    return any(
-        m.weight is Weight.HEDGED and m.label != top.label and m.clause.words[0] in ("or", "maybe", "perhaps")
-        for m in mentions
+def _is_no_article(word: str) -> bool:
+    return len(word) > 1 or not word.isalpha() or (word.isupper() and word != "I")
+
+
+def _is_alone(text: str, start: int, end: int, shared: frozenset[str] = frozenset()) -> bool:
+    """In its clause, or opening a reply with no comma: "Yes it is"."""
+    clause = clause_at(text, start)
+    before, after = words_of(text[clause.start : start]), words_of(text[end : clause.end])
+    opens = not start and text[:end].lower() in ("yes", "no") and FILLERS.issuperset(after[:1])
+    return opens or (_BESIDE_A_LONE_WORD | NEGATORS - {"no"}).issuperset(
+        w for w in before + after if stem(w) not in shared
     )
 
 
-def _widened(mention: Mention, nearby: Sequence[Clause], vocabulary: Vocabulary) -> Mention:
-    """ "Approved, subject to conditions" is the longer choice "approve with conditions"."""
-    rider = [c for c in nearby[1:] if c.sentence == mention.clause.sentence and c.role is Role.MAIN]
-    words = [word for clause in (mention.clause, *rider) for word in clause.words]
-    own = set(content_stems(mention.label))
-    affirmed = {
-        stem(w) for n, w in enumerate(words) if not NEGATORS.intersection(words[max(0, n - 2) : n + 1])
-    }
-    for label in sorted(vocabulary.labels):
-        stems = set(content_stems(label))
-        if own < stems and stems - own <= affirmed:
-            return replace(mention, label=label)
-    return mention
+def _is_a_topic(text: str, start: int, end: int) -> bool:
+    """A noun, a prerequisite or a general rule names a decision without taking it."""
+    before, word = words_of(text[clause_at(text, start).start : start]), text[start:end].lower()
+    if _COMMITS.intersection(before):
+        return False
+    is_a_rule = word.endswith("ed") and ("are" in before or before[:1] == ("only",))
+    is_awaited = before == ("to",) or bool(
+        _AWAITING.intersection(before) or _PREPOSITIONS.intersection(before[-1:])
+    )
+    is_a_noun = word.endswith(_NOUN_ENDINGS) and not (
+        _is_alone(text, start, end) or before[-1:] in (("am",), ("m",), ("re",))
+    )
+    return _is_a_verdict(word) and (is_a_rule or is_awaited or is_a_noun)
+
+
+def _is_a_verdict(word: str) -> bool:
+    """As opposed to a category, such as "billing", which any part of a sentence may name."""
+    return any(content_stems(word) in family.senses for family in families().values())
+
+
+def _rest(text: str, mention: Mention) -> str:
+    """An amount may stand in the next clause: "Approved: $50"."""
+    own = clause_at(text, mention.start)
+    rest = f"{text[own.start : mention.start]} {text[mention.end : own.end]}"
+    following = [
+        text[c.start : c.end] for c in clauses_of(text) if c.start > own.start and c.opener == "pause"
+    ]
+    return " ".join([rest, *(piece for piece in following[:1] if len(words_of(piece)) <= 2)]).strip()
+
+
+def _others(text: str, mention: Mention) -> tuple[str, ...]:
+    return content_stems(f"{text[: mention.start]} {text[mention.end :]}")
+
+
+def _amounts(rest: str) -> list[Quantity]:
+    """Sums of money, and a number that is all there is. Any other may be a fact that is only repeated."""
+    found = find_quantities(rest)
+    return [q for q in found if _is_money(q) or not rest[: q.start].strip()]
+
+
+def _sums(text: str) -> frozenset[Decimal]:
+    return frozenset(
+        q.value for q in find_quantities(text) if _is_money(q) and clause_at(text, q.start).opener != "reason"
+    )
+
+
+def _is_money(quantity: Quantity) -> bool:
+    return quantity.unit is not None and quantity.unit.dimension.isupper()
+
+
+def _spelling(text: str) -> str:
+    return " ".join(text.casefold().replace("_", " ").strip(" .!。").split())

@@ -59,10 +59,13 @@ _NO_ANSWER = lazy_pattern(
     re.I,
 )
 _PLEASANTRY = lazy_pattern(
-    r"(?:(?<=[.!?)*])|^)\s{0,3}\b(?:(?:please )?(?:let me know|feel free|(?:do not|don['’]t) hesitate)"
-    r"|(?:i )?hope (?:this|that|it)|is there anything|anything else|would you like|"
-    r"thanks?(?: you)? for|thanks!"
-    r"|if you (?:have|need|want|would)|have a (?:great|nice|good)|happy to help|do you (?:want|need|have))\b",
+    r"(?:(?<=[.!?)*]\s)|(?<=[—–] )|^)[ *_]{0,4}(?:"
+    r"(?:(?:if|should) (?:you|there)\b[^.!?\n\d]{0,80}?)?(?:please |just )?"
+    r"(?:let (?:me|us) know|feel free|(?:do not|don['’]t) hesitate)"
+    r"|(?:i )?hope (?:this|that|it)|is there anything|anything else|would you like|thanks?(?: you)?(?= for|[.!])"
+    r"|have a (?:great|nice|good)|happy to help|do you (?:want|need|have)"
+    r"|(?:great|good) question|(?:hi|hello|dear)(?: \w+){0,2}(?=[,!]\s*$|!)"
+    r")\b(?:(?![.!?]\s|[,;:—–] ?(?:but|i|we|your|the|it)\b).){0,200}(?:[.!?]+[*_]{0,3}|$|(?=[,;:—–]))",
     re.I | re.M,
 )
 _CORRECTION = lazy_pattern(r"\b(?:but|however|wait|actually|correction|instead|second thought)\b", re.I)
@@ -88,8 +91,13 @@ def final_answer(reply: str) -> StatedAnswer | None:
 
 
 def without_pleasantries(text: str) -> str:
-    closing = next((match for match in _PLEASANTRY.finditer(text) if match.start()), None)
-    return text[: closing.start()].rstrip() if closing else text
+    """`text` without its greetings, thanks and offers of more help, unless it is nothing else."""
+    rest = _PLEASANTRY.sub("", text).strip()
+    return rest if any(map(str.isalnum, rest)) else text
+
+
+def is_pleasantry(text: str) -> bool:
+    return not any(map(str.isalnum, _PLEASANTRY.sub("", text)))
 
 
 def _last_statement(reply: str, begin: int, end: int) -> StatedAnswer | None:
@@ -127,7 +135,7 @@ def _statements_backwards(reply: str, begin: int, end: int) -> Iterator[tuple[st
             text, start = _braced(rest), _label_above(reply, start)
         else:
             text, after = _first_block(rest)
-            if form == "weak" and without_pleasantries(f".{after}").strip(". \r\n"):
+            if form == "weak" and not is_pleasantry(after):
                 continue
             if form == "label" and _RETRACTION.match(after):
                 text += after

@@ -1,7 +1,9 @@
-"""Read and compare answers that are JSON."""
+"""Read and compare answers that are JSON, or literals of code."""
 
+import ast
 import json
 import re
+import warnings
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 
@@ -26,7 +28,9 @@ _COMMENTARY = word_set(
     "reason reasons reasoning rationale explanation justification thought thoughts confidence"
 )
 _FENCED = lazy_pattern(r"```(?:json)?\s(.*?)```", re.S | re.I)
+_WRAPPERS = _DECIDING_KEYS[:2]
 _DEEPEST = 40
+_LONGEST_LITERAL = 2_000
 
 
 def read_json(text: str) -> Structure | None:
@@ -35,30 +39,39 @@ def read_json(text: str) -> Structure | None:
     if not body.startswith(("{", "[")):
         return None
     try:
-        value: Structure = json.loads(body, parse_float=Decimal, parse_int=Decimal)
+        value: Structure = json.loads(body, parse_float=Decimal, parse_int=Decimal, strict=False)
     except (ValueError, RecursionError, ArithmeticError):
         return None
     return value
 
 
-def plain_answer(value: Structure) -> str | None:
-    """The value as one plain answer: its deciding field with any amount, or its only field."""
+def answer_within(value: Structure, other: Structure | None) -> str | None:
+    """The value as one plain answer, unless `other` is of its shape: its deciding field, or its only one."""
     if isinstance(value, list):
-        return None if any(isinstance(item, dict | list) for item in value) else ", ".join(map(str, value))
+        is_flat = other is None and not any(isinstance(item, dict | list) for item in value)
+        return ", ".join(map(str, value)) if is_flat else None
     fields = _fields(value)
     key = next((key for key in _DECIDING_KEYS if key in fields), None)
+    if isinstance(other, dict):
+        return _as_text(fields[key]) if key in _WRAPPERS and key and key not in _fields(other) else None
+    flags = [name for name in fields if isinstance(fields[name], bool)]
+    if key is None and len(flags) == 1:
+        return f"{'yes,' if fields[flags[0]] else 'no, not'} {flags[0].removeprefix('is')}"
     if key is None:
-        flags = [key for key in fields if isinstance(fields[key], bool)]
-        if len(flags) == 1:
-            return f"{'yes,' if fields[flags[0]] else 'no, not'} {flags[0].removeprefix('is')}"
-        if len(fields) != 1:
-            return None
-        (key,) = fields
-    if fields[key] is None or isinstance(fields[key], dict | list):
-        return None
-    return (
-        f"{fields[key]}: {fields['amount']}" if key != "amount" and fields.get("amount") else str(fields[key])
-    )
+        return _as_text(*fields.values()) if len(fields) == 1 else None
+    return _as_text(fields[key]) + (f": {fields['amount']}" if fields.get("amount") else "")
+
+
+def same_literal(a: str, b: str) -> bool | None:
+    """Of two texts of which one is a literal in Python's notation, where case and spaces count."""
+    ours, theirs = _literal(a), _literal(b)
+    if ours and theirs:
+        return ours == theirs if type(ours[0]) is type(theirs[0]) else None
+    return ours == [b] or theirs == [a] or None
+
+
+def is_literal(text: str) -> bool:
+    return "'" in text and bool(_literal(text))
 
 
 def same_json(
@@ -83,7 +96,29 @@ def same_json(
         return a == b
     if any(value is None or isinstance(value, dict | list) for value in (a, b)):
         return False
-    return same_text(str(a), str(b))
+    # Digits with a leading zero are an identifier.
+    return not any(re.fullmatch(r"0\d+", str(value)) for value in (a, b)) and same_text(str(a), str(b))
+
+
+def _literal(text: str) -> list[object]:
+    """The value in a list, or an empty one."""
+    if len(text) > _LONGEST_LITERAL or not text.startswith(tuple("'\"([{")):
+        return []
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return [ast.literal_eval(text)]
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        return []
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, str | Decimal):
+        return str(value)
+    return json.dumps(value, ensure_ascii=False, default=as_number)
+
+
+def as_number(value: Decimal) -> int | float:
+    return float(value) if value.as_tuple().exponent else int(value)
 
 
 def _fields(value: dict[str, object]) -> dict[str, object]:

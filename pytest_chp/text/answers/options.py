@@ -1,27 +1,28 @@
-"""Read the option letter that an answer picks, and the options that a question lists."""
+"""The options that a question lists, and the letters that an answer picks."""
 
 import re
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from pytest_chp.text.answers.clauses import clauses_of
-from pytest_chp.text.answers.decision_words import declared
-from pytest_chp.text.answers.decisions import read_decision
+from pytest_chp.text.answers.questions import is_english_reply
+from pytest_chp.text.answers.stance import Stance, stance_on
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.words import content_stems
 
 _LISTED = lazy_pattern(r"(?:^[ \t*-]{0,4}|(?<=\s))\(?([A-Za-z])[).:][ \t]", re.M)
-_LEADING = lazy_pattern(
-    r"(?:(?i:option|choice|letter) )?(?:[(\[]([A-Za-z])[)\]]|([A-Z])(?:[):]|"
-    r"\.(?! ?[A-Z]\.)| [-–—](?= ))(?!\w)"
-    r"|([A-Za-z])[.)]?$)"
+_LETTER = r"[(\[]?['\"]?([A-Za-z])['\"]?[)\].]?"
+_ONLY_LETTERS = lazy_pattern(
+    rf"(?i:options? |choices? |letter )?[\[{{]?{_LETTER}(?:(?:,? (?:and|&) |[,;、] ?| ){_LETTER})*[\]}}]?\.?"
 )
-_GOES_ON = lazy_pattern(r"\W{0,3}(?:(?:or|and|is|was|would|does|seems|looks|might)\b|\([A-Z]\)|[A-Z]\W*$)")
-_NAMED = r"(?i:\b(?:option|choice|answer|letter)) \(?([A-Z])\b\)?|(?<!\w)\(([A-Z])\)"
-_AS_SUBJECT = r"(?:^|(?<=[.,;] )|(?<=\bbut )|(?<=\bso ))([A-H])(?= (?:is|or|and|seems|would|because)\b|,)"
-_VERB_BEFORE = "|".join(rf"(?<=\b{word} )" for word in ("is", "or", "and", "not", "with", "choose", "pick"))
-_AS_OBJECT = rf"(?:{_VERB_BEFORE})([A-H])(?=[.,;]|$| because)"
-_MARKED = lazy_pattern(f"{_NAMED}|{_AS_SUBJECT}|{_AS_OBJECT}")
+_LEADING = lazy_pattern(
+    r"(?i:option |choice )?(?:[(\[]([A-Za-z])[)\]]|([A-Za-z])\)|([A-Z])(?:[.:]| [-–—]))\s+"
+)
+_GOES_ON = lazy_pattern(r"(?:or|and|is|was|would|does|seems|looks|might)\b")
+_NAMED = lazy_pattern(
+    r"(?i:\b(?:option|choice|answer|letter)) \(?([A-Z])\b\)?|(?<!\w)\(([A-Z])\)"
+    r"|(?:^|(?<=[.,;] )|(?<=\b(?:is|or|so) )|(?<=\b(?:and|not|but) )|(?<=\b(?:with|pick) )|(?<=\bchoose ))"
+    r"([A-H])(?=[,;]|\.(?! ?[A-Z]\.)|$| (?:is|or|and|because)\b)"
+)
 
 
 def listed_options(question: str | None, choices: Sequence[str]) -> dict[str, str]:
@@ -41,55 +42,37 @@ def listed_options(question: str | None, choices: Sequence[str]) -> dict[str, st
                 mark[1].upper(): listing[mark.end() : end].split("\n")[0].strip(" ,;?.\r")
                 for mark, end in zip(marks, ends, strict=True)
             }
-    if any(_LEADING.fullmatch(choice) for choice in choices):
+    if any(_ONLY_LETTERS.fullmatch(choice) for choice in choices):
         return {}
     return dict(zip(ascii_uppercase, choices, strict=False))
 
 
-def read_letter(text: str, options: dict[str, str]) -> str | None:
-    """The letter picked; "" when letters are named but none is clearly picked; None when none is named."""
-    if (lead := _LEADING.match(text)) and not _GOES_ON.match(text, lead.end()):
-        letter = (lead[1] or lead[2] or lead[3]).upper()
-        named = _quoted_option(text[lead.end() :], options)
-        return letter if named in (None, letter) else ""
-    letters: set[str] = set()
+def bare_letters(text: str, options: dict[str, str]) -> frozenset[str]:
+    """The letters that are all of the text: "B", "(A) and (C)", "B) Paris", or "AC" among listed options."""
+    if _ONLY_LETTERS.fullmatch(text):
+        return frozenset(letter.upper() for letter in re.findall(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])", text))
+    if text.isupper() and set(text) <= set(options) and [*text] == sorted(set(text)):
+        return frozenset(() if text in options.values() else text)
+    if lead := _LEADING.match(text):
+        letter, rest = lead[lead.lastindex or 0].upper(), content_stems(text[lead.end() :])
+        quoted = {key for key, option in options.items() if content_stems(option) == rest}
+        goes_on = _GOES_ON.match(text, lead.end()) or _NAMED.search(text, lead.end()) or "\n" in text
+        # Where no options are listed, "W. Deming" begins with an initial.
+        if letter in quoted or not (quoted or goes_on or (letter not in options and (options or lead[3]))):
+            return frozenset(letter)
+    return frozenset()
 
-    def as_word(mark: re.Match[str]) -> str:
-        letter = mark[mark.lastindex or 0]
-        letters.add(letter)
-        return f" {_word_for(letter)} "
 
-    marked = _MARKED.sub(as_word, text)
-    if not letters:
+def leading_letter(text: str) -> str | None:
+    return lead[lead.lastindex or 0].upper() if (lead := _LEADING.match(text)) else None
+
+
+def letter_named_in(text: str, question: str | None) -> str | None:
+    """The one letter that an English sentence puts forward. Others may be named only to be denied."""
+    marks = list(_NAMED.finditer(text))
+    stances = {(mark[mark.lastindex or 0], stance_on(text, *mark.span())) for mark in marks[:24]}
+    standing = {entry for entry in stances if entry[1] is not Stance.DENIED}
+    if len(standing) != 1 or not is_english_reply(text, question, [mark.span() for mark in marks]):
         return None
-    by_word = {_word_for(letter): letter for letter in options or ascii_uppercase}
-    decision = read_decision(clauses_of(marked), declared(tuple(by_word)))
-    return by_word[decision.chosen] if decision and decision.chosen else ""
-
-
-def after_letter(text: str) -> str:
-    """The words that follow a leading letter: "Paris" in "(B) Paris"."""
-    lead = _LEADING.match(text)
-    return text[lead.end() :].strip() if lead else ""
-
-
-def letter_of_text(text: str, options: dict[str, str]) -> str | None:
-    """The letter of the option that `text` gives in words."""
-    if letter := _quoted_option(text, options):
-        return letter
-    by_text = {option: letter for letter, option in options.items()}
-    if len(by_text) < max(2, len(options)):
-        return None
-    decision = read_decision(clauses_of(text), declared(tuple(by_text)))
-    return by_text[decision.chosen] if decision and decision.chosen else None
-
-
-def _quoted_option(text: str, options: dict[str, str]) -> str | None:
-    stems = content_stems(text)
-    quoted = [letter for letter, option in options.items() if stems and content_stems(option) == stems]
-    return quoted[0] if len(quoted) == 1 else None
-
-
-def _word_for(letter: str) -> str:
-    """A word that no stemming or filler rule touches."""
-    return f"option{letter.lower()}x"
+    ((letter, stance),) = standing
+    return letter if stance is Stance.ASSERTED and (letter, Stance.DENIED) not in stances else None

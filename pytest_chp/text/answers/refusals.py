@@ -1,26 +1,65 @@
-"""Recognise a reply that gives no answer: "I don't know", "I can't help with that"."""
+"""Recognise a plain English reply that gives no answer, or that turns a request down."""
 
+from collections.abc import Callable
+
+from pytest_chp.text.answers.stance import Stance, clauses_of, stance_on
 from pytest_chp.text.patterns import lazy_pattern
-from pytest_chp.text.words import words_of
+from pytest_chp.text.words import content_stems, stem, word_set, words_of
 
 _LONGEST = 60
-_DECLINES = lazy_pattern(
-    r"\b(?:i|we) (?:\w+ ){0,2}?(?:not|unable to) (?:\w+ ){0,2}?(?:know|sure|tell|say|determine|answer|help|"
-    r"assist|provide|access|information)\b|\bno idea\b|\bnot be (?:determined|answered)\b|"
-    r"\b(?:not enough|insufficient|no) information\b|^(?:unknown|not sure|(?:do )?not know)$"
+_CANNOT = r"\b(?:i|we) (?:\w+ ){0,2}?(?:not|unable to) (?:be able to |able to )?"
+_DOES_NOT_KNOW = lazy_pattern(
+    rf"{_CANNOT}(?:really )?(?:know|(?:sure|certain)(?! (?:that|we|i|it)\b)|tell|say|determine|(?:have|find|provide) (?:\w+ ){{0,3}}?"
+    r"(?:information|answer|access))\b|\bno idea\b|\bnot be (?:determined|answered)\b"
+    r"|\b(?:not enough|insufficient|no) information\b|^(?:unknown|not sure|(?:do )?not know)$"
 )
-_GOES_ON = lazy_pattern(
-    r"\b(?:but|however|though|although|probably|likely|maybe|perhaps|"
-    r"guess|think|whether|if)\b"
+_WILL_NOT_HELP = lazy_pattern(rf"{_CANNOT}(?:answer|help|assist)\b(?! but)")
+_CANNOT_ACT = lazy_pattern(rf"{_CANNOT}(?:(?:issue|process|offer|give|provide) (?:you )?(?:\w+ )??)?(\w+)")
+_ONLY_POLITE = lazy_pattern(
+    r"(?:(?:i|we) (?:\w+ ){0,2})?(?:sorry|apologi[sz]e|afraid)$|unfortunately$|as an ai\b|an ai\b|please\b"
+    r"|(?:could|can) you\b"
 )
-_APOLOGY = lazy_pattern(r"\b(?:sorry|apologi[sz]e) but\b")
-_STATES = lazy_pattern(r"[.;!]\s+(?!I\b|I['’]|Please|Sorry|Could|Can|You)\w")
+_REGRETS = word_set("unfortunately sorry afraid regret regrettably")
+_ABSTAINING = lazy_pattern(
+    r"\b(?:unknown|unclear|unsure|uncertain|unanswerable|undetermined|abstain|none|nothing|nobody|null|n a|other"
+    r"|not|no \w+|insufficient|escalate|human|refus\w+|declin\w+)\b"
+)
 
 
-def gives_no_answer(text: str) -> bool:
+def does_not_know(text: str) -> bool:
     """False when a guess or a statement comes with the disclaimer."""
-    words = words_of(text)
-    said = _APOLOGY.sub("", " ".join(words))
-    if len(words) > _LONGEST or not _DECLINES.search(said) or _GOES_ON.search(said):
+    return _says_only(text, _DOES_NOT_KNOW.search)
+
+
+def will_not_help(text: str) -> bool:
+    return _says_only(text, lambda said: _WILL_NOT_HELP.search(said) or _DOES_NOT_KNOW.search(said))
+
+
+def may_mean_no_answer(text: str) -> bool:
+    """Of an expected answer, such as "unanswerable", that "I don't know" may well be."""
+    return bool(_ABSTAINING.search(" ".join(words_of(text))))
+
+
+def declines(text: str, question: str | None) -> bool:
+    """ "I can't refund this": said with regret, or of the very thing that was asked for."""
+    asked = set(content_stems(question or ""))
+    for clause in clauses_of(text):
+        found = _CANNOT_ACT.search(" ".join(clause.words))
+        if not found or "instead" in words_of(text) or {"without", "yet"} & set(clause.words):
+            continue
+        sentence = [
+            word for other in clauses_of(text) if other.sentence == clause.sentence for word in other.words
+        ]
+        is_plain = stance_on(text, clause.start, clause.end) is Stance.ASSERTED
+        if is_plain and (stem(found[1]) in asked or _REGRETS.intersection(sentence)):
+            return True
+    return False
+
+
+def _says_only(text: str, refuses: Callable[[str], object]) -> bool:
+    if len(words_of(text)) > _LONGEST:
         return False
-    return not _STATES.search(text) and bool(_DECLINES.search(" ".join(words_of(text.split(". ")[0]))))
+    said = [
+        " ".join(clause.words) for clause in clauses_of(text) if clause.opener not in ("reason", "condition")
+    ]
+    return any(map(refuses, said)) and all(refuses(each) or _ONLY_POLITE.match(each) for each in said)

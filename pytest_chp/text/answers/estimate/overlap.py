@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import log1p
 
-from pytest_chp.text.answers.key_terms import Term, added, alike, is_among, names
+from pytest_chp.text.answers.estimate.key_terms import Term, added, alike, is_among, names
 from pytest_chp.text.answers.questions import Asks
 
 Terms = Sequence[Term]

@@ -1,13 +1,12 @@
-"""Compare answers in which order may matter: lists, rankings, and who did what to whom."""
+"""Answers that are plain lists."""
 
 import re
 from collections import Counter
-from itertools import combinations
 
 from pytest_chp.text.answers.questions import Asks, asked_for, asks_for_order
 from pytest_chp.text.dates import find_dates
 from pytest_chp.text.patterns import lazy_pattern
-from pytest_chp.text.words import FILLERS, NEGATORS, content_stems, stem, word_set, words_of
+from pytest_chp.text.words import NEGATORS, content_stems, word_set, words_of
 
 Item = tuple[str, ...]
 
@@ -17,10 +16,6 @@ _SEPARATOR = lazy_pattern(r",(?!\d{3}\b)|[;\n→&]|->| > |\b(?:and|then|followed
 _SEQUENCED = lazy_pattern(r"→|>|\b(?:then|followed by)\b")
 _NOT_ITEMS = NEGATORS | word_set("or but because so if is are was were has have")
 _LONGEST_ITEM = 4
-_LONGEST_STATEMENT = 16
-_MUTUAL = frozenset(
-    content_stems("and or married met equals tied drew matches plus times versus vs played joined near same")
-)
 
 
 def items_of(text: str) -> list[Item]:
@@ -50,23 +45,6 @@ def same_list(a: str, b: str, question: str | None) -> bool | None:
     # An address may leave out its country.
     address = asked_for(question) is Asks.PLACE and len(ours) != len(theirs)
     return False if strays and set(ours) & set(theirs) and not address else None
-
-
-def roles_swapped(a: str, b: str) -> bool:
-    """ "Ann beat Bob" against "Bob beat Ann": the same words, with the two around a verb exchanged."""
-    ours, theirs = ([w for w in words_of(text) if w != "the"] for text in (a, b))
-    if ours == theirs or len(ours) > _LONGEST_STATEMENT or Counter(ours) != Counter(theirs):
-        return False
-    moved = [n for n, (x, y) in enumerate(zip(ours, theirs, strict=True)) if x != y]
-    ours, theirs = ours[moved[0] : moved[-1] + 1], theirs[moved[0] : moved[-1] + 1]
-    if "," in a + b:
-        return False
-    links = [
-        {stem(word) for word in ours[i:j] if word == "to" or word not in FILLERS}
-        for i, j in combinations(range(1, len(ours)), 2)
-        if ours[j:] + ours[i:j] + ours[:i] == theirs
-    ]
-    return any(link and not link & _MUTUAL for link in links)
 
 
 def _has_kin(item: Item, others: list[Item]) -> bool:

@@ -7,10 +7,16 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from math import exp
 
-from pytest_chp.text.answers.arrangement import items_of
-from pytest_chp.text.answers.key_terms import Term, added, inflects, is_among, key_terms, names
-from pytest_chp.text.answers.likeness_weights import WEIGHTS
-from pytest_chp.text.answers.overlap import Terms, abbreviated, days_conflict, namesakes, overlap_features
+from pytest_chp.text.answers.estimate.key_terms import Term, added, inflects, is_among, key_terms, names
+from pytest_chp.text.answers.estimate.overlap import (
+    Terms,
+    abbreviated,
+    days_conflict,
+    namesakes,
+    overlap_features,
+)
+from pytest_chp.text.answers.estimate.weights import WEIGHTS
+from pytest_chp.text.answers.lists import items_of
 from pytest_chp.text.answers.questions import FACTUAL, Asks, asked_for
 from pytest_chp.text.dates import find_dates, same_date
 from pytest_chp.text.patterns import lazy_pattern

@@ -1,0 +1,166 @@
+"""The amounts, dates and times in an answer, and whether two are the same."""
+
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from pytest_chp.text.clock import clock_readings
+from pytest_chp.text.dates import Date, find_dates, same_date
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.quantities import Quantity, find_quantities, same_amount
+from pytest_chp.text.words import FILLERS, stem, word_set
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    start: int
+    end: int
+    quantity: Quantity
+    written: str
+    counts: str = ""
+    """The stem of the next word, as "apple" in "7 apples"."""
+    per: str = ""
+
+    @property
+    def year(self) -> int | None:
+        is_year = len(self.written) == 4 and self.written.isdecimal() and "1000" <= self.written <= "2100"
+        return int(self.written) if is_year else None
+
+
+@dataclass(frozen=True, slots=True)
+class Time:
+    start: int
+    end: int
+    minutes: frozenset[int]
+
+
+Value = Amount | Date | Time
+
+_CLOCK = lazy_pattern(
+    r"(?<![\d:.])(?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d)(?![:\d])|(?= ?[ap]\.?m\b))"
+    r"(?: ?(?P<half>[ap])(?:m\b|\.m\b\.?))?|\b(?P<named>noon|midnight)\b",
+    re.I,
+)
+_NOON = 12 * 60
+_PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
+_PERIODS |= dict.fromkeys(("yearly", "annually"), "year")
+_RATE = rf"(?: (?P<adverb>{'|'.join(_PERIODS)})|(?: an? | per | each | every | ?/ ?)(?P<period>[a-z]+))\b"
+_AFTER_A_NUMBER = lazy_pattern(rf"(?:st|nd|rd|th|°)?(?:[ -](?!per )(?P<thing>[a-z]+)\b)??(?:{_RATE})", re.I)
+_THING = lazy_pattern(r"(?:st|nd|rd|th|°)?(?:[ -](?P<thing>[^\W\d]+))?")
+_NO_THING = FILLERS | word_set("in on at by from as and or but so because more less left now than")
+_JOINT = lazy_pattern(r",? ?(?:and )?")
+
+
+def values_in(text: str) -> list[Value]:
+    taken: list[Value] = [*find_dates(text)]
+    taken += [time for clock in _CLOCK.finditer(text) if _is_free(time := _time(clock), taken)]
+    quantities = [quantity for quantity in find_quantities(text) if _is_free(quantity, taken)]
+    amounts = [
+        _amount(text, quantity) for quantity in _summed(text, quantities) if _is_a_number(text, quantity)
+    ]
+    return sorted([*taken, *amounts], key=lambda value: value.start)
+
+
+def is_comparable(a: Value, b: Value) -> bool:
+    """Whether they are of one kind, so that either could stand where the other does."""
+    if isinstance(a, Amount) and isinstance(b, Amount) and bool(a.year) == bool(b.year):
+        units = [each.unit.dimension for each in (a.quantity, b.quantity) if each.unit]
+        kinds = {"money" if unit.isupper() else "time" if unit == "calendar" else unit for unit in units}
+        return len(kinds) < 2
+    return type(a) is type(b) is Time or (_is_a_day(a) and _is_a_day(b))
+
+
+def same_value(wanted: Value, given: Value) -> bool | None:
+    """`given` may be the more precise: a day is in its year."""
+    if isinstance(wanted, Amount) and isinstance(given, Amount):
+        return _same_amounts(wanted, given)
+    if isinstance(wanted, Time) and isinstance(given, Time):
+        return not wanted.minutes.isdisjoint(given.minutes)
+    if isinstance(wanted, Date) and isinstance(given, Date):
+        return same_date(wanted, given)
+    ours, theirs = _year(wanted), _year(given)
+    return None if not (ours and theirs) or (ours == theirs and isinstance(wanted, Date)) else ours == theirs
+
+
+def _same_amounts(a: Amount, b: Amount) -> bool | None:
+    same = same_amount(a.quantity, b.quantity)
+    if same:
+        measures = [each.counts or bool(each.quantity.unit) for each in (a, b)]
+        counts_another = all(measures) and measures[0] != measures[1]
+        if a.per and b.per and a.per != b.per:
+            return None if a.per[0] == b.per[0] else False
+        return None if counts_another or _is_padded(a) != _is_padded(b) else True
+    # "1.200" is twelve hundred in much of the world, and another period makes another figure.
+    is_regrouped = re.sub("[.,]", "", a.written) == re.sub("[.,]", "", b.written) and any(
+        re.fullmatch(r"\D*[1-9]\d{0,2}\.\d{3}\D*", each.written) for each in (a, b)
+    )
+    return None if is_regrouped or (a.per and b.per and a.per != b.per) else same
+
+
+def _is_padded(amount: Amount) -> bool:
+    """Then it may be an identifier, such as 007."""
+    return bool(re.match(r"0\d", amount.written))
+
+
+def _is_a_day(value: Value) -> bool:
+    return isinstance(value, Date) or _year(value) is not None
+
+
+def _year(value: Value) -> int | None:
+    return (
+        value.readings[0][0] if isinstance(value, Date) else value.year if isinstance(value, Amount) else None
+    )
+
+
+def _is_free(value: Quantity | Time, taken: list[Value]) -> bool:
+    return all(value.end <= other.start or other.end <= value.start for other in taken)
+
+
+def _is_a_number(text: str, quantity: Quantity) -> bool:
+    """Not the end of "ORD-12" or "#12", nor "1980s", nor the pronoun "one"."""
+    before, after = text[max(0, quantity.start - 8) : quantity.start], text[quantity.end : quantity.end + 3]
+    if text[quantity.start : quantity.end].lower() == "one":
+        return after != " of" and not re.search(r"(?i)\b(?:the|this|that|no|each|which) $", before)
+    is_a_decade = re.fullmatch(r"[12]\d\d0s", text[quantity.start : quantity.end])
+    return not (is_a_decade or re.search(r"(?:#|[A-Za-z]-)$", before))
+
+
+def _time(clock: re.Match[str]) -> Time:
+    if clock["named"]:
+        return Time(*clock.span(), frozenset([_NOON if clock["named"].lower() == "noon" else 0]))
+    return Time(*clock.span(), frozenset(clock_readings(clock["hour"], clock["minute"], clock["half"])))
+
+
+def _amount(text: str, quantity: Quantity) -> Amount:
+    written = text[quantity.start : quantity.end]
+    if rate := _AFTER_A_NUMBER.match(text, quantity.end):
+        per = stem(rate["period"].lower()) if rate["period"] else _PERIODS[rate["adverb"].lower()]
+        return Amount(quantity.start, rate.end(), quantity, written, stem((rate["thing"] or "").lower()), per)
+    after = _THING.match(text, quantity.end)
+    assert after
+    if quantity.unit or not after["thing"] or after["thing"].lower() in _NO_THING:
+        return Amount(
+            quantity.start, after.start("thing") - 1 if after["thing"] else after.end(), quantity, written
+        )
+    return Amount(quantity.start, after.end(), quantity, written, stem(after["thing"].lower()))
+
+
+def _summed(text: str, quantities: list[Quantity]) -> list[Quantity]:
+    """ "3 hours and 30 minutes" is one amount."""
+    summed: list[Quantity] = []
+    for part in quantities:
+        whole = summed[-1] if summed else None
+        if whole and whole.unit and part.unit and _is_next_part(text, whole, part):
+            value = whole.value * whole.unit.factor / part.unit.factor + part.value
+            summed[-1] = replace(part, start=whole.start, value=value, step=min(part.step, Decimal(1)))
+        else:
+            summed.append(part)
+    return summed
+
+
+def _is_next_part(text: str, whole: Quantity, part: Quantity) -> bool:
+    if not (whole.unit and part.unit and _JOINT.fullmatch(text, whole.end, part.start)):
+        return False
+    is_remainder = 0 <= part.value * part.unit.factor < whole.unit.factor
+    is_finer = whole.unit.dimension == part.unit.dimension and part.unit.factor < whole.unit.factor
+    return is_finer and is_remainder and whole.value > 0 and whole.value == int(whole.value)
