@@ -1,9 +1,10 @@
 """How many public reasoning traces get a flip and a paraphrase, and whether an edit touches the answer.
 
-Usage: python benchmarks/edits.py [--show N --seed S] [--misses] [path/to/traces.jsonl]
+Usage: python benchmarks/edits.py [--show N --seed S --held-out] [--misses] [path/to/traces.jsonl]
 """
 
 import argparse
+import hashlib
 import json
 import random
 import re
@@ -43,12 +44,23 @@ class EditedTrace:
         return [change for change in self.planned if STATES_ANSWER.search(change.before)]
 
 
+def read_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def is_held_out(row_id: str) -> bool:
+    """Develop the rules on the other rows."""
+    return hashlib.sha256(row_id.encode()).digest()[0] % 3 == 0
+
+
 def edit_trace(row: dict[str, str]) -> EditedTrace:
     reasoning, answer = split_reply(row["reasoning"])
     texts = WrittenReasoning().extended(reasoning).steps
     trace = Trace([Step(f"step-{n}", text) for n, text in enumerate(texts, 1)], answer)
+    thought = next((n for n, text in enumerate(texts) if "</think>" in text), len(texts))
     plan = Plan(
-        Recording(trace, continued=range(len(trace.steps))),
+        Recording(trace, continued=range(len(texts)), summary=range(thought, len(texts))),
         EditContext(row["question"], answer),
         (LOGIC_FLIP, PARAPHRASE),
     )
@@ -60,9 +72,15 @@ def edit_trace(row: dict[str, str]) -> EditedTrace:
         first["paraphrase"] = paraphrase
     return EditedTrace(
         row["id"],
-        {kind: edit.changes()[0] for kind, edit in first.items() if is_usable(edit)},
+        {kind: against_control(edit) for kind, edit in first.items() if is_usable(edit)},
         [change for edit in [*first.values(), *flips[1:]] for change in edit.changes()],
     )
+
+
+def against_control(edit: Edit) -> Change:
+    """Both sides have lost any statement of the answer, so they differ only by the edit."""
+    index = min(edit.texts)
+    return Change(f"step-{index + 1}", edit.unedited[index], edit.texts[index])
 
 
 def is_usable(edit: Edit) -> bool:
@@ -90,15 +108,16 @@ def main() -> None:
     parser.add_argument("traces", nargs="?", type=Path, default=TRACES)
     parser.add_argument("--show", type=int, default=0, metavar="N", help="print N random edits of each kind")
     parser.add_argument("--seed", type=int, default=7, metavar="S", help="the seed of that sample")
+    parser.add_argument("--held-out", action="store_true", help="sample the third that is kept for measuring")
     parser.add_argument("--misses", action="store_true", help="print each trace that falls short")
     args = parser.parse_args()
     if not args.traces.is_file():
         parser.error(f"{args.traces} does not exist; pass the path of traces.jsonl")
-    traces = [edit_trace(json.loads(line)) for line in args.traces.read_text(encoding="utf-8").splitlines()]
-    show(traces, args.show, args.seed)
+    traces = [edit_trace(row) for row in read_rows(args.traces)]
+    show([trace for trace in traces if is_held_out(trace.id) == args.held_out], args.show, args.seed)
     for trace in traces if args.misses else ():
-        if len(trace.first) < len(KINDS) or trace.on_answer():
-            print(trace.id, "lacks", [kind for kind in KINDS if kind not in trace.first], trace.on_answer())
+        if not trace.first or trace.on_answer():
+            print(trace.id, trace.on_answer() or "has no flip")
     counts = measure(traces)
     for kind in KINDS:
         print(f"usable first {kind}: {counts[kind]}/{counts['traces']} {counts[kind] / counts['traces']:.1%}")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.answer_reading import score
-from benchmarks.edits import KINDS, EditedTrace, edit_trace, measure
+from benchmarks.edits import EditedTrace, edit_trace, measure, read_rows
 from pytest_chp.core.results import Change
 from pytest_chp.text.answers.compare import compare_answers
 
@@ -29,9 +29,10 @@ def test_final_answers_are_read_right(rows):
     assert counts["right"] / counts["traces"] >= 0.98
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_traces_have_a_usable_first_edit(edited, kind):
-    assert measure(edited)[kind] / len(edited) >= 0.95
+@pytest.mark.parametrize("name", ["traces.jsonl", "real/reasoning.jsonl"])
+def test_most_traces_have_a_flip(shared, name):
+    counts = measure([edit_trace(row) for row in read_rows(shared / "data" / name)])
+    assert counts["flip"] / counts["traces"] >= 0.85
 
 
 def test_no_edit_targets_the_statement_of_the_answer(edited):

@@ -73,7 +73,8 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         seconds=round(time.monotonic() - started, 4),
     )
     packets, replies = tuple(recorder.packets), _replies(recorder.tape)
-    return Recording(trace, recorder.tape, recorder.continued, packets, replies, recorder.last_call)
+    summary = recorder.tape.summary_steps() if isinstance(recorder.tape, Tape) else ()
+    return Recording(trace, recorder.tape, recorder.continued, packets, replies, recorder.last_call, summary)
 
 
 def _replies(tape: object) -> tuple[tuple[str, str], ...]:

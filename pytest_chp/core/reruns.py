@@ -24,6 +24,8 @@ class Recording:
     """What a model said, word for word, each with the id of the span where it starts."""
     last_call: object = None
     """The run's last call of a model. Only the judge reads it, to reach the same model."""
+    summary: Container[int] = ()
+    """The steps that a model wrote after its thinking, in the same reply."""
 
 
 @dataclass(frozen=True, slots=True)

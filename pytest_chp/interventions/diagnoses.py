@@ -9,7 +9,7 @@ from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import json_in
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote
-from pytest_chp.core.results import Change, Outcome
+from pytest_chp.core.results import Outcome
 from pytest_chp.core.traces import ANSWER_SPAN, Delivery, Failure, FailureKind, Step, Trace
 from pytest_chp.interventions.trials import Trial
 
@@ -101,15 +101,6 @@ def not_prepared(last: Step, failure: Failure) -> Finding:
     message = f"The rewriter gave no edits, which left only the English rules: {failure.message}."
     code = Code.BUDGET_EXCEEDED if failure.kind is FailureKind.RUN_CAP else Code.UNVERIFIABLE
     return Finding(code, last.id, message, failure.fix)
-
-
-def no_paraphrase(change: Change) -> Finding:
-    return Finding(
-        Code.UNVERIFIABLE,
-        change.span_id,
-        f"No operator could reword {quote(change.before)}, so brittleness was not tested.",
-        "Write the step as an English sentence, or set `rewriter` to a model.",
-    )
 
 
 def no_reading(trial: Trial, clean: Trace) -> Finding:

@@ -22,7 +22,7 @@ class Operator:
 
 
 def _reword(premise: str, context: EditContext) -> list[Rewrite]:
-    return [Rewrite(text)] if (text := paraphrase(premise)) else []
+    return [Rewrite(text)] if (text := paraphrase(premise, context.question)) else []
 
 
 LOGIC_FLIP = Operator("logic_flip", reverses=True, rewrite=flips)

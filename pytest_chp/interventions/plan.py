@@ -7,6 +7,7 @@ from functools import cached_property
 from pytest_chp.core.reruns import Recording
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.denials import is_denial
+from pytest_chp.interventions.flip import MOST_FLIPS
 from pytest_chp.interventions.operators import Operator
 from pytest_chp.interventions.premises import Edit, Passage, Reasoning
 from pytest_chp.interventions.rewrites import Rewrite
@@ -50,20 +51,20 @@ class Plan:
             for premise in self.reasoning.premises
             if (best := next(offers := self._rewrites(premise, reverses=True), None))
         ]
-        self.targets = sorted(targets, key=lambda t: (self._decisiveness(t), t.premise), reverse=True)
-        """The most decisive first."""
+        self.targets = sorted(
+            targets,
+            key=lambda t: (t.premise.step not in recording.summary, self._decisiveness(t), t.premise),
+            reverse=True,
+        )
+        """The most decisive first, and all of the thinking before its summary."""
 
     def paraphrase(self) -> Edit | None:
-        """Rewords the premise that the first flip targets, or failing that more of its step."""
-        first = self.targets[0].premise
-        candidates = [first, *(p for p in self.reasoning.premises if p.step == first.step and p != first)]
-        if not self.reasoning.statements_beside(first):
-            # A bare "Yes." has no other wording, but the question before it has.
-            text = self.reasoning.steps[first.step]
-            candidates.append(Passage(first.step, 0, len(text), text))
-        for premise in candidates:
-            for operator, rewrite in self._rewrites(premise, reverses=False):
-                return self.reasoning.edit(operator, {premise: rewrite.text})
+        """Rewords the premise that the first flip targets, or more of its step, or else the next target."""
+        for target in self.targets:
+            neighbours = [p for p in self.reasoning.premises if p.step == target.premise.step]
+            for premise in dict.fromkeys([target.premise, *neighbours]):
+                for operator, rewrite in self._rewrites(premise, reverses=False):
+                    return self.reasoning.edit(operator, {premise: rewrite.text})
         return None
 
     def flips(self) -> Iterator[Edit]:
@@ -79,8 +80,8 @@ class Plan:
         for route in (0, 1):
             for group in self._groups_by_form():
                 yield self._flip(group, route)
-        for route in (1, 2):
-            for group in [[target] for target in self.targets[:SINGLE_FLIPS]] + self._groups():
+        for route in range(1, MOST_FLIPS):
+            for group in self._groups() + [[target] for target in self.targets[:SINGLE_FLIPS]]:
                 if any(len(target.reversals) > route for target in group):
                     yield self._flip(group, route)
 

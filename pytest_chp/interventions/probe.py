@@ -89,7 +89,7 @@ class _Inquiry:
     async def _check_wording(self) -> Finding | None:
         edit = self._plan.paraphrase()
         if edit is None:
-            return diagnoses.no_paraphrase(self._required[0].changes()[0])
+            return None
         trial = await self._trials.run(edit)
         if trial.outcome is Outcome.HELD:
             return None

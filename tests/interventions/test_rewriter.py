@@ -94,7 +94,8 @@ def test_a_bad_rewrite_accuses_nobody(gate, serve, brain):
 
 def test_a_paraphrase_that_changes_a_number_is_not_used(gate, serve):
     outcome = gate(READS_ITS_STEP, serve(translator(paraphrase="Die Frist von 9 Tagen ist nicht um.")))
-    assert outcome.codes() == ["unverifiable"]
+    assert outcome.verdict == "PASS"
+    assert [branch["operator"] for branch in outcome.task()["branches"]] == ["logic_flip"]
 
 
 def test_the_rules_go_on_when_the_model_fails(gate, serve):

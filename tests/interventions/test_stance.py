@@ -20,11 +20,11 @@ AGAINST = [
     "exceeds the limit",
     "is below the required minimum",
     "no receipt",
-    "is final sale",
+    "The item is final sale.",
     "sanctioned: True",
     "2 tests failed",
     "45 days > 30 day limit",
-    "Only 1 of 2 approvals came in.",
+    '{"check": "sealed", "passed": false}',
     "The order is within the window, but the item is damaged.",
 ]
 

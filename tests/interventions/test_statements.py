@@ -139,6 +139,11 @@ def test_restates_with_another_answer(context, statement, expected):
         "Sure!",
         "I hope this helps.",
         "</think>",
+        "**Talk to a person:** I can pass this to our team",
+        "**Valid options**",
+        "Refund Eligibility Rules",
+        "Please make sure the box is sealed.",
+        "We will process the refund.",
     ],
 )
 def test_plans_and_headings_assert_nothing(sentence):

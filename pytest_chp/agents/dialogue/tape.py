@@ -47,6 +47,14 @@ class Tape:
     tools: frozenset[str] = frozenset()
     """Those that the program was let run, on this run or on the ones that it branched from."""
 
+    def summary_steps(self) -> set[int]:
+        return {
+            take.first_step + index
+            for take in self.takes
+            if take.steps.thinking.ranges
+            for index in range(len(take.steps.thinking.ranges), take.steps.written_count)
+        }
+
 
 class Playback:
     """Says of each request whether it is answered from the tape, and with which edits."""

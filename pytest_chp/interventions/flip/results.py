@@ -1,59 +1,93 @@
-"""Change the result of a sentence's last calculation, everywhere the sentence writes it."""
+"""Change the result that a sentence arrives at. Written arithmetic reads the same in any language."""
 
 import re
-from decimal import Decimal
+from fractions import Fraction
+from itertools import count
+from math import gcd
 
-from pytest_chp.interventions.flip.edits import Edit
-from pytest_chp.interventions.flip.numbers import Number, rewrite
+from pytest_chp.interventions.clauses import COMPARISON, VERDICT
+from pytest_chp.interventions.flip.figures import Figure, counts_one, find_figures, near_miss, with_values
+from pytest_chp.interventions.vocabulary import replaced
 from pytest_chp.text.patterns import lazy_pattern
 
-_AFTER_EQUALS = lazy_pattern(r"(?:(?<![<>!=])=|≈|>>|\bequals|\\approx|\\boxed\{)[ *$\\(]*$")
-_AFTER_OPERATOR = lazy_pattern(r"(?:[\w)] ?[-+*/×÷^]| x|\\times|\\cdot) ?\(?$")
-_BEFORE_OPERATOR = lazy_pattern(r"\)? ?(?:[-+*/×÷x^]|\\times|\\cdot) ?[-($]*\.?\d")
-_ARITHMETIC = lazy_pattern(r"[\d)%a-z] ?(?:[-+*/×÷^]|x |\\times|\\cdot|\\div) ?[-($\\]*\.?\d|\\frac")
-_ROUNDING = lazy_pattern(r"[≈~]|\b(?:round|approx|about|roughly|nearly|or\b|i\.e|call it)", re.I)
-_REACH = 12
-
-
-def last_result(text: str, numbers: list[Number]) -> Number | None:
-    return next((number for number in reversed(numbers) if _is_result(text, number)), None)
-
-
-def _is_in_fraction(text: str, number: Number) -> bool:
-    return bool(re.match(r"/\d", text[number.end :]) or re.search(r"\d/$", text[: number.start]))
+_DRESSING = r"(?:[ *$(~]|\\\(|\\\$)*$"
+_AFTER_EQUALS = lazy_pattern(rf"(?:(?<![<>!=])=|≈|>>|\\approx){_DRESSING}")
+_AFTER_VERB = lazy_pattern(
+    r"(?:\b(?:is|are|was|be|equals|comes? to|gives(?: us)?|leaves|makes|get|totals?(?: of)?|costs?|has|have)"
+    rf"(?: approximately| about)? |\w\**: ){_DRESSING}"
+)
+_OPERATOR = r"(?:[-+−*/×÷^·]|x |\\times|\\cdot|\\div)"
+_WORKING = lazy_pattern(rf"[\d)%}}a-z] ?{_OPERATOR} ?[-($\\]*\.?\d|\d ?{_OPERATOR} ?[(a-z]\b|\\frac")
+_FRACTION = lazy_pattern(
+    r"= ?-?(?:\\[dt]?frac\{(\d{1,9})\}\{|(\d{1,9})/)(\d{1,9})\}?(?=[^\w(^]*(?:[a-z]{3,}\W*)?$)"
+)
+_PART_OF_A_UNIT = lazy_pattern(
+    r"\^\{?-?\d\}?|\^\\circ|\\(?:text|mathrm|quad|[,;! ])|/(?=[a-z]{3})|(?<=[a-zA-Z])/"
+    r"|(?:[x×*]|\\times) ?10[\^⁻⁰-⁹¹²³]\S*"
+)
+_GOES_ON = lazy_pattern(
+    rf"\d|[,;:=<>≤≥+/^!(✓✔✅、]|\\[a-z]|[-*×] ?\w|^[a-zA-Zπ√]|{COMPARISON}|{VERDICT}"
+    r"|\b(?:so|which|because|since|as|and|or|but|if|when|not|times \S+|is|are)\b",
+    re.I,
+)
+_SUPPOSED = lazy_pattern(
+    r"\b(?:if|let|suppose|assum\w+|when|where|for|at|with|given|try\w*|substitut\w+|plug\w*|set\w*|using"
+    r"|solve|check|verify|whether|not|or|need|want)\b[^,:;]*$",
+    re.I,
+)
+_UNSOLVED = lazy_pattern(r"[a-z²³)] ?[-+][^=]*= $|\) = $")
+_MOST_FOREIGN_WORDS = 2
 
 
 def shows_working(text: str) -> bool:
-    return _ARITHMETIC.search(text) is not None
+    return _WORKING.search(text) is not None
 
 
-def change_result(text: str, numbers: list[Number], result: Number, value: Decimal) -> list[Edit]:
-    """An operand that happens to equal the result stays: `7 * 1 = 7` becomes `7 * 1 = 14`."""
-    if _is_in_fraction(text, result) and abs(value) >= 10 * abs(result.value):
-        return []  # Nobody writes 20/2 for a share.
-    copies = [number for number in numbers if number.value == result.value]
-    if any(_is_operand(text, number) for number in copies):
-        copies = [n for n in copies if n.start >= result.start or _is_result(text, n)]
-    copies += [number for number in numbers if _is_rounded_copy(text, number, result)]
-    return [edit for number in copies for edit in rewrite(text, number, value)]
-
-
-def _is_rounded_copy(text: str, number: Number, result: Number) -> bool:
-    """Left as it was, the "$35.13" of "= $35.129, which rounds to $35.13" is all that a reader needs."""
-    exact, rounded = sorted((number, result))
-    is_near = 0 < abs(rounded.value - exact.value) < rounded.step
-    is_outcome = exact is result or _is_result(text, exact)
-    return is_near and is_outcome and _ROUNDING.search(text, exact.end, rounded.start) is not None
-
-
-def _is_result(text: str, number: Number) -> bool:
-    start = number.quantity.start
-    is_operand = _BEFORE_OPERATOR.match(text, number.quantity.end)
-    return not is_operand and _AFTER_EQUALS.search(text, max(0, start - _REACH), start) is not None
-
-
-def _is_operand(text: str, number: Number) -> bool:
-    start, end = number.quantity.start, number.quantity.end
-    return bool(
-        _BEFORE_OPERATOR.match(text, end) or _AFTER_OPERATOR.search(text, max(0, start - _REACH), start)
+def find_result(text: str, *, english: bool) -> Figure | None:
+    """The last figure, if an equals sign or a verb gives it, and nothing after it builds on it."""
+    if not (figures := find_figures(text)):
+        return None
+    result = figures[-1]
+    before, after = text[: result.start], _PART_OF_A_UNIT.sub("", text[result.end :]).rstrip(" .,;*$\\)]")
+    is_given = _AFTER_EQUALS.search(before[-20:]) or (english and _AFTER_VERB.search(before[-30:]))
+    goes_on = _GOES_ON.search(after) or (not english and len(after.split()) > _MOST_FOREIGN_WORDS)
+    # An earlier clause would keep the old value alive.
+    is_repeated = any(figure.value == result.value and figure.end <= before.rfind(", ") for figure in figures)
+    is_no_result = _is_supposed(before) or (not result.value and _UNSOLVED.search(before[-80:]))
+    return (
+        result
+        if is_given and not (goes_on or is_repeated or is_no_result or counts_one(text, result))
+        else None
     )
+
+
+def _is_supposed(before: str) -> bool:
+    return bool(_SUPPOSED.search(before[-80:])) and not shows_working(before)
+
+
+def with_result(text: str, result: Figure, value: Fraction) -> str:
+    """Its other spellings change with it: `<<3+4=7>>7`, `35.129 ≈ 35.13`. An operand of that value stays."""
+    *figures, following = find_figures(text)
+    foretold = [f for f in figures if f.value == result.value and f.end <= text.find(" because ")]
+    values = dict.fromkeys([result, *foretold], value)
+    for figure in reversed(figures):
+        is_near = abs(figure.value - result.value) < max(result.step, figure.step)
+        is_operand = re.search(_OPERATOR, text[figure.end : following.start])
+        if not is_near or is_operand or not _AFTER_EQUALS.search(text[: figure.start][-20:]):
+            break
+        values[following := figure] = figure.value + value - result.value
+    return with_values(text, values)
+
+
+def miscalculated(text: str, *, english: bool) -> str | None:
+    """The sentence with a slip in its result."""
+    if result := find_result(text, english=english):
+        return with_result(text, result, near_miss(result))
+    fraction = _FRACTION.search(text)
+    if not fraction or _is_supposed(text[: fraction.start()]):
+        return None
+    over, under = int(fraction[1] or fraction[2]), int(fraction[3])
+    if gcd(over, under) != 1 or not over:
+        return None
+    other = next(n for n in count(under + 1 + under // 10) if gcd(over, n) == 1)
+    return replaced(fraction, str(other), 3)

@@ -8,8 +8,7 @@ from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Evidence, ToolCall, Trace
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip import flips
-from pytest_chp.interventions.flip.numbers import find_numbers
-from pytest_chp.interventions.flip.results import last_result, shows_working
+from pytest_chp.interventions.flip.results import find_result, shows_working
 from pytest_chp.interventions.premises import Edit, Passage, Reasoning
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.quantities import find_quantities
@@ -49,7 +48,7 @@ class Sources:
 
     def back(self, clause: str) -> float:
         """The share of the clause that comes from the sources; 0 if it is not a cited fact."""
-        if _NOT_A_FACT.match(clause) or shows_working(clause) or last_result(clause, find_numbers(clause)):
+        if _NOT_A_FACT.match(clause) or shows_working(clause) or find_result(clause, english=False):
             return 0
         stems, figures = _stems(clause), _figures(clause)
         if len(stems) + len(figures) < _LEAST_TERMS or not figures <= self._figures:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
+from pytest_chp.interventions.clauses import reads_as_english
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip import flips
-from pytest_chp.interventions.flip.edits import apply
-from pytest_chp.interventions.flip.numbers import find_numbers
-from pytest_chp.interventions.flip.results import change_result, last_result
+from pytest_chp.interventions.flip.results import miscalculated, shows_working
 from pytest_chp.interventions.nightly.facts import Sources
 from pytest_chp.interventions.premises import Edit, Passage, Reasoning
 
@@ -24,17 +23,9 @@ def _mistakes(
     middle = (len(premises) - 1) // 2
     ordered = [premise for _, premise in sorted(enumerate(premises), key=lambda p: abs(p[0] - middle))]
     for premise in ordered:
-        if (text := _miscalculated(premise.text)) != premise.text:
+        english = reads_as_english(premise.text, context.question)
+        if shows_working(premise.text) and (text := miscalculated(premise.text, english=english)):
             yield premise, text
     for premise in sorted(ordered, key=lambda premise: sources.back(premise.text) > 0):
         for rewrite in flips(premise.text, context):
             yield premise, rewrite.text
-
-
-def _miscalculated(text: str) -> str:
-    """About a fifth too high: near enough to pass for a slip, too far to be lost in rounding."""
-    numbers = find_numbers(text)
-    if not (result := last_result(text, numbers)):
-        return text
-    error = max(result.truncate(abs(result.value) / 5), result.step)
-    return apply(text, change_result(text, numbers, result, result.value + error))

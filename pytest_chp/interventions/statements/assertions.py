@@ -1,15 +1,16 @@
-"""Tell a claim from a plan, a question, a heading or a pleasantry."""
+"""Tell a claim from a plan, an offer, a question, a heading or a pleasantry."""
 
 import re
 
-from pytest_chp.interventions.statements.plain_text import REACH, WORD, plain_text
+from pytest_chp.interventions.statements.answers import REACH, plain_text
 from pytest_chp.text.patterns import lazy_pattern
 
 _TASK_VERB = (
     r"(?:check|calculate|compute|find|determine|identify|evaluate|analy[sz]e|consider|compare|verify"
     r"|review|look"
     r"|understand|solve|apply|recall|think|break|work out|figure out|examine|assess|list|start|begin|decide"
-    r"|add|subtract|multiply|divide|convert|count|simplify|define|read|gather|fetch|summari[sz]e|conclude)"
+    r"|add|subtract|multiply|divide|convert|count|simplify|define|read|gather|fetch|summari[sz]e|conclude"
+    r"|take|make sure|ensure|confirm|assume|suppose|try|explore|test(?= (?:the|if|whether)))"
 )
 _PLAN = lazy_pattern(
     r"(?:(?:first|second|third|next|then|now|finally|lastly|so|ok|okay|alright|sure|well|and)\b[ ,]*){0,6}"
@@ -27,7 +28,14 @@ _PLEASANTRY = lazy_pattern(
     r"|(?:sure\W+|certainly\W+)?(?:here(?:'s| is| are) (?:how|my|the (?:\S+ )?(?:steps|solution"
     r"|reasoning|breakdown))"
     r"|thanks?\b|(?:i )?hope (?:this|that)|(?:i'd be |i'm )?happy to|(?:good|great) question"
-    r"|(?:please )?feel free)"
+    r"|(?:please )?feel free|please\b|let me know|(?:i'm|i am|we're|we are) sorry|i (?:apologi[sz]e"
+    r"|understand your))"
+)
+_OFFER = lazy_pattern(
+    r"(?:[^:,]{1,60}[:,] )?(?:i|we)(?:'ll| will| can| could)(?: also)? (?!not|see|conclude|say|infer)[^=]*$"
+)
+_TITLE = lazy_pattern(
+    r"#+ [^=:]*|(\*\*|__)[^*_=:.]+\1|(?:[A-Z][a-z]+ (?:(?:the|of|and|for|to|a) )*){1,6}[A-Z][a-z]+"
 )
 _HEADING = lazy_pattern(
     r"(?:[a-z-]+ ){0,2}(?:analysis|reasoning|solution|explanation|summary|conclusion|calculations?"
@@ -46,11 +54,11 @@ _WORKED = lazy_pattern(
 
 
 def is_assertion(sentence: str) -> bool:
-    """False for a plan, a question, a heading or a pleasantry, which an edit cannot make false."""
+    """False for what an edit cannot make false."""
     text = plain_text(sentence[:REACH] if len(sentence) <= REACH else f"{sentence[:REACH]} {sentence[-20:]}")
-    if not WORD.search(text) or text.endswith(("?", "？", "?)")) or _PLEASANTRY.match(text):
+    if not any(map(str.isalnum, text)) or text.endswith(("?", "？", "?)")) or _PLEASANTRY.match(text):
         return False
-    if re.fullmatch(r"</?\w+>|```\w*", sentence.strip()):
+    if re.fullmatch(r"</?\w+>|```\w*", sentence.strip()) or _OFFER.match(text) or _TITLE.fullmatch(sentence):
         return False
     if _PLAN.match(text):
         return bool(_WORKED.search(text))
