@@ -36,7 +36,7 @@ _ENGLISH |= {
     *HIGHER,
     *LOWER,
     *map(third_person, PAST),
-    *word_set("it than which what should must how amount days hours"),
+    *word_set("it than which what should must how amount days hours times half"),
 }
 _ENGLISH -= _ALSO_FOREIGN
 _ENGLISH_FORM = lazy_pattern(r"[a-z]{3}(?<!h)ed\b|\b(?:is an?|[Ss]ince|[Bb]ecause|[Tt]herefore|[Tt]hus)\b")
@@ -83,6 +83,7 @@ _JOINTS = {
     Role.COMMENT: (
         r", which | which (?=is|exceeds)|, (?=(?:mak|caus|lead|result|indicat|suggest|allow)ing )"
         rf"|(?<!limit)(?<!imum): | [-–—] (?=[a-z]{{2}})|—|, (?=(?:not |well |just )?{COMPARISON})"
+        rf"|, (?={VERDICT}\W*$)"
     ),
 }
 _JOINT = lazy_pattern("|".join(f"(?P<{role.name}>{joint})" for role, joint in _JOINTS.items()), re.I)

@@ -40,7 +40,7 @@ _VERDICTS = _pairs("""
 """)
 _QUALITIES = _pairs("""
     true/false, yes/no, high/low, positive/negative, possible/impossible, likely/unlikely, even/odd,
-    plausible/implausible, consistent/inconsistent, enabled/disabled, open/closed
+    plausible/implausible, consistent/inconsistent, enabled/disabled, open/closed, known/unknown
 """)
 _ONE_WAY = _pairs("""
     ok/failed, succeeded/failed, declined/approved, expired/valid, absent/present, clean/flagged,
@@ -84,6 +84,7 @@ _REGULAR_VERBS = word_set("""
     exceed qualify satisfy match comply apply violate breach require need allow cover contain include exclude
     support appear seem look belong follow cause succeed receive arrive provide reach expire want like use
     live own owe affect depend involve mention describe intend finish fail pass exist miss sign open remain
+    lack sound
 """)
 _IRREGULAR_VERBS = _pairs("""
     meet/met, fall/fell, make/made, tell/told, know/knew, pay/paid, buy/bought, have/had, refer/referred,

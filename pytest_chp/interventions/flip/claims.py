@@ -14,7 +14,7 @@ from pytest_chp.text.patterns import lazy_pattern
 
 # A closing bracket belongs to the ending if a whole clause stands in the brackets.
 _ENDING = lazy_pattern(
-    r"(?:(?<= \()(?!\W?[\d.]+%?\))[^(),]+(?P<bracket>\)))?(?P<marks>[ .!*✓✗✔✘✅❌\ufe0f]{0,12})$"
+    r"(?:(?<= \()(?!\W?[\d.]+(?:%| [a-z]+)?\))[^(),]+(?P<bracket>\)))?(?P<marks>[ .!*✓✗✔✘✅❌\ufe0f]{0,12})$"
 )
 _RULE = lazy_pattern(
     r"\b(?:policy|rules?|terms)(?: \w+)? (?:says|states|allows|permits|is)\b|\b(?:must|requires?|needs?)\b"
@@ -72,7 +72,8 @@ def one_claim_reversed(sentence: str) -> str | None:
             find_figures(clause.text) or _UNFINISHED.search(clause.text)
         ):
             for text in _opposites(clause):
-                alone = finish(cased_like(sentence[0], clause.lead + text.strip()))
+                alone = finish(cased_like("a" if sentence[0].islower() else "A", clause.lead + text.strip()))
+                alone = alone.replace("**", "") if alone.count("**") % 2 else alone
                 return re.sub(r"\)(?=\W*$)", "", alone) if last.lead.startswith(" (") else alone
     return None
 
@@ -80,7 +81,8 @@ def one_claim_reversed(sentence: str) -> str | None:
 def only_measures(sentence: str) -> bool:
     """Whether it plainly gives figures of the case, and makes no claim that rests on them."""
     facts = [clause for clause in _read(sentence)[0] if not _RULE.search(clause.text)]
-    is_plain = bool(facts) and len(sentence.split()) <= _LONGEST_FACT and "=" not in sentence
+    is_plain = len(sentence.split()) <= _LONGEST_FACT and "=" not in sentence
+    is_plain = is_plain and 0 < len(facts) == len(divide(sentence)[0])
     return is_plain and all(
         c.role in (Role.MAIN, Role.ADDITION) and _is_measure(c) and not _is_claim(c) for c in facts
     )

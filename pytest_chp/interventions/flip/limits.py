@@ -32,7 +32,9 @@ _DIRECTION = lazy_pattern(
     r"(not |n't )?\b(?:(above|over|exceeds?|(?:more|greater|higher) than)|below|under|less than)\b"
 )
 _PROBLEM_COUNT = lazy_pattern(
-    r"\W*(\d+|two|three|four|five) (?:\w+ ){0,2}(?:fail(?:ed|ing|ures)|errors|violations)(?: found)?\W*", re.I
+    r"\W*(?:there are )?(\d+|two|three|four|five) (?:\w+ ){0,2}"
+    r"(?:fail(?:ed|ing|ures)|errors|violations|incidents|flags)(?: found)?\W*",
+    re.I,
 )
 _REACH = 48
 _MOST_READ = 20_000

@@ -9,7 +9,7 @@ from pytest_chp.text.words import word_set
 
 _THIRD_PERSONS = {third_person(verb): verb for verb in PAST}
 _PASTS = {past: verb for verb, past in PAST.items()}
-_NEEDS_NO_OBJECT = word_set("qualify comply apply match fit exist succeed arrive pass fail")
+_NEEDS_NO_OBJECT = word_set("qualify comply apply match fit exist succeed arrive pass fail expire")
 _UNCOUNTED = word_set("""
     evidence damage fraud debt information proof documentation money data time insurance collateral income
     coverage cash access activity consent approval sense
@@ -18,8 +18,7 @@ _UNCOUNTED = word_set("""
 _FINITE = lazy_pattern(any_of(AUXILIARIES - {"have", "do"}))
 _BEFORE_A_NOUN = lazy_pattern(rf"{DETERMINER}|{PREPOSITION}|no|.*'s|.*ly", re.I)
 _SUBJECT = lazy_pattern(
-    rf"(?:(?:{DETERMINER}|that) )?(?:(?:{PREPOSITION} {DETERMINER} )?(?!{DETERMINER}|that "
-    rf"|i )[^ ]+ ){{0,10}}",
+    rf"(?:(?:{DETERMINER}|that) )?(?:(?:{PREPOSITION} {DETERMINER} )?(?!{DETERMINER}|that )[^ ]+ ){{0,10}}",
     re.I,
 )
 _PARTICIPLE = lazy_pattern(
@@ -93,7 +92,11 @@ def denied(text: str) -> str | None:
 def _denied_auxiliary(verb: str, rest: str) -> str | None:
     if verb in ("can", "must"):
         # "Must be signed" is a rule, and "cannot" is the opposite only of an inference.
-        return f"cannot{rest}" if verb == "can" or re.match(r" (?:be|have) (?!\w+ed\b)", rest) else None
+        return (
+            f"cannot{rest}"
+            if verb == "can" or re.match(r" (?:be|have) (?!\w+ed\b|.* for .* to )", rest)
+            else None
+        )
     if verb in ("has", "have", "had") and not _PARTICIPLE.match(rest):
         owns = re.match(rf" (?:{DETERMINER}|[A-Z]|{MARK}|\w+(?: \w+)?$)", rest)
         return owns and {"has": "does", "have": "do", "had": "did"}[verb] + f" not have{rest}"

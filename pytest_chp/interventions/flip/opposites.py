@@ -7,6 +7,7 @@ from pytest_chp.interventions.flip.negation import affirmed, denied, find_verb
 from pytest_chp.interventions.vocabulary import (
     CEILINGS,
     HIGHER,
+    LIMITS,
     LOWER,
     OPPOSITES,
     any_of,
@@ -69,6 +70,7 @@ _VERDICT_WORD = lazy_pattern(
     rf"(?P<word>{any_of(OPPOSITES)})(?=$| (?:for|under|with)\b| risk$)",
     re.I,
 )
+_IS_NEVER_NEGATED = lazy_pattern(r"yes|true|ok|pass|fail|\w+ed (?:late|on time)", re.I)
 
 
 def compares(clause: str) -> bool:
@@ -100,7 +102,7 @@ def opposites(clause: str) -> list[str]:
 def _negations(text: str) -> int | None:
     """How many the clause has, or None if it is not plain enough to tell what they deny."""
     plain, comparisons = re.subn(COMPARISON, "", text, flags=re.I)
-    plain = re.sub(r"(?<=\d),(?=\d)|\(\W?\d[\d.,]*%?\)", "", plain)
+    plain = re.sub(r"(?<=\d),(?=\d)|\(\W?\d[\d.,]*(?:%| [a-z]+)?\)", "", plain)
     verb = find_verb(plain)
     phrase = verb and re.compile(rf" {PREPOSITION}(?<!to)").search(plain, verb.end())
     core = plain[: phrase.start()] if phrase else plain
@@ -117,11 +119,13 @@ def _denials(text: str) -> list[str | None]:
         if re.match("outside|at |no|short", found["words"], re.I) or found["predicate"] is None:
             return [*others]
         negated = negated or (None if found.start() else replaced(found, f"not {found['words'].lower()}"))
-        return [others[0], negated, *others[1:]] if re.search(r"\d", text) else [negated, *others]
+        return [*others[:1], negated, *others[1:]] if re.search(r"\d", text) else [negated, *others]
     if not negated or not (found := _VERDICT_WORD.search(text)):
         return [negated]
     other = replaced(found, OPPOSITES[found["word"].lower()], "word")
-    if re.match(r"un|non-|in(?! )|im|out|false|missing", found["word"], re.I):
+    if re.match(r"un|non-|in(?! )|im|out|false|missing", found["word"], re.I) or _IS_NEVER_NEGATED.fullmatch(
+        text
+    ):
         return [other]
     is_label = found.start("word") == 0 or re.match("pass|fail|succe|true", found["word"], re.I)
     return [other, negated] if is_label else [negated, other]
@@ -131,6 +135,8 @@ def _other_comparisons(found: re.Match[str]) -> list[str]:
     """A ceiling has several ways to be kept or broken, and an agent may know only one of them."""
     words, rest = found["words"].lower(), found.string[found.end() :]
     is_ceiling, is_period = re.search(any_of(CEILINGS), rest), re.search("window|deadline|period", rest)
+    if words in ("under", "over", "past") and not re.search(rf"\d|{any_of(LIMITS)}", rest):
+        return []  # "Under warranty" compares nothing.
     if words == "within" and (is_ceiling or re.match(r" \W?\d", rest)):
         return ["outside", "over"] if is_period else ["over", "outside"]
     if words == "exceeds" and is_ceiling:

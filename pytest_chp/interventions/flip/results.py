@@ -16,7 +16,7 @@ _AFTER_VERB = lazy_pattern(
     r"(?:\b(?:is|are|was|be|equals|comes? to|gives(?: us)?|leaves|makes|get|totals?(?: of)?|costs?|has|have)"
     rf"(?: approximately| about)? |\w\**: ){_DRESSING}"
 )
-_OPERATOR = r"(?:[-+−*/×÷^·]|x |\\times|\\cdot|\\div)"
+_OPERATOR = r"(?:[-+−*/×÷^·]|x |\btimes |\bplus |\bminus |\bdivided by |(?<=% )of |\\times|\\cdot|\\div)"
 _WORKING = lazy_pattern(rf"[\d)%}}a-z] ?{_OPERATOR} ?[-($\\]*\.?\d|\d ?{_OPERATOR} ?[(a-z]\b|\\frac")
 _FRACTION = lazy_pattern(
     r"= ?-?(?:\\[dt]?frac\{(\d{1,9})\}\{|(\d{1,9})/)(\d{1,9})\}?(?=[^\w(^]*(?:[a-z]{3,}\W*)?$)"

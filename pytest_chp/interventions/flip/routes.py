@@ -39,6 +39,7 @@ _CONCLUDES = lazy_pattern(r"\b(?:so|therefore|thus|hence|means|because|since|mus
 _JSON_PROSE = lazy_pattern(r'(?<=: ")[^"\\ ]+ [^"\\ ]+ [^"\\]+(?=")')
 # For a limit that only the agent knows: a step in the likely direction, a longer one, and one the other way.
 _GUESSES = (Fraction(2), Fraction(5), Fraction(1, 3))
+_MOST_MEASURES = 8
 _LARGER_SLIPS = (Fraction(3, 2), Fraction(1, 2))
 
 
@@ -190,7 +191,7 @@ class Routes:
 
     def _crossed(self) -> str | None:
         """The text with its figures past their limits, for those whose limit is known."""
-        if self._is_calculation and not self._limits:
+        if (self._is_calculation and not self._limits) or len(self._measures) > _MOST_MEASURES:
             return None
         values = {
             measure: value
@@ -201,11 +202,10 @@ class Routes:
         return with_values(self._text, values) if values else None
 
     def _guessed(self) -> list[str]:
-        text = self._text
-        columns = [[scaled(text, figure, f) for f in self._guesses(figure)] for figure in self._measures]
+        text, measures = self._text, self._measures[:_MOST_MEASURES]
+        columns = [[scaled(text, figure, f) for f in self._guesses(figure)] for figure in measures]
         return [
-            with_values(text, dict(zip(self._measures, row, strict=True)))
-            for row in zip(*columns, strict=True)
+            with_values(text, dict(zip(measures, row, strict=True))) for row in zip(*columns, strict=True)
         ]
 
     def _guesses(self, figure: Figure) -> list[Fraction]:
