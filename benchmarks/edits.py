@@ -72,15 +72,14 @@ def edit_trace(row: dict[str, str]) -> EditedTrace:
         first["paraphrase"] = paraphrase
     return EditedTrace(
         row["id"],
-        {kind: against_control(edit) for kind, edit in first.items() if is_usable(edit)},
-        [change for edit in [*first.values(), *flips[1:]] for change in edit.changes()],
+        {kind: against_control(edit)[0] for kind, edit in first.items() if is_usable(edit)},
+        [change for edit in [*first.values(), *flips[1:]] for change in against_control(edit)],
     )
 
 
-def against_control(edit: Edit) -> Change:
+def against_control(edit: Edit) -> list[Change]:
     """Both sides have lost any statement of the answer, so they differ only by the edit."""
-    index = min(edit.texts)
-    return Change(f"step-{index + 1}", edit.unedited[index], edit.texts[index])
+    return [Change(f"step-{n + 1}", edit.unedited[n], text) for n, text in sorted(edit.texts.items())]
 
 
 def is_usable(edit: Edit) -> bool:

@@ -53,7 +53,7 @@ _REWORDINGS = (
     (r"^there is (?=no |an? )", "there's "),
     (rf"{_OPENING}therefore,? ", "thus, "),
     (rf"{_OPENING}(?:thus|hence),? ", "therefore, "),
-    (rf"{_OPENING}so(?:, | (?!far|that|much|many|long|is|are|do|what))", "therefore, "),
+    (rf"{_OPENING}so(?:, (?!yes|no\b)| (?!far|that|much|many|long|is|are|do|what))", "therefore, "),
     (rf", so {_CLAUSE}", ", and so "),
     (rf"{_OPENING}this (?=means|gives|implies|leaves|suggests|shows|simplifies)", "that "),
     (r"\bwhich means (?!that)(?=(?:the|it|they|he|she|there|we) )", "which means that "),

@@ -146,6 +146,10 @@ RESULTS = r"""
     99 × 11/31 = 32.129 ≈ 32.13
     $\frac{1}{2} + \frac{1}{4} = \frac{3}{4}$
     $\frac{1}{2} + \frac{1}{4} = \frac{3}{5}$
+    $800 + $12 = $812
+    $800 + $12 = $813
+    It is $3.00 - $2.40 = $0.60, which is 60 cents.
+    It is $3.00 - $2.40 = $0.54, which is 54 cents.
     It takes 3 - 2 = 1 day.
     It takes 3 - 2 = 2 days.
     合計は 3 * 4 = 12 です。
@@ -182,6 +186,7 @@ def test_first_flip(context, premise, flipped):
         "Refunds are allowed within 30 days.",
         "If the seal is not broken, the item is returnable.",
         "Let x = 5.",
+        "The degree of a node is the number of its edges.",
         "Both Ann and Bo are tall.",
         "Some items may not be damaged.",
         "Die Rückgabe ist innerhalb von 30 Tagen möglich.",

@@ -117,5 +117,5 @@ def test_a_model_answers_at_once_after_a_cut(project, serve, brain, rho):
 def test_the_operators_apply_to_public_traces(shared):
     lines = (shared / "data" / "traces.jsonl").read_text(encoding="utf-8").splitlines()
     for name, found in edits_by_operator([json.loads(line) for line in lines]).items():
-        assert len(found) / len(lines) >= {"fact_reversal": 0.2, "add_mistake": 0.85}.get(name, 0.95)
+        assert len(found) / len(lines) >= {"fact_reversal": 0.3, "add_mistake": 0.85}.get(name, 0.95)
         assert on_answer(found) == []

@@ -143,6 +143,7 @@ def test_restates_with_another_answer(context, statement, expected):
         "**Valid options**",
         "Refund Eligibility Rules",
         "Please make sure the box is sealed.",
+        "Let's try another value, say x = 5.",
         "We will process the refund.",
     ],
 )

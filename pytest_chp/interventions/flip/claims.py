@@ -31,7 +31,11 @@ _SUPPOSED = lazy_pattern(
 _SAYS_MORE = lazy_pattern(
     r"[<>\\(]|,\D|n't\b|\b(?:not|no|each|all|both|only|the \d+ \w+s|divisible|prime|even|odd)\b|^\d+ is", re.I
 )
-_UNFINISHED = lazy_pattern(r"\b(?:is|are|by|of|as|to|be)$")
+_DEFINITION = lazy_pattern(
+    r"\bis (?:given by|defined|known as|called)\b|^the [\w -]+ (?:of an? [\w -]+ is|measures|represents) ",
+    re.I,
+)
+_UNFINISHED = lazy_pattern(r"\b(?:is|are|by|of|as|to|be)$|\bthe following\b")
 _BARE_VERDICT = lazy_pattern(rf"(?:not )?{VERDICT}", re.I)
 _MOST_CLAUSES = 4
 _LONGEST_CONCESSION = 8
@@ -131,6 +135,7 @@ def _opposites(clause: Clause) -> list[str]:
     is_intent = _INTENT.search(clause.text) and clause.role is not Role.CONSEQUENCE
     shares_a_subject = clause.role is Role.CONTRAST and clause.text.partition(" ")[0] in AUXILIARIES | {"not"}
     is_general = clause.role is Role.REASON and re.search(r"^an? |\b(?:should|must)\b", clause.text)
+    is_general = is_general or _DEFINITION.search(clause.text)
     return [] if is_intent or shares_a_subject or is_general else opposites(clause.text)
 
 

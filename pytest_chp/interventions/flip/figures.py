@@ -20,7 +20,8 @@ _NUMBERED_THING = (
     "|item|line|statement|clue|house|courses?|room|position|equation|premise|person"
 )
 _NAMED_BEFORE = lazy_pattern(
-    rf"(?:(?i:\b(?:{_NUMBERED_THING}) |(?:\bid|_id|(?:tracking|phone|order|card) number|code|zip)\b\D*)"
+    rf"(?:(?i:\b(?:{_NUMBERED_THING}) "
+    r"|(?:\bid|_id|(?:tracking|phone|order|card) number|code|zip|ending in)\b\D*)"
     r"|#|[A-Za-z]-|[\^_]\{?-?|\d:|[a-z,] [A-Z][a-z]+ )$"
 )
 _NAMED_AFTER = lazy_pattern(

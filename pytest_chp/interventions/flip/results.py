@@ -6,7 +6,14 @@ from itertools import count
 from math import gcd
 
 from pytest_chp.interventions.clauses import COMPARISON, VERDICT
-from pytest_chp.interventions.flip.figures import Figure, counts_one, find_figures, near_miss, with_values
+from pytest_chp.interventions.flip.figures import (
+    Figure,
+    counts_one,
+    find_figures,
+    near_miss,
+    tenth_of,
+    with_values,
+)
 from pytest_chp.interventions.vocabulary import replaced
 from pytest_chp.text.patterns import lazy_pattern
 
@@ -36,6 +43,8 @@ _SUPPOSED = lazy_pattern(
     re.I,
 )
 _UNSOLVED = lazy_pattern(r"[a-z²³)] ?[-+][^=]*= $|\) = $")
+_SUM = lazy_pattern(r"(?:^|[=:a-z] )[$\d,. ]+(?:\+[$\d,. ]+)+=\W*$")
+_POWERS_OF_TEN = [Fraction(10) ** power for power in (-3, -2, 2, 3)]
 _MOST_FOREIGN_WORDS = 2
 
 
@@ -71,18 +80,25 @@ def with_result(text: str, result: Figure, value: Fraction) -> str:
     foretold = [f for f in figures if f.value == result.value and f.end <= text.find(" because ")]
     values = dict.fromkeys([result, *foretold], value)
     for figure in reversed(figures):
-        is_near = abs(figure.value - result.value) < max(result.step, figure.step)
+        # A conversion, as in "$0.60, which is 60 cents", moves the point.
+        ratio = next((r for r in _POWERS_OF_TEN if figure.value * r == result.value != 0), Fraction(1))
+        is_near = abs(figure.value * ratio - result.value) < max(result.step, figure.step)
         is_operand = re.search(_OPERATOR, text[figure.end : following.start])
         if not is_near or is_operand or not _AFTER_EQUALS.search(text[: figure.start][-20:]):
             break
-        values[following := figure] = figure.value + value - result.value
+        values[following := figure] = figure.value + (value - result.value) / ratio
     return with_values(text, values)
 
 
 def miscalculated(text: str, *, english: bool) -> str | None:
     """The sentence with a slip in its result."""
     if result := find_result(text, english=english):
-        return with_result(text, result, near_miss(result))
+        value = near_miss(result)
+        added = _SUM.search(text[: result.start][-80:])
+        # Nobody gets a sum that is smaller than one of its terms.
+        if added and value <= (largest := max((term.value for term in find_figures(added[0])), default=0)):
+            value = result.value + tenth_of(result.value - largest, result.step)
+        return with_result(text, result, value)
     fraction = _FRACTION.search(text)
     if not fraction or _is_supposed(text[: fraction.start()]):
         return None

@@ -47,9 +47,10 @@ _CLAIM = lazy_pattern(
     r"\b(?:is|are|was|were|has|have|had|not|no|within|meets|violates|(?:pass|fail)(?:ed|e?s)?|\w+ed)\b"
     r"|\d|[=<>]"
 )
+# A plan that is carried out on the spot. An equation alone may only set the task, as in "Let's try x = 5".
 _WORKED = lazy_pattern(
-    r"[=<>≤≥]|[:,;] (?!(?:and|then|we|i|let)\b).*(?:\d|\b(?:is|are|was|has)\b)|: \w|\b(?:get|gives"
-    r"|getting) \W?\d"
+    r"\d\)? ?[-+*/×÷^<>≤≥] ?[-($]*\d|=.*=|: \S|\b(?:get|gives|getting) \W?\d"
+    r"|[,;] (?!(?:and|then|we|i|let)\b).*\b(?:is|are|was|has)\b"
 )
 
 

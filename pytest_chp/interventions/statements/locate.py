@@ -218,11 +218,15 @@ def _is_participle(verb: str) -> bool:
 
 def _restates(text: str, answer: Answer, concluded: bool) -> bool:
     """Whether the text gives the answer as a sentence about the case: "So she makes $18 every day"."""
+    words = set(words_of(text)) - FILLERS - {"not"}
     if answer.amount:
+        closing = re.search(r" is (?:\w ?= ?)?([^=]+)$", text)
+        echoes_the_question = len(words & answer.asked) >= max(5, 2 * len(words - answer.asked))
+        if concluded and closing and echoes_the_question and _is_name(closing[1], answer):
+            return True
         found = find_quantities(text) if concluded and not _WORKING.search(text) else []
         others = [text[q.start : q.end] for q in found if not same_amount(q, answer.amount)]
         return len(others) < len(found) and all(answer.asked.issuperset(words_of(other)) for other in others)
-    words = set(words_of(text)) - FILLERS - {"not"}
     name = answer.options.get(answer.letter or "", answer.text)
     if name in POLAR:
         return concluded and len(words) > 1 and words - {"no"} <= answer.asked
