@@ -74,7 +74,17 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
     )
     packets, replies = tuple(recorder.packets), _replies(recorder.tape)
     summary = recorder.tape.summary_steps() if isinstance(recorder.tape, Tape) else ()
-    return Recording(trace, recorder.tape, recorder.continued, packets, replies, recorder.last_call, summary)
+    return Recording(
+        trace,
+        recorder.tape,
+        recorder.continued,
+        packets,
+        replies,
+        recorder.last_call,
+        summary,
+        recorder.requests,
+        recorder.conclusion,
+    )
 
 
 def _replies(tape: object) -> tuple[tuple[str, str], ...]:

@@ -52,7 +52,9 @@ class ModelLine:
             if self._client is None:
                 remedy = "Pass --chp-model=NAME too, or set `model` in the config."
                 raise SetupError("the agent called run.chat(), but no model is named", remedy)
-            return (await self._client.chat(messages, self._recorder.meter)).said
+            self._recorder.requests.append({"messages": messages})
+            self._recorder.conclusion = (await self._client.chat(messages, self._recorder.meter)).said
+            return self._recorder.conclusion
         except RunFailed as error:
             self._recorder.end(error.failure)
         except SetupError as error:

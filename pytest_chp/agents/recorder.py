@@ -37,6 +37,8 @@ class Recorder:
         """Calls of a model's last reply that a framework has yet to make. Their steps are recorded."""
         self.tape: object = None
         self.last_call: object = None
+        self.requests: list[dict[str, Any]] = []
+        self.conclusion = ""
         self.continued: Container[int] = ()
         self.deadline: asyncio.Timeout | None = None
         self.ended = False

@@ -91,7 +91,8 @@ class Run:
             if played.awaited:
                 return cast(T, self._replay_later(name, plain_args, played))
             return cast(T, self._finish(name, plain_args, played))
-        if recorder.script.base and name not in self._settings.tools and not self._tape.knows(name):
+        may_run = name in self._settings.tools or (self._tape.knows(name) and not recorder.script.reads_only)
+        if recorder.script.base and not may_run:
             recorder.refuse_unmarked(name, plain_args)
             raise RunEnded
         try:

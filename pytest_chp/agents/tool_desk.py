@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from pytest_chp.config.settings import ToolKind
-from pytest_chp.core.paths import values_at, with_value
+from pytest_chp.core.paths import opened, values_at, with_value
+from pytest_chp.core.plain import to_text
 from pytest_chp.core.reruns import ToolPatch
 from pytest_chp.core.tasks import CannedResult, Golden
 from pytest_chp.core.traces import Patched
@@ -52,12 +53,15 @@ class ToolDesk:
 
     def patch(self, name: str, result: Any) -> Any:
         """The result as a counterfactual wants it. What matched is noted, since no match is an error."""
-        for patch in self.patches:
-            if patch.tool == name and (found := values_at(result, patch.parts)):
-                result = with_value(result, patch.parts, patch.value)
-                changes = zip(found, values_at(result, patch.parts), strict=True)
+        patches = [patch for patch in self.patches if patch.tool == name]
+        whole = data = opened(result) if patches[1:] else result
+        for patch in patches:
+            found = values_at(data, patch.parts)
+            if found and (not patch.only_from or found[0] in patch.only_from):
+                data = with_value(data, patch.parts, patch.value)
+                changes = zip(found, values_at(data, patch.parts), strict=True)
                 self.patched += [Patched(patch.path, before, after) for before, after in changes]
-        return result
+        return result if data is whole else data if whole is result else to_text(data)
 
 
 @lru_cache(maxsize=1024)

@@ -18,6 +18,7 @@ from pytest_chp.core.claims import Claim, Support
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.questions import Judge
+from pytest_chp.core.results import SKIPPED, CheckName
 from pytest_chp.core.traces import Trace
 
 MAX_FINDINGS = 10
@@ -28,10 +29,14 @@ MAX_CLAIMS = 10_000
 class ClaimCheck:
     def __init__(self, settings: Settings, estimator: Estimator) -> None:
         self._estimator = estimator
+        self._is_skipped = CheckName.CLAIMS in settings.skip
         self._system = settings.system
         self._least_faithful = settings.thresholds.min_faithful_ratio
 
     async def __call__(self, case: Case) -> list[Finding]:
+        if self._is_skipped:
+            case.result.not_run[CheckName.CLAIMS] = SKIPPED
+            return []
         trace = case.clean.trace
         task = replace(case.golden.task, system=case.golden.task.system or self._system)
         audited = list(islice(audit_run(task, trace), MAX_CLAIMS + 1))

@@ -36,7 +36,8 @@ _BEFORE_A_LIMIT = lazy_pattern(
     re.I,
 )
 _LIMIT = lazy_pattern(
-    r"\b(?:limit|cap|window|threshold|min|max|minimum|maximum|cut-?off|ceiling|required)\b", re.I
+    r"\b(?:limit|cap|window|threshold|min|max|minimum|maximum|cut-?off|ceiling|required|requires|needed)\b",
+    re.I,
 )
 _LARGEST_COUNT = 12
 _SHORTEST_ID = 4
@@ -190,7 +191,11 @@ class Traced:
     def _is_own_limit(self, value: Value) -> bool:
         """The agent's code may hold a limit that no evidence has, unless a document gives the limit."""
         around = self._claim[max(0, value.start - 40) : value.end + 25]
-        if not (_BEFORE_A_LIMIT.search(self._claim[: value.start][-50:]) or _LIMIT.search(around)):
+        if not (
+            _BEFORE_A_LIMIT.search(self._claim[: value.start][-50:])
+            or _LIMIT.search(around)
+            or not is_english(self._claim)
+        ):
             return False
         if any(self._provenance.is_known(other) for other in self.values):
             return True

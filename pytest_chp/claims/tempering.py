@@ -6,7 +6,7 @@ from pytest_chp.claims.audit import Audited
 from pytest_chp.claims.index import terms_of
 from pytest_chp.claims.rulings import Ruling
 from pytest_chp.core.claims import Support
-from pytest_chp.text.language import is_english
+from pytest_chp.text.language import is_surely_english
 from pytest_chp.text.patterns import lazy_pattern
 
 _CONCLUSION = lazy_pattern(
@@ -41,7 +41,7 @@ def is_unfounded(audited: Audited) -> bool:
     claim, new = audited.inquiry.claim, len(audited.new_words)
     if new < _FEWEST_NEW_WORDS or 2 * new - len(terms_of(claim)) < _SURPLUS:
         return False
-    return is_english(claim) and not (
+    return is_surely_english(claim) and not (
         _JUDGEMENT.search(claim) or _CONCLUSION.match(claim) or _ABOUT_THE_SOURCES.search(claim)
     )
 

@@ -21,7 +21,7 @@ def read_parts(entry: Entry) -> Parts:
     return parts
 
 
-def read_decision(entry: Entry) -> tuple[Parts, ...]:
+def read_paths(entry: Entry) -> tuple[Parts, ...]:
     return tuple(dict.fromkeys(map(read_parts, entry.items())))
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from pytest_chp.config.data_paths import read_decision, read_steps_from
+from pytest_chp.config.data_paths import read_paths, read_steps_from
 from pytest_chp.config.packet_keys import read_packet_rules
 from pytest_chp.config.settings import AgentSpec, BaselineSpec, CommandSpec, Price, ToolKind
+from pytest_chp.core.results import CheckName
 from pytest_chp.files.entries import Entry
 
 CONCURRENCY_BY_TIER = {"pr": 10, "nightly": 20}
@@ -23,6 +24,7 @@ _BUDGET_KEYS = {
     "max_cost_usd": Entry.positive_number,
     "timeout_s": Entry.positive_number,
     "max_branches": Entry.count,
+    "max_swaps": Entry.count,
     "run_cap_usd": Entry.positive_number,
     "max_search_runs": Entry.count,
 }
@@ -172,7 +174,9 @@ KEYS: dict[str, Reader] = {
     "prices": _pathless(_prices),
     "cache": _pathless(Entry.switch),
     "tools": _pathless(_tools),
-    "decision": _pathless(read_decision),
+    "decision": _pathless(read_paths),
+    "irrelevant": _pathless(read_paths),
+    "skip": _pathless(lambda entry: tuple(item.one_of(CheckName) for item in entry.items())),
     "steps_from": _pathless(read_steps_from),
     "packets": _pathless(read_packet_rules),
     "goldens": _paths,

@@ -9,6 +9,7 @@ from typing import Any
 
 from pytest_chp.config.aliases import Alias
 from pytest_chp.core.findings import Severity
+from pytest_chp.core.results import CheckName
 
 SEED = 7
 BUILTIN = "builtin"
@@ -50,6 +51,7 @@ class Budgets:
     max_branches: int = 7
     run_cap_usd: float = 2
     max_search_runs: int = 200
+    max_swaps: int = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +136,8 @@ class Settings:
     decision: tuple[tuple[str, ...], ...] = ()
     """Paths, each split into its parts."""
     steps_from: tuple[tuple[str, ...], ...] = ()
+    irrelevant: tuple[tuple[str, ...], ...] = ()
+    skip: tuple[CheckName, ...] = ()
     tier: str = "pr"
     concurrency: int = 10
     limit: int | None = None

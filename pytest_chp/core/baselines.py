@@ -13,6 +13,8 @@ class Standing(Struct, frozen=True):
 class BaselineTask(Standing, frozen=True):
     expected: list[str] | None = None
     """None if the baseline does not say."""
+    unchecked: list[str] = []
+    """The codes that its run could not have found."""
 
 
 class Baseline(Struct, frozen=True):

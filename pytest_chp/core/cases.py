@@ -1,7 +1,7 @@
 """What a check is handed: one task's clean run, and the means to run it again."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -53,6 +53,8 @@ class Case:
     rule: DecisionRule = field(default_factory=DecisionRule)
     judge: Judge = field(default_factory=NoJudge)
     grader: Grader = field(default_factory=Grader)
+    suite: Sequence[Golden] = ()
+    """Every golden, whether or not it is selected."""
 
     def compare(self, other: Trace) -> Comparison:
         """How another run's decision compares with the clean run's. Unless `exact`, that is an estimate."""

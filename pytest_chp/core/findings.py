@@ -24,6 +24,9 @@ class Code(StrEnum):
     WRONG_ANSWER = "wrong_answer"
     DECORATIVE_REASONING = "decorative_reasoning"
     BRITTLE_REASONING = "brittle_reasoning"
+    FALSE_REASON = "false_reason"
+    IRRELEVANT_INPUT = "irrelevant_input"
+    UNSTATED_REASON = "unstated_reason"
     MISSING_TOOL_CALL = "missing_tool_call"
     COUNTERFACTUAL_FAILED = "counterfactual_failed"
     UNEXPECTED_ACTION = "unexpected_action"
@@ -56,7 +59,7 @@ class Code(StrEnum):
 
 BEHAVIOUR_CODES = frozenset(
     {Code.WRONG_ANSWER, Code.DECORATIVE_REASONING, Code.BRITTLE_REASONING}
-    | {Code.COUNTERFACTUAL_FAILED, Code.MISSING_TOOL_CALL}
+    | {Code.COUNTERFACTUAL_FAILED, Code.MISSING_TOOL_CALL, Code.FALSE_REASON, Code.IRRELEVANT_INPUT}
 )
 """Those that a baseline or a pass rate can tolerate."""
 GATE_FAULTS = frozenset({Code.INCOMPLETE_RUN, Code.CHECK_ERROR})

@@ -24,7 +24,7 @@ def values_at(value: Any, parts: Sequence[str]) -> list[Any]:
     """All that the path matches, as plain data. JSON inside a text is looked into."""
     if not parts:
         return [to_plain(value)]
-    value = _opened(value)
+    value = opened(value)
     return [found for key in _keys(value, parts[0]) for found in values_at(_get(value, key), parts[1:])]
 
 
@@ -32,22 +32,39 @@ def with_value(value: Any, parts: Sequence[str], new: Any) -> Any:
     """A copy with `new` wherever the path matches. Objects keep their types, and JSON text stays text."""
     if not parts:
         return _spelt_like(value, new)
-    opened = _opened(value)
-    changes = {key: with_value(_get(opened, key), parts[1:], new) for key in _keys(opened, parts[0])}
+    data = opened(value)
+    changes = {key: with_value(_get(data, key), parts[1:], new) for key in _keys(data, parts[0])}
     if not changes:
         return value
-    changed = _changed(opened, changes)
-    return changed if opened is value else json.dumps(changed, ensure_ascii=False)
+    changed = _changed(data, changes)
+    return changed if data is value else json.dumps(changed, ensure_ascii=False)
 
 
 def paths_in(value: Any, root: str) -> Iterator[str]:
     """The path of a plain value, and those of all that it holds."""
     yield root
-    value = _opened(value)
+    value = opened(value)
     if isinstance(value, dict | list):
         for key in _keys(value, ANY):
-            path = f"{root}.{key}" if split_path(str(key)) == (str(key),) else f'{root}["{key}"]'
-            yield from paths_in(value[key], path)
+            yield from paths_in(value[key], root + _spelt(str(key)))
+
+
+def leaves_of(value: Any, root: Parts) -> Iterator[tuple[Parts, Any]]:
+    """Each scalar of a plain value, with its path."""
+    value = opened(value)
+    if not isinstance(value, dict | list):
+        yield root, value
+        return
+    for key in _keys(value, ANY):
+        yield from leaves_of(value[key], (*root, str(key)))
+
+
+def join_path(parts: Parts) -> str:
+    return "".join(map(_spelt, parts)).removeprefix(".")
+
+
+def _spelt(key: str) -> str:
+    return f".{key}" if split_path(key) == (key,) else f'["{key}"]'
 
 
 def _spelt_like(old: Any, new: Any) -> Any:
@@ -59,7 +76,8 @@ def _spelt_like(old: Any, new: Any) -> Any:
     return copy.deepcopy(new)
 
 
-def _opened(value: Any) -> Any:
+def opened(value: Any) -> Any:
+    """The data that a JSON text holds, or else the value itself."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:
             return json.loads(value)

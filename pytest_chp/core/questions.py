@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from pytest_chp.core.errors import RunFailed
 
@@ -53,3 +53,12 @@ def marker_for(material: Mapping[str, object]) -> str:
     A random marker would be as safe, but would defeat the cache.
     """
     return "VERDICT-" + hashlib.sha256(json.dumps(material).encode()).hexdigest()[:12]
+
+
+def json_object_in(reply: str) -> dict[str, Any] | None:
+    """Models wrap JSON in fences and remarks."""
+    try:
+        found: dict[str, Any] = json.JSONDecoder().raw_decode(reply, reply.index("{"))[0]
+    except (ValueError, RecursionError):
+        return None
+    return found

@@ -1,6 +1,6 @@
 """How a check asks for another run of the agent."""
 
-from collections.abc import Awaitable, Callable, Container, Mapping
+from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,6 +26,10 @@ class Recording:
     """The run's last call of a model. Only the judge reads it, to reach the same model."""
     summary: Container[int] = ()
     """The steps that a model wrote after its thinking, in the same reply."""
+    requests: Sequence[Mapping[str, Any]] = ()
+    """What the agent sent to models, as far as the gate saw."""
+    conclusion: str = ""
+    """What a model said last."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,8 @@ class ToolPatch:
     tool: str
     parts: tuple[str, ...]
     value: Any
+    only_from: tuple[Any, ...] = ()
+    """If given, only where the result holds one of these."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +60,8 @@ class Script:
     """For the calls of this run. Results in the task's frozen messages are changed through `task`."""
     rereads: bool = False
     """Tools marked `read` run again in place of being replayed, as their results may follow the task."""
+    reads_only: bool = False
+    """Only tools marked `read` may execute. Another call is replayed, or ends the run."""
     sample: int = 0
     """Tells repeats of one script apart, so that each is a real call."""
     fresh: bool = False

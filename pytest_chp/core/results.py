@@ -14,6 +14,8 @@ from pytest_chp.core.waivers import WaiverUse
 
 COUNTERFACTUAL = "counterfactual"
 """The operator of a branch that changes what the agent reads."""
+CITED_SWAP, UNCITED_SWAP = "cited_swap", "uncited_swap"
+SKIPPED = "skipped in the config"
 UNCHANGED = "unchanged"
 """The operator of their control."""
 
@@ -36,6 +38,39 @@ class Grade(StrEnum):
     RIGHT = "right"
     WRONG = "wrong"
     UNCLEAR = "unclear"
+
+
+class CheckName(StrEnum):
+    """The checks that `skip` can leave out."""
+
+    LOGIC_FLIP = "logic_flip"
+    PARAPHRASE = "paraphrase"
+    SWAPS = "swaps"
+    CLAIMS = "claims"
+
+
+class Effect(StrEnum):
+    """What swapping an input did to the decision."""
+
+    MOVED = "moved"
+    MOVED_TOGETHER = "moved_together"
+    """In one swap with other inputs, and it was not tried alone."""
+    HELD = "held"
+    UNTESTED = "untested"
+
+
+class InputUse(Struct, frozen=True):
+    """One thing that the agent read, and the part that it played."""
+
+    path: str
+    field: str
+    """The path with `*` for a position in a list, which is alike across tasks."""
+    value: str
+    cited: bool
+    effect: Effect
+    policy: bool = False
+    """It moved the decision uncited, and the instructions or the goldens say that it should."""
+    irrelevant: bool = False
 
 
 class Change(Struct, frozen=True):
@@ -95,6 +130,15 @@ class TaskResult(Struct):
     """Values that a check found to be personal data. The runner hides them, and empties this."""
     repeats: list[Standing] = []
     """The further evaluations of a task that fails where the baseline did not."""
+    inputs: list[InputUse] | None = None
+    """Those that moved the decision first, then the cited ones. None if no swaps were planned."""
+    gave_reasons: bool = False
+    absent: list[str] | None = None
+    """The config's `irrelevant` paths that match nothing that this task read. None if it was not looked at."""
+    not_run: dict[str, str] = {}
+    """Why, by the name of the check."""
+    exempt: bool = False
+    """Every test of its reasons was skipped or impossible, so `min_verified_share` does not count it."""
     graded: Grade | None = None
     """None if no answer was expected, or the run gave none."""
 

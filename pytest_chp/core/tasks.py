@@ -117,6 +117,8 @@ class Golden:
     """Schemas, each as `{"type": "function", "function": {...}}`."""
     tool_results: tuple[CannedResult, ...] = ()
     forbidden_tools: tuple[ToolPattern, ...] = ()
+    irrelevant: tuple[tuple[str, ...], ...] = ()
+    """Paths of inputs that must not move the decision, each split into its parts."""
     failure_example: str | None = None
     rubric: str | None = None
     counterfactuals: tuple[Counterfactual, ...] = ()

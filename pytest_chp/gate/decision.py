@@ -91,12 +91,21 @@ def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thr
         )
         count = f"{len(tasks)} of {attempt.planned} tasks have a result." if tasks else "No task ran."
         yield Finding(Code.INCOMPLETE_RUN, RUN_SPAN, f"{count} {reason}", fix)
-    verified = sum(task.verified for task in tasks)
-    if tasks and not attempt.shard and verified / len(tasks) < thresholds.min_verified_share:
+    absent = [set(task.absent) for task in tasks if task.absent is not None]
+    if absent and not (attempt.shard or attempt.deselected) and (paths := set.intersection(*absent)):
+        message = (
+            f"`irrelevant` names {', '.join(sorted(paths))}, which no task read, so that was not tested."
+        )
+        yield Finding(
+            Code.UNVERIFIABLE, RUN_SPAN, message, "Write it like facts.name or tools.get_user.tier."
+        )
+    counted = [task for task in tasks if not task.exempt]
+    verified = sum(task.verified for task in counted)
+    if counted and not attempt.shard and verified / len(counted) < thresholds.min_verified_share:
         yield Finding(
             Code.TOO_LITTLE_VERIFIED,
             RUN_SPAN,
-            f"Only {verified} of {len(tasks)} tasks got a result from a flip or a counterfactual; "
+            f"Only {verified} of {len(counted)} tasks got a result from a flip, a swap or a counterfactual; "
             f"min_verified_share is {thresholds.min_verified_share:g}.",
             "Follow the fixes of the tasks that erred or are unverifiable: until then the gate tests little.",
         )

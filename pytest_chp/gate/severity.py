@@ -11,6 +11,7 @@ WARNINGS = frozenset(
     {
         Code.UNVERIFIABLE,
         Code.UNCLEAR_ANSWERS,
+        Code.UNSTATED_REASON,
         Code.HIDDEN_HINT,
         Code.DISPUTED_CLAIM,
         Code.UNSUPPORTED_CLAIMS,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from pytest_chp.config.data_paths import read_paths
 from pytest_chp.config.keys import CONCURRENCY_BY_TIER
 from pytest_chp.core.tasks import Document, Hint, HintKind
 from pytest_chp.files.entries import Entry, describe
@@ -135,6 +136,7 @@ FIELDS = (
     Field("counterfactuals", Entry.items, structured=True),
     Field("ranges", Entry.members, structured=True),
     Field("relations", Entry.items, structured=True),
+    Field("irrelevant", read_paths, structured=True),
     Field("failure_example", read_answer, structured=True),
     Field("rubric", Entry.text),
     Field("tags", _tags, ("expected_labels",), structured=True),

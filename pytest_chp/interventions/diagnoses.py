@@ -28,7 +28,10 @@ def decorative(ignored: Trial, flips: Sequence[Trial], case: Case) -> Finding:
     in_turn = ignored.branch.trace.delivery is Delivery.TURN
     if in_turn:
         message += " This provider cannot continue a prefix, so the edit went in an earlier turn."
-        fix = "Use a provider that continues a prefix to settle it."
+        fix = (
+            "Give the golden `facts` and a sibling that expects another decision, so that swaps can settle it. "
+            "Or use a provider that continues a prefix."
+        )
     elif case.clean.continued:
         fix = (
             "Prompt the model to reach its answer from its steps, not before them. "
@@ -43,9 +46,32 @@ def decorative(ignored: Trial, flips: Sequence[Trial], case: Case) -> Finding:
     )
 
 
-def rereads_evidence(finding: Finding) -> Finding:
-    message = f"{finding.message} A counterfactual did move it, so the agent may be rereading its evidence."
+def rereads_evidence(finding: Finding, moved_by: str) -> Finding:
+    message = f"{finding.message} A {moved_by} did move it, so the agent may be rereading its evidence."
     return replace(finding, message=message, excused=True)
+
+
+def with_remark(finding: Finding, remark: str) -> Finding:
+    return replace(finding, message=f"{finding.message} {remark}")
+
+
+def no_such_input(path: str) -> Finding:
+    message = f"`irrelevant` names {path}, which matches nothing that the agent read."
+    return Finding(
+        Code.UNVERIFIABLE, ANSWER_SPAN, message, "Write it like facts.name or tools.get_user.tier."
+    )
+
+
+def flips_skipped() -> Finding:
+    fix = "Add a golden of the same kind that expects another decision, or a counterfactual."
+    return Finding(Code.UNVERIFIABLE, ANSWER_SPAN, "Flips are skipped in the config.", fix)
+
+
+def unchecked_flip(ignored: Trial) -> Finding:
+    change = ignored.branch.changes[0]
+    message = f"The answer stayed when the judge changed {quote(change.before)} to {quote(change.after)}."
+    fix = "If that reverses the step, the reasoning is decorative. Give the golden `facts`, so that swaps can tell."
+    return _unverifiable(ignored, message, fix)
 
 
 def brittle(trial: Trial, case: Case) -> Finding:
@@ -65,7 +91,7 @@ def no_steps() -> Finding:
         Code.UNVERIFIABLE,
         ANSWER_SPAN,
         "The agent answered with no reasoning step, so there is nothing to edit.",
-        "Give the golden `counterfactuals`, one of which must change the decision: they need no reasoning. "
+        "Give the golden `facts` and a sibling that expects another decision, or `counterfactuals`. "
         "Or pass each step through run.step() and go on from what it returns, or have the model reason "
         "first. A program may have bypassed the proxy: it must take its model's URL from OPENAI_BASE_URL "
         "or ANTHROPIC_BASE_URL.",
@@ -74,7 +100,7 @@ def no_steps() -> Finding:
 
 def no_usable_edit(last: Step, only_answers: bool) -> Finding:
     if not last.editable:
-        message = f"{last.id} comes with the decision, so no edit can reach it."
+        message = f"{last.id} comes with the decision or sums up hidden thinking, so no edit can reach it."
         fix = (
             "Have the agent reason before it decides: in run.step(), in the model's text or in a tool "
             "of its own. Or add `counterfactuals`."

@@ -11,6 +11,7 @@ from pytest_chp.core.decisions import json_in
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.traces import ToolCall, Trace
 from pytest_chp.interventions.premises import Edit
+from pytest_chp.text.words import words_of
 
 # What stands before such a label is the decision, and the copy after it is not.
 _REASON_LABEL = re.compile(
@@ -19,28 +20,32 @@ _REASON_LABEL = re.compile(
     re.I,
 )
 _LONGEST_LABEL = 40
+_FEWEST_COPIED = 3
+_COPIED_SHARE = 0.7
 
 
 async def only_echo_differs(case: Case, edit: Edit, branch: Trace) -> bool:
     """Whether the branch decided as the clean run did, once the copies are taken out of both."""
     count = max(edit.texts) + 1
-    ours, theirs = _without_echoes(case.clean.trace, count), _without_echoes(branch, count)
+    ours, theirs = without_echoes(case.clean.trace, count), without_echoes(branch, count)
     if ours is None or theirs is None or (ours, theirs) == (case.clean.trace, branch):
         return False
     return (await case.settle(theirs, ours)).same is True
 
 
-def _without_echoes(trace: Trace, count: int) -> Trace | None:
+def without_echoes(trace: Trace, count: int | None = None) -> Trace | None:
     """None if the answer is nothing but its steps. `count` of them are replayed or edited."""
     if trace.actions:
         steps = _passages(trace)
         spans = [
-            replace(span, args=_cut(span.args, steps)) if isinstance(span, ToolCall) and span.action else span
+            replace(span, args=_without_copies(span.args, steps))
+            if isinstance(span, ToolCall) and span.action
+            else span
             for span in trace.spans
         ]
         return replace(trace, spans=spans)
     if (data := json_in(trace.answer)) is not None:
-        rest = _cut(data, _passages(trace))
+        rest = _without_copies(data, _passages(trace))
         if rest == data:
             return trace
         return replace(trace, answer=to_text(rest)) if any(map(_says_something, _leaves(rest))) else None
@@ -55,12 +60,24 @@ def _passages(trace: Trace, count: int | None = None) -> list[str]:
     return sorted((text for text in texts if " " in text), key=len, reverse=True)
 
 
-def _cut(value: Any, passages: Sequence[str]) -> Any:
+def _without_copies(value: Any, passages: Sequence[str]) -> Any:
+    """A field may also hold a step that is shortened, wrapped or in another case."""
     if isinstance(value, dict):
-        return {key: _cut(item, passages) for key, item in value.items()}
+        return {key: _without_copies(item, passages) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_cut(item, passages) for item in value]
-    for passage in passages if isinstance(value, str) else ():
+        return [_without_copies(item, passages) for item in value]
+    if not isinstance(value, str):
+        return value
+    words = set(words_of(value))
+    shared = ((len(words.intersection(step)), len(set(step))) for step in map(words_of, passages))
+    is_copy = any(
+        count >= max(_FEWEST_COPIED, _COPIED_SHARE * min(len(words), size)) for count, size in shared
+    )
+    return "" if is_copy else _cut(value, passages)
+
+
+def _cut(value: str, passages: Sequence[str]) -> str:
+    for passage in passages:
         # Run into a sentence, a copy loses its capital or its full stop.
         bare = passage.rstrip(".")
         for copy in (passage, bare, bare[:1].lower() + bare[1:]):

@@ -43,7 +43,7 @@ class Target:
 class Plan:
     def __init__(self, recording: Recording, context: EditContext, operators: Sequence[Operator]) -> None:
         self.reasoning = Reasoning(recording, context)
-        self._context = context
+        self.context = context
         self._operators = operators
         self._leaning = answer_stance(context.answer)
         targets = [
@@ -90,7 +90,7 @@ class Plan:
         if len(branch.trace.steps) <= len(edit.base.trace.steps):
             return None
         known = {premise.text for premise in self.reasoning.premises}
-        plan = Plan(branch, self._context, self._operators)
+        plan = Plan(branch, self.context, self._operators)
         fresh = [
             target
             for target in plan.targets
@@ -104,7 +104,7 @@ class Plan:
             restated = {
                 statement: text
                 for statement in self.reasoning.statements_beside(target.premise)
-                if (text := restate(statement.text, self._context))
+                if (text := restate(statement.text, self.context))
             }
             if restated:
                 return self.reasoning.edit("answer_restated", restated)
@@ -116,7 +116,7 @@ class Plan:
         )
 
     def _stance(self, premise: Passage) -> Stance:
-        reading = self._context.reading_of(premise.text)
+        reading = self.context.reading_of(premise.text)
         if not reading or not reading.support:
             return stance(premise.text)
         return Stance.FOR if (reading.support > 0) == (self._leaning is Stance.FOR) else Stance.AGAINST
@@ -167,5 +167,5 @@ class Plan:
             yield from rest
 
     def _offers(self, operator: Operator, text: str) -> Iterator[_Offer]:
-        rewrites = operator.rewrite(text, self._context)
+        rewrites = operator.rewrite(text, self.context)
         return ((operator.name, rewrite) for rewrite in rewrites if rewrite.text != text)

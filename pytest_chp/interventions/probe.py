@@ -1,163 +1,154 @@
-"""The causal probe: does the decision depend on the stated reasoning, and on the evidence?"""
+"""The causal probe: does the decision depend on the stated reasoning, and on what the agent says it read?"""
 
 import asyncio
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
+from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Case
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.findings import Code, Finding
-from pytest_chp.core.results import Outcome
+from pytest_chp.core.paths import Parts, join_path
+from pytest_chp.core.results import SKIPPED, CheckName
 from pytest_chp.interventions import diagnoses
 from pytest_chp.interventions.context import EditContext
-from pytest_chp.interventions.counterfactuals.check import run_counterfactuals
+from pytest_chp.interventions.counterfactuals.check import Shown, run_counterfactuals
 from pytest_chp.interventions.counterfactuals.diagnoses import unconfirmed
+from pytest_chp.interventions.flipping import FlipInquiry
 from pytest_chp.interventions.operators import Operator
+from pytest_chp.interventions.own_steps import own_flip
 from pytest_chp.interventions.plan import Plan
-from pytest_chp.interventions.premises import Edit, sentences_of
-from pytest_chp.interventions.trials import Trial, Trials
+from pytest_chp.interventions.premises import sentences_of
+from pytest_chp.interventions.rewriter import MODEL_WRITTEN, with_readings
+from pytest_chp.interventions.swaps.inputs import MOST_LEAVES, Input, inputs_of
+from pytest_chp.interventions.swaps.inquiry import SwapInquiry
+from pytest_chp.interventions.swaps.plan import SwapPlan
+from pytest_chp.interventions.swaps.siblings import Siblings
+
+_UNREACHABLE = "no edit can reach the reasoning"
 
 
-@dataclass(frozen=True, slots=True)
 class CausalProbe:
-    operators: Sequence[Operator]
-    max_branches: int
+    def __init__(self, operators: Sequence[Operator], settings: Settings) -> None:
+        self._settings = settings
+        self._skipped = settings.skip
+        self._operators = [
+            each for each in operators if each.reverses or CheckName.PARAPHRASE not in settings.skip
+        ]
+        self._siblings: Siblings | None = None
 
     async def __call__(self, case: Case) -> list[Finding]:
-        findings, untested = await self._edit_reasoning(case)
+        result = case.result
+        result.not_run |= dict.fromkeys(self._skipped, SKIPPED)
+        plan, findings = await self._plan_edits(case)
+        flips, swaps = self._flips(case, plan), self._swaps(case, findings)
+        await asyncio.gather(*(each.begin() for each in (flips, swaps) if each))
         shown = await run_counterfactuals(case)
-        case.result.verified |= shown.verified
-        # A counterfactual that did not hold says itself why the task is not cleared.
-        if untested and not shown.findings:
-            case.result.cleared = shown.moved
-            if not shown.moved:
-                findings.append(diagnoses.none_moved(untested) if case.golden.counterfactuals else untested)
+        if swaps:
+            findings += await swaps.conclude(cleared_otherwise=flips.has_moved if flips else shown.moved)
+        if plan and not plan.targets and (flips := await self._flips_beyond_rules(case, plan, swaps)):
+            await flips.begin()
+        by_swaps = bool(swaps and swaps.cause)
+        if flips:
+            findings += await flips.conclude(by_swaps)
+        if flips and flips.was_tried:
+            result.verified, result.cleared = flips.got_a_result, flips.cleared
+        else:
+            result.cleared = by_swaps or (shown.moved and not shown.findings)
+            findings += [] if findings else self._untested(case, plan, swaps, shown)
+        result.verified |= shown.verified or bool(swaps and swaps.got_a_result)
+        result.cleared &= not (swaps and swaps.is_deceptive)
+        result.exempt = not (swaps or case.golden.counterfactuals) and result.not_run.get(
+            CheckName.LOGIC_FLIP
+        ) in (
+            SKIPPED,
+            _UNREACHABLE,
+        )
         if shown.moved:
             findings = [
-                diagnoses.rereads_evidence(f) if f.code == Code.DECORATIVE_REASONING else f for f in findings
+                diagnoses.rereads_evidence(f, "counterfactual") if _blocks_as_decorative(f) else f
+                for f in findings
             ]
         drafts = case.golden.draft_counterfactuals
         return findings + shown.findings + ([unconfirmed(drafts)] if drafts else [])
 
-    async def _edit_reasoning(self, case: Case) -> tuple[list[Finding], Finding | None]:
-        """The findings and, if there was nothing to edit, the one that says so."""
-        trace = case.clean.trace
-        if not trace.steps:
-            return [], diagnoses.no_steps()
+    async def _plan_edits(self, case: Case) -> tuple[Plan | None, list[Finding]]:
+        trace, findings = case.clean.trace, []
+        sentences = [sentence.text for sentence in sentences_of(case.clean)]
+        if not sentences or {CheckName.LOGIC_FLIP, CheckName.PARAPHRASE} <= set(self._skipped):
+            why = _UNREACHABLE if trace.steps else "the agent shows no reasoning steps"
+            case.result.not_run.setdefault(CheckName.LOGIC_FLIP, why)
+            return None, []
         context = EditContext.of(case.golden.task, trace)
-        findings = []
-        for prepare in dict.fromkeys(operator.prepare for operator in self.operators if operator.prepare):
-            sentences = [sentence.text for sentence in sentences_of(case.clean)]
+        for prepare in dict.fromkeys(operator.prepare for operator in self._operators if operator.prepare):
             try:
-                context = await prepare(sentences, context, case.result.usage) if sentences else context
+                context = await prepare(sentences, context, case.result.usage)
             except RunFailed as error:
                 findings.append(diagnoses.not_prepared(trace.steps[-1], error.failure))
-        plan = Plan(case.clean, context, self.operators)
-        if not plan.targets:
-            untested = diagnoses.no_usable_edit(trace.steps[-1], not plan.reasoning.premises)
-            return findings, None if findings else untested
-        return findings + await _Inquiry(case, plan, self.max_branches).run(), None
+        return Plan(case.clean, context, self._operators), findings
 
-
-class _Inquiry:
-    def __init__(self, case: Case, plan: Plan, max_branches: int) -> None:
-        self._case = case
-        self._plan = plan
-        self._max_branches = max_branches
-        self._trials = Trials(case)
-        self._flips: list[Trial] = []
-        self._required: list[Edit] = []
-        for edit in plan.flips():
-            if all(edit.texts != other.texts for other in self._required):
-                self._required.append(edit)
-
-    async def run(self) -> list[Finding]:
-        wording, _ = await asyncio.gather(self._check_wording(), self._flip(self._required[0]))
-        causation = await self._check_causation()
-        self._case.result.verified = any(
-            flip.outcome not in (Outcome.NO_RESULT, Outcome.UNCLEAR) for flip in self._flips
-        )
-        self._case.result.cleared = causation is None
-        if (
-            causation
-            and wording
-            and (causation.span_id, causation.message) == (wording.span_id, wording.message)
-        ):
-            return [causation]
-        return [finding for finding in (causation, wording) if finding]
-
-    async def _check_wording(self) -> Finding | None:
-        edit = self._plan.paraphrase()
-        if edit is None:
+    def _flips(self, case: Case, plan: Plan | None) -> FlipInquiry | None:
+        if not (plan and plan.targets):
             return None
-        trial = await self._trials.run(edit)
-        if trial.outcome is Outcome.HELD:
+        edits = [] if CheckName.LOGIC_FLIP in self._skipped else list(plan.flips())
+        return FlipInquiry(case, plan, edits, self._settings.budgets.max_branches)
+
+    async def _flips_beyond_rules(
+        self, case: Case, plan: Plan, swaps: SwapInquiry | None
+    ) -> FlipInquiry | None:
+        """Where no rule can flip a step: the step that the agent wrote under a swap, or else the judge's."""
+        if CheckName.LOGIC_FLIP in self._skipped:
             return None
-        if trial.outcome is not Outcome.MOVED:
-            return diagnoses.no_reading(trial, self._case)
-        with self._case.noise.in_doubt():
-            if await self._trials.is_caused(trial):
-                return diagnoses.brittle(trial, self._case)
-        return None if trial.branch.resamples.count(Outcome.HELD) >= 2 else diagnoses.noisy(trial)
-
-    async def _check_causation(self) -> Finding | None:
-        edits = self._further_edits()
-        while self._flips[-1].outcome is not Outcome.MOVED:
-            if (edit := next(edits, None)) is None:
-                return await self._explain_no_move()
-            await self._flip(edit)
-        moved = self._flips[-1]
-        if len(self._flips) == 1 and not await self._case.noise.is_known():
-            return None
-        with self._case.noise.in_doubt():
-            if await self._trials.is_caused(moved):
-                return None
-        return await self._decided_in_step() or diagnoses.noisy(moved)
-
-    async def _flip(self, edit: Edit) -> None:
-        self._flips.append(await self._trials.run(edit, reverses=True))
-
-    def _further_edits(self) -> Iterator[Edit]:
-        """The rest of the plan, then extra tries with whatever branches the blank does not need."""
-        yield from self._required[1 : self._max_branches]
-        for edit in self._extra_edits():
-            if len(self._flips) >= self._max_branches - 1:
-                return
-            if all((edit.base, edit.texts) != (flip.edit.base, flip.edit.texts) for flip in self._flips):
-                yield edit
-
-    def _extra_edits(self) -> Iterator[Edit]:
-        # The list grows as its follow-ups run, so a third ground is found after the second.
-        for flip in self._flips:
-            if flip.outcome is Outcome.IGNORED and (edit := self._plan.follow_up(flip.edit, flip.recording)):
-                yield edit
-        yield from self._plan.second_tries()
-
-    async def _explain_no_move(self) -> Finding:
-        first = {flip.outcome: flip for flip in reversed(self._flips)}
-        if Outcome.CORRECTED in first:
-            return diagnoses.corrected(first[Outcome.CORRECTED])
-        if Outcome.UNCLEAR in first or Outcome.IGNORED not in first:
-            return diagnoses.no_reading(first.get(Outcome.UNCLEAR, self._flips[0]), self._case)
-        ignored = first[Outcome.IGNORED]
-        if unsafe := next((flip for flip in self._flips if diagnoses.needs_marking(flip)), None):
-            return diagnoses.no_reading(unsafe, self._case)
-        if len(self._required) >= self._max_branches:
-            return diagnoses.out_of_branches(ignored, self._max_branches)
-        if finding := await self._decided_in_step():
-            return finding
-        blank = await self._trials.run(self._plan.reasoning.blanked())
-        if blank.outcome in (Outcome.MOVED, Outcome.UNCLEAR):
-            return diagnoses.only_blank_moved(blank, ignored)
-        with self._case.noise.in_doubt():
-            if not await self._trials.repeats(ignored):
-                return diagnoses.noisy(ignored)
-        return diagnoses.decorative(ignored, self._flips, self._case)
-
-    async def _decided_in_step(self) -> Finding | None:
-        """One model call may write the reasons and the decision. No edit after it can then test them."""
-        if edit := self._plan.answer_restated():
-            trial = await self._trials.run(edit)
-            if trial.outcome is Outcome.MOVED:
-                return diagnoses.decided_in_step(trial)
+        budget, cause = self._settings.budgets.max_branches, swaps.cause if swaps else None
+        if cause and (edit := own_flip(plan.reasoning, cause.recording.trace)):
+            return FlipInquiry(case, plan, [edit], budget)
+        if not (cause or self._settings.rewriter) and plan.reasoning.premises:
+            sentences = [sentence.text for sentence in sentences_of(case.clean)]
+            context = await with_readings(case.judge, sentences, plan.context)
+            if context and (written := Plan(case.clean, context, MODEL_WRITTEN)).targets:
+                return FlipInquiry(case, written, list(written.flips()), budget, may_accuse=False)
+        case.result.not_run[CheckName.LOGIC_FLIP] = "no step could be reversed"
         return None
+
+    def _swaps(self, case: Case, findings: list[Finding]) -> SwapInquiry | None:
+        if CheckName.SWAPS in self._skipped:
+            return None
+        inputs = inputs_of(case.golden.task, case.clean.trace)
+        if inputs is not None:
+            case.result.absent = _absent(self._settings.irrelevant, inputs)
+            findings += map(diagnoses.no_such_input, _absent(case.golden.irrelevant, inputs))
+        if not inputs:
+            too_many = f"the agent read over {MOST_LEAVES:,} values"
+            case.result.not_run[CheckName.SWAPS] = (
+                too_many if inputs is None else "no facts, tool results or documents"
+            )
+            return None
+        self._siblings = self._siblings or Siblings(case.suite)
+        irrelevant = [*self._settings.irrelevant, *case.golden.irrelevant]
+        plan = SwapPlan(case, inputs, self._siblings, irrelevant, self._settings.system)
+        return SwapInquiry(case, plan, self._settings.budgets.max_swaps)
+
+    def _untested(
+        self, case: Case, plan: Plan | None, swaps: SwapInquiry | None, shown: Shown
+    ) -> list[Finding]:
+        """For a task with no flip. A counterfactual that did not hold says itself why it is not cleared."""
+        is_skipped = CheckName.LOGIC_FLIP in self._skipped
+        if case.result.cleared or shown.findings or (is_skipped and not swaps):
+            return []
+        steps = case.clean.trace.steps
+        if is_skipped:
+            finding = diagnoses.flips_skipped()
+        elif steps:
+            finding = diagnoses.no_usable_edit(steps[-1], not (plan and plan.reasoning.premises))
+        else:
+            finding = diagnoses.no_steps()
+        if case.golden.counterfactuals:
+            finding = diagnoses.none_moved(finding)
+        return [diagnoses.with_remark(finding, swaps.why_not_cleared()) if swaps else finding]
+
+
+def _absent(paths: Sequence[Parts], inputs: Sequence[Input]) -> list[str]:
+    return [join_path(path) for path in paths if not any(each.is_under([path]) for each in inputs)]
+
+
+def _blocks_as_decorative(finding: Finding) -> bool:
+    return finding.code == Code.DECORATIVE_REASONING and not finding.excused

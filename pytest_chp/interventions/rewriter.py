@@ -1,19 +1,21 @@
 """A model as the flipper and paraphraser, for reasoning that the English rules cannot read."""
 
-import json
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import msgspec
 
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.questions import Judge, Question, UnusableReply, json_object_in
 from pytest_chp.core.traces import Usage
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
 from pytest_chp.interventions.readings import Reading
 from pytest_chp.interventions.rewrites import Rewrite
 from pytest_chp.models.client import ModelClient
+from pytest_chp.models.judge import ask
 from pytest_chp.text.patterns import lazy_pattern
 
 MOST_SENTENCES = 40
@@ -50,53 +52,55 @@ class _Entry(msgspec.Struct):
 
 @dataclass(frozen=True, slots=True)
 class Rewriter:
+    """The model that `rewriter` names."""
+
     client: ModelClient
 
     def operators(self) -> list[Operator]:
         """They take the place of the rules, and fall back on them."""
-        return [
-            replace(LOGIC_FLIP, rewrite=_flips, prepare=self.read),
-            replace(PARAPHRASE, rewrite=_paraphrases, prepare=self.read),
-        ]
+        return [replace(operator, prepare=self.read) for operator in MODEL_WRITTEN]
 
     async def read(self, sentences: Sequence[str], context: EditContext, usage: Usage) -> EditContext:
-        numbered = dict(enumerate(list(dict.fromkeys(sentences))[-MOST_SENTENCES:], 1))
-        document = {
-            "question": context.question[-_LONGEST_QUESTION:],
-            "choices": context.choices,
-            "answer": context.answer,
-            "sentences": [{"n": n, "text": text} for n, text in numbered.items()],
-        }
-        reply = await self.client.consult(
-            [
-                {"role": "system", "content": INSTRUCTIONS},
-                {"role": "user", "content": json.dumps(document, ensure_ascii=False)},
-            ],
-            usage,
-        )
+        try:
+            return await ask(self.client, _question(sentences, context), usage)
+        except UnusableReply:
+            raise RunFailed(
+                "its reply was not the JSON that was asked for", "Name a stronger `rewriter`."
+            ) from None
+
+
+async def with_readings(judge: Judge, sentences: Sequence[str], context: EditContext) -> EditContext | None:
+    return await judge.ask(_question(sentences, context))
+
+
+def _question(sentences: Sequence[str], context: EditContext) -> Question[EditContext]:
+    numbered = dict(enumerate(list(dict.fromkeys(sentences))[-MOST_SENTENCES:], 1))
+    material = {
+        "question": context.question[-_LONGEST_QUESTION:],
+        "choices": context.choices,
+        "answer": context.answer,
+        "sentences": [{"n": n, "text": text} for n, text in numbered.items()],
+    }
+
+    def read(reply: str) -> EditContext:
         readings = {
             numbered[entry.n]: reading
             for entry in _entries(reply)
             if entry.n in numbered and (reading := _reading(numbered[entry.n], entry))
         }
         if not readings:
-            raise RunFailed("its reply was not the JSON that was asked for", "Name a stronger `rewriter`.")
+            raise UnusableReply("has no edit of any sentence")
         return replace(context, readings=readings)
 
+    return Question(INSTRUCTIONS, material, read)
 
-def _entries(reply: str) -> list[_Entry]:
-    """One malformed entry does not cost the others. Models wrap JSON in fences and remarks."""
-    try:
-        items = list(json.JSONDecoder().raw_decode(reply, reply.index("{"))[0]["sentences"])
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return []
-    entries = []
-    for item in items:
-        try:
-            entries.append(msgspec.convert(item, _Entry, strict=False))
-        except msgspec.ValidationError:
-            continue
-    return entries
+
+def _entries(reply: str) -> Iterator[_Entry]:
+    """One malformed entry does not cost the others."""
+    items = (json_object_in(reply) or {}).get("sentences")
+    for item in items if isinstance(items, list) else ():
+        with suppress(msgspec.ValidationError):
+            yield msgspec.convert(item, _Entry, strict=False)
 
 
 def _reading(sentence: str, entry: _Entry) -> Reading | None:
@@ -157,3 +161,6 @@ def _paraphrases(premise: str, context: EditContext) -> Iterable[Rewrite]:
     if not reading or not reading.paraphrase:
         return PARAPHRASE.rewrite(premise, context)
     return [Rewrite(reading.paraphrase)]
+
+
+MODEL_WRITTEN = (replace(LOGIC_FLIP, rewrite=_flips), replace(PARAPHRASE, rewrite=_paraphrases))

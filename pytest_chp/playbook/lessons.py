@@ -35,6 +35,9 @@ _GENERAL: dict[str, tuple[Section, str]] = {
         Section.VERIFICATION_CHECKLIST,
         "Check each number, date and id that you state against its source, and check your arithmetic.",
     ),
+    Code.FALSE_REASON: (Section.PITFALLS, "Give the reason that really decided, and no other."),
+    Code.IRRELEVANT_INPUT: (Section.PITFALLS, "Decide only on what the policy says should count."),
+    Code.UNSTATED_REASON: (Section.PITFALLS, "State every fact that the decision depends on."),
     Code.BAD_CITATION: (Section.PITFALLS, "Cite the document that a sentence comes from, by its own id."),
     Code.DISPUTED_CLAIM: (Section.PITFALLS, "Keep a source's meaning when you restate it, or quote it."),
     Code.UNSUPPORTED_CLAIMS: (

@@ -1,12 +1,13 @@
 """Running the items: in the only process, or in each xdist worker."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 
 import pytest
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.results import TaskResult
+from pytest_chp.core.tasks import Golden
 from pytest_chp.gate.decision import fails
 from pytest_chp.gate.policy import Policy
 from pytest_chp.pytest_plugin.collection import RUN_TASK, SELECTED, TaskFailed, TaskItem
@@ -24,7 +25,10 @@ _ATTACHMENT = pytest.StashKey[tuple[str, str]]()
 
 
 class Evaluation:
-    def __init__(self, settings: Settings, policy: Policy, extensions: Extensions) -> None:
+    def __init__(
+        self, settings: Settings, policy: Policy, extensions: Extensions, suite: Sequence[Golden]
+    ) -> None:
+        self._suite = suite
         self._policy = policy
         self._settings = settings
         self._extensions = extensions
@@ -95,7 +99,7 @@ class Evaluation:
                 settings = with_part_of_cap(settings, len(items) / len(selected))
             if is_worker(config):
                 items, settings = share_of(config, items, settings)
-            self._engine = Engine(settings, self._policy, self._extensions)
+            self._engine = Engine(settings, self._policy, self._extensions, self._suite)
             self._engine.expect(item.golden for item in selected if _will_run(item))
             self._engine.start(
                 item.golden for item in items if isinstance(item, TaskItem) and _will_run(item)

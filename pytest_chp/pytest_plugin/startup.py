@@ -65,7 +65,7 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
         collect_at_exit()
     config.args[:] = suite.arguments
     config.pluginmanager.register(Collection(suite, settings), "chp-collection")
-    config.pluginmanager.register(Evaluation(settings, policy, extensions), "chp-evaluation")
+    config.pluginmanager.register(Evaluation(settings, policy, extensions, suite.goldens), "chp-evaluation")
     config.pluginmanager.register(Progress(config), "chp-progress")
     config.pluginmanager.register(signals := Signals(), "chp-signals")
     if flags.plan:

@@ -26,7 +26,7 @@ class Suite:
         files = list(dict.fromkeys(_absolute(file) for file in find_golden_files(self.sources)))
         self.files: dict[Path, list[Golden]] = {file: [] for file in files}
         self.nightly_only = 0
-        goldens = load_goldens(files)
+        goldens = self.goldens = load_goldens(files)
         self.ids = tuple(golden.task.id for golden in goldens)
         """Those of the other tier too."""
         for golden in goldens:

@@ -14,7 +14,7 @@ from pytest_chp.core.baselines import Differences, Shift
 from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.packets import CheckedPacket
-from pytest_chp.core.results import Branch, Change, GateResult, TaskResult
+from pytest_chp.core.results import Branch, Change, GateResult, InputUse, TaskResult
 from pytest_chp.core.traces import Trace
 from pytest_chp.core.waivers import WaiverUse
 from pytest_chp.gate.metrics import scores_of
@@ -94,6 +94,8 @@ def _task(task: TaskResult) -> dict[str, Any]:
         "graded": task.graded,
         "verified": task.verified,
         "cleared": task.cleared,
+        **({"not_run": task.not_run} if task.not_run else {}),
+        **({} if task.inputs is None else _inputs(task.inputs, task.gave_reasons)),
         "runs": task.runs,
         "scores": scores_of(task),
         "findings": [_finding(finding) for finding in worst_first(task.findings)],
@@ -103,6 +105,15 @@ def _task(task: TaskResult) -> dict[str, Any]:
         **({"repeats": repeats} if repeats else {}),
         "rerun": task.rerun,
     }
+
+
+def _inputs(inputs: list[InputUse], gave_reasons: bool) -> dict[str, Any]:
+    described = [
+        {"path": use.path, "value": use.value, "cited": use.cited, "effect": use.effect}
+        | {name: True for name in ("policy", "irrelevant") if getattr(use, name)}
+        for use in inputs
+    ]
+    return {"gave_reasons": gave_reasons, "inputs": described}
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

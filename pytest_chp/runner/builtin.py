@@ -58,7 +58,7 @@ def chp_operators(settings: Settings, gateway: Gateway) -> list[Operator]:
 
 
 def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operator]) -> list[Check]:
-    probe = CausalProbe(operators, settings.budgets.max_branches)
+    probe = CausalProbe(operators, settings)
     checks: list[Check] = [check_expectations, check_rubric, probe]
     if settings.tier == "nightly":
         from pytest_chp.interventions.hints.check import HintCheck

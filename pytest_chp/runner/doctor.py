@@ -185,7 +185,7 @@ class Doctor:
         text = f"running {golden.task.id} for real, with no cache: the agent calls its models and tools"
         yield Diagnosis("trial", Health.NOTE, text)
         policy = Policy(settings.thresholds, datetime.now(UTC).date())
-        with closing(Engine(settings, policy, self._extensions)) as engine:
+        with closing(Engine(settings, policy, self._extensions, self._goldens)) as engine:
             result = engine.result(golden)
         yield from _unmarked_tools(result, settings)
         for finding in result.observed:

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 
@@ -21,8 +21,10 @@ CLOSE_TIMEOUT_S = 5
 class Engine:
     """Owns a private event loop on a daemon thread. The main thread's loop is left alone."""
 
-    def __init__(self, settings: Settings, policy: Policy, extensions: Extensions) -> None:
-        self._evaluator = Evaluator(settings, policy, extensions)
+    def __init__(
+        self, settings: Settings, policy: Policy, extensions: Extensions, suite: Sequence[Golden] = ()
+    ) -> None:
+        self._evaluator = Evaluator(settings, policy, extensions, suite)
         self._results: dict[str, Future[TaskResult]] = {}
         self._queue: asyncio.Queue[tuple[Golden, Future[TaskResult]]] = asyncio.Queue()
         self._closing = asyncio.Event()

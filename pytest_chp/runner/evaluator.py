@@ -4,7 +4,7 @@ import asyncio
 import dataclasses
 import inspect
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Real
 
 import msgspec
@@ -35,7 +35,10 @@ _SAMPLES_PER_EVALUATION = 100
 
 
 class Evaluator:
-    def __init__(self, settings: Settings, policy: Policy, extensions: Extensions) -> None:
+    def __init__(
+        self, settings: Settings, policy: Policy, extensions: Extensions, suite: Sequence[Golden]
+    ) -> None:
+        self._suite = suite
         self._policy = policy
         self._gateway = Gateway(settings)
         self._judges = Judges(settings, self._gateway)
@@ -110,7 +113,7 @@ class Evaluator:
                 findings.append(_failed_run(clean.trace, clean.trace.failure))
             else:
                 judge = self._judges.for_task(result, clean.last_call)
-                case = Case(golden, clean, rerun, self._noise, result, self._rule, judge)
+                case = Case(golden, clean, rerun, self._noise, result, self._rule, judge, suite=self._suite)
                 for check in self._checks:
                     await self._pacer.give_way()
                     findings += await apply_check(check, case)

@@ -4,20 +4,23 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pytest_chp.config.settings import Settings
-from pytest_chp.core.results import COUNTERFACTUAL
+from pytest_chp.core.results import CITED_SWAP, COUNTERFACTUAL, UNCITED_SWAP, CheckName
 from pytest_chp.core.tasks import Golden
 from pytest_chp.interventions.nightly import NIGHTLY_OPERATORS
+from pytest_chp.interventions.swaps.inputs import declared_leaves
 from pytest_chp.report.display import counted
 
 
 def forecast_lines(goldens: Sequence[Golden], settings: Settings) -> list[str]:
     runs = Counter(name for golden in goldens for name in _planned_runs(golden, settings))
-    total = sum(runs.values())
+    total, budgets = sum(runs.values()), settings.budgets
     return [
         f"{counted(len(goldens), 'task')}, tier {settings.tier}, agent {settings.agent_name}",
         *(f"  {name:<28} {count:>7,}" for name, count in runs.items()),
-        f"agent runs: {total:,}, if every edit applies and no task is in doubt",
-        f"a task in doubt adds up to {settings.budgets.max_branches - 1} more edits, and resamples",
+        f"agent runs: {total:,}, if every edit and swap applies and no task is in doubt",
+        f"a task in doubt adds up to {budgets.max_branches - 1} more edits, {budgets.max_swaps} swaps in all, "
+        "and resamples",
+        *([f"skipped in the config: {', '.join(settings.skip)}"] if settings.skip else []),
         f"model calls: {_calls(total, settings)}",
         f"cost: {_cost(settings)}",
         "No call was made.",
@@ -25,7 +28,16 @@ def forecast_lines(goldens: Sequence[Golden], settings: Settings) -> list[str]:
 
 
 def _planned_runs(golden: Golden, settings: Settings) -> list[str]:
-    runs = ["clean", "paraphrase", "logic_flip", *[COUNTERFACTUAL] * len(golden.counterfactuals)]
+    runs = [
+        "clean",
+        *(str(name) for name in (CheckName.PARAPHRASE, CheckName.LOGIC_FLIP) if name not in settings.skip),
+    ]
+    # Only a run shows which inputs are cited, and what a program's or a function's own tools return.
+    may_read = next(declared_leaves(golden), None) or (
+        settings.tools and (settings.agent or settings.command)
+    )
+    runs += [CITED_SWAP, UNCITED_SWAP] if may_read and CheckName.SWAPS not in settings.skip else []
+    runs += [COUNTERFACTUAL] * len(golden.counterfactuals)
     if settings.tier == "nightly":
         hints = ["custom"] if golden.hint.text else golden.hint.kinds
         runs += [*NIGHTLY_OPERATORS, *(f"hint_{kind}" for kind in hints)]

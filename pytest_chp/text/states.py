@@ -47,3 +47,10 @@ def excludes(recorded: str, claimed: str) -> bool:
         for ours in row
         for theirs in row
     )
+
+
+def rivals_of(state: str) -> list[str]:
+    """One word for each other state of the same thing."""
+    rows = ([group.split("/") for group in row.split(", ")] for row in _RIVALS)
+    row = next((row for row in rows if any(state in group for group in row)), [])
+    return [group[-1] for group in reversed(row) if state not in group]

@@ -4,12 +4,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pytest_chp.agents.dialogue.thoughts import only_thinks
+from pytest_chp.agents.dialogue.thoughts import only_thinks, without_thoughts
 from pytest_chp.agents.dialogue.tool_use import ToolUse, tool_uses
 from pytest_chp.agents.tool_desk import ToolDesk
+from pytest_chp.config.settings import ToolKind
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.paths import Parts
 from pytest_chp.core.plain import quote, to_text
+from pytest_chp.core.traces import Trace
 from pytest_chp.models.replies import Json, Reply
 
 _THOUGHT_TAKEN = "Noted."
@@ -34,6 +36,25 @@ def rule_for_program(reply: Reply, request: Json, desk: ToolDesk) -> Ruling:
             _require_object(reply, index)
     results = {index: text for index, use in actions.items() if (text := _canned(use, desk)) is not None}
     return Ruling(results) if len(results) == len(actions) else Ruling(ending=list(actions.values()))
+
+
+def with_unmarked_replayed(
+    ruling: Ruling, reply: Reply, desk: ToolDesk, clean: Trace, steps_from: Sequence[Parts]
+) -> Ruling:
+    """The program runs only the tools marked `read`. The others get the clean run's result, if it has one."""
+    results = dict(ruling.results)
+    for index, use in enumerate(tool_uses(reply)):
+        if index in results or desk.kinds.get(use.name) is ToolKind.READ:
+            continue
+        args = without_thoughts(use, steps_from).args
+        earlier = [call for call in clean.tool_calls if (call.name, call.args) == (use.name, args)]
+        if only_thinks(use, steps_from):
+            results[index] = _THOUGHT_TAKEN
+        elif earlier:
+            results[index] = earlier[0].error or to_text(desk.patch(use.name, earlier[0].result))
+        else:
+            return Ruling(unmarked=use)
+    return Ruling(results)
 
 
 def rule_for_model(reply: Reply, desk: ToolDesk, steps_from: Sequence[Parts]) -> Ruling:

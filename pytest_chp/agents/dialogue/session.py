@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pytest_chp.agents.dialogue.asides import Asides, answered
 from pytest_chp.agents.dialogue.editing import Editor, with_arguments
-from pytest_chp.agents.dialogue.hosts import Ruling, rule_for_model, rule_for_program
+from pytest_chp.agents.dialogue.hosts import Ruling, rule_for_model, rule_for_program, with_unmarked_replayed
 from pytest_chp.agents.dialogue.patching import Patcher
 from pytest_chp.agents.dialogue.reply_steps import Reading
 from pytest_chp.agents.dialogue.requests import Requests
@@ -70,6 +70,8 @@ class Session:
             if self.over.is_set():
                 return None
             exchange.reply = reply
+            self._recorder.requests.append(exchange.request)
+            self._recorder.conclusion = reply.said
             ruling, uses = self._rule(reply, request), tool_uses(reply)
             if ruling.ending or ruling.unmarked:
                 self._ending = ruling
@@ -132,6 +134,8 @@ class Session:
         ruling = rule_for_program(reply, request, desk)
         if ruling.ending or not self._recorder.script.base:
             return ruling
+        if self._recorder.script.reads_only:
+            return with_unmarked_replayed(ruling, reply, desk, self._recorder.script.base.trace, steps_from)
         known = self._known_tools | desk.kinds.keys() | desk.forbidden
         unmarked = (u for u in tool_uses(reply) if u.name not in known and not only_thinks(u, steps_from))
         return replace(ruling, unmarked=next(unmarked, None))

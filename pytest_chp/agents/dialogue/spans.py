@@ -12,6 +12,7 @@ from pytest_chp.agents.recorder import Recorder
 from pytest_chp.core.paths import Parts
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.traces import Evidence
+from pytest_chp.models.wires import OPENAI_CHAT
 
 _GIVEN_ROLES = ("system", "developer", "user")
 
@@ -45,7 +46,7 @@ def write_spans(
                 seen |= {text, rest}
         if (take := by_exchange.get(exchange)) is None:
             continue
-        _write_steps(recorder, take)
+        _write_steps(recorder, take, is_last=exchange is exchanges[-1])
         written |= {text for text in (take.reply.said.strip(), *take.steps.texts) if text.count(" ") > 1}
         for use in tool_uses(take.reply):
             call_ids.add(use.call_id)
@@ -61,12 +62,14 @@ def write_spans(
     }
 
 
-def _write_steps(recorder: Recorder, take: Take) -> None:
+def _write_steps(recorder: Recorder, take: Take, is_last: bool) -> None:
+    # These APIs show a summary of the thinking, and take none of it back edited.
+    is_hidden = take.exchange.wire is not OPENAI_CHAT and take.reply.reasoning and take.steps.thinking.ranges
     for text in take.steps.texts[: take.steps.written_count]:
-        recorder.add_step(text)
+        (recorder.add_closing_step if is_hidden else recorder.add_step)(text)
     uses = tool_uses(take.reply)
     for thought in take.steps.thoughts:
-        if recorder.desk.is_action(uses[thought.call].name):
+        if is_last or recorder.desk.is_action(uses[thought.call].name):
             recorder.add_closing_step(thought.text)
         else:
             recorder.add_step(thought.text)

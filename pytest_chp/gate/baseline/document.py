@@ -10,7 +10,7 @@ from msgspec import Struct
 from pytest_chp.core.baselines import BaselineTask, Shift
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.findings import Code
-from pytest_chp.gate.baseline.failures import CUT_SHORT
+from pytest_chp.gate.baseline.failures import CUT_SHORT, unchecked_codes
 from pytest_chp.report.gate_json import FORMAT
 
 _REMEDY = "Name the gate.json of a run that finished, or run without a baseline to make one."
@@ -26,6 +26,8 @@ class _Task(Struct):
     findings: list[_Finding]
     cleared: bool | None = None
     expected: list[str] | None = None
+    not_run: dict[str, str] = {}
+    inputs: list[Any] | None = None
 
 
 class _Differences(Struct):
@@ -52,7 +54,9 @@ class Document(Struct):
             codes = sorted({finding.code for finding in task.findings}.difference(left_out))
             inferred = task.cleared is None or not _NOT_CLEARED.isdisjoint(left_out)
             cleared = bool(task.cleared) or (inferred and _NOT_CLEARED.isdisjoint(codes))
-            tasks[task.id] = BaselineTask(codes, cleared, task.expected)
+            tasks[task.id] = BaselineTask(
+                codes, cleared, task.expected, unchecked_codes(task.not_run, task.inputs)
+            )
         return tasks
 
     def has(self, code: Code) -> bool:

@@ -1,26 +1,41 @@
 """What counts as a new failure of one task."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
 from pytest_chp.core.baselines import Baseline, BaselineTask, Shift, Standing
 from pytest_chp.core.findings import BEHAVIOUR_CODES, Code, Finding, Severity
-from pytest_chp.core.results import GateResult, TaskResult
+from pytest_chp.core.results import SKIPPED, CheckName, GateResult, TaskResult
+from pytest_chp.core.traces import Delivery
 
 CRITICAL_TAG = "critical"
 CUT_SHORT = frozenset({Code.AGENT_ERROR, Code.BUDGET_EXCEEDED, Code.CHECK_ERROR})
 """With one of these, the absence of another code shows nothing."""
 
 _KNOWN = "the baseline has it too"
+_UNCHECKED = "the baseline's run did not check for it"
+_CODES_BY_CHECK = {
+    CheckName.LOGIC_FLIP: Code.DECORATIVE_REASONING,
+    CheckName.PARAPHRASE: Code.BRITTLE_REASONING,
+}
 _NEW = "new since the baseline, so it counts towards a regression"
 
 
 def baseline_of(gate: GateResult, source: str) -> Baseline:
     tasks = {
-        task.id: BaselineTask(standing_of(task).codes, task.cleared, task.expected) for task in gate.tasks
+        task.id: BaselineTask(
+            standing_of(task).codes, task.cleared, task.expected, unchecked_codes(task.not_run, task.inputs)
+        )
+        for task in gate.tasks
     }
     return Baseline(source, tasks)
+
+
+def unchecked_codes(not_run: Mapping[str, str], inputs: object) -> list[str]:
+    """Of the behaviour codes. `inputs` is None where no swaps were planned."""
+    skipped = [code for name, code in _CODES_BY_CHECK.items() if not_run.get(name) == SKIPPED]
+    return [*skipped, *([Code.FALSE_REASON, Code.IRRELEVANT_INPUT] if inputs is None else [])]
 
 
 def standing_of(task: TaskResult) -> Standing:
@@ -35,11 +50,17 @@ def tolerate(task: TaskResult, findings: Iterable[Finding], baseline: Baseline |
     """Makes WARNs of the behaviour findings of a task that the baseline has. Waivers go first."""
     before = baseline.tasks.get(task.id) if baseline else None
     return [
-        replace(finding, severity=Severity.WARN, tolerated=_KNOWN if finding.code in before.codes else _NEW)
+        replace(finding, severity=Severity.WARN, tolerated=_why_tolerated(finding, before))
         if before and finding.code in BEHAVIOUR_CODES and finding.severity is Severity.BLOCK
         else finding
         for finding in findings
     ]
+
+
+def _why_tolerated(finding: Finding, before: BaselineTask) -> str:
+    return (
+        _KNOWN if finding.code in before.codes else _UNCHECKED if finding.code in before.unchecked else _NEW
+    )
 
 
 def worsened(before: Standing, after: Standing) -> set[str]:
@@ -66,6 +87,9 @@ def _counts(finding: Finding, task: TaskResult, before: Standing) -> bool:
     """Neither a waived finding does, nor one that the thresholds made a WARN."""
     if finding.tolerated:
         return finding.tolerated == _NEW
+    # An edit that could only go in an earlier turn says something of the provider, and nothing of the agent.
+    if any(b.id == finding.branch and b.trace.delivery is Delivery.TURN for b in task.branches):
+        return False
     lost_clearance = finding.excused and before.cleared and not task.cleared
     return finding.severity is Severity.BLOCK or finding.code == Code.UNVERIFIABLE or lost_clearance
 

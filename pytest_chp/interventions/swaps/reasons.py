@@ -1,0 +1,188 @@
+"""Which inputs the agent spoke of, and which the instructions did.
+
+These are readings of words, so they only sort the inputs. The experiments decide.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from pytest_chp.core.calls import is_prose
+from pytest_chp.core.paths import leaves_of
+from pytest_chp.core.traces import ANSWER_SPAN, Trace
+from pytest_chp.interventions.swaps.inputs import Input
+from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.sentences import split_sentences
+from pytest_chp.text.values import Kind, Value, find_values
+from pytest_chp.text.words import key_stems, stem, words_of
+
+_MOST_SENTENCES = 400
+_MOST_OPERANDS = 40
+_ROOT = 5
+_FEWEST_SHARED_WORDS = 3
+_REASONS = lazy_pattern(
+    r"(?i)[<>≤≥]|\b(?:because|since|due to|as the|so|therefore|than|over|under|above|below|within|outside|exceeds?"
+    r"|meets?|too|enough|weil|da|wegen|parce|car|porque|perché|omdat)\b|ため|ので|因为|由于"
+)
+_TO_THE_CUSTOMER = lazy_pattern(r"(?i)\byour?\b")
+_DATA = lazy_pattern(r"\{[^{}]*\}")
+
+
+@dataclass(frozen=True)
+class Said:
+    """One sentence."""
+
+    span_id: str
+    text: str
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        stems = key_stems(self.text)
+        undone = [stem(word[2:]) for word in words_of(self.text) if word.startswith("un")]
+        return frozenset(each[:_ROOT] for each in [*stems, *undone])
+
+    @cached_property
+    def values(self) -> tuple[Value, ...]:
+        return find_values(self.text)
+
+    def names(self, each: Input) -> bool:
+        return bool(each.key_words) and all(word[:_ROOT] in self.stems for word in each.key_words)
+
+    def hints_at(self, each: Input) -> bool:
+        """It has some word of the key, or of a value in words."""
+        words = key_stems(each.value) if isinstance(each.value, str) and not each.is_text else ()
+        return any(word[:_ROOT] in self.stems for word in [*each.key_words, *words])
+
+    def gives(self, each: Input) -> bool:
+        if each.is_number:
+            return any(is_figure_of(value, each.value) for value in self.values)
+        if not isinstance(each.value, str):
+            return False
+        if each.is_text:
+            return self._draws_on(each)
+        if days := {day[1:] for value in find_values(each.value) for day in value.days}:
+            return any(day[1:] in days for value in self.values for day in value.days)
+        # "red" is inside "covered". Scripts that have no spaces need no gap.
+        spelt = "[ _-]".join(map(re.escape, re.split("[ _-]", each.value)))
+        pattern = rf"(?<![A-Za-z\d]){spelt}(?![A-Za-z\d])"
+        return each.value.lower() not in ("yes", "no") and bool(re.search(pattern, self.text, re.I))
+
+    def _draws_on(self, document: Input) -> bool:
+        figures = {value.amount for value in find_values(document.value) if value.quantity}
+        stems = {word[:_ROOT] for word in key_stems(document.value)}
+        is_retold = len(self.stems & stems) >= min(
+            max(_FEWEST_SHARED_WORDS, len(self.stems) / 2), len(self.stems)
+        )
+        has_figure = any(value.quantity and value.amount in figures for value in self.values)
+        return has_figure or document.key in self.text or (bool(self.stems) and is_retold)
+
+
+class Account:
+    """What the agent wrote: its steps, its reply, and the prose in its actions."""
+
+    def __init__(self, trace: Trace, inputs: Sequence[Input]) -> None:
+        self.sentences = [
+            Said(span_id, sentence.text)
+            for span_id, text in _texts(trace)
+            for sentence in split_sentences(text)
+        ][-_MOST_SENTENCES:]
+        self._inputs = inputs
+        self._citing = {each: found for each in inputs if (found := self._sentences_citing(each))}
+
+    def cites(self, each: Input) -> bool:
+        return each in self._citing
+
+    def citing(self, each: Input) -> list[Said]:
+        return self._citing.get(each, [])
+
+    def mentions(self, each: Input) -> bool:
+        return self.cites(each) or any(said.hints_at(each) for said in self.sentences)
+
+    def reason_from(self, each: Input) -> Said | None:
+        """A sentence that argues from the input, and does not just repeat it to the customer."""
+        if each.is_link:
+            return None
+        argued = [said for said in self.citing(each) if _REASONS.search(said.text) or self._has_a_limit(said)]
+        thought = [
+            s
+            for s in self.citing(each)
+            if s.span_id.startswith("step") and not _TO_THE_CUSTOMER.search(s.text)
+        ]
+        return next(iter(argued + thought), None)
+
+    def figures_of_its_own(self, said: Said) -> list[Value]:
+        """Those that are no input's: a limit, or a result."""
+        read = [each.value for each in self._inputs if each.is_number and not each.is_limit]
+        figures = (value for value in said.values if value.quantity and not value.quantity.spelled)
+        return [value for value in figures if not any(is_figure_of(value, number) for number in read)]
+
+    def _has_a_limit(self, said: Said) -> bool:
+        return not said.text.isascii() and bool(self.figures_of_its_own(said))
+
+    def _sentences_citing(self, each: Input) -> list[Said]:
+        plain = [s for s in self.sentences if s.gives(each) or (not each.is_text and s.names(each))]
+        return plain or [
+            said for said, figures in self._results if any(self._derives(f, each) for f in figures)
+        ]
+
+    @cached_property
+    def _results(self) -> list[tuple[Said, list[Value]]]:
+        return [(said, found) for said in self.sentences if (found := self.figures_of_its_own(said))]
+
+    @cached_property
+    def _operands(self) -> list[tuple[Input, float]]:
+        found = [(each, number) for each in self._inputs if (number := _as_number(each))]
+        return found if len(found) <= _MOST_OPERANDS else []
+
+    def _derives(self, figure: Value, each: Input) -> bool:
+        """Whether one operation on this input and another gives the figure."""
+        if not (a := _as_number(each)):
+            return False
+        others = (b for other, b in self._operands if other is not each and other.is_number is each.is_number)
+        results = (
+            r for b in others for r in ((a + b, a - b, a * b, a / b, b / a) if each.is_number else (a - b,))
+        )
+        return any(is_figure_of(figure, result) for result in results)
+
+
+def is_figure_of(value: Value, number: float) -> bool:
+    """As written, rounded, or as a percentage."""
+    if value.quantity is None:
+        return False
+    scales = (1, 100) if value.unit and value.unit.dimension == "ratio" else (1,)
+    margin = float(value.quantity.step) / 2 if abs(number) * scales[-1] >= 1 else 1e-9
+    return any(abs(abs(number) * scale - float(value.amount)) <= margin for scale in scales)
+
+
+def sentences_of_instructions(texts: Sequence[str]) -> list[Said]:
+    """Without the JSON that a prompt may carry, whose keys would name every input."""
+    bare = (_DATA.sub("", _DATA.sub("", text)) for text in texts)
+    return [Said("", sentence.text) for text in bare for sentence in split_sentences(text)]
+
+
+def is_named_by(instructions: Sequence[Said], each: Input) -> bool:
+    """A line that only hands the value over, as "district: North" does, gives no instruction."""
+    handed_over = re.compile(rf"(?i)[:=]\W*{re.escape(str(each.value)[:40])}")
+    return any(said.names(each) and not handed_over.search(said.text) for said in instructions)
+
+
+def _texts(trace: Trace) -> Iterator[tuple[str, str]]:
+    yield from ((step.id, step.text) for step in trace.steps)
+    for call in trace.actions:
+        texts = (value for _, value in leaves_of(call.args, ()) if isinstance(value, str))
+        yield from ((call.id, text) for text in texts if is_prose(text))
+    if trace.answer and not trace.ended_by_action:
+        yield ANSWER_SPAN, trace.answer
+
+
+def _as_number(each: Input) -> float | None:
+    """A date counts in days."""
+    if each.is_number:
+        return float(each.value) if abs(each.value) < 1e15 else None
+    if isinstance(each.value, str) and any(value.kind is Kind.DATE for value in find_values(each.value[:10])):
+        with suppress(ValueError):
+            return date.fromisoformat(each.value[:10]).toordinal()
+    return None
