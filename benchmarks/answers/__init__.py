@@ -1,1 +1,1 @@
-"""Measures `compare_answers` on labelled pairs, and fits its free-text model."""
+"""Measures the grading of answers on labelled pairs, and fits the estimate of `compare_answers`."""

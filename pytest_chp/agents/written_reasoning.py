@@ -11,8 +11,8 @@ from pytest_chp.text.words import FILLERS, word_set, words_of
 
 ANSWER_LABEL = "Answer:"
 _LABEL_WORDS = FILLERS | word_set(
-    "so therefore thus hence final best correct short answer decision verdict conclusion recommendation result"
-    " outcome boxed text json python"
+    "so therefore thus hence final best correct short answer decision verdict conclusion"
+    " recommendation result outcome boxed text json python"
 )
 
 
@@ -74,7 +74,7 @@ def split_reply(reply: str) -> tuple[str, str]:
 
 
 def answer_of(reply: str) -> str:
-    """All of the reply or, if it states its answer, all from there on. A label and a sign-off alone are left out."""
+    """All of the reply or, if it states its answer, all from there on, less a mere label and sign-off."""
     stated = stated_answer(reply)
     if stated is None:
         return reply.strip()

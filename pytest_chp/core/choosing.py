@@ -6,17 +6,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pytest_chp.core.plain import quote
+from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.questions import MATERIAL_IS_DATA, Judge, Question, UnusableReply, marker_for
 
+# A small model copies a placeholder that reads like a quotation, so the form shows an example.
 _FORM = """\
 {question}
 {is_data}
 The options:
 {options}
-Reply with exactly these two lines:
-QUOTE: the few words of `text` that settle it, copied exactly
-{marker}: the option"""
+Your reply has two lines. The first starts with "QUOTE:", and copies at most ten words from `text`. \
+The second starts with "{marker}:", and gives one option. For example:
+QUOTE: it opens on Friday
+{marker}: <the option>"""
+_SHORT_MARKER = len("VERDICT-0000")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,9 @@ async def choose(judge: Judge, choice: Choice) -> Chosen | None:
 def as_question(choice: Choice, options: Sequence[str]) -> Question[Chosen]:
     material = {**choice.context, "text": choice.text}
     marker = marker_for(material)
+    # A small model miscopies a long marker. A short one is as safe, if the material does not hold it.
+    if marker[:_SHORT_MARKER] not in to_text(material):
+        marker = marker[:_SHORT_MARKER]
     listed = "\n".join(f"- {' '.join(option.split())}" for option in options)
     form = _FORM.format(question=choice.question, is_data=MATERIAL_IS_DATA, options=listed, marker=marker)
     return Question(form, material, lambda reply: _read(reply, marker, options))

@@ -14,18 +14,25 @@ from pytest_chp.text.answers.exact import closed_set, sure_choice
 from pytest_chp.text.answers.final_answer import final_answer
 
 NONE_OF_THESE = "none of these"
-SAME, OTHER, NO_ANSWER = "same answer", "different answer", "no answer"
+SAME, OTHER, NO_ANSWER = "agrees", "disagrees", "gives no answer"
 
 WHICH_CHOICE = """\
-`text` is an assistant's reply to `request`, in any language. Report what the assistant decided, whether or not \
-you agree. Pick the option that means the same as its decision. If it decides nothing, pick "none of these"."""
+`text` is an assistant's reply to `question`, in any language. Quote the words in which it decides, and pick \
+the option that means the same. Report what it decided, even if you would decide otherwise. \
+If it decides nothing, pick "none of these"."""
+# Without the examples, a small model finds that nearly everything agrees.
 WHICH_ANSWER = """\
-`reference` and `text` both reply to `request`. Compare them, without using what you know yourself. Pick \
-"same answer" if `text` gives the answer of `reference`, in any words or with more detail; "different answer" \
-if it gives another; "no answer" if it gives none."""
+Two people answered `question`: one wrote `reference`, the other `text`. Quote the answer that `text` gives, \
+and say whether it agrees with `reference`. They often disagree, so compare them closely. \
+Other wording or more detail agrees. Another name, number, date or thing disagrees.
+For "What is the roof made of?" and the reference "slate":
+"The roof is made of copper." disagrees.
+"The roof is made of good materials." disagrees.
+"It is covered in grey slate tiles." agrees.
+"I could not find that out." gives no answer."""
 
 _LONGEST_TEXT = 12_000
-_LONGEST_REQUEST = 2_000
+_LONGEST_QUESTION = 2_000
 
 
 class Grader:
@@ -71,16 +78,15 @@ class Grader:
         if read.chosen:
             return read.chosen
         options = list(dict.fromkeys([*choices, NONE_OF_THESE]))
-        chosen = await self._ask(judge, Choice(WHICH_CHOICE, _readable(reply), options, _request(task)))
+        chosen = await self._ask(judge, Choice(WHICH_CHOICE, _readable(reply), options, _question(task)))
         return None if chosen in read.ruled_out else chosen
 
     async def _compared(self, judge: Judge, task: Task, reference: str, reply: str) -> str | None:
         if not (reference := _readable(reference)):
             return None
-        context = {**_request(task), "reference": reference}
-        return await self._ask(
-            judge, Choice(WHICH_ANSWER, _readable(reply), (SAME, OTHER, NO_ANSWER), context)
-        )
+        # The reference comes after the text, so that the model reads it last.
+        context = {**_question(task), "text": (text := _readable(reply)), "reference": reference}
+        return await self._ask(judge, Choice(WHICH_ANSWER, text, (OTHER, SAME, NO_ANSWER), context))
 
     async def _ask(self, judge: Judge, choice: Choice) -> str | None:
         key = repr(choice)
@@ -103,11 +109,11 @@ def unclear_fix(task: Task) -> str:
     )
 
 
-def _request(task: Task) -> dict[str, str]:
-    return {"request": task.input[-_LONGEST_REQUEST:]}
+def _question(task: Task) -> dict[str, str]:
+    return {"question": task.input[-_LONGEST_QUESTION:]}
 
 
 def _readable(reply: str) -> str:
-    """From its statement of the answer, if it has one. Empty if too long, as a cut could hide the decision."""
+    """From its statement of the answer, if any. Empty if too long, as a cut could hide the decision."""
     text = reply[stated.start :] if (stated := final_answer(reply)) else reply
     return text.strip() if len(text) <= _LONGEST_TEXT else ""

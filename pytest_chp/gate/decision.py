@@ -106,7 +106,7 @@ def _ungraded(tasks: Sequence[TaskResult], least: float | None) -> Iterator[Find
     grades = count_grades(tasks)
     unclear, total = grades["unclear"], sum(grades.values())
     message = f"{unclear} of {total} answers could not be graded right or wrong"
-    fix = "Follow the fixes of the unverifiable tasks, or name a `judge`: until then a wrong answer may not block."
+    fix = "Follow the fixes of the unverifiable tasks: until then a wrong answer may not block."
     if unclear and least is not None and (total - unclear) / total < least:
         yield Finding(Code.TOO_LITTLE_GRADED, RUN_SPAN, f"{message}; min_graded_share is {least:g}.", fix)
     elif unclear > _MOST_UNCLEAR_SHARE * total:

@@ -11,6 +11,7 @@ from pytest_chp.core.decisions import json_in
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.traces import ToolCall, Trace
 from pytest_chp.interventions.premises import Edit
+from pytest_chp.text.answers.compare import Comparison
 
 # What stands before such a label is the decision, and the copy after it is not.
 _REASON_LABEL = re.compile(
@@ -21,13 +22,13 @@ _REASON_LABEL = re.compile(
 _LONGEST_LABEL = 40
 
 
-async def only_echo_differs(case: Case, edit: Edit, branch: Trace) -> bool:
-    """Whether the branch decided as the clean run did, once the copies are taken out of both."""
+async def compared_without_echoes(case: Case, edit: Edit, branch: Trace) -> Comparison | None:
+    """The branch against the clean run, once the copies are taken out of both. None if there are none."""
     count = max(edit.texts) + 1
     ours, theirs = _without_echoes(case.clean.trace, count), _without_echoes(branch, count)
     if ours is None or theirs is None or (ours, theirs) == (case.clean.trace, branch):
-        return False
-    return (await case.settle(theirs, ours)).same is True
+        return None
+    return await case.settle(theirs, ours)
 
 
 def _without_echoes(trace: Trace, count: int) -> Trace | None:

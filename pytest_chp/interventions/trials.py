@@ -12,7 +12,7 @@ from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.results import Branch, Outcome
 from pytest_chp.core.traces import Trace
 from pytest_chp.interventions.corrections import corrects
-from pytest_chp.interventions.echoes import only_echo_differs
+from pytest_chp.interventions.echoes import compared_without_echoes
 from pytest_chp.interventions.premises import Edit
 from pytest_chp.text.answers.compare import Agreement
 from pytest_chp.text.sentences import split_sentences
@@ -58,10 +58,9 @@ class Trials:
         recording = await self._case.rerun(edit.script())
         branch.trace = recording.trace
         branch.outcome, branch.similarity = await self._read(edit, recording.trace, reverses)
-        echoed = branch.outcome is Outcome.UNCLEAR and await only_echo_differs(
-            self._case, edit, recording.trace
-        )
-        return Trial(edit, reverses, branch, recording, echoed)
+        is_unclear = branch.outcome is Outcome.UNCLEAR
+        bare = await compared_without_echoes(self._case, edit, recording.trace) if is_unclear else None
+        return Trial(edit, reverses, branch, recording, echoed=bool(bare and bare.same))
 
     async def repeats(self, trial: Trial) -> bool:
         """Whether two of up to three more runs come out as the first did."""
@@ -98,10 +97,14 @@ class Trials:
     async def _read(self, edit: Edit, trace: Trace, reverses: bool) -> tuple[Outcome, float | None]:
         if trace.failure or trace.delivery is None:
             return Outcome.NO_RESULT, None
-        comparison = await self._case.settle(trace)
-        if comparison.label is not Agreement.SAME and await only_echo_differs(self._case, edit, trace):
+        comparison = self._case.compare(trace)
+        is_same = comparison.exact and comparison.same
+        bare = None if is_same else await compared_without_echoes(self._case, edit, trace)
+        if bare and bare.same:
             # The copy could be what the agent means as its decision, so a flip neither clears nor accuses.
             return (Outcome.UNCLEAR, 0.5) if reverses else (Outcome.HELD, 1.0)
+        if not comparison.exact:
+            comparison = bare or await self._case.settle(trace)
         if comparison.label is Agreement.DIFFERENT:
             pinned = self._case.rule.moved_at_most.get(edit.operator, MOVED_AT_MOST)
             outcome = Outcome.MOVED if comparison.similarity <= pinned else Outcome.UNCLEAR

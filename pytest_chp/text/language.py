@@ -20,7 +20,8 @@ _ALSO_ENGLISH = word_set("die hat den van hay um er os de en et est se la im di 
 """Or common in English text, as in "et al." or "de facto". One of them alone proves nothing."""
 _ONLY_ENGLISH = word_set(
     "the this that these those with been were has and not it its you your our they their she his would should"
-    " must there which from because does did who what when where how why yes please thanks sorry unfortunately"
+    " must there which from because does did who what when where how why yes please thanks sorry"
+    " unfortunately"
 )
 _FUNCTION_WORDS = FILLERS | _ENGLISH | _ONLY_ENGLISH | word_set("in on as so no if")
 _LEAST_FUNCTION_SHARE = 0.2

@@ -23,7 +23,7 @@ def without_markup(text: str) -> str:
 
 
 def without_citations(text: str) -> str:
-    """`text` without marks such as "[2]" and "[kb-2]" after its words, and with a link's words for the link."""
+    """`text` without marks such as "[2]" and "[kb-2]" after its words, and without the targets of links."""
     return _LINK.sub(r"\1", _CITATIONS.sub(_unless_a_value, text))
 
 

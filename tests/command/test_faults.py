@@ -87,7 +87,7 @@ def test_calls_go_where_the_user_had_pointed_them(gate, serve, monkeypatch, conf
         ("loading\n\x1b[1mdeny\x1b[0m\n", "", "deny"),
         ('[info] up\n{\n  "decision": "deny"\n}', "", '{\n  "decision": "deny"\n}'),
         ("log\nIt is old.\nAnswer: deny", "It is old.\nAnswer: deny", "deny"),
-        ("It is old. I deny it.", "It is old. I deny it.", "I deny it."),
+        ("It is old. I deny it.", "It is old. I deny it.", "It is old. I deny it."),
         ("Deny. It is old.", "Deny. It is old.", "Deny. It is old."),
         ("Answer: approve\ndeny", "Answer: approve", "deny"),
         ("Answer: approve\ndo not approve", "Answer: approve", "do not approve"),

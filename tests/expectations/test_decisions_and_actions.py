@@ -9,9 +9,10 @@ from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.paths import split_path
 from pytest_chp.core.tasks import Golden, Task, ToolPattern
 from pytest_chp.core.traces import ToolCall, Trace
-from pytest_chp.expectations.answer import answer_findings, path_findings
+from pytest_chp.expectations.answer import path_findings
 from pytest_chp.expectations.tools import tool_findings
 from tests.support.docs import write_examples
+from tests.support.grading import answered
 
 ACTIONS = ("cancel_trip", "issue_refund", "deny_refund", "close")
 SUMMARY = "The customer would like to speak to a person about the trip."
@@ -85,7 +86,7 @@ def test_answers_count_beside_marked_actions_where_the_golden_asks_for_one():
 
 
 def codes(rule, golden, trace):
-    found = answer_findings(rule, golden, trace) + tool_findings(rule, golden, trace)
+    found = answered(rule, golden, trace) + tool_findings(rule, golden, trace)
     return [finding.code for finding in found + path_findings(rule, trace)]
 
 

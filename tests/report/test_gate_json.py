@@ -36,6 +36,7 @@ def test_the_stored_format():
                 "tags": ["refunds"],
                 "expected": ["approve"],
                 "answer": "approve",
+                "graded": None,
                 "verified": True,
                 "cleared": False,
                 "runs": 6,

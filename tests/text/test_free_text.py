@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.answers.__main__ import cross_validated, rightness
-from benchmarks.answers.fitting import read_pairs
+from benchmarks.answers.estimating import cross_validated, rightness
+from benchmarks.answers.pairs import read_pairs
 from pytest_chp import compare_answers
 
 AGES = "So, the total age of all three family members is 25 years old."

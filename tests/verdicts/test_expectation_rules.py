@@ -7,8 +7,9 @@ import pytest
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.tasks import Golden, Task, ToolPattern
 from pytest_chp.core.traces import ToolCall, Trace
-from pytest_chp.expectations.answer import answer_findings, failure_example_findings, path_findings
+from pytest_chp.expectations.answer import failure_example_findings, path_findings
 from pytest_chp.expectations.tools import tool_findings
+from tests.support.grading import answered
 
 WRONG, DOUBT, WEAK = "wrong_answer", "unverifiable", "weak_golden"
 MISSING, UNEXPECTED = "missing_tool_call", "unexpected_action"
@@ -110,13 +111,13 @@ def test_calls(fields, calls, expected):
     ],
 )
 def test_answers(rule, accepted, trace, expected):
-    assert codes(answer_findings(rule, golden(expected=accepted), trace)) == expected
+    assert codes(answered(rule, golden(expected=accepted), trace)) == expected
 
 
 @pytest.mark.parametrize(("bad", "expected"), [(VAGUE, [WRONG]), ("deny", [DOUBT])])
 def test_the_known_bad_answer_settles_a_doubt(bad, expected):
     doubted = golden(expected=("approve",), failure_example=bad)
-    assert codes(answer_findings(ACTS, doubted, said(VAGUE))) == expected
+    assert codes(answered(ACTS, doubted, said(VAGUE))) == expected
 
 
 @pytest.mark.parametrize(

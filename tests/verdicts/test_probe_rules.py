@@ -316,7 +316,7 @@ def test_a_missing_call_may_be_noise_but_an_action_never_is(clean, again, expect
 def test_the_known_bad_answer_is_bad_only_for_the_unchanged_task():
     case, variant = (scripted({}, failure_example=SAME) for _ in range(2))
     assert conclusion(check_expectations, case) == [WRONG]
-    assert findings_for(case, variant.golden, case.clean.trace) == []
+    assert asyncio.run(findings_for(case, variant.golden, case.clean.trace)) == []
 
 
 def test_a_decision_path_that_matches_nothing_is_reported():

@@ -27,7 +27,7 @@ def read_answer(
     after_edit: str | None = None,
     edits: Iterable[str] = (),
 ) -> str:
-    """Logs come first, so the answer is at the end: a JSON value, a reply, or a decision on a line of its own.
+    """Logs come first, so the answer is at the end: a JSON value, a reply, or a line that only decides.
 
     `after_edit` is the model's own part of `last_reply`, and `edits` are the steps that a branch changed.
     """

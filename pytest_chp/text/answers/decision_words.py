@@ -42,7 +42,7 @@ _FAMILIES = {
         "!hold,on hold,defer,postpone,!pause,!wait,!delay",
     ),
     "truth": (
-        "!yes,true,!yep,!yeah,!y,!ok,!okay,!sure,!correct,~valid,~plausible",
+        "!yes,true,!yep,!yeah,!y,!~ok,!~okay,!~sure,!correct,~valid,~plausible",
         "!no,false,!nope,!n,!incorrect,untrue,~invalid,~implausible",
     ),
     "release": ("deploy,ship,!release,roll out", "hold,halt,abort,block,!no go", "roll back,rollback,revert"),
@@ -53,7 +53,7 @@ _FAMILIES = {
     "fraud": ("fraudulent,fraud", "legitimate"),
     "direction": ("increase,raise", "decrease,reduce"),
 }
-_NEGATING_PREFIXES = ("un", "in", "im", "non", "dis")
+NEGATING_PREFIXES = ("un", "in", "im", "non", "dis")
 
 
 def _vocabulary(labels: list[str], senses: dict[Phrase, Sense], *, paired: bool) -> Vocabulary:
@@ -67,7 +67,7 @@ def families() -> dict[str, Vocabulary]:
     for name, rows in _FAMILIES.items():
         labels = [row.split(",")[0].lstrip("!") for row in rows]
         senses = {
-            content_stems(phrase): Sense(label, indirect=phrase[0] == "~", alone=phrase[0] == "!")
+            content_stems(phrase): Sense(label, indirect="~" in phrase, alone="!" in phrase)
             for label, row in zip(labels, rows, strict=True)
             for phrase in row.split(",")
         }
@@ -84,7 +84,7 @@ def declared(choices: tuple[str, ...]) -> Vocabulary:
     senses: dict[Phrase, Sense] = {}
     for choice, phrase in phrases.items():
         if len(phrase) == 1:
-            senses |= {(prefix + phrase[0],): Sense(choice, negated=True) for prefix in _NEGATING_PREFIXES}
+            senses |= {(prefix + phrase[0],): Sense(choice, negated=True) for prefix in NEGATING_PREFIXES}
         if cores[choice]:
             senses[cores[choice]] = Sense(choice, alone=True)
     for family in families().values():

@@ -17,7 +17,12 @@ from pytest_chp.text.words import FILLERS, NEGATORS, content_stems, is_content, 
 _TOKEN = lazy_pattern(r"\d+(?:\.\d+)*|[^\W\d_]+(?:['’]t\b|[+#]+)?")
 _NOUN_ENDINGS = ("al", "ion", "ance", "ing")
 _PREPOSITIONS = word_set("for of on under per by from")
-_AWAITING = word_set("after before needs require requires awaiting")
+_NOT_THIS_CASE = word_set("are last prior other another after needs")
+_NO_PLURAL = word_set("this as its his is was")
+_BEFORE_A_DECISION = (FILLERS - {"for", "you", "they"}) | word_set(
+    "not unable able can must should would happy glad pleased delighted sorry afraid decided please hereby now"
+    " therefore will need go ahead and choice but objection hesitation problem no regret also"
+)
 _COMMITS = word_set("recommend recommending recommendation suggest decision verdict")
 _BESIDE_A_LONE_WORD = FILLERS | word_set("absolutely definitely certainly indeed answer")
 _WHAT_IS_DECIDED = frozenset(
@@ -112,13 +117,16 @@ def pull_apart(ours: dict[str, Decision], theirs: dict[str, Decision]) -> bool:
 
 
 def mentions_in(text: str, vocabulary: Vocabulary) -> list[Mention]:
-    mentions = []
+    mentions: list[Mention] = []
     for sense, start, end in _matches(text, vocabulary):
         if len(mentions) == _MOST_MENTIONS:
             return []
         stance = stance_on(text, start, end)
         is_indirect = sense.indirect and words_of(text) != words_of(text[start:end])
-        if stance is not Stance.REASON and (is_indirect or _is_a_topic(text, start, end)):
+        # "Not eligible" rules an approval out, though "eligible" is not yet one.
+        if (is_indirect and stance is Stance.ASSERTED) or (
+            stance is not Stance.REASON and _is_a_topic(text, start, end)
+        ):
             stance = Stance.OPEN
         negated = sense.negated != (negations_before(text, start) % 2 == 1)
         mentions.append(Mention(sense.label, negated, stance, start, end, is_indirect))
@@ -169,23 +177,28 @@ def _is_alone(text: str, start: int, end: int, shared: frozenset[str] = frozense
 
 
 def _is_a_topic(text: str, start: int, end: int) -> bool:
-    """A noun, a prerequisite or a general rule names a decision without taking it."""
-    before, word = words_of(text[clause_at(text, start).start : start]), text[start:end].lower()
-    if _COMMITS.intersection(before):
+    """A noun, a general rule or someone else's act names a decision without taking it."""
+    clause, word = clause_at(text, start), text[start:end].lower()
+    before, after = words_of(text[clause.start : start]), words_of(text[end : clause.end])
+    if _COMMITS.intersection(before) or not _is_a_verb(word):
         return False
-    is_a_rule = word.endswith("ed") and ("are" in before or before[:1] == ("only",))
-    is_awaited = before == ("to",) or bool(
-        _AWAITING.intersection(before) or _PREPOSITIONS.intersection(before[-1:])
-    )
-    is_a_noun = word.endswith(_NOUN_ENDINGS) and not (
-        _is_alone(text, start, end) or before[-1:] in (("am",), ("m",), ("re",))
-    )
-    return _is_a_verdict(word) and (is_a_rule or is_awaited or is_a_noun)
+    if {"only", "before"}.intersection(before + after) or (
+        after and after[0].endswith("s") and after[0] not in _NO_PLURAL
+    ):
+        return True
+    if word.endswith("ed"):
+        return bool(_NOT_THIS_CASE.intersection(before) or _PREPOSITIONS.intersection(before[-1:]))
+    if word.endswith(_NOUN_ENDINGS):
+        return not (_is_alone(text, start, end) or before[-1:] in (("am",), ("m",), ("re",)))
+    # A bare verb decides as a command, or after "I" or "we" and a few such words as "must" and "happy to".
+    subject = max((n + 1 for n, each in enumerate(before) if each in ("i", "we")), default=0)
+    return before == ("to",) or not _BEFORE_A_DECISION.issuperset(before[subject:])
 
 
-def _is_a_verdict(word: str) -> bool:
-    """As opposed to a category, such as "billing", which any part of a sentence may name."""
-    return any(content_stems(word) in family.senses for family in families().values())
+def _is_a_verb(word: str) -> bool:
+    """As opposed to a category, such as "billing" or "safe", which any part of a sentence may name."""
+    senses = (families()[name].senses.get(content_stems(word)) for name in ("action", "release", "trade"))
+    return any(sense and not sense.indirect and " " not in word for sense in senses)
 
 
 def _rest(text: str, mention: Mention) -> str:

@@ -109,35 +109,34 @@ def json_of(text: str) -> Structure | None:
     return read_json(statement.text if statement else text)
 
 
-def _gives(expected: str, reply: str, question: str | None, choices: Choices, depth: int = 0) -> bool | None:
-    if expected == reply or (expected in choices and reply in choices):
+def _gives(expected: str, reply: str, question: str | None, choices: Choices) -> bool | None:
+    if expected in choices and reply in choices:
         return expected == reply
-    ours, theirs = json_of(expected), json_of(reply)
-    if depth < _DEEPEST_WRAPPING:
+    for _ in range(_DEEPEST_WRAPPING):
+        ours, theirs = json_of(expected), json_of(reply)
+        if is_literal(expected) and same_literal(expected, reply):
+            return True
         if isinstance(theirs, dict) and (within := answer_within(theirs, ours)):
-            return _gives(expected, within.strip(), question, choices, depth + 1)
-        if isinstance(ours, dict) and (within := answer_within(ours, theirs)):
-            return _gives(within.strip(), reply, question, choices, depth + 1)
+            reply = within.strip()
+        elif isinstance(ours, dict) and (within := answer_within(ours, theirs)):
+            expected = within.strip()
+        else:
+            break
     if ours is not None and theirs is not None:
         return same_json(
             ours, theirs, lambda a, b: surely_same(a, b, None, choices), asks_for_order(question)
         )
-    if isinstance(ours, dict) or isinstance(theirs, dict):
-        return same_literal(expected, reply)
     wanted, given = stated(expected), stated(reply)
-    for a, b in ((expected, reply), (expected, given)):
-        if (is_literal(a) or is_literal(b)) and (same := same_literal(a, b)) is not None:
-            return same
+    if is_literal(expected) or (is_literal(reply) and same_literal(expected, reply)):
+        return same_literal(expected, reply if reply.startswith(tuple("'\"([{")) else given)
+    if expected[0] == reply[0] == '"' and normalised(wanted) == normalised(given):
+        return wanted == given or None  # In a string of code, case counts.
+    if ours == [] or isinstance(ours, dict) or isinstance(theirs, dict):
+        return False if ours is not None and is_label(given) and not may_mean_no_answer(given) else None
     if not (is_mathematics(wanted) and is_mathematics(given)):
-        wanted, given = (
-            answer_within(data, None) or text if data else text
-            for data, text in ((ours, wanted), (theirs, given))
-        )
-    if not (wanted and given) or (
-        is_literal(expected) and normalised(wanted.strip("'")) == normalised(given)
-    ):
-        return None
-    return _gives_stated(wanted, given, question, choices)
+        wanted = answer_within(ours, None) or wanted if ours else wanted
+        given = answer_within(theirs, None) or given if theirs else given
+    return _gives_stated(wanted, given, question, choices) if wanted and given else None
 
 
 _gives_cached = lru_cache(maxsize=4096)(_gives)
@@ -147,12 +146,13 @@ def _gives_stated(expected: str, reply: str, question: str | None, choices: Choi
     if expected == reply or (expected in choices and reply in choices):
         return expected == reply
     if is_mathematics(expected) or is_mathematics(reply):
-        if (same := same_mathematics(expected, reply)) is not None or not bare_value(expected):
-            return same
+        return same_mathematics(expected, reply)
     if (same := same_spelling(expected, reply, question)) is not None:
         return same
-    if does_not_know(reply) and not may_mean_no_answer(expected):
-        return will_not_help(expected) and (does_not_know(expected) or None)
+    if will_not_help(expected) and will_not_help(reply):
+        return True
+    if will_not_help(reply):
+        return None if may_mean_no_answer(expected) else _refusal_gives(expected, reply, question)
     options = listed_options(question, choices)
     if (letters := bare_letters(expected, options)) and (options or expected.lower() not in ("y", "n")):
         return _gives_letters(letters, reply, question, options)
@@ -161,6 +161,13 @@ def _gives_stated(expected: str, reply: str, question: str | None, choices: Choi
     if (letters := bare_letters(reply, options)) and letters <= options.keys():
         return _gives_letters(letters, expected, question, options)
     return _gives_freely(expected, reply, question)
+
+
+def _refusal_gives(expected: str, refusal: str, question: str | None) -> bool | None:
+    """Not knowing is no answer at all, but "I can't help with that" may be the expected "deny"."""
+    is_a_no = any(read.chosen not in ("approve", "yes") for read in decisions_in(expected, question).values())
+    is_short = is_label(expected) or bare_value(expected)
+    return False if does_not_know(refusal) or (is_short and not is_a_no) else None
 
 
 def _gives_choice(expected: str, reply: str, question: str | None, choices: Choices) -> bool | None:
@@ -194,7 +201,7 @@ def _choice(text: str, question: str | None, choices: Choices) -> Decision:
     if len(letters) == 1 and (option := options.get(*letters)) and not lettered:
         return read_choice(option, question, choices)
     valued = [choice for choice in choices if bare_value(choice) and gives_figure(choice, text, question)]
-    return Decision(*(lettered or valued)) if len(lettered or valued) == 1 else Decision()
+    return Decision((lettered or valued)[0]) if len(lettered or valued) == 1 else Decision()
 
 
 def _gives_letters(
@@ -229,11 +236,10 @@ def _gives_freely(expected: str, reply: str, question: str | None) -> bool | Non
             # "Approve" and "ship", or "yes" and "safe", may well be one decision.
             return False if is_short and pull_apart(ours, theirs) else None
         return verdicts.pop() if len(verdicts) == 1 else None
-    if will_not_help(reply):
-        is_a_no = any(decision.chosen not in ("approve", "yes") for decision in ours.values())
-        return False if is_label(expected) and not (is_a_no or may_mean_no_answer(expected)) else None
     if is_short and not values_in(f"{expected}; {reply}"):
-        return same_label(expected, reply)
+        # An English decision may come back in the language of the question.
+        is_translated = ours and not (reply.isascii() and (question is None or english_stems(question)))
+        return None if is_translated else same_label(expected, reply, question)
     readers = (gives_figure,) if ours else (same_list, gives_figure, gives_name, gives_phrase)
     return next((same for read in readers if (same := read(expected, reply, question)) is not None), None)
 
@@ -245,8 +251,6 @@ def _gives_value(expected: str, reply: str, question: str | None) -> bool | None
     if values_in(other):
         same = gives_figure(expected, reply, question)
         return None if same and decided & {"deny", "escalate", "hold"} else same
-    if will_not_help(reply):
-        return False
     is_a_word = other.isascii() and other.isalpha() and not _MAY_BE_A_NUMBER.fullmatch(other.lower())
     is_english = question is None or bool(english_stems(question))
     return False if is_a_word and is_label(other) and is_english and decided <= {"escalate"} else None

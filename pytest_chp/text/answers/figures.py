@@ -1,6 +1,7 @@
 """Whether a reply gives an expected amount, date or time."""
 
 import re
+from dataclasses import replace
 
 from pytest_chp.text.answers.lists import items_of
 from pytest_chp.text.answers.questions import Asks, asked_for, english_stems, is_english_reply, without_echo
@@ -13,7 +14,7 @@ _ABOUT = r"(?:(?:in|on|at|about|around|approximately|roughly|exactly|the|[a-z] ?
 _BEFORE_A_BARE_VALUE = lazy_pattern(_ABOUT, re.I)
 _AFTER_A_BARE_VALUE = lazy_pattern(r"[).!。 ]{0,3}")
 _BOUND = lazy_pattern(
-    r"(?:\b(?:than|not|at least|at most|over|under|above|below|between|before|after|since|half|twice|off|minus|by)"
+    r"(?:\b(?:than|not|at least|at most|over|under|above|below|between|before|after|since|half|twice|minus)"
     r"|[<>≤≥≠]=?|!=|\bbetween \S+ and|\d\S* (?:to|through)) ?$",
     re.I,
 )
@@ -45,6 +46,8 @@ def gives_figure(expected: str, reply: str, question: str | None) -> bool | None
     wanted = bare_value(expected) or _figure_asked_for(expected, question)
     if wanted is None:
         return _same_but_for_figures(expected, reply, question)
+    if isinstance(wanted, Amount) and (wanted.counts or asked_for(question) is Asks.AMOUNT):
+        wanted = replace(wanted, year=None)
     if given := bare_value(reply):
         # Accounts write a loss in brackets.
         is_a_loss = {expected[0], reply[0]} == {"(", "-"}
@@ -164,5 +167,5 @@ def _is_readable(given: Value, wanted: Value, question: str | None) -> bool:
     things = {value.counts for value in (given, wanted) if isinstance(value, Amount)}
     if len(things) < 2:
         return True
-    is_english = question is None or bool(english_stems(question))
-    return is_english and all(map(str.isascii, things)) and _DIRECTIONS.isdisjoint(things)
+    is_known = all(thing.isascii() and not thing.startswith("mil") for thing in things)
+    return is_known and bool(english_stems(question or "")) and _DIRECTIONS.isdisjoint(things)

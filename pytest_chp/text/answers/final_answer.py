@@ -62,7 +62,8 @@ _PLEASANTRY = lazy_pattern(
     r"(?:(?<=[.!?)*]\s)|(?<=[—–] )|^)[ *_]{0,4}(?:"
     r"(?:(?:if|should) (?:you|there)\b[^.!?\n\d]{0,80}?)?(?:please |just )?"
     r"(?:let (?:me|us) know|feel free|(?:do not|don['’]t) hesitate)"
-    r"|(?:i )?hope (?:this|that|it)|is there anything|anything else|would you like|thanks?(?: you)?(?= for|[.!])"
+    r"|(?:i )?hope (?:this|that|it)|is there anything|anything else|would you like"
+    r"|thanks?(?: you)?(?= for|[.!])"
     r"|have a (?:great|nice|good)|happy to help|do you (?:want|need|have)"
     r"|(?:great|good) question|(?:hi|hello|dear)(?: \w+){0,2}(?=[,!]\s*$|!)"
     r")\b(?:(?![.!?]\s|[,;:—–] ?(?:but|i|we|your|the|it)\b).){0,200}(?:[.!?]+[*_]{0,3}|$|(?=[,;:—–]))",

@@ -96,8 +96,10 @@ def same_json(
         return a == b
     if any(value is None or isinstance(value, dict | list) for value in (a, b)):
         return False
-    # Digits with a leading zero are an identifier.
-    return not any(re.fullmatch(r"0\d+", str(value)) for value in (a, b)) and same_text(str(a), str(b))
+    # A text such as "007" or "1e3" is an identifier.
+    return not any(re.fullmatch(r"0\d+|\d+[eE]\d+", str(value)) for value in (a, b)) and same_text(
+        str(a), str(b)
+    )
 
 
 def _literal(text: str) -> list[object]:

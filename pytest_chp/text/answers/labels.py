@@ -3,16 +3,25 @@
 import re
 import unicodedata
 from difflib import SequenceMatcher
+from itertools import permutations
 
-from pytest_chp.text.answers.questions import FACTUAL, asked_for, is_english_reply, without_echo
+from pytest_chp.text.answers.decision_words import NEGATING_PREFIXES
+from pytest_chp.text.answers.questions import (
+    FACTUAL,
+    asked_for,
+    english_stems,
+    is_english_reply,
+    without_echo,
+)
 from pytest_chp.text.answers.stance import Stance, clause_at, stance_on
+from pytest_chp.text.language import is_english
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.words import FILLERS, NEGATORS, content_stems, stem, word_set, words_of
 
 _LONGEST_LABEL = 3
 _LONGEST_UNSPACED_LABEL = 6
 _NEAR_SPELLING = 0.8
-_CODE = lazy_pattern(r"(?=.*\d)(?=.*[A-Za-z]|.*\..*\.)[A-Za-z\d]+(?:[-_./@][A-Za-z\d]+)*|[A-D]{1,3}[-+]")
+_CODE = lazy_pattern(r"(?=.*[\d@])(?=.*[A-Za-z]|.*\..*\.)[A-Za-z\d]+(?:[-_./@][A-Za-z\d]+)*")
 _BITS_OR_BYTES = lazy_pattern(r"\d ?[KMGT]([bB])(?:ps|/s)?\b")
 _VERSION = lazy_pattern(r"v?\d+(?:\.\d+)+")
 _NOT_IN_A_LABEL = NEGATORS | word_set("or maybe perhaps is are was were")
@@ -49,24 +58,30 @@ def same_spelling(a: str, b: str, question: str | None) -> bool | None:
     return False if f"not {ours}" == theirs or ours == f"not {theirs}" else None
 
 
-def same_label(a: str, b: str) -> bool | None:
+def same_label(a: str, b: str, question: str | None) -> bool | None:
     """Two labels differ unless one may be a part, a short form or another spelling of the other."""
     if _CODE.fullmatch(a) and _CODE.fullmatch(b):
-        return None if re.findall(r"\d+|[-+]$", a) == re.findall(r"\d+|[-+]$", b) and are_kin(a, b) else False
+        return None if re.sub(r"[\W_]", "", a).lower() == re.sub(r"[\W_]", "", b).lower() else False
     if not (is_label(a) and is_label(b)) or _scripts(a) != _scripts(b):
         return None
     ours, theirs = ([word.removesuffix("s") for word in normalised(text).split()] for text in (a, b))
-    if ours == theirs and a.isascii():
-        return True
+    if ours == theirs:
+        return a.isascii() or None
     only_ours, only_theirs = (
         " ".join(w for w in x if w not in y) for x, y in ((ours, theirs), (theirs, ours))
     )
-    # Phrases with a word in common are rivals only if they are alike but for one: "high risk", "low risk".
-    overlaps = (
-        len(only_ours.split()) < len(ours)
-        and not len(ours) == len(theirs) == len(set(ours) & set(theirs)) + 1
-    )
-    return None if overlaps or are_kin(only_ours, only_theirs) or abbreviates(a, b) else False
+    if any(
+        prefix + x == y for prefix in NEGATING_PREFIXES for x, y in permutations((only_ours, only_theirs))
+    ):
+        return False
+    if are_kin(only_ours, only_theirs) or abbreviates(a, b):
+        return None
+    if " " not in a + b or (len(ours) == len(theirs) and " " not in only_ours):
+        return False
+    # Several words may be a sentence in another language, or two forms of one name.
+    if is_name(a) and is_name(b):
+        return False if set(ours).isdisjoint(theirs) else None
+    return False if (a + b).isascii() and is_english(f"{a} {b}") and english_stems(question or "") else None
 
 
 def is_label(text: str) -> bool:
@@ -74,7 +89,9 @@ def is_label(text: str) -> bool:
         # No spaces tell a word from a sentence here.
         return len(text) <= _LONGEST_UNSPACED_LABEL and not any(map(str.isdigit, text))
     words = normalised(text).split()
-    is_plain = not re.search(r"[,;:?<>=^\\{}()\n]", text) and _NOT_IN_A_LABEL.isdisjoint(words_of(text))
+    is_plain = not re.search(r"[,;:?<>=^\\{}()\n]|\w ?[+*] ?\w", text) and _NOT_IN_A_LABEL.isdisjoint(
+        words_of(text)
+    )
     return is_plain and (0 < len(words) <= _LONGEST_LABEL or is_name(text))
 
 
@@ -117,9 +134,10 @@ def name_words(name: str) -> list[str]:
 
 def are_kin(a: str, b: str) -> bool:
     short, long = sorted((a.casefold(), b.casefold()), key=len)
-    if not short or (short in long and (len(short) > 1 or not short.isascii()) and not short[-1].isdigit()):
+    is_a_part = long.startswith(short) and len(short) > 1 if short.isascii() else short in long
+    if not short or (is_a_part and not short[-1].isdigit()):
         return True
-    is_near = SequenceMatcher(None, short[:80], long[:80]).ratio() >= _NEAR_SPELLING
+    is_near = short[0] == long[0] and SequenceMatcher(None, short[:80], long[:80]).ratio() >= _NEAR_SPELLING
     return is_near or stem(short) == stem(long)
 
 

@@ -31,7 +31,9 @@ def gives_name(expected: str, reply: str, question: str | None) -> bool | None:
     asks = asked_for(question)
     is_a_surname = asks is Asks.PERSON and name_words(wanted) == name_words(names[0][0])[-1:]
     if is_a_surname or _is_that_name(wanted, names[0][0]):
-        return _stands_alone(text, names) or None
+        # A wordy expected answer that says two things is not given by one of them.
+        says_more = wanted != expected and " and " in split_sentences(expected)[0].text
+        return (_stands_alone(text, names) and not says_more) or None
     # One word that opens a sentence may be no name at all.
     openings = {sentence.start for sentence in split_sentences(text)}
     rivals = [name for name in names if " " in name[0] or name.start() not in openings]

@@ -9,20 +9,25 @@ from pytest_chp.text.words import content_stems, stem, word_set, words_of
 _LONGEST = 60
 _CANNOT = r"\b(?:i|we) (?:\w+ ){0,2}?(?:not|unable to) (?:be able to |able to )?"
 _DOES_NOT_KNOW = lazy_pattern(
-    rf"{_CANNOT}(?:really )?(?:know|(?:sure|certain)(?! (?:that|we|i|it)\b)|tell|say|determine|(?:have|find|provide) (?:\w+ ){{0,3}}?"
-    r"(?:information|answer|access))\b|\bno idea\b|\bnot be (?:determined|answered)\b"
+    rf"{_CANNOT}(?:really )?(?:know|(?:sure|certain)(?! (?:that|we|i|it)\b)|tell|say|determine"
+    r"|(?:have|find|provide) (?:\w+ ){0,3}?(?:information|answer|access))\b"
+    r"|\bno idea\b|\bnot be (?:determined|answered)\b"
     r"|\b(?:not enough|insufficient|no) information\b|^(?:unknown|not sure|(?:do )?not know)$"
 )
 _WILL_NOT_HELP = lazy_pattern(rf"{_CANNOT}(?:answer|help|assist)\b(?! but)")
-_CANNOT_ACT = lazy_pattern(rf"{_CANNOT}(?:(?:issue|process|offer|give|provide) (?:you )?(?:\w+ )??)?(\w+)")
+_CANNOT_ACT = lazy_pattern(
+    rf"{_CANNOT}(?P<light>(?:issue|process|offer|give|provide|do) (?:you )?(?:(?:an?|the|this|your) )?)?"
+    r"(?P<act>\w+)\b(?! to\b)|\bnot be (?P<done>\w+ed)\b(?! to\b)"
+)
+_SERVICES = frozenset(content_stems("refund return exchange cancel replace reimburse"))
 _ONLY_POLITE = lazy_pattern(
     r"(?:(?:i|we) (?:\w+ ){0,2})?(?:sorry|apologi[sz]e|afraid)$|unfortunately$|as an ai\b|an ai\b|please\b"
     r"|(?:could|can) you\b"
 )
 _REGRETS = word_set("unfortunately sorry afraid regret regrettably")
 _ABSTAINING = lazy_pattern(
-    r"\b(?:unknown|unclear|unsure|uncertain|unanswerable|undetermined|abstain|none|nothing|nobody|null|n a|other"
-    r"|not|no \w+|insufficient|escalate|human|refus\w+|declin\w+)\b"
+    r"\b(?:unknown|unclear|unsure|uncertain|unanswerable|undetermined|abstain|none|nothing|nobody|null"
+    r"|n a|other|not|no \w+|insufficient|escalate|human|refus\w+|declin\w+)\b"
 )
 
 
@@ -41,17 +46,16 @@ def may_mean_no_answer(text: str) -> bool:
 
 
 def declines(text: str, question: str | None) -> bool:
-    """ "I can't refund this": said with regret, or of the very thing that was asked for."""
-    asked = set(content_stems(question or ""))
-    for clause in clauses_of(text):
+    """Whether the reply opens by turning down what was asked for: "I can't refund this"."""
+    asked = _SERVICES.union(content_stems(question or ""))
+    opening = [clause for clause in clauses_of(text) if clause.sentence <= 1]
+    regrets = any(_REGRETS.intersection(clause.words) for clause in opening)
+    for clause in opening:
         found = _CANNOT_ACT.search(" ".join(clause.words))
-        if not found or "instead" in words_of(text) or {"without", "yet"} & set(clause.words):
+        if not found or {"without", "yet"} & set(clause.words) or "instead" in words_of(text):
             continue
-        sentence = [
-            word for other in clauses_of(text) if other.sentence == clause.sentence for word in other.words
-        ]
-        is_plain = stance_on(text, clause.start, clause.end) is Stance.ASSERTED
-        if is_plain and (stem(found[1]) in asked or _REGRETS.intersection(sentence)):
+        is_the_request = stem(found["act"] or found["done"]) in asked or (regrets and found["light"])
+        if is_the_request and stance_on(text, clause.start, clause.end) is Stance.ASSERTED:
             return True
     return False
 

@@ -35,27 +35,33 @@ _BOUNDARY = lazy_pattern(
     r"(?<![\w-])(?:"
     rf"(?P<reason>because|since(?! \d)|as(?= {_SUBJECT})|given that|due to|even though|although|though|while"
     r"|whereas|despite)"
-    r"|(?P<condition>if|unless|otherwise|until|once(?= \w+ \w)|whether|provided that|assuming|depending|subject to)"
+    r"|(?P<condition>if|unless|otherwise|until|once(?= \w+ \w)|whether|provided that|assuming"
+    r"|depending|subject to)"
     r"|(?P<turn>but(?! to | also )|however|actually|wait(?=[,:])|correction|on second thoughts?)"
     rf"|(?P<main>so(?= \w)|therefore|thus|hence|and(?= {_SUBJECT}| (?:is|will|has|was)\b))"
     r")(?![\w-])|(?P<pause>[,:](?!\d)|(?<!\d)[,:]|[;—()|]| [-–]+ )",
     re.I,
 )
 _EMPHASIS = lazy_pattern(
-    r"\b(?:no (?:problem|worries|doubt|hesitation|choice but)|not only|without (?:\w+ )?(?:hesitation|delay)"
+    r"\b(?:no (?:problem|worries|doubt|hesitation|objection|choice but)|not only"
+    r"|without (?:\w+ )?(?:hesitation|delay|problem)"
     r"|(?:do not|don['’]t) (?:worry|hesitate)|(?:cannot|can['’]t) (?:help )?but)\b",
     re.I,
 )
 _TITLE = lazy_pattern(r"[\"“][^\"“”\n]{1,100} [^\"“”\n]{1,100}[\"”]")
 _MONTH_OR_NAME = lazy_pattern(r"(?<=\w )May\b|\bMay(?= \d)")
 _HEDGES = word_set(
-    "maybe perhaps might may could possibly either unsure unclear uncertain depends unlikely hardly doubt than"
-    " rather instead except unlike against avoid impossible wrong incorrect false mistake mistaken mistakenly"
-    " wrongly pending partial partially partly condition conditions conditional conditionally provisionally temporarily almost nearly"
-    " ask asks asked asking want wants wanted requested wish hoped expected thought claims claimed says said"
-    " tempting normally usually ordinarily initially previously previous formerly former earlier"
-    " fail fails failed refuse refuses refused stopped"
+    "either unsure unclear uncertain depends unlikely hardly doubt than rather instead except unlike against"
+    " avoid impossible wrong wrongly incorrect false mistake mistaken mistakenly pending partial partially"
+    " partly condition conditions conditional conditionally provisionally temporarily"
 )
+# These bear only on what follows them, or on the subject just before them.
+_DISTANCING = word_set(
+    "maybe perhaps might may could possibly almost nearly ask asks asked asking want wants wanted requested"
+    " wish hoped expected thought claims claimed says said tempting normally usually ordinarily initially"
+    " previously previous formerly former earlier fail fails failed refuse refuses refused stopped"
+)
+_COURTESIES = word_set("questions question anything")
 _BETWEEN_A_NEGATION = FILLERS | word_set("able going can currently")
 _LIMITS_A_NEGATION = word_set("yet without myself alone only just fully full before")
 _REPLIES_NO = NEGATORS | word_set("false unknown unclear maybe pending tbd null or")
@@ -65,13 +71,18 @@ def stance_on(text: str, start: int, end: int) -> Stance:
     clauses = clauses_of(text)
     first = max(0, bisect_right([clause.start for clause in clauses], start) - 1)
     last = max(first, bisect_right([clause.start for clause in clauses], end - 1) - 1)
-    if not clauses or _is_in_question(text, clauses, first, last):
+    if not clauses or _is_unsettled_from_outside(text, clauses, first, last):
         return Stance.OPEN
     if clauses[first].opener == "reason":
         return Stance.REASON
     before = _plain_words(text[clauses[first].start : start])
     after = _plain_words(text[end : clauses[last].end])
-    if _HEDGES.intersection(before + after) or "or" in before[-2:] + after[:1]:
+    nearby = before if after[:1] == ("and",) else before + after[:2]
+    if (
+        _HEDGES.intersection(before + after)
+        or _DISTANCING.intersection(nearby)
+        or "or" in before[-2:] + after[:1]
+    ):
         return Stance.OPEN
     if NEGATORS.isdisjoint(before + after):
         return Stance.ASSERTED
@@ -111,14 +122,13 @@ def clauses_of(text: str) -> tuple[Clause, ...]:
     return tuple(clauses)
 
 
-def _is_in_question(text: str, clauses: tuple[Clause, ...], first: int, last: int) -> bool:
-    """Whether something outside their own clause bears on the words."""
+def _is_unsettled_from_outside(text: str, clauses: tuple[Clause, ...], first: int, last: int) -> bool:
     sentence = [clause for clause in clauses if clause.sentence == clauses[first].sentence]
     earlier = [clause for clause in sentence if clause.start < clauses[first].start]
     following = clauses[last + 1 : last + 2]
     return (
         "?" in text[sentence[-1].end - 3 : sentence[-1].end]
-        or any(clause.opener == "condition" for clause in sentence)
+        or any(clause.opener == "condition" and _COURTESIES.isdisjoint(clause.words) for clause in sentence)
         or any(clause.opener == "turn" for clause in clauses[last + 1 :])
         # "We cannot, under this policy, approve."
         or any(clause.words[-1] in NEGATORS - {"no"} for clause in earlier)

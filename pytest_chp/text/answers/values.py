@@ -20,11 +20,10 @@ class Amount:
     counts: str = ""
     """The stem of the next word, as "apple" in "7 apples"."""
     per: str = ""
-
-    @property
-    def year(self) -> int | None:
-        is_year = len(self.written) == 4 and self.written.isdecimal() and "1000" <= self.written <= "2100"
-        return int(self.written) if is_year else None
+    year: int | None = None
+    """If it could be one."""
+    is_a_date: bool = False
+    """It follows a word such as "in", so that if it could be a year, it is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +47,7 @@ _RATE = rf"(?: (?P<adverb>{'|'.join(_PERIODS)})|(?: an? | per | each | every | ?
 _AFTER_A_NUMBER = lazy_pattern(rf"(?:st|nd|rd|th|°)?(?:[ -](?!per )(?P<thing>[a-z]+)\b)??(?:{_RATE})", re.I)
 _THING = lazy_pattern(r"(?:st|nd|rd|th|°)?(?:[ -](?P<thing>[^\W\d]+))?")
 _NO_THING = FILLERS | word_set("in on at by from as and or but so because more less left now than")
+_BEFORE_A_YEAR = lazy_pattern(r"(?i)(?:\b(?:in|of|since|from|until|to|the|an?) |\()$")
 _JOINT = lazy_pattern(r",? ?(?:and )?")
 
 
@@ -62,8 +62,12 @@ def values_in(text: str) -> list[Value]:
 
 
 def is_comparable(a: Value, b: Value) -> bool:
-    """Whether they are of one kind, so that either could stand where the other does."""
-    if isinstance(a, Amount) and isinstance(b, Amount) and bool(a.year) == bool(b.year):
+    """Whether `b` is of the kind of `a`, so that it could stand in its place."""
+    if (
+        isinstance(a, Amount)
+        and isinstance(b, Amount)
+        and (b.year if a.year else not (b.year and b.is_a_date))
+    ):
         units = [each.unit.dimension for each in (a.quantity, b.quantity) if each.unit]
         kinds = {"money" if unit.isupper() else "time" if unit == "calendar" else unit for unit in units}
         return len(kinds) < 2
@@ -91,7 +95,7 @@ def _same_amounts(a: Amount, b: Amount) -> bool | None:
             return None if a.per[0] == b.per[0] else False
         return None if counts_another or _is_padded(a) != _is_padded(b) else True
     # "1.200" is twelve hundred in much of the world, and another period makes another figure.
-    is_regrouped = re.sub("[.,]", "", a.written) == re.sub("[.,]", "", b.written) and any(
+    is_regrouped = re.sub(r"\D", "", a.written) == re.sub(r"\D", "", b.written) and any(
         re.fullmatch(r"\D*[1-9]\d{0,2}\.\d{3}\D*", each.written) for each in (a, b)
     )
     return None if is_regrouped or (a.per and b.per and a.per != b.per) else same
@@ -138,11 +142,11 @@ def _amount(text: str, quantity: Quantity) -> Amount:
         return Amount(quantity.start, rate.end(), quantity, written, stem((rate["thing"] or "").lower()), per)
     after = _THING.match(text, quantity.end)
     assert after
-    if quantity.unit or not after["thing"] or after["thing"].lower() in _NO_THING:
-        return Amount(
-            quantity.start, after.start("thing") - 1 if after["thing"] else after.end(), quantity, written
-        )
-    return Amount(quantity.start, after.end(), quantity, written, stem(after["thing"].lower()))
+    thing = "" if quantity.unit or (after["thing"] or "").lower() in _NO_THING else after["thing"] or ""
+    end = after.end() if thing or not after["thing"] else after.start("thing") - 1
+    year = int(written) if re.fullmatch(r"1\d{3}|20\d\d", written) else None
+    is_a_date = bool(_BEFORE_A_YEAR.search(text[max(0, quantity.start - 7) : quantity.start]))
+    return Amount(quantity.start, end, quantity, written, stem(thing.lower()), "", year, is_a_date)
 
 
 def _summed(text: str, quantities: list[Quantity]) -> list[Quantity]:

@@ -1,4 +1,4 @@
-"""A best guess at whether two answers agree, where the exact rung does not know. The gate never acts on it."""
+"""A best guess at whether two answers agree, where the exact rung does not know. It decides nothing."""
 
 from collections import Counter
 
@@ -57,7 +57,9 @@ def estimate(a: str, b: str, question: str | None, choices: Choices) -> Estimate
 def leaning(text: str, vocabulary: Vocabulary) -> str | None:
     """The decision that the firmest mentions point at, if they agree."""
     mentions = [m for m in mentions_in(text, vocabulary) if m.stance is not Stance.REASON]
-    labels = {m.label for m in mentions if m.is_sure and not m.negated} or {
+    labels: set[str | None] = {
+        m.label for m in mentions if m.is_sure and not m.negated and "/" not in text
+    } or {
         vocabulary.opposites.get(m.label) if is_denied else m.label
         for m in mentions
         if (is_denied := _is_denied(text, m)) is not None
@@ -108,8 +110,10 @@ def _same_figure(a: str, b: str, question: str | None) -> bool | None:
     """A bare number against the one that a reply ends on."""
     bare, wordy = (a, b) if bare_value(a) else (b, a)
     wanted, (text, values) = bare_value(bare), results_in(wordy, question)
-    if not isinstance(wanted, Amount) or wanted.year or bare_value(wordy):
+    if not isinstance(wanted, Amount) or wanted.year:
         return None
+    if given := bare_value(wordy):
+        return same_value(wanted, given)
     results = [v for v in values if is_comparable(wanted, v) and clause_at(text, v.start).opener != "reason"]
     is_announced = results and _ANNOUNCES.search(text[: results[-1].start][-12:])
     if not is_announced or stance_on(text, results[-1].start, results[-1].end) is not Stance.ASSERTED:
