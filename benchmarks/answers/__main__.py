@@ -1,6 +1,6 @@
 """How many labelled pairs the gate grades, and how many wrongly.
 
-Usage: python -m benchmarks.answers [--part=held-out] [--sample=60 --model=NAME --base-url=URL] [answers.jsonl]
+Usage: python -m benchmarks.answers [--part=held-out] [--sample=60 --model=NAME --base-url=URL] [PATH]
 """
 
 import argparse

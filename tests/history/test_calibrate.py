@@ -102,14 +102,19 @@ def test_a_threshold_that_would_loosen_the_gate_is_refused(desk):
         ("a faulty power supply unit", {"logic_flip": 0.3}, "IGNORED"),
     ],
 )
-def test_a_pinned_threshold_asks_more_of_a_move(project, flipped, pins, outcome):
+def test_a_pinned_threshold_asks_more_of_a_move(project, serve, flipped, pins, outcome):
+    server = serve(choosing(lambda material, options: ("disagrees", material["text"])))
     project.write("evals/thresholds.yaml", f"moved_at_most: {pins}")
     project.goldens({"id": "a", "input": "What is the cause?"})
-    project.agent(f"""
+    project.agent(
+        f"""
         def decide(task, run):
             thought = run.step("The voltage is below the limit.")
             return {flipped!r} if "not" in thought or "above" in thought else "a faulty power supply unit"
-    """)
+    """,
+        model="m",
+        base_url=server.url,
+    )
     task = project.run().task()
     flip = next(branch for branch in task["branches"] if branch["operator"] == "logic_flip")
     assert (flip["outcome"], task["cleared"]) == (outcome, outcome == "MOVED")

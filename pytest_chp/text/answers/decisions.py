@@ -1,12 +1,11 @@
 """The decision that a reply takes, where it names one and nothing casts doubt on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
-from pytest_chp.text.answers.decision_words import Sense, Vocabulary, declared, families
-from pytest_chp.text.answers.figures import bare_value
+from pytest_chp.text.answers.decision_words import Sense, Vocabulary, families
 from pytest_chp.text.answers.questions import is_english_reply
 from pytest_chp.text.answers.refusals import declines
 from pytest_chp.text.answers.stance import Stance, clause_at, clauses_of, negations_before, stance_on
@@ -20,8 +19,8 @@ _PREPOSITIONS = word_set("for of on under per by from")
 _NOT_THIS_CASE = word_set("are last prior other another after needs")
 _NO_PLURAL = word_set("this as its his is was")
 _BEFORE_A_DECISION = (FILLERS - {"for", "you", "they"}) | word_set(
-    "not unable able can must should would happy glad pleased delighted sorry afraid decided please hereby now"
-    " therefore will need go ahead and choice but objection hesitation problem no regret also"
+    "not unable able can must should would happy glad pleased delighted sorry afraid decided please"
+    " hereby now therefore will need go ahead and choice but objection hesitation problem no regret also"
 )
 _COMMITS = word_set("recommend recommending recommendation suggest decision verdict")
 _BESIDE_A_LONE_WORD = FILLERS | word_set("absolutely definitely certainly indeed answer")
@@ -56,17 +55,6 @@ class Decision:
     """What else the deciding clause says: an amount, or whom it is about."""
     sums: frozenset[Decimal] = frozenset()
     """Of money, anywhere but in a reason."""
-
-
-def read_choice(text: str, question: str | None, choices: Sequence[str]) -> Decision:
-    """The one of `choices` that the text commits to, or those that it rules out."""
-    spelt = [choice for choice in choices if choice == text]
-    spelt = spelt or [choice for choice in choices if _spelling(choice) == _spelling(text)]
-    if len(spelt) == 1:
-        return Decision(spelt[0])
-    # Amounts are no words: "15 lb" is not named by a reply that has a 15 in it.
-    is_amounts = all(bare_value(choice) or choice[:1].isdigit() for choice in choices)
-    return Decision() if is_amounts else read_decision(text, question, declared(tuple(choices)))
 
 
 def read_decision(text: str, question: str | None, vocabulary: Vocabulary) -> Decision:
@@ -229,7 +217,3 @@ def _sums(text: str) -> frozenset[Decimal]:
 
 def _is_money(quantity: Quantity) -> bool:
     return quantity.unit is not None and quantity.unit.dimension.isupper()
-
-
-def _spelling(text: str) -> str:
-    return " ".join(text.casefold().replace("_", " ").strip(" .!。").split())

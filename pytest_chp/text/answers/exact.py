@@ -7,17 +7,17 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from pytest_chp.text.answers.choices import choice_in, gives_letters
 from pytest_chp.text.answers.decision_words import declared
 from pytest_chp.text.answers.decisions import (
     Decision,
     decisions_in,
     mentions_in,
     pull_apart,
-    read_choice,
     same_decision,
 )
 from pytest_chp.text.answers.figures import bare_value, gives_figure
-from pytest_chp.text.answers.final_answer import final_answer, without_pleasantries
+from pytest_chp.text.answers.final_answer import final_answer, is_pleasantry, without_pleasantries
 from pytest_chp.text.answers.json_answers import (
     Structure,
     answer_within,
@@ -30,7 +30,7 @@ from pytest_chp.text.answers.labels import gives_phrase, is_label, normalised, s
 from pytest_chp.text.answers.lists import items_of, same_list
 from pytest_chp.text.answers.mathematics import is_mathematics, same_mathematics
 from pytest_chp.text.answers.names import gives_name
-from pytest_chp.text.answers.options import bare_letters, leading_letter, letter_named_in, listed_options
+from pytest_chp.text.answers.options import bare_letters, listed_options
 from pytest_chp.text.answers.questions import FACTUAL, asked_for, asks_for_order, english_stems
 from pytest_chp.text.answers.refusals import does_not_know, may_mean_no_answer, will_not_help
 from pytest_chp.text.answers.values import values_in
@@ -48,7 +48,8 @@ _DEEPEST_WRAPPING = 4
 _INTEGER = lazy_pattern(r"0|-?[1-9][0-9]*")
 _MAY_BE_A_NUMBER = lazy_pattern(
     r"few|several|many|some|all|both|couple|pair|single|half|quarter|once|twice|thrice|double|triple|nil|null"
-    r"|today|tomorrow|yesterday|\w+day|free|full|empty|fortnight|decade|century|\w+ly|\w+th|first|second|third|last|pi|[a-z]|[ivxlcdm]+"
+    r"|today|tomorrow|yesterday|\w+day|free|full|empty|fortnight|decade|century"
+    r"|\w+ly|\w+th|first|second|third|last|pi|[a-z]|[ivxlcdm]+"
 )
 
 
@@ -75,7 +76,7 @@ def sure_choice(reply: str, question: str | None, choices: Sequence[str]) -> Dec
     """The one of `choices` that the reply commits to, or those that it rules out."""
     data = json_of(reply)
     text = stated(reply if data is None else answer_within(data, None) or "")
-    return _choice(text, question, tuple(dict.fromkeys(choices))) if text else Decision()
+    return choice_in(text, question, tuple(dict.fromkeys(choices))) if text else Decision()
 
 
 def closed_set(expected: str, question: str | None, choices: Sequence[str]) -> list[str]:
@@ -105,8 +106,10 @@ def json_of(text: str) -> Structure | None:
         return None
     if text.startswith(("{", "[", "```")) and (whole := read_json(text)) is not None:
         return whole
-    statement = final_answer(text)
-    return read_json(statement.text if statement else text)
+    if statement := final_answer(text):
+        return read_json(statement.text)
+    # A fence in the middle of a reply is only an example.
+    return read_json(text) if is_pleasantry(text.rpartition("```")[2]) else None
 
 
 def _gives(expected: str, reply: str, question: str | None, choices: Choices) -> bool | None:
@@ -155,11 +158,11 @@ def _gives_stated(expected: str, reply: str, question: str | None, choices: Choi
         return None if may_mean_no_answer(expected) else _refusal_gives(expected, reply, question)
     options = listed_options(question, choices)
     if (letters := bare_letters(expected, options)) and (options or expected.lower() not in ("y", "n")):
-        return _gives_letters(letters, reply, question, options)
+        return gives_letters(letters, reply, question, options)
     if choices:
         return _gives_choice(expected, reply, question, choices)
     if (letters := bare_letters(reply, options)) and letters <= options.keys():
-        return _gives_letters(letters, expected, question, options)
+        return gives_letters(letters, expected, question, options)
     return _gives_freely(expected, reply, question)
 
 
@@ -171,7 +174,7 @@ def _refusal_gives(expected: str, refusal: str, question: str | None) -> bool | 
 
 
 def _gives_choice(expected: str, reply: str, question: str | None, choices: Choices) -> bool | None:
-    wanted, given = _choice(expected, question, choices), _choice(reply, question, choices)
+    wanted, given = choice_in(expected, question, choices), choice_in(reply, question, choices)
     if Decision() not in (wanted, given):
         return same_decision(wanted, given, is_declared=True)
     if {*items_of(expected), *items_of(reply)} <= set(map(content_stems, choices)) and items_of(expected):
@@ -189,35 +192,6 @@ def _gives_choice(expected: str, reply: str, question: str | None, choices: Choi
 
 def _is_no_choice(text: str, choices: Choices) -> bool:
     return bool(is_label(text) or bare_value(text)) and not mentions_in(text, declared(choices))
-
-
-def _choice(text: str, question: str | None, choices: Choices) -> Decision:
-    decision = read_choice(text, question, choices)
-    if decision != Decision():
-        return decision
-    options = listed_options(question, choices)
-    letters = bare_letters(text, options) or {letter_named_in(text, question) or ""}
-    lettered = [choice for choice in choices if bare_letters(choice, options) == letters]
-    if len(letters) == 1 and (option := options.get(*letters)) and not lettered:
-        return read_choice(option, question, choices)
-    valued = [choice for choice in choices if bare_value(choice) and gives_figure(choice, text, question)]
-    return Decision((lettered or valued)[0]) if len(lettered or valued) == 1 else Decision()
-
-
-def _gives_letters(
-    wanted: frozenset[str], reply: str, question: str | None, options: dict[str, str]
-) -> bool | None:
-    if given := bare_letters(reply, options):
-        return given == wanted
-    if len(wanted) > 1:
-        return None
-    letters = {letter_named_in(reply, question)}
-    if options:
-        chosen = _choice(reply, None, tuple(dict.fromkeys(options.values()))).chosen
-        spelt_out = {letter for letter, option in options.items() if option == chosen}
-        letters |= spelt_out and {*spelt_out, leading_letter(reply)}
-    letters -= {None}
-    return letters == wanted if len(letters) == 1 else None
 
 
 def _gives_freely(expected: str, reply: str, question: str | None) -> bool | None:
