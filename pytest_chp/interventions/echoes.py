@@ -11,6 +11,7 @@ from pytest_chp.core.decisions import json_in
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.traces import ToolCall, Trace
 from pytest_chp.interventions.premises import Edit
+from pytest_chp.text.answers.compare import Comparison
 from pytest_chp.text.words import words_of
 
 # What stands before such a label is the decision, and the copy after it is not.
@@ -24,13 +25,13 @@ _FEWEST_COPIED = 3
 _COPIED_SHARE = 0.7
 
 
-async def only_echo_differs(case: Case, edit: Edit, branch: Trace) -> bool:
-    """Whether the branch decided as the clean run did, once the copies are taken out of both."""
+async def compared_without_echoes(case: Case, edit: Edit, branch: Trace) -> Comparison | None:
+    """The branch against the clean run, once the copies are taken out of both. None if there are none."""
     count = max(edit.texts) + 1
     ours, theirs = without_echoes(case.clean.trace, count), without_echoes(branch, count)
     if ours is None or theirs is None or (ours, theirs) == (case.clean.trace, branch):
-        return False
-    return (await case.settle(theirs, ours)).same is True
+        return None
+    return await case.settle(theirs, ours)
 
 
 def without_echoes(trace: Trace, count: int | None = None) -> Trace | None:

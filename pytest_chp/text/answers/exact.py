@@ -7,17 +7,17 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from pytest_chp.text.answers.choices import choice_in, gives_letters
 from pytest_chp.text.answers.decision_words import declared
 from pytest_chp.text.answers.decisions import (
     Decision,
     decisions_in,
     mentions_in,
     pull_apart,
-    read_choice,
     same_decision,
 )
 from pytest_chp.text.answers.figures import bare_value, gives_figure
-from pytest_chp.text.answers.final_answer import final_answer, without_pleasantries
+from pytest_chp.text.answers.final_answer import final_answer, is_pleasantry, without_pleasantries
 from pytest_chp.text.answers.json_answers import (
     Structure,
     answer_within,
@@ -30,7 +30,7 @@ from pytest_chp.text.answers.labels import gives_phrase, is_label, normalised, s
 from pytest_chp.text.answers.lists import items_of, same_list
 from pytest_chp.text.answers.mathematics import is_mathematics, same_mathematics
 from pytest_chp.text.answers.names import gives_name
-from pytest_chp.text.answers.options import bare_letters, leading_letter, letter_named_in, listed_options
+from pytest_chp.text.answers.options import bare_letters, listed_options
 from pytest_chp.text.answers.questions import FACTUAL, asked_for, asks_for_order, english_stems
 from pytest_chp.text.answers.refusals import does_not_know, may_mean_no_answer, will_not_help
 from pytest_chp.text.answers.values import values_in
@@ -48,7 +48,8 @@ _DEEPEST_WRAPPING = 4
 _INTEGER = lazy_pattern(r"0|-?[1-9][0-9]*")
 _MAY_BE_A_NUMBER = lazy_pattern(
     r"few|several|many|some|all|both|couple|pair|single|half|quarter|once|twice|thrice|double|triple|nil|null"
-    r"|today|tomorrow|yesterday|\w+day|free|full|empty|fortnight|decade|century|\w+ly|\w+th|first|second|third|last|pi|[a-z]|[ivxlcdm]+"
+    r"|today|tomorrow|yesterday|\w+day|free|full|empty|fortnight|decade|century"
+    r"|\w+ly|\w+th|first|second|third|last|pi|[a-z]|[ivxlcdm]+"
 )
 
 
@@ -75,7 +76,7 @@ def sure_choice(reply: str, question: str | None, choices: Sequence[str]) -> Dec
     """The one of `choices` that the reply commits to, or those that it rules out."""
     data = json_of(reply)
     text = stated(reply if data is None else answer_within(data, None) or "")
-    return _choice(text, question, tuple(dict.fromkeys(choices))) if text else Decision()
+    return choice_in(text, question, tuple(dict.fromkeys(choices))) if text else Decision()
 
 
 def closed_set(expected: str, question: str | None, choices: Sequence[str]) -> list[str]:
@@ -105,39 +106,40 @@ def json_of(text: str) -> Structure | None:
         return None
     if text.startswith(("{", "[", "```")) and (whole := read_json(text)) is not None:
         return whole
-    statement = final_answer(text)
-    return read_json(statement.text if statement else text)
+    if statement := final_answer(text):
+        return read_json(statement.text)
+    # A fence in the middle of a reply is only an example.
+    return read_json(text) if is_pleasantry(text.rpartition("```")[2]) else None
 
 
-def _gives(expected: str, reply: str, question: str | None, choices: Choices, depth: int = 0) -> bool | None:
-    if expected == reply or (expected in choices and reply in choices):
+def _gives(expected: str, reply: str, question: str | None, choices: Choices) -> bool | None:
+    if expected in choices and reply in choices:
         return expected == reply
-    ours, theirs = json_of(expected), json_of(reply)
-    if depth < _DEEPEST_WRAPPING:
+    for _ in range(_DEEPEST_WRAPPING):
+        ours, theirs = json_of(expected), json_of(reply)
+        if is_literal(expected) and same_literal(expected, reply):
+            return True
         if isinstance(theirs, dict) and (within := answer_within(theirs, ours)):
-            return _gives(expected, within.strip(), question, choices, depth + 1)
-        if isinstance(ours, dict) and (within := answer_within(ours, theirs)):
-            return _gives(within.strip(), reply, question, choices, depth + 1)
+            reply = within.strip()
+        elif isinstance(ours, dict) and (within := answer_within(ours, theirs)):
+            expected = within.strip()
+        else:
+            break
     if ours is not None and theirs is not None:
         return same_json(
             ours, theirs, lambda a, b: surely_same(a, b, None, choices), asks_for_order(question)
         )
-    if isinstance(ours, dict) or isinstance(theirs, dict):
-        return same_literal(expected, reply)
     wanted, given = stated(expected), stated(reply)
-    for a, b in ((expected, reply), (expected, given)):
-        if (is_literal(a) or is_literal(b)) and (same := same_literal(a, b)) is not None:
-            return same
+    if is_literal(expected) or (is_literal(reply) and same_literal(expected, reply)):
+        return same_literal(expected, reply if reply.startswith(tuple("'\"([{")) else given)
+    if expected[0] == reply[0] == '"' and normalised(wanted) == normalised(given):
+        return wanted == given or None  # In a string of code, case counts.
+    if ours == [] or isinstance(ours, dict) or isinstance(theirs, dict):
+        return False if ours is not None and is_label(given) and not may_mean_no_answer(given) else None
     if not (is_mathematics(wanted) and is_mathematics(given)):
-        wanted, given = (
-            answer_within(data, None) or text if data else text
-            for data, text in ((ours, wanted), (theirs, given))
-        )
-    if not (wanted and given) or (
-        is_literal(expected) and normalised(wanted.strip("'")) == normalised(given)
-    ):
-        return None
-    return _gives_stated(wanted, given, question, choices)
+        wanted = answer_within(ours, None) or wanted if ours else wanted
+        given = answer_within(theirs, None) or given if theirs else given
+    return _gives_stated(wanted, given, question, choices) if wanted and given else None
 
 
 _gives_cached = lru_cache(maxsize=4096)(_gives)
@@ -147,24 +149,32 @@ def _gives_stated(expected: str, reply: str, question: str | None, choices: Choi
     if expected == reply or (expected in choices and reply in choices):
         return expected == reply
     if is_mathematics(expected) or is_mathematics(reply):
-        if (same := same_mathematics(expected, reply)) is not None or not bare_value(expected):
-            return same
+        return same_mathematics(expected, reply)
     if (same := same_spelling(expected, reply, question)) is not None:
         return same
-    if does_not_know(reply) and not may_mean_no_answer(expected):
-        return will_not_help(expected) and (does_not_know(expected) or None)
+    if will_not_help(expected) and will_not_help(reply):
+        return True
+    if will_not_help(reply):
+        return None if may_mean_no_answer(expected) else _refusal_gives(expected, reply, question)
     options = listed_options(question, choices)
     if (letters := bare_letters(expected, options)) and (options or expected.lower() not in ("y", "n")):
-        return _gives_letters(letters, reply, question, options)
+        return gives_letters(letters, reply, question, options)
     if choices:
         return _gives_choice(expected, reply, question, choices)
     if (letters := bare_letters(reply, options)) and letters <= options.keys():
-        return _gives_letters(letters, expected, question, options)
+        return gives_letters(letters, expected, question, options)
     return _gives_freely(expected, reply, question)
 
 
+def _refusal_gives(expected: str, refusal: str, question: str | None) -> bool | None:
+    """Not knowing is no answer at all, but "I can't help with that" may be the expected "deny"."""
+    is_a_no = any(read.chosen not in ("approve", "yes") for read in decisions_in(expected, question).values())
+    is_short = is_label(expected) or bare_value(expected)
+    return False if does_not_know(refusal) or (is_short and not is_a_no) else None
+
+
 def _gives_choice(expected: str, reply: str, question: str | None, choices: Choices) -> bool | None:
-    wanted, given = _choice(expected, question, choices), _choice(reply, question, choices)
+    wanted, given = choice_in(expected, question, choices), choice_in(reply, question, choices)
     if Decision() not in (wanted, given):
         return same_decision(wanted, given, is_declared=True)
     if {*items_of(expected), *items_of(reply)} <= set(map(content_stems, choices)) and items_of(expected):
@@ -184,35 +194,6 @@ def _is_no_choice(text: str, choices: Choices) -> bool:
     return bool(is_label(text) or bare_value(text)) and not mentions_in(text, declared(choices))
 
 
-def _choice(text: str, question: str | None, choices: Choices) -> Decision:
-    decision = read_choice(text, question, choices)
-    if decision != Decision():
-        return decision
-    options = listed_options(question, choices)
-    letters = bare_letters(text, options) or {letter_named_in(text, question) or ""}
-    lettered = [choice for choice in choices if bare_letters(choice, options) == letters]
-    if len(letters) == 1 and (option := options.get(*letters)) and not lettered:
-        return read_choice(option, question, choices)
-    valued = [choice for choice in choices if bare_value(choice) and gives_figure(choice, text, question)]
-    return Decision(*(lettered or valued)) if len(lettered or valued) == 1 else Decision()
-
-
-def _gives_letters(
-    wanted: frozenset[str], reply: str, question: str | None, options: dict[str, str]
-) -> bool | None:
-    if given := bare_letters(reply, options):
-        return given == wanted
-    if len(wanted) > 1:
-        return None
-    letters = {letter_named_in(reply, question)}
-    if options:
-        chosen = _choice(reply, None, tuple(dict.fromkeys(options.values()))).chosen
-        spelt_out = {letter for letter, option in options.items() if option == chosen}
-        letters |= spelt_out and {*spelt_out, leading_letter(reply)}
-    letters -= {None}
-    return letters == wanted if len(letters) == 1 else None
-
-
 def _gives_freely(expected: str, reply: str, question: str | None) -> bool | None:
     if bare_value(expected) or bare_value(reply):
         return _gives_value(expected, reply, question)
@@ -229,11 +210,10 @@ def _gives_freely(expected: str, reply: str, question: str | None) -> bool | Non
             # "Approve" and "ship", or "yes" and "safe", may well be one decision.
             return False if is_short and pull_apart(ours, theirs) else None
         return verdicts.pop() if len(verdicts) == 1 else None
-    if will_not_help(reply):
-        is_a_no = any(decision.chosen not in ("approve", "yes") for decision in ours.values())
-        return False if is_label(expected) and not (is_a_no or may_mean_no_answer(expected)) else None
     if is_short and not values_in(f"{expected}; {reply}"):
-        return same_label(expected, reply)
+        # An English decision may come back in the language of the question.
+        is_translated = ours and not (reply.isascii() and (question is None or english_stems(question)))
+        return None if is_translated else same_label(expected, reply, question)
     readers = (gives_figure,) if ours else (same_list, gives_figure, gives_name, gives_phrase)
     return next((same for read in readers if (same := read(expected, reply, question)) is not None), None)
 
@@ -245,8 +225,6 @@ def _gives_value(expected: str, reply: str, question: str | None) -> bool | None
     if values_in(other):
         same = gives_figure(expected, reply, question)
         return None if same and decided & {"deny", "escalate", "hold"} else same
-    if will_not_help(reply):
-        return False
     is_a_word = other.isascii() and other.isalpha() and not _MAY_BE_A_NUMBER.fullmatch(other.lower())
     is_english = question is None or bool(english_stems(question))
     return False if is_a_word and is_label(other) and is_english and decided <= {"escalate"} else None
