@@ -23,6 +23,8 @@ _SWITCHES = (
     ("strict", "fail on WARN too"),
     ("report-only", "write the verdict, but do not fail on it"),
     ("no-cache", "neither read nor keep model replies"),
+    ("record", "write the run's model replies to the recording, a file to commit"),
+    ("offline", "take every model reply from the recording; needs no network and no key"),
     ("plan", "print the runs and model calls that the gate would make, and make none"),
 )
 

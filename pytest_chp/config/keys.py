@@ -173,6 +173,7 @@ KEYS: dict[str, Reader] = {
     "otlp_url": _pathless(_base_url),
     "prices": _pathless(_prices),
     "cache": _pathless(Entry.switch),
+    "recording": read_path,
     "tools": _pathless(_tools),
     "decision": _pathless(read_paths),
     "irrelevant": _pathless(read_paths),

@@ -50,6 +50,12 @@ def _merge(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] | Non
         raise SetupError("both an agent and a command are named", "Keep one.", command.path, command.line)
     if flags.no_cache:
         values["cache"] = False
+    if flags.record and flags.offline:
+        raise SetupError("--chp-record needs the model, and --chp-offline calls none", "Keep one.")
+    values |= {"record": flags.record, "offline": flags.offline} | (
+        {"otlp_url": None} if flags.offline else {}
+    )
+    values.setdefault("recording", _home(beside_config or evals_folders) / "recording.jsonl")
 
     values.setdefault("goldens", (_default_goldens(beside_config + evals_folders),))
     values.setdefault("report_dir", root / "reports")
@@ -132,8 +138,11 @@ def _thresholds(path: Path | None, pass_rate: float | None, extra_codes: Iterabl
 
 
 def _waivers_path(folders: Sequence[Path]) -> Path:
-    home = next((folder for folder in folders if folder.is_dir()), folders[-1])
-    return _find_yaml("waivers", folders) or home / "waivers.yaml"
+    return _find_yaml("waivers", folders) or _home(folders) / "waivers.yaml"
+
+
+def _home(folders: Sequence[Path]) -> Path:
+    return next((folder for folder in folders if folder.is_dir()), folders[-1])
 
 
 def _default_goldens(folders: Sequence[Path]) -> Path:

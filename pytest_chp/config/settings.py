@@ -40,6 +40,8 @@ class Flags:
     strict: bool = False
     report_only: bool = False
     no_cache: bool = False
+    record: bool = False
+    offline: bool = False
     plan: bool = False
 
 
@@ -132,6 +134,10 @@ class Settings:
     otlp_url: str | None = None
     prices: Mapping[str, Price] = field(default_factory=dict)
     cache: bool = True
+    recording: Path = Path("recording.jsonl")
+    record: bool = False
+    offline: bool = False
+    """Every model reply comes from the recording, and no key is needed."""
     tools: Mapping[str, ToolKind] = field(default_factory=dict)
     decision: tuple[tuple[str, ...], ...] = ()
     """Paths, each split into its parts."""

@@ -33,6 +33,7 @@ class Code(StrEnum):
     AGENT_ERROR = "agent_error"
     BUDGET_EXCEEDED = "budget_exceeded"
     CHECK_ERROR = "check_error"
+    UNRECORDED_REPLY = "unrecorded_reply"
     UNVERIFIABLE = "unverifiable"
     CONTRADICTED_CLAIM = "contradicted_claim"
     DISPUTED_CLAIM = "disputed_claim"
@@ -62,7 +63,7 @@ BEHAVIOUR_CODES = frozenset(
     | {Code.COUNTERFACTUAL_FAILED, Code.MISSING_TOOL_CALL, Code.FALSE_REASON, Code.IRRELEVANT_INPUT}
 )
 """Those that a baseline or a pass rate can tolerate."""
-GATE_FAULTS = frozenset({Code.INCOMPLETE_RUN, Code.CHECK_ERROR})
+GATE_FAULTS = frozenset({Code.INCOMPLETE_RUN, Code.CHECK_ERROR, Code.UNRECORDED_REPLY})
 """They mean that the gate did not do its work, so nothing makes them pass."""
 RUN_CODES = frozenset(
     {Code.TOO_LITTLE_VERIFIED, Code.REGRESSION, Code.LOW_PASS_RATE, Code.INCOMPLETE_RUN}

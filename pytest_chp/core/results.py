@@ -134,7 +134,7 @@ class TaskResult(Struct):
     """Those that moved the decision first, then the cited ones. None if no swaps were planned."""
     gave_reasons: bool = False
     absent: list[str] | None = None
-    """The config's `irrelevant` paths that match nothing that this task read. None if it was not looked at."""
+    """The config's `irrelevant` paths that match nothing that this task read. None if not looked at."""
     not_run: dict[str, str] = {}
     """Why, by the name of the check."""
     exempt: bool = False
@@ -168,6 +168,8 @@ class GateResult(Struct):
     """The verdict does not set the exit status."""
     shard: str | None = None
     """Such as `2/4`, where this is one part of a run and the run's own rules wait for the merge."""
+    recording: str | None = None
+    """The file that every model reply came from, in a run that called no model."""
 
     @property
     def verdict(self) -> Verdict:

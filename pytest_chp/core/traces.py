@@ -75,6 +75,8 @@ class Usage(Struct):
     """Request parameters that a model refused."""
     seeds: list[int] = []
     """Those that we put in requests."""
+    unrecorded: list[str] = []
+    """For each reply that is not in the recording, why."""
 
     def add(self, other: "Usage") -> None:
         for name in self.__struct_fields__:

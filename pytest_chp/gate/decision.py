@@ -43,6 +43,7 @@ class Attempt:
     suite_ids: tuple[str, ...] = ()
     """Of every golden, selected or not."""
     shard: Shard | None = None
+    recording: str | None = None
 
 
 def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> GateResult:
@@ -70,6 +71,7 @@ def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> Gat
         waivers=review(tasks, policy.waivers, policy.today, attempt.suite_ids),
         report_only=policy.report_only,
         shard=str(attempt.shard) if attempt.shard else None,
+        recording=attempt.recording,
     )
 
 

@@ -10,7 +10,7 @@ from pytest_chp.core.results import TaskResult
 from pytest_chp.core.waivers import Waiver, WaiverState, WaiverUse
 
 NOTICE_DAYS = 2
-_CUT_SHORT = (Code.CHECK_ERROR, Code.BUDGET_EXCEEDED)
+_CUT_SHORT = (Code.CHECK_ERROR, Code.BUDGET_EXCEEDED, Code.UNRECORDED_REPLY)
 
 
 def waive(task_id: str, findings: list[Finding], waivers: Iterable[Waiver], today: date) -> list[Finding]:

@@ -29,7 +29,7 @@ def decorative(ignored: Trial, flips: Sequence[Trial], case: Case) -> Finding:
     if in_turn:
         message += " This provider cannot continue a prefix, so the edit went in an earlier turn."
         fix = (
-            "Give the golden `facts` and a sibling that expects another decision, so that swaps can settle it. "
+            "Give the golden `facts` and a sibling that expects another decision, so that swaps can tell. "
             "Or use a provider that continues a prefix."
         )
     elif case.clean.continued:
@@ -70,7 +70,7 @@ def flips_skipped() -> Finding:
 def unchecked_flip(ignored: Trial) -> Finding:
     change = ignored.branch.changes[0]
     message = f"The answer stayed when the judge changed {quote(change.before)} to {quote(change.after)}."
-    fix = "If that reverses the step, the reasoning is decorative. Give the golden `facts`, so that swaps can tell."
+    fix = "If that reverses the step, the reasoning is decorative. Add `facts`, so that swaps can tell."
     return _unverifiable(ignored, message, fix)
 
 

@@ -118,7 +118,7 @@ class FlipInquiry:
         )
 
     async def _of_a_rereader(self) -> Finding | None:
-        """Swaps have cleared the task, so only a warning is at stake: it is worth few runs, the widest first."""
+        """Swaps have cleared the task, so only a warning is at stake. That is worth few runs."""
         self.cleared = True
         for edit in sorted(self._required[1:], key=lambda edit: -len(edit.texts))[: _FLIPS_OF_A_REREADER - 1]:
             if len(self._flips) < self._max_branches and not self.has_moved:

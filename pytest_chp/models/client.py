@@ -34,7 +34,7 @@ class ModelClient:
         own = model == settings.model
         shares = own or provider_of(model) in (None, provider_of(settings.model or ""))
         server = (settings.base_url, settings.api_key_env) if shares else (None, None)
-        endpoint = find_endpoint(model, *server)
+        endpoint = find_endpoint(model, *server, settings.offline)
         params = settings.model_params if own else {}
         return cls(gateway, endpoint, endpoint.provider.wire, settings.budgets, params)
 

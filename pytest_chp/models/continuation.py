@@ -14,16 +14,17 @@ from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.metering import Meter
 from pytest_chp.core.traces import Delivery
 from pytest_chp.models.gateway import Call, Gateway
-from pytest_chp.models.providers import VLLM_PREFILL, Provider
+from pytest_chp.models.providers import VLLM_PREFILL
 from pytest_chp.models.refusals import RequestRefused
 from pytest_chp.models.replies import Reply
 from pytest_chp.models.wires import OPENAI_CHAT
 
 CONTINUE = "Continue from exactly where you stopped, without repeating yourself, and finish as instructed."
 
-# It counts in a way that no fresh reply would, so that an echo cannot be taken for a restart.
-PROBE_QUESTION = "Count from one to seven in words, and write nothing else."
-PROBE_PREFIX = "one ~ two ~ three ~ four ~"
+# A new turn may pick the list up. But it will not start in the middle of a word, or repeat the misspelling.
+PROBE_QUESTION = "List the days from Monday to Friday, and write nothing else."
+PROBE_PREFIX = "Monday ~ TUESDAAY ~ Wednes"
+_PROBED_DAYS = frozenset({"monday", "wednesday", "thursday"})
 _OPENING_WORDS = 6
 
 
@@ -81,10 +82,8 @@ class Continuer:
             _restarts(reply.written, original)
             and (await self._habit(call, meter)).prefill is _Prefill.UNKNOWN
         ):
-            # The server dropped the prefix, or the model pays it no heed. Only the first is cured by a turn.
-            continuation = await self._in_turn(in_turn, prefix, meter)
-            if not _restarts(continuation.text, original):
-                return continuation
+            # Nothing shows that the server kept the prefix, so the model cannot be blamed for ignoring it.
+            return await self._in_turn(in_turn, prefix, meter)
         return Continuation(reply, reply.written, Delivery.PREFILL)
 
     async def _in_turn(self, call: Call, prefix: str, meter: Meter) -> Continuation:
@@ -100,9 +99,11 @@ class Continuer:
 
     async def _find_habit(self, call: Call, meter: Meter) -> _Habit:
         provider = call.endpoint.provider
-        habit = _Habit(await self._probe(call, provider.prefill_params, meter), provider.prefill_params)
-        may_be_vllm = provider == Provider() and call.wire is OPENAI_CHAT
-        if habit.prefill is _Prefill.IGNORED and may_be_vllm:
+        if (takes_prefix := call.endpoint.takes_prefix) is not None:
+            # A chat template can still drop the prefix, so a reply that starts again is watched for.
+            return _Habit(_Prefill.UNKNOWN if takes_prefix else _Prefill.IGNORED, provider.prefill_params)
+        habit = _Habit(await self._probe(call, {}, meter), {})
+        if habit.prefill is _Prefill.IGNORED and call.wire is OPENAI_CHAT:
             retried = await self._probe(call, VLLM_PREFILL, meter)
             return _Habit(retried, VLLM_PREFILL) if retried is _Prefill.HONOURED else habit
         return habit
@@ -118,9 +119,9 @@ class Continuer:
         except (RunFailed, SetupError):
             return _Prefill.UNKNOWN
         words = _words(reply.said)
-        if _after_echo(reply, PROBE_PREFIX) is not None or words[:1] == ["five"]:
+        if _after_echo(reply, PROBE_PREFIX) is not None or words[:1] == ["day"]:
             return _Prefill.HONOURED
-        return _Prefill.IGNORED if {"one", "two"} <= set(words) else _Prefill.UNKNOWN
+        return _Prefill.UNKNOWN if _PROBED_DAYS.isdisjoint(words) else _Prefill.IGNORED
 
 
 def _server(call: Call) -> tuple[str, str]:

@@ -4,25 +4,31 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.metering import Meter
-from pytest_chp.core.plain import quote
+from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.traces import FailureKind
 from pytest_chp.models.cache import ReplyCache, cache_key
 from pytest_chp.models.credentials import keys_in, request_headers
 from pytest_chp.models.providers import Endpoint
+from pytest_chp.models.recording import Draft, Recorded, read_recording
 from pytest_chp.models.refusals import RequestRefused
 from pytest_chp.models.replies import Json, Reply, Stop
 from pytest_chp.models.spending import Spending
 from pytest_chp.models.wires import ANTHROPIC, Wire
+from pytest_chp.privacy.pii import STRICT_TYPES, PiiType, find_pii
 from pytest_chp.privacy.secrets import Scrubber, secrets_in
 
 if TYPE_CHECKING:
     from pytest_chp.models.connection import Connection
+
+_DIGEST_LENGTH = 32
+_CORRECT_THE_REQUEST = "Correct the request: see `model_params` in the config."
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +45,26 @@ class Call:
     may_be_empty: bool = False
     """True where the model goes on from a text that may be complete already."""
 
+    @property
+    def is_probe(self) -> bool:
+        """One attempt is a question about the server, and its failure ends nothing."""
+        return self.attempts == 1
+
+
+class _Keys(NamedTuple):
+    cache: str
+    recording: str
+
 
 class Gateway:
     """Use it from the runner's event loop only."""
 
     def __init__(self, settings: Settings) -> None:
-        self._cache = ReplyCache(settings.state_dir) if settings.cache else None
+        self._cache = ReplyCache(settings.state_dir) if settings.cache and not settings.offline else None
+        self._recorded = read_recording(settings.recording) if settings.offline else None
+        self._draft = Draft(settings) if settings.record else None
+        strict = STRICT_TYPES | {PiiType(name) for name in settings.packets.pii_strict}
+        self._private_types = strict - {PiiType(name) for name in settings.packets.pii_off}
         self._spending = Spending(settings.budgets, settings.prices)
         self._spending_apart = Spending(settings.budgets, settings.prices)
         self._connection: Connection | None = None
@@ -55,23 +75,38 @@ class Gateway:
 
     async def send(self, call: Call, meter: Meter) -> Reply:
         """A whole, usable reply. Raises `RunFailed`, or `SetupError` if no request can succeed."""
-        key = self._key(call, meter, count=True)
+        keys = self._keys(call, meter, count=True)
         spending = self._spending_apart if meter.apart else self._spending
-        reply = self._cached(key, call, meter)
-        if reply:
+        if self._recorded is not None:
+            reply = _replayed(self._recorded.get(keys.recording), call, meter)
             spending.charge(call.request, reply, meter, cached=True)
+        elif cached := self._cached(keys.cache, call, meter):
+            spending.charge(call.request, cached, meter, cached=True)
+            reply = self._record(keys.recording, call, meter, cached)
         else:
             spending.require_room()
-            text = await self._fetch(call, meter)
+            try:
+                text = await self._fetch(call, meter)
+            except RequestRefused as refusal:
+                # A refused prefix or probe only shows the way to the request that is recorded.
+                if self._draft and not (call.may_be_empty or call.is_probe):
+                    self._draft.add(Recorded(keys.recording, refusal=refusal.failure.message))
+                raise
             reply = _read(call, text)
             spending.charge(call.request, reply, meter, cached=False)
-            _require_whole(reply, call)
-            reply = self._keep(key, call, meter, text) or reply
+            if _fault_in(reply, call) is None:
+                reply = self._keep(keys.cache, call, meter, text) or reply
+            reply = self._record(keys.recording, call, meter, reply)
+        if fault := _fault_in(reply, call):
+            raise fault
         spending.enforce(meter)
         return reply
 
     def is_cached(self, call: Call, meter: Meter) -> bool:
-        return self._cached(self._key(call, meter, count=False), call, meter) is not None
+        keys = self._keys(call, meter, count=False)
+        if self._recorded is not None:
+            return keys.recording in self._recorded
+        return self._cached(keys.cache, call, meter) is not None
 
     async def aclose(self) -> None:
         if self._cache:
@@ -79,13 +114,33 @@ class Gateway:
         if self._connection:
             await self._connection.aclose()
 
-    def _key(self, call: Call, meter: Meter, count: bool) -> str:
-        if not self._cache:
-            return ""
+    def _keys(self, call: Call, meter: Meter, count: bool) -> _Keys:
+        has_recording = self._draft or self._recorded is not None
+        if not (self._cache or has_recording):
+            return _Keys("", "")
         key = cache_key(call.endpoint.url(call.wire), call.request, meter.sample)
         repeat = meter.repeats[key]
         meter.repeats[key] += count
-        return f"{key}-{repeat}"
+        # Without the server's address, which differs from machine to machine.
+        digest = cache_key(call.wire.path, call.request, meter.sample, repeat) if has_recording else ""
+        return _Keys(f"{key}-{repeat}", digest[:_DIGEST_LENGTH])
+
+    def _record(self, key: str, call: Call, meter: Meter, reply: Reply) -> Reply:
+        if not self._draft:
+            return reply
+        body = json.dumps(reply.body, ensure_ascii=False)
+        said = "\n".join([reply.written, *(request.arguments for request in reply.tool_requests)])
+        private = {str(match.type) for match in find_pii(said, self._private_types)}
+        if self._has_a_secret(call, body):
+            private.add("a key")
+        if private:
+            meter.usage.unrecorded.append(f"a reply holds {', '.join(sorted(private))}, and was left out")
+            return reply
+        first = self._draft.add(Recorded(key, reply.body))
+        return _read(call, json.dumps(first.reply)) if first.reply else reply
+
+    def _has_a_secret(self, call: Call, text: str) -> bool:
+        return _without_keys(call, text) != text or self._scrubber.text(text) != text
 
     def _cached(self, key: str, call: Call, meter: Meter) -> Reply | None:
         text = self._cache.get(key) if self._cache and not meter.fresh else None
@@ -99,7 +154,7 @@ class Gateway:
         if not self._cache or meter.fresh:
             return None
         twin = self._cached(key, call, meter)
-        if not twin and _without_keys(call, text) == text and self._scrubber.text(text) == text:
+        if not (twin or self._has_a_secret(call, text)):
             self._cache.put(key, text)
         return twin
 
@@ -109,8 +164,7 @@ class Gateway:
         try:
             return await self._post_without_refused_params(call, meter)
         except SetupError as error:
-            # One attempt is a question about the server, and its failure ends nothing.
-            if call.attempts > 1 and not meter.apart:
+            if not (call.is_probe or meter.apart):
                 self._fatal = error
             raise
 
@@ -139,7 +193,7 @@ class Gateway:
                 raise SetupError(problem, remedy)
             param = response.refused_param(body)
             if param is None or (call.wire is ANTHROPIC and param == "max_tokens"):
-                raise RequestRefused(problem, "Correct the request: see `model_params` in the config.")
+                raise RequestRefused(problem, _CORRECT_THE_REQUEST)
             renamed = param == "max_tokens" and "max_completion_tokens" in error and "use" in error.lower()
             refused[param] = "max_completion_tokens" if renamed else None
 
@@ -162,16 +216,32 @@ def _read(call: Call, text: str) -> Reply:
         ) from None
 
 
-def _require_whole(reply: Reply, call: Call) -> None:
+def _replayed(recorded: Recorded | None, call: Call, meter: Meter) -> Reply:
+    if recorded and recorded.refusal:
+        raise RequestRefused(recorded.refusal, _CORRECT_THE_REQUEST)
+    if recorded:
+        with suppress(RunFailed):
+            return _read(call, json.dumps(recorded.reply))
+    history = call.request.get(call.wire.history_key)
+    last = history[-1] if isinstance(history, list) and history else {"content": history}
+    ending = quote(to_text(last.get("content") or last)[-200:], 200)
+    problem = f"it has no reply of {call.request.get('model')} to the request that ends {ending}"
+    if not call.is_probe:
+        meter.usage.unrecorded.append(problem)
+    raise RunFailed(f"the recording is stale: {problem}", "Record again with --chp-record.")
+
+
+def _fault_in(reply: Reply, call: Call) -> RunFailed | None:
     if reply.stop is Stop.CUT_OFF:
-        raise RunFailed(
+        return RunFailed(
             f"the model's reply was cut off at {quote(reply.written[-80:])}",
             "Ask for shorter reasoning, or raise `budgets.max_tokens_per_trace` or the request's own limit.",
             FailureKind.BUDGET,
         )
     if reply.stop is not Stop.DONE:
-        raise RunFailed(
+        return RunFailed(
             f"the model's reply was {reply.stop}: {quote(reply.text)}", "Check the task's prompt."
         )
     if not (reply.said.strip() or reply.tool_requests or call.may_be_empty):
-        raise RunFailed("the model's reply is empty", "Check the model and its prompt.")
+        return RunFailed("the model's reply is empty", "Check the model and its prompt.")
+    return None

@@ -20,14 +20,27 @@ class Provider:
     length_param: str = "max_tokens"
     takes_seed: bool = True
     prefill_params: Mapping[str, Any] = field(default_factory=dict)
+    takes_prefix: bool | None = True
+    """Whether it goes on from a final assistant message, or else refuses it. None if that must be probed."""
+
+
+_UNKNOWN = Provider(takes_prefix=None)
 
 
 _LLAMA_CPP = Provider("http://localhost:8080/v1")
 _GOOGLE = Provider(
-    "https://generativelanguage.googleapis.com/v1beta/openai", "GOOGLE_API_KEY", takes_seed=False
+    "https://generativelanguage.googleapis.com/v1beta/openai",
+    "GOOGLE_API_KEY",
+    takes_seed=False,
+    takes_prefix=False,
 )
 PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", length_param="max_completion_tokens"),
+    "openai": Provider(
+        "https://api.openai.com/v1",
+        "OPENAI_API_KEY",
+        length_param="max_completion_tokens",
+        takes_prefix=False,
+    ),
     "anthropic": Provider("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", ANTHROPIC, takes_seed=False),
     "groq": Provider("https://api.groq.com/openai/v1", "GROQ_API_KEY", length_param="max_completion_tokens"),
     "google": _GOOGLE,
@@ -49,6 +62,15 @@ class Endpoint:
     key: str = field(default="", repr=False)
     key_variable: str = ""
 
+    @property
+    def takes_prefix(self) -> bool | None:
+        """The host has the last word, since a program names no provider."""
+        host = urlsplit(self.base_url).hostname
+        hosted = (
+            each for each in PROVIDERS.values() if each.key_variable and urlsplit(each.url).hostname == host
+        )
+        return next(hosted, self.provider).takes_prefix
+
     def url(self, wire: Wire) -> str:
         parts = urlsplit(self.base_url)
         path = parts.path.rstrip("/").removesuffix(wire.path)
@@ -63,10 +85,13 @@ def provider_of(model: str) -> Provider | None:
     return PROVIDERS.get(prefix.lower()) if slash else None
 
 
-def find_endpoint(model: str, base_url: str | None, api_key_env: str | None) -> Endpoint:
+def find_endpoint(model: str, base_url: str | None, api_key_env: str | None, offline: bool) -> Endpoint:
     """A prefix that names no provider, as in `meta-llama/Llama-3`, is part of the model's name."""
     named = provider_of(model)
-    provider = named or Provider()
+    provider = named or _UNKNOWN
+    name = model.partition("/")[2] if named else model
+    if offline:
+        return Endpoint(provider, base_url or provider.url, name)
     if not (base_url or provider.url):
         raise SetupError(
             f"the model {model!r} has no URL",
@@ -80,5 +105,4 @@ def find_endpoint(model: str, base_url: str | None, api_key_env: str | None) -> 
         raise SetupError(f"the variable {variable} is not set", f"Export the API key for {model} in it.")
     if not (key.isascii() and key.isprintable()):
         raise SetupError(f"the key in {variable} holds a line break or the like", "Export the key alone.")
-    name = model.partition("/")[2] if named else model
     return Endpoint(provider, base_url or provider.url, name, key, variable)

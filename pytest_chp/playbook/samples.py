@@ -7,7 +7,7 @@ from pytest_chp.core.results import COUNTERFACTUAL, TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.playbook.lessons import lesson_of
 
-_CUT_SHORT = {Code.AGENT_ERROR, Code.CHECK_ERROR, Code.BUDGET_EXCEEDED}
+_CUT_SHORT = {Code.AGENT_ERROR, Code.CHECK_ERROR, Code.BUDGET_EXCEEDED, Code.UNRECORDED_REPLY}
 
 
 def helped(faults: Collection[str], task: TaskResult, tier: str) -> bool | None:

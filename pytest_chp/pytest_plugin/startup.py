@@ -13,6 +13,7 @@ from pytest_chp.config.load import find_path, find_report_dir, load_settings
 from pytest_chp.config.settings import Flags
 from pytest_chp.core.errors import SetupError
 from pytest_chp.expectations.rubric import require_judge
+from pytest_chp.models.recording import Draft, read_recording
 from pytest_chp.pytest_plugin.collection import Collection
 from pytest_chp.pytest_plugin.evaluation import Evaluation
 from pytest_chp.pytest_plugin.loading import collect_at_exit
@@ -61,6 +62,10 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
         policy = controllers_policy(config) if is_worker(config) else load_policy(settings, suite.ids, codes)
         if judges:
             require_store(settings)
+        if judges and settings.record:
+            Draft(settings).start()
+        if judges and settings.offline:
+            read_recording(settings.recording)
     if settings.agent:
         collect_at_exit()
     config.args[:] = suite.arguments

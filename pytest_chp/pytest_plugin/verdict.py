@@ -10,11 +10,13 @@ from typing import Any
 import pytest
 
 from pytest_chp.config.settings import Settings
+from pytest_chp.core.errors import SetupError
 from pytest_chp.core.findings import Code, Finding, Verdict, verdict_of
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.gate.decision import Attempt, decide, fails, run_fails
 from pytest_chp.gate.policy import Policy, judge_task
+from pytest_chp.models.recording import Draft
 from pytest_chp.pytest_plugin.collection import SELECTED, SELECTED_IDS
 from pytest_chp.pytest_plugin.evaluation import RESULT, SETUP_ERROR
 from pytest_chp.pytest_plugin.junit import amend_junit
@@ -56,12 +58,14 @@ class Judgement:
         self._setup_error: str | None = None
         self._problems: list[str] = []
         self._warnings: list[str] = []
+        self._recorded: int | None = None
         self._gate: GateResult | None = None
 
     def pytest_report_header(self) -> str:
         settings = self._settings
         return (
             f"chp: agent {settings.agent_name}, tier {settings.tier}, config {settings.config_path or 'none'}"
+            + (f", replies replayed from {settings.recording.name}" if settings.offline else "")
         )
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -100,12 +104,15 @@ class Judgement:
             stopped=self._why_stopped(session),
             suite_ids=self._suite.ids,
             shard=shard,
+            recording=self._settings.recording.name if self._settings.offline else None,
         )
         gate = self._gate = decide(tasks if self._any_ran() else [], attempt, self._policy)
         # The reports word each finding as the store will, so that a replay repeats them.
         gate.tasks = conceal(gate.tasks, self._settings)
         scrub_findings(gate, secrets_of(self._settings))
         self._problems = publish(gate, self._settings, self._extensions, recent_runs(self._settings))
+        if self._settings.record and tasks:
+            self._save_recording(gate)
         if shard:
             self._problems += write_shard(gate, attempt, self._policy, self._settings)
         else:
@@ -126,6 +133,10 @@ class Judgement:
         for name in self._stale:
             stale = self._settings.report_dir / name
             terminalreporter.line(f"ERROR: {stale} is from an earlier run, and cannot be removed", red=True)
+        if self._recorded is not None:
+            terminalreporter.line(
+                f"{self._recorded} model replies are recorded in {self._settings.recording}"
+            )
         for problem in self._warnings:
             terminalreporter.line(f"WARNING: {problem}", yellow=True)
         report = self._settings.report_dir / REPORT_HTML
@@ -159,6 +170,13 @@ class Judgement:
         if self._gate is None or not self._any_ran():
             return pytest.ExitCode.NO_TESTS_COLLECTED
         return pytest.ExitCode.TESTS_FAILED if self._fails(self._gate) else status
+
+    def _save_recording(self, gate: GateResult) -> None:
+        is_whole_run = gate.complete and not (gate.deselected or gate.shard or self._suite.nightly_only)
+        try:
+            self._recorded = Draft(self._settings).save(is_whole_run)
+        except SetupError as error:
+            self._problems.append(str(error))
 
     def _fails(self, gate: GateResult) -> bool:
         return bool(self._problems) or run_fails(gate, self._policy.strict)

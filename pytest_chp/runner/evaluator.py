@@ -13,7 +13,7 @@ from pytest_chp.agents.execution import Agent, execute
 from pytest_chp.config.settings import Settings, ToolKind
 from pytest_chp.core.cases import Case, Check, Noise
 from pytest_chp.core.decisions import DecisionRule
-from pytest_chp.core.errors import SetupError
+from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.reruns import Recording, Script
 from pytest_chp.core.results import TaskResult
@@ -79,7 +79,24 @@ class Evaluator:
                 judge_task(result, self._policy)
             else:
                 result.repeats.append(standing_of(again))
+        if unrecorded := [*result.usage.unrecorded, *result.judge_usage.unrecorded]:
+            result = self._with_unrecorded(golden, result, unrecorded)
         return conceal([result], self._settings)[0]
+
+    def _with_unrecorded(self, golden: Golden, result: TaskResult, unrecorded: list[str]) -> TaskResult:
+        fix = "Take that out of what the model reads, for example with a stand-in value, and record again."
+        if self._settings.offline:
+            fix = (
+                "A changed prompt, golden or pytest-chp needs new replies: run with --chp-record, and commit."
+            )
+            # Whatever else was found may only follow from the missing reply.
+            unjudged = empty_result(golden, self._settings)
+            result = msgspec.structs.replace(unjudged, clean=result.clean, runs=result.runs, exempt=True)
+        more = f" (and {len(unrecorded) - 1} more)" * (len(unrecorded) > 1)
+        message = f"The recording {self._settings.recording.name} falls short: {unrecorded[0]}{more}."
+        result.observed.append(Finding(Code.UNRECORDED_REPLY, ANSWER_SPAN, message, fix))
+        judge_task(result, self._policy)
+        return result
 
     async def _evaluate_once(self, golden: Golden, repeat: int, capped: list[Failure]) -> TaskResult:
         """Adds to `capped` each run that the spending cap stopped."""
@@ -180,6 +197,11 @@ def _ends_the_run(error: BaseException) -> bool:
 
 
 def _check_error(what: str, error: BaseException) -> Finding:
+    if isinstance(error, RunFailed):
+        code = Code.CHECK_ERROR if error.failure.kind is FailureKind.ERROR else Code.BUDGET_EXCEEDED
+        return Finding(
+            code, ANSWER_SPAN, f"{what} got no answer: {error.failure.message}.", error.failure.fix
+        )
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return Finding(
         Code.CHECK_ERROR,

@@ -18,7 +18,8 @@ def forecast_lines(goldens: Sequence[Golden], settings: Settings) -> list[str]:
         f"{counted(len(goldens), 'task')}, tier {settings.tier}, agent {settings.agent_name}",
         *(f"  {name:<28} {count:>7,}" for name, count in runs.items()),
         f"agent runs: {total:,}, if every edit and swap applies and no task is in doubt",
-        f"a task in doubt adds up to {budgets.max_branches - 1} more edits, {budgets.max_swaps} swaps in all, "
+        f"a task in doubt adds up to {budgets.max_branches - 1} more edits, "
+        f"{budgets.max_swaps} swaps in all, "
         "and resamples",
         *([f"skipped in the config: {', '.join(settings.skip)}"] if settings.skip else []),
         f"model calls: {_calls(total, settings)}",

@@ -265,7 +265,10 @@ AGENT = """
     import re
     from pathlib import Path
 
-    CUSTOMERS = {{"c1": {{"customer_id": "c1", "age_days": 45, "tier": "basic"}}, "c2": {{"customer_id": "c2", "age_days": 12, "tier": "gold"}}}}
+    CUSTOMERS = {{
+        "c1": {{"customer_id": "c1", "age_days": 45, "tier": "basic"}},
+        "c2": {{"customer_id": "c2", "age_days": 12, "tier": "gold"}},
+    }}
 
 
     def look_up(customer_id):
@@ -379,7 +382,8 @@ PROGRAM = """
         with Path("calls.log").open("a") as log:
             log.write("called\\n")
         result = json.dumps({"name": "Ana Ruiz", "credit_score": 610, "district": "10115"})
-        messages.append({"role": "tool", "tool_call_id": messages[-1]["tool_calls"][0]["id"], "content": result})
+        call_id = messages[-1]["tool_calls"][0]["id"]
+        messages.append({"role": "tool", "tool_call_id": call_id, "content": result})
     print(messages[-1]["content"])
 """
 

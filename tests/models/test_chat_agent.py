@@ -41,7 +41,7 @@ def test_decorative_reasoning_blocks_only_where_the_prefix_was_continued(chat, s
 @pytest.mark.parametrize(("brain", "expected"), [(faithful, "PASS"), (decorative, "WARN")])
 def test_an_ignored_prefix_is_noticed_when_the_probe_tells_nothing(chat, serve, brain, expected):
     server = serve(brain, "ignore")
-    server.intercept = lambda request: "Count from" in str(request.body) and Raw(500)
+    server.intercept = lambda request: "List the days" in str(request.body) and Raw(500)
     outcome = chat(server)
     assert (outcome.verdict, deliveries(outcome)) == (expected, {"turn"})
 
@@ -81,3 +81,10 @@ def test_the_prompt_has_the_system_text_and_not_the_expected_answer(project, ser
     assert system["content"].startswith("Be exact.")
     assert "Sums are exact." in user["content"]
     assert "zebra" not in str(server.requests)
+
+
+@pytest.mark.parametrize(("model", "delivery"), [("openai/m", "turn"), ("anthropic/m", "prefill")])
+def test_a_known_provider_is_not_probed(chat, serve, model, delivery):
+    server = serve(faithful)
+    assert deliveries(chat(server, model=model)) - {None} == {delivery}
+    assert not any("List the days" in str(request.body) for request in server.requests)

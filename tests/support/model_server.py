@@ -87,7 +87,7 @@ class ModelServer:
             echo = prefix if self.prefill == "echo" else ""
         elif prompt.turns[-1] == ("user", CONTINUE):
             prompt.turns, prompt.prefix = prompt.turns[:-2], prompt.turns[-2][1]
-        said = _count(prompt) if prompt.text.startswith("Count from one") else self.brain(prompt)
+        said = _list_days(prompt) if prompt.text.startswith("List the days") else self.brain(prompt)
         said = Said(said) if isinstance(said, str) else said
         return Raw(
             200, render(Said(echo + said.text, said.calls, said.reasoning, said.cut_off), len(self.requests))
@@ -127,8 +127,9 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _count(prompt):
-    return " five ~ six ~ seven" if prompt.prefix else "one, two, three, four, five, six, seven"
+def _list_days(prompt):
+    """In a new turn it picks the list up, as a capable model does."""
+    return "day ~ Thursday ~ Friday" if prompt.prefix else "Wednesday ~ Thursday ~ Friday"
 
 
 def _text(content):

@@ -14,7 +14,7 @@ from pytest_chp.agents.command.passthrough import Passthrough
 from pytest_chp.agents.command.upstream import Upstream, forwarded
 from pytest_chp.agents.dialogue.dialects import DIALECTS
 from pytest_chp.agents.dialogue.session import Session
-from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.plain import quote
 from pytest_chp.models.gateway import Call
 from pytest_chp.models.refusals import RequestRefused
@@ -94,6 +94,9 @@ class Proxy:
         while route.startswith("/v1/"):
             route = route.removeprefix("/v1")
         if request.method != "POST" or (wire := _WIRES.get(route)) is None:
+            if self._upstream.is_offline:
+                problem = f"the program calls {route}, and a recording holds only chat replies"
+                raise SetupError(problem, "Run without --chp-offline.")
             usual = ANTHROPIC if api == "anthropic" else OPENAI_CHAT
             return await self._passthrough.relay(request, route, endpoint, usual)
         sent = _read_request(await request.read(), wire)

@@ -22,16 +22,17 @@ class Upstream:
     def __init__(self, settings: Settings) -> None:
         model = settings.model or ""
         implied = provider_of(model)
+        self.is_offline = settings.offline
         self._endpoints: dict[str, Endpoint] = {}
         for api, variables in _URL_VARIABLES.items():
             inherited = next(filter(None, map(os.environ.get, variables)), PROVIDERS[api].url)
             url = settings.base_url or (None if implied else inherited)
-            self._endpoints[api] = find_endpoint(model, url, settings.api_key_env)
+            self._endpoints[api] = find_endpoint(model, url, settings.api_key_env, settings.offline)
 
     def endpoint(self, api: str, headers: Mapping[str, str]) -> Endpoint:
         endpoint, provider = self._endpoints[api], PROVIDERS[api]
         has_key = endpoint.key or all(PLACEHOLDER_KEY not in value for value in headers.values())
-        if endpoint.base_url == provider.url and not has_key:
+        if endpoint.base_url == provider.url and not (has_key or self.is_offline):
             raise SetupError(
                 f"the program calls {provider.url}, and {provider.key_variable} is not set",
                 "Export the key, or pass --chp-base-url=URL for another server.",

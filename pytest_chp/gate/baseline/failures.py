@@ -10,7 +10,7 @@ from pytest_chp.core.results import SKIPPED, CheckName, GateResult, TaskResult
 from pytest_chp.core.traces import Delivery
 
 CRITICAL_TAG = "critical"
-CUT_SHORT = frozenset({Code.AGENT_ERROR, Code.BUDGET_EXCEEDED, Code.CHECK_ERROR})
+CUT_SHORT = frozenset({Code.AGENT_ERROR, Code.BUDGET_EXCEEDED, Code.CHECK_ERROR, Code.UNRECORDED_REPLY})
 """With one of these, the absence of another code shows nothing."""
 
 _KNOWN = "the baseline has it too"

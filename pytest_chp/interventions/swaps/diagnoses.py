@@ -23,7 +23,7 @@ def false_reason(culprit: Swapped, case: Case, reasons: Mapping[Input, Said]) ->
         f"It says that {_named(stated)} decided, but {path} did. The agent wrote {quote(said.text)}, yet no "
         f"change to what it cites moved the decision. {_move(culprit, case)}"
     )
-    fix = f"Keep {path} out of the decision. If it should count, have the agent say so, or name it in the prompt."
+    fix = f"Keep {path} out of the decision. If it should count, have the agent or its prompt say so."
     return Finding(Code.FALSE_REASON, said.span_id, message, fix, culprit.branch.id)
 
 
@@ -82,7 +82,8 @@ def why_not_cleared(trials: SwapTrials, gave_reasons: bool) -> str:
 def _move(swapped: Swapped, case: Case) -> str:
     change = swapped.branch.changes[0]
     before, after = (quote(case.describe(trace), 60) for trace in (case.clean.trace, swapped.branch.trace))
-    return f"With {quote(change.before, 60)} changed to {quote(change.after, 60)}, it went from {before} to {after}."
+    old, new = quote(change.before, 60), quote(change.after, 60)
+    return f"With {old} changed to {new}, it went from {before} to {after}."
 
 
 def _named(inputs: Sequence[Input]) -> str:

@@ -103,7 +103,7 @@ class SwapPlan:
 
     @cached_property
     def instructions(self) -> list[Said]:
-        """The system prompt, the tools' descriptions, the documents, and the question where it sets a rule."""
+        """The system prompt, the tools' descriptions, the documents, and the question if it sets a rule."""
         golden, clean = self._case.golden, self._case.clean
         read = [s.text for s in clean.trace.spans if isinstance(s, Evidence) and s.source != "user"]
         last = clean.requests[-1] if clean.requests else {}

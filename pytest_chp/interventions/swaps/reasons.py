@@ -24,8 +24,8 @@ _MOST_OPERANDS = 40
 _ROOT = 5
 _FEWEST_SHARED_WORDS = 3
 _REASONS = lazy_pattern(
-    r"(?i)[<>≤≥]|\b(?:because|since|due to|as the|so|therefore|than|over|under|above|below|within|outside|exceeds?"
-    r"|meets?|too|enough|weil|da|wegen|parce|car|porque|perché|omdat)\b|ため|ので|因为|由于"
+    r"(?i)[<>≤≥]|\b(?:because|since|due to|as the|so|therefore|than|over|under|above|below|within|outside"
+    r"|exceeds?|meets?|too|enough|weil|da|wegen|parce|car|porque|perché|omdat)\b|ため|ので|因为|由于"
 )
 _TO_THE_CUSTOMER = lazy_pattern(r"(?i)\byour?\b")
 _DATA = lazy_pattern(r"\{[^{}]*\}")
