@@ -5,6 +5,7 @@ import json
 import threading
 import urllib.error
 import urllib.request
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,18 +20,21 @@ _REFUSAL = b'{"error": {"message": "The conversation must end with a user messag
 def relay(upstream: str, replies: Path, refuses_prefix: bool = False) -> Iterator[str]:
     """Yields its base URL. Replies are kept in `replies`, so that both modes judge the same clean runs."""
 
+    locks: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
+
     def answer(request: bytes) -> tuple[int, bytes]:
         if refuses_prefix and json.loads(request)["messages"][-1]["role"] == "assistant":
             return 400, _REFUSAL
         kept = replies / hashlib.sha256(request).hexdigest()
-        if not kept.exists():
-            headers = {"Content-Type": "application/json"}
-            try:
-                sent = urllib.request.Request(f"{upstream}/chat/completions", request, headers)
-                with urllib.request.urlopen(sent) as response:
-                    write_atomically(kept, response.read())
-            except urllib.error.HTTPError as error:
-                return error.code, error.read()
+        with locks[kept]:
+            if not kept.exists():
+                headers = {"Content-Type": "application/json"}
+                try:
+                    sent = urllib.request.Request(f"{upstream}/chat/completions", request, headers)
+                    with urllib.request.urlopen(sent) as response:
+                        write_atomically(kept, response.read())
+                except urllib.error.HTTPError as error:
+                    return error.code, error.read()
         return 200, kept.read_bytes()
 
     class Handler(BaseHTTPRequestHandler):
