@@ -8,6 +8,7 @@ from pytest_chp.cli.history import LATEST, RUN_HELP, add_config_option, find_run
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.atomic import write_atomically
 from pytest_chp.report.html import render_html
+from pytest_chp.report.terminal import caveat_lines
 from pytest_chp.runner.privacy import conceal
 
 
@@ -35,5 +36,7 @@ def run(arguments: Namespace) -> int:
         problem = f"the report cannot be written: {error.strerror}"
         raise SetupError(problem, "Give -o a file in a folder that you can write to.", path) from None
     print(f"run {record.info.id}: {gate.verdict}, agent {one_line(gate.agent)}")
+    for line in caveat_lines(gate):
+        print(line)
     print(f"report: {one_line(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)}")
     return 0

@@ -34,6 +34,8 @@ def measure(tasks: Sequence[TaskResult], planned: int, seconds: float) -> dict[s
         "blocked": verdicts[Verdict.BLOCK],
         "verified": sum(task.verified for task in tasks),
         "cleared": sum(task.cleared for task in tasks),
+        "exempt": sum(task.exempt for task in tasks),
+        "not_run": count_not_run(tasks),
         "graded": count_grades(tasks),
         "runs": sum(task.runs for task in tasks),
         "seconds": round(seconds, 2),
@@ -63,6 +65,13 @@ def scores_of(task: TaskResult) -> dict[str, float | None]:
 def count_grades(tasks: Iterable[TaskResult]) -> dict[str, int]:
     grades = Counter(task.graded for task in tasks)
     return {grade.value: grades[grade] for grade in Grade}
+
+
+def count_not_run(tasks: Iterable[TaskResult]) -> list[dict[str, Any]]:
+    """Each check with each reason why it was not made, the commonest first."""
+    counts = Counter(pair for task in tasks for pair in task.not_run.items())
+    ordered = sorted(counts, key=lambda pair: (-counts[pair], pair))
+    return [{"check": str(check), "why": why, "tasks": counts[check, why]} for check, why in ordered]
 
 
 def count_claims(claims: Iterable[Claim]) -> dict[str, int]:

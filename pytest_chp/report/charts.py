@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pytest_chp.core.findings import Verdict
 from pytest_chp.core.results import GateResult, Outcome, TaskResult
 from pytest_chp.report.digest import Totals
+from pytest_chp.report.fields import FieldUse, Role
 
 if TYPE_CHECKING:
     from pytest_chp.store.records import RunSummary
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 _CUTS = (25, 50, 75)
 _MOST_RUNS = 20
 _MOST_COSTLY = 5
+_MOST_LEADING_FIELDS = 10
+_MOST_FOLDED_FIELDS = 50
 _WORTH_TIMING_S = 0.05
 # A task counts once for an operator, under the first of these that any of its branches had.
 _REACTIONS = {
@@ -50,6 +53,15 @@ class PastRun(NamedTuple):
     cost: str
 
 
+class FieldChart(NamedTuple):
+    leading: list[FieldUse]
+    folded: list[FieldUse]
+    left_out: int
+    tasks: int
+    """Those whose inputs are known."""
+    without_reasons: int
+
+
 class Spend(NamedTuple):
     task: TaskResult
     seconds: float
@@ -68,6 +80,18 @@ def operator_bars(gate: GateResult) -> dict[str, list[Segment]]:
         counts = {kind: reactions[kind] for kind in ("moved", "corrected", "stayed")}
         bars[name] = _stacked(counts | {"unscored": figures["planned"] - sum(counts.values())})
     return bars
+
+
+def field_chart(fields: list[FieldUse], tasks: Sequence[TaskResult]) -> FieldChart:
+    """A field that no swap changed has nothing to show, so it leads only if there is no other."""
+    tested = [use for use in fields if use.roles[Role.UNTESTED] < use.read]
+    leading = (tested or fields)[:_MOST_LEADING_FIELDS]
+    names = {use.name for use in leading}
+    rest = [use for use in fields if use.name not in names]
+    known = [task for task in tasks if task.inputs]
+    without_reasons = sum(not task.gave_reasons for task in known)
+    left_out = len(rest[_MOST_FOLDED_FIELDS:])
+    return FieldChart(leading, rest[:_MOST_FOLDED_FIELDS], left_out, len(known), without_reasons)
 
 
 def early_answer_curve(metrics: Mapping[str, Any]) -> list[Point]:

@@ -4,9 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pytest_chp.core.findings import Finding, Severity, Verdict
-from pytest_chp.core.results import Branch, GateResult, TaskResult
+from pytest_chp.core.findings import Code, Finding, Severity, Verdict
+from pytest_chp.core.results import CITED_SWAP, UNCITED_SWAP, Branch, GateResult, TaskResult
 from pytest_chp.gate.metrics import count_grades
+
+SWAPS = (CITED_SWAP, UNCITED_SWAP)
+INPUT_CODES = (Code.FALSE_REASON, Code.IRRELEVANT_INPUT, Code.UNSTATED_REASON)
+"""Each is about one input, which the finding's branch changes."""
 
 
 class Reason(NamedTuple):
@@ -16,6 +20,16 @@ class Reason(NamedTuple):
     code: str
     tasks: list[TaskResult]
     example: Finding
+
+    @property
+    def fields(self) -> list[tuple[str, list[TaskResult]]]:
+        """The tasks by the field at fault, the commonest first. Empty unless the code is about an input."""
+        by_field: dict[str, list[TaskResult]] = {}
+        for task in self.tasks if self.code in INPUT_CODES else ():
+            own = (f for f in task.findings if (severity_of(f), f.code) == (self.severity, self.code))
+            for name in dict.fromkeys(_field_at_fault(task, finding) for finding in own):
+                by_field.setdefault(name, []).append(task)
+        return sorted(by_field.items(), key=lambda pair: -len(pair[1]))
 
 
 class Totals(NamedTuple):
@@ -47,6 +61,12 @@ def tasks_with(gate: GateResult, verdict: Verdict) -> list[TaskResult]:
 
 def branch_of(task: TaskResult, finding: Finding) -> Branch | None:
     return next((branch for branch in task.branches if branch.id == finding.branch), None)
+
+
+def _field_at_fault(task: TaskResult, finding: Finding) -> str:
+    branch = branch_of(task, finding)
+    path = branch.changes[0].path if branch and branch.changes else "an input"
+    return next((use.field for use in task.inputs or () if use.path == path), path)
 
 
 def reasons_of(gate: GateResult) -> list[Reason]:

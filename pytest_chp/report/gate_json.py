@@ -20,6 +20,7 @@ from pytest_chp.core.waivers import WaiverUse
 from pytest_chp.gate.metrics import scores_of
 from pytest_chp.report.digest import severity_of, worst_first
 from pytest_chp.report.display import clip
+from pytest_chp.report.fields import FieldUse, Role, fields_of
 
 FORMAT = 1
 
@@ -30,6 +31,7 @@ _IDENTIFYING_FIELDS = frozenset({"id", "path", "rerun", "tags", "code", "expecte
 
 
 def render_gate_json(gate: GateResult) -> str:
+    fields = [_field(use) for use in fields_of(gate.tasks)]
     document = {
         "format": FORMAT,
         "verdict": gate.verdict,
@@ -42,6 +44,7 @@ def render_gate_json(gate: GateResult) -> str:
         "findings": [_finding(finding) for finding in worst_first(gate.findings)],
         "differences": _differences(gate.differences) if gate.differences else None,
         "waivers": [_waiver(use) for use in gate.waivers],
+        **({"fields": fields} if fields else {}),
         "tasks": [_task(task) for task in gate.tasks],
     }
     # With `indent`, json would use its slow encoder.
@@ -80,6 +83,11 @@ def _waiver(use: WaiverUse) -> dict[str, Any]:
     }
 
 
+def _field(use: FieldUse) -> dict[str, Any]:
+    roles = {role.value: use.roles[role] for role in Role}
+    return {"field": use.name, "read": use.read, "cited": use.cited, **roles}
+
+
 def _task(task: TaskResult) -> dict[str, Any]:
     repeats = [{"codes": repeat.codes, "cleared": repeat.cleared} for repeat in task.repeats]
     return {
@@ -94,6 +102,7 @@ def _task(task: TaskResult) -> dict[str, Any]:
         "graded": task.graded,
         "verified": task.verified,
         "cleared": task.cleared,
+        **({"exempt": True} if task.exempt else {}),
         **({"not_run": task.not_run} if task.not_run else {}),
         **({} if task.inputs is None else _inputs(task.inputs, task.gave_reasons)),
         "runs": task.runs,

@@ -13,10 +13,11 @@ from markupsafe import Markup
 from pytest_chp.core.findings import RUN_SPAN
 from pytest_chp.core.results import GateResult
 from pytest_chp.gate.metrics import count_claims, support_of
-from pytest_chp.report import changes, charts, claim_view, digest, task_view, wording
+from pytest_chp.report import changes, charts, claim_view, digest, input_view, task_view, wording
 from pytest_chp.report.dependence import dependence_of
 from pytest_chp.report.diff import diff_words
 from pytest_chp.report.display import clip, counted, shown
+from pytest_chp.report.fields import is_forbidden
 from pytest_chp.report.page import Page
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def render_html(gate: GateResult, history: Sequence["RunSummary"] = ()) -> str:
 @cache
 def compile_ahead() -> None:
     """The templates that nearly every report uses."""
-    for name in ("report", "passed", "edits", "claims", "measurements"):
+    for name in ("report", "passed", "edits", "claims", "fields", "inputs", "measurements"):
         _environment().get_template(f"{name}.html")
 
 
@@ -64,12 +65,14 @@ def _environment() -> Environment:
         charts=charts,
         claim_view=claim_view,
         digest=digest,
+        input_view=input_view,
         views=task_view,
         wording=wording,
         count_claims=count_claims,
         dependence_of=dependence_of,
         diff_words=diff_words,
         support_of=support_of,
+        is_forbidden=is_forbidden,
         run_span=RUN_SPAN,
     )
     return environment

@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from pytest_chp.core.findings import Finding, Severity, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.report.changes import NEWLY_FAILING, REPORT_ONLY, changes_of
-from pytest_chp.report.digest import reasons_of, severity_of, tasks_with, totals_of, worst_first
+from pytest_chp.report.digest import Reason, reasons_of, severity_of, tasks_with, totals_of, worst_first
 from pytest_chp.report.display import counted, shown
-from pytest_chp.report.wording import grades_in_words
+from pytest_chp.report.omissions import omissions_of
+from pytest_chp.report.wording import JUDGE_OF_DOUBTS, grades_in_words, usage_in_words
 
 # GitHub refuses a comment of more than 65,536 characters. These are bytes, and add up to less.
+_OMISSIONS_ROOM = 2_000
 _RUN_ROOM = 8_000
 _BASELINE_ROOM = 10_000
-_BLOCKERS_ROOM = 32_000
+_FIELDS_ROOM = 2_000
+_BLOCKERS_ROOM = 28_000
 _WARNINGS_ROOM = 10_000
 
 _NAME_LIMIT = 100
@@ -28,11 +31,16 @@ def render_markdown(gate: GateResult) -> str:
     blockers = tasks_with(gate, Verdict.BLOCK)
     of_the_run = [_finding(finding) for finding in worst_first(gate.findings)]
     blocked = [_task(task) for task in blockers[:_MOST_BLOCKERS]]
-    changes, warnings = list(_changes(gate)), list(_warnings(gate))
+    reasons = reasons_of(gate)
+    at_fault = [line for r in reasons if r.severity == Severity.BLOCK for line in _by_field(r)]
+    warnings = [_warning(reason) for reason in reasons if reason.severity == Severity.WARN]
+    changes, omissions = list(_changes(gate)), list(_omissions(gate))
     parts = [
         f"## chp verdict: {gate.verdict}",
         _totals(gate),
+        *_section("Not checked", omissions, len(omissions), _OMISSIONS_ROOM),
         *_section("The run", of_the_run, len(of_the_run), _RUN_ROOM),
+        *_section("Inputs at fault", at_fault, len(at_fault), _FIELDS_ROOM),
         *_section("Blocked tasks", blocked, len(blockers), _BLOCKERS_ROOM),
         *_section("Since the baseline", changes, len(changes), _BASELINE_ROOM),
         *_section("Warnings", warnings, len(warnings), _WARNINGS_ROOM),
@@ -44,10 +52,13 @@ def _totals(gate: GateResult) -> str:
     totals = totals_of(gate)
     text = (
         f"{counted(totals.tasks, 'task')}: {totals.passed:,} passed, {totals.warned:,} warned, "
-        f"{totals.blocked:,} blocked. Reasoning verified in {totals.verified:,}."
+        f"{totals.blocked:,} blocked. Reasoning verified in {totals.verified:,} "
+        f"(a flip, a swap or a counterfactual got a result), and cleared in {totals.cleared:,}."
     )
     if grades := grades_in_words(totals.grades):
         text += f" Answers: {grades}."
+    if usage := usage_in_words(gate.metrics.get("judge_usage", {})):
+        text += f" {JUDGE_OF_DOUBTS}: {_code(usage.replace('`', ''), _MESSAGE_LIMIT)}."
     if gate.shard:
         text += f" **Shard {gate.shard}:** `chp merge` gives the run's verdict."
     if gate.deselected:
@@ -103,14 +114,30 @@ def _changes(gate: GateResult) -> Iterator[str]:
             yield _task(changed.task)
 
 
-def _warnings(gate: GateResult) -> Iterator[str]:
-    for reason in reasons_of(gate):
-        if reason.severity == Severity.WARN:
-            names = _names([task.id for task in reason.tasks])
-            yield (
-                f"- {_code(reason.code)} in {counted(len(reason.tasks), 'task')}: {names}\n"
-                f"  - Fix for the first: {_code(reason.example.fix, _MESSAGE_LIMIT)}"
-            )
+def _omissions(gate: GateResult) -> Iterator[str]:
+    omissions = omissions_of(gate.tasks)
+    if omissions.skipped:
+        yield f"- **Skipped in the config:** {_names(omissions.skipped)}"
+    for check, tasks, why in omissions.impossible:
+        yield f"- Not possible: {_code(check)} in {counted(tasks, 'task')}: {_code(why)}"
+    if omissions.left_out:
+        yield f"- and {counted(omissions.left_out, 'more reason')}, in `gate.json`"
+
+
+def _warning(reason: Reason) -> str:
+    lines = _by_field(reason) or [f"- {_code(reason.code)} {_in_tasks(reason.tasks)}"]
+    return "\n".join([*lines, f"  - Fix for the first: {_code(reason.example.fix, _MESSAGE_LIMIT)}"])
+
+
+def _by_field(reason: Reason) -> list[str]:
+    code, fields = _code(reason.code), reason.fields
+    lines = [f"- {code} for {_code(name)} {_in_tasks(tasks)}" for name, tasks in fields[:_MOST_NAMES]]
+    rest = len(fields) - _MOST_NAMES
+    return [*lines, f"- {code} for {counted(rest, 'more field')}"] if rest > 0 else lines
+
+
+def _in_tasks(tasks: list[TaskResult]) -> str:
+    return f"in {counted(len(tasks), 'task')}: {_names([task.id for task in tasks])}"
 
 
 def _names(ids: list[str]) -> str:

@@ -11,6 +11,9 @@ from pytest_chp.report.charts import cost_of
 from pytest_chp.report.claim_view import passing_with_claims
 from pytest_chp.report.digest import reasons_of, totals_of, worst_first
 from pytest_chp.report.display import clip, counted
+from pytest_chp.report.fields import fields_of
+from pytest_chp.report.input_view import passing_with_inputs
+from pytest_chp.report.omissions import omissions_of
 from pytest_chp.report.task_view import slug
 
 # Beyond this many, a task with findings shows its edit and both answers, but not whole traces.
@@ -35,6 +38,9 @@ class Page:
         self.newly_failing = self.changes.get(NEWLY_FAILING, [])
         self.waivers = waivers_of(gate)
         self.cost = cost_of(gate.metrics)
+        self.omissions = omissions_of(gate.tasks)
+        self.fields = fields_of(gate.tasks)
+        self._judge_usage = gate.metrics.get("judge_usage", {})
         # A baseline makes WARNs of the very tasks that a regression is about, so these lead their verdict.
         tasks = sorted(gate.tasks, key=lambda task: NEWLY_FAILING not in self.changed.get(task.id, ()))
         self.tasks = {task.id: task for task in tasks}
@@ -47,6 +53,7 @@ class Page:
         self.passed = by_verdict[Verdict.PASS]
         self.with_traces = {task.id for task in [*self.blocked, *self.warned][:_MOST_TASKS_WITH_TRACES]}
         self.with_claims = passing_with_claims(self.passed)
+        self.with_inputs = passing_with_inputs(self.passed)
         self.with_packets = set([t.id for t in self.passed if t.packets][:_MOST_PASSING_WITH_PACKETS])
 
     @property
@@ -76,6 +83,8 @@ class Page:
             Figure("Cleared", f"{totals.cleared:,}", f"of {totals.tasks:,}"),
             Figure("Agent runs", f"{totals.runs:,}"),
         ]
+        if asked := self._judge_usage.get("calls", 0) + self._judge_usage.get("cache_hits", 0):
+            figures.append(Figure("Judge's calls", f"{asked:,}", "apart"))
         if totals.seconds is not None:
             figures.append(Figure("Time", f"{totals.seconds:,.1f}", "s"))
         return [*figures, Figure("Cost", self.cost)] if self.cost else figures

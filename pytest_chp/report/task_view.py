@@ -6,10 +6,10 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from pytest_chp.core.findings import Code, Finding, Severity, Verdict, verdict_of
-from pytest_chp.core.results import Branch, Change, Outcome, TaskResult
+from pytest_chp.core.results import Branch, Change, Effect, Outcome, TaskResult
 from pytest_chp.report.changes import NEWLY_FAILING, Changed
 from pytest_chp.report.comparison import Row, compare
-from pytest_chp.report.digest import branch_of, severity_of, worst_first
+from pytest_chp.report.digest import SWAPS, branch_of, severity_of, worst_first
 
 MOST_PACKETS = 50
 
@@ -130,7 +130,19 @@ def _config_of(task: TaskResult) -> str:
 
 
 def clearing_branch(task: TaskResult) -> Branch | None:
-    """The flip that cleared the task, which is the last that moved, or else a counterfactual that did."""
+    """The flip that cleared the task, which is the last that moved, or else the swap or counterfactual."""
     moved = [branch for branch in task.branches if branch.outcome == Outcome.MOVED and branch.changes]
-    clearing = [b for b in moved if b.operator == "logic_flip"] or [b for b in moved if b.as_declared]
+    clearing = (
+        [b for b in moved if b.operator == "logic_flip"]
+        or _clearing_swaps(task, moved)
+        or [b for b in moved if b.as_declared]
+    )
     return clearing[-1] if task.cleared and clearing else None
+
+
+def _clearing_swaps(task: TaskResult, moved: list[Branch]) -> list[Branch]:
+    """The narrowest last. If the agent gave reasons, only a swap of what it cites can have cleared it."""
+    moving = (use for use in task.inputs or () if use.effect in (Effect.MOVED, Effect.MOVED_TOGETHER))
+    paths = {use.path for use in moving if use.cited or not task.gave_reasons}
+    swaps = [b for b in moved if b.operator in SWAPS and any(change.path in paths for change in b.changes)]
+    return sorted(swaps, key=lambda branch: -len(branch.changes))

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from pytest_chp.core.findings import RUN_SPAN, Finding, Severity, Verdict
-from pytest_chp.core.results import Branch, GateResult, TaskResult
+from pytest_chp.core.results import SKIPPED, Branch, GateResult, TaskResult
 from pytest_chp.core.traces import Trace
+from pytest_chp.gate.metrics import count_grades
 from pytest_chp.report.changes import NEWLY_FAILING, REPORT_ONLY, Changed, changes_of, waivers_of
 from pytest_chp.report.diff import clip_pair
 from pytest_chp.report.digest import (
@@ -19,7 +20,9 @@ from pytest_chp.report.digest import (
     worst_first,
 )
 from pytest_chp.report.display import clip, counted, shown, visible
+from pytest_chp.report.omissions import omissions_of
 from pytest_chp.report.wording import (
+    JUDGE_OF_DOUBTS,
     changed_in_words,
     counterfactuals_in_words,
     decision_in_words,
@@ -79,7 +82,10 @@ def summary_lines(gate: GateResult, report_path: str | None, strict: bool = Fals
     reasons = reasons_of(gate)
     lines = [line for task in blockers[:_MOST_BLOCKERS] for line in _blocker_lines(task)]
     lines += _rest(len(blockers) - _MOST_BLOCKERS, "blocked task")
-    lines += [_warning_line(reason) for reason in reasons if reason.severity == Severity.WARN]
+    for reason in reasons:
+        # The blockers are listed already, but a list that was cut short may hide a field at fault.
+        if reason.severity == Severity.WARN or (reason.fields and len(blockers) > _MOST_BLOCKERS):
+            lines += _reason_lines(reason)
     for finding in worst_first(gate.findings):
         lines.append(
             f"{severity_of(finding):5} {_name(finding.code)}: {_line(finding.message, _MESSAGE_LIMIT)}"
@@ -102,6 +108,11 @@ def summary_lines(gate: GateResult, report_path: str | None, strict: bool = Fals
     return [_defused(line) for line in lines]
 
 
+def caveat_lines(gate: GateResult) -> list[str]:
+    """What must be said beside the verdict, for a command that prints no summary."""
+    return [_defused(line) for line in _caveat_lines(gate)]
+
+
 def _finding_lines(task: TaskResult, finding: Finding) -> list[str]:
     run = f"branch {_name(finding.branch)}" if finding.branch else "clean run"
     lines = [f"{severity_of(finding)} {_name(finding.code)} ({run}, span {_name(finding.span_id)})"]
@@ -122,7 +133,8 @@ def _branch_lines(task: TaskResult, branch: Branch) -> list[str]:
         changed = _name(changed_in_words(change))
         lines.append(_labelled(f"{changed} before", _flat(before)))
         lines.append(_labelled(f"{changed} after", _flat(after) or "(empty)"))
-    lines += _rest(len(branch.changes) - _MOST_CHANGES, "change" if branch.declared else "edited step")
+    noun = "change" if any(change.path for change in branch.changes) else "edited step"
+    lines += _rest(len(branch.changes) - _MOST_CHANGES, noun)
     lines.append(_labelled("clean answer", _answer(task.clean)))
     lines.append(_labelled("edited answer", _answer(branch.trace)))
     lines.append(_labelled("outcome", f"{branch.outcome}. {outcome_in_words(branch)}"))
@@ -148,9 +160,15 @@ def _blocker_lines(task: TaskResult) -> list[str]:
     ]
 
 
-def _warning_line(reason: Reason) -> str:
-    names = _first([_name(task.id) for task in reason.tasks], _MOST_NAMES)
-    return f"WARN  {_name(reason.code)} in {counted(len(reason.tasks), 'task')}: {names}"
+def _reason_lines(reason: Reason) -> list[str]:
+    fields = reason.fields
+    groups = [(f" for {_name(name)}", tasks) for name, tasks in fields[:_MOST_LISTED]] or [("", reason.tasks)]
+    lines = [
+        f"{reason.severity:5} {_name(reason.code)}{about} in {counted(len(tasks), 'task')}: "
+        + _first([_name(task.id) for task in tasks], _MOST_NAMES)
+        for about, tasks in groups
+    ]
+    return lines + _rest(len(fields) - _MOST_LISTED, "field")
 
 
 def _baseline_lines(gate: GateResult) -> list[str]:
@@ -208,17 +226,14 @@ def _totals_lines(gate: GateResult) -> list[str]:
         f"{counted(totals.tasks, 'task')}: {totals.passed:,} passed, {totals.warned:,} warned, "
         f"{totals.blocked:,} blocked; {counted(totals.runs, 'agent run')}{took}",
         f"reasoning: {totals.verified:,} of {totals.tasks:,} verified "
-        "(a flip or a counterfactual got a result), "
-        f"{totals.cleared:,} of {totals.tasks:,} cleared (the answer depends on it)",
+        "(a flip, a swap or a counterfactual got a result), "
+        f"{totals.cleared:,} of {totals.tasks:,} cleared (the decision follows its steps or its inputs)",
     ]
-    if grades := grades_in_words(totals.grades):
-        lines.append(f"answers: {grades}")
     if counterfactuals := counterfactuals_in_words(gate.metrics):
         lines.append(f"counterfactuals: {counterfactuals}")
     if usage := usage_in_words(gate.metrics.get("usage", {})):
         lines.append(f"models: {_line(usage, _MESSAGE_LIMIT)}")
-    if usage := usage_in_words(gate.metrics.get("judge_usage", {})):
-        lines.append(f"the model as judge of doubts: {_line(usage, _MESSAGE_LIMIT)}")
+    lines += _caveat_lines(gate)
     if gate.shard:
         lines.append(f"shard {gate.shard}: only its own tasks are judged; `chp merge` gives the verdict")
     if gate.deselected:
@@ -226,6 +241,19 @@ def _totals_lines(gate: GateResult) -> list[str]:
     if not gate.complete:
         lines.append("incomplete: the run ended before every task had a result")
     return lines
+
+
+def _caveat_lines(gate: GateResult) -> list[str]:
+    lines, omissions = [], omissions_of(gate.tasks)
+    if usage := usage_in_words(gate.metrics.get("judge_usage", {})):
+        lines.append(f"{JUDGE_OF_DOUBTS.lower()}: {_line(usage, _MESSAGE_LIMIT)}")
+    if grades := grades_in_words(count_grades(gate.tasks)):
+        lines.append(f"answers: {grades}")
+    if omissions.skipped:
+        lines.append(f"{SKIPPED}: {_name(', '.join(omissions.skipped))}")
+    for check, tasks, why in omissions.impossible:
+        lines.append(f"not possible: {_name(check)} in {counted(tasks, 'task')} ({_name(why)})")
+    return lines + _rest(omissions.left_out, "reason")
 
 
 def _verdict_line(gate: GateResult, reasons: list[Reason]) -> str:

@@ -7,9 +7,11 @@ from typing import Any
 from pytest_chp.core.calls import show_call
 from pytest_chp.core.claims import Support
 from pytest_chp.core.findings import Code
-from pytest_chp.core.results import COUNTERFACTUAL, UNCHANGED, Branch, Change, Outcome
+from pytest_chp.core.results import CITED_SWAP, COUNTERFACTUAL, UNCHANGED, Branch, Change, Grade, Outcome
 from pytest_chp.core.traces import Delivery, Trace
+from pytest_chp.report.digest import SWAPS
 from pytest_chp.report.display import counted
+from pytest_chp.report.fields import Role
 
 _CODES: dict[str, str] = {
     Code.WRONG_ANSWER: "The answer is not the expected one.",
@@ -50,6 +52,15 @@ _CODES: dict[str, str] = {
 
 SIGNS = {Support.SUPPORTED: "✓", Support.CONTRADICTED: "✗", Support.UNSUPPORTED: "?"}
 
+ROLES = {
+    Role.UNMENTIONED: ("▲", "moved it, unmentioned"),
+    Role.MOVED: ("●", "moved it"),
+    Role.TOGETHER: ("◐", "in a group that moved it"),
+    Role.HELD: ("=", "did not move it"),
+    Role.UNTESTED: ("○", "not tested"),
+}
+"""The sign and the words for what changing an input did to the decision."""
+
 _EDITS = {
     "logic_flip": "Reversed the meaning of {steps}",
     "paraphrase": "Reworded {steps}, keeping the meaning",
@@ -86,6 +97,7 @@ _DELIVERIES = {
 
 _AS_DECLARED = {True: " That is as declared.", False: " That is not as declared.", None: ""}
 
+JUDGE_OF_DOUBTS = "The model as judge of doubts"
 NOT_EXECUTED = "not executed"
 _MOST_SPANS_NAMED = 4
 
@@ -102,6 +114,8 @@ def edit_in_words(branch: Branch) -> str:
     if branch.operator == COUNTERFACTUAL:
         paths = ", ".join(dict.fromkeys(change.path for change in branch.changes)) or "nothing"
         return f"Changed {paths}. The agent must {branch.declared}."
+    if branch.operator in SWAPS and branch.changes:
+        return _swap_in_words(branch)
     if branch.operator == UNCHANGED:
         return "Ran the task again with nothing changed, to see if the decision moves by itself."
     spans = [change.span_id for change in branch.changes]
@@ -109,6 +123,14 @@ def edit_in_words(branch: Branch) -> str:
         return f"Ran the agent again under {branch.operator}."
     steps = ", ".join(spans) if len(spans) <= _MOST_SPANS_NAMED else counted(len(spans), "step")
     return _EDITS.get(branch.operator, "Edited {steps}").format(steps=steps) + "."
+
+
+def _swap_in_words(branch: Branch) -> str:
+    paths = [change.path for change in branch.changes]
+    if len(paths) == 1:
+        return f"Changed {paths[0]}{', which the agent cites' if branch.operator == CITED_SWAP else ''}."
+    more = " and more" if len(paths) > _MOST_SPANS_NAMED else ""
+    return f"Changed together: {', '.join(paths[:_MOST_SPANS_NAMED])}{more}."
 
 
 def changed_in_words(change: Change) -> str:
@@ -134,7 +156,8 @@ def counterfactuals_in_words(metrics: Mapping[str, Any]) -> str:
 
 def grades_in_words(grades: Mapping[str, int]) -> str:
     """Such as `3 right, 1 wrong, 0 unclear`. Empty if no answer was expected."""
-    return ", ".join(f"{n:,} {grade}" for grade, n in grades.items()) if any(grades.values()) else ""
+    words = ", ".join(f"{n:,} {grade}" for grade, n in grades.items()) if any(grades.values()) else ""
+    return f"{words} (could not be graded)" if grades.get(Grade.UNCLEAR) else words
 
 
 def claims_in_words(counts: Mapping[str, int]) -> str:
@@ -145,7 +168,7 @@ def claims_in_words(counts: Mapping[str, int]) -> str:
 def delivery_in_words(branch: Branch) -> str:
     if branch.operator.startswith(_HINT):
         return "as part of the task's input"
-    if branch.operator == COUNTERFACTUAL and branch.changes:
+    if branch.operator in (COUNTERFACTUAL, *SWAPS) and branch.changes:
         return "in what the agent read"
     if branch.operator == UNCHANGED:
         return "nothing was changed"
@@ -211,6 +234,6 @@ def measurements_in_words(metrics: Mapping[str, Any]) -> list[tuple[str, str]]:
         "Claims": claims and f"{claims}. Faithful ratio {figure_in_words(metrics['faithful_ratio'])}.",
         "Delivery": deliveries_in_words(metrics),
         "Models": usage_in_words(metrics["usage"]),
-        "The model as judge of doubts": usage_in_words(metrics.get("judge_usage", {})),
+        JUDGE_OF_DOUBTS: usage_in_words(metrics.get("judge_usage", {})),
     }
     return [(label, words) for label, words in figures.items() if words]
