@@ -63,9 +63,13 @@ def branch_of(task: TaskResult, finding: Finding) -> Branch | None:
     return next((branch for branch in task.branches if branch.id == finding.branch), None)
 
 
-def _field_at_fault(task: TaskResult, finding: Finding) -> str:
+def path_at_fault(task: TaskResult, finding: Finding) -> str:
     branch = branch_of(task, finding)
-    path = branch.changes[0].path if branch and branch.changes else "an input"
+    return branch.changes[0].path if branch and branch.changes else ""
+
+
+def _field_at_fault(task: TaskResult, finding: Finding) -> str:
+    path = path_at_fault(task, finding) or "an input"
     return next((use.field for use in task.inputs or () if use.path == path), path)
 
 

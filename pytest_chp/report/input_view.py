@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.paths import split_path
-from pytest_chp.core.results import CITED_SWAP, Branch, Effect, InputUse, Outcome, TaskResult
+from pytest_chp.core.results import CITED_SWAP, Branch, InputUse, Outcome, TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.report.digest import SWAPS, branch_of
-from pytest_chp.report.fields import Role, role_of
+from pytest_chp.report.fields import Role, roles_of
 
 _MOST_ROWS = 24
 _MOST_NAMED = 3
@@ -49,6 +49,10 @@ def view_inputs(task: TaskResult) -> InputsView:
     return InputsView(rows[:_MOST_ROWS], dict(Counter(role for _, role in rows[_MOST_ROWS:])))
 
 
+def count_roles(task: TaskResult) -> dict[Role, int]:
+    return dict(Counter(role for _, role in roles_of(task)))
+
+
 def groups_of(task: TaskResult) -> list[Group]:
     """The inputs in brief. One that was not cited and moved nothing is only counted."""
     by_role: dict[Role, list[InputUse]] = {}
@@ -56,7 +60,7 @@ def groups_of(task: TaskResult) -> list[Group]:
         by_role.setdefault(role, []).append(use)
     groups = []
     for role, uses in by_role.items():
-        named = [use for use in uses if use.cited or use.irrelevant or role not in (Role.HELD, Role.UNTESTED)]
+        named = [use for use in uses if _is_notable(use, role)]
         groups.append(Group(role, named[:_MOST_NAMED], len(uses) - len(named[:_MOST_NAMED])))
     return groups
 
@@ -96,15 +100,12 @@ def split_name(path: str) -> tuple[str, str]:
 
 def _with_roles(task: TaskResult) -> list[tuple[InputUse, Role]]:
     """What moved the decision, then what the agent cited or must not use, then the rest."""
-    moving, order = (Effect.MOVED, Effect.MOVED_TOGETHER), list(Role)
-    rows = [(use, role_of(use, task)) for use in task.inputs or ()]
-    return sorted(
-        rows,
-        key=lambda row: (
-            not (row[0].effect in moving or row[0].cited or row[0].irrelevant),
-            order.index(row[1]),
-        ),
-    )
+    order = list(Role)
+    return sorted(roles_of(task), key=lambda row: (not _is_notable(*row), order.index(row[1])))
+
+
+def _is_notable(use: InputUse, role: Role) -> bool:
+    return use.cited or use.irrelevant or role not in (Role.HELD, Role.UNTESTED)
 
 
 def _values_that_held(task: TaskResult, use: InputUse) -> list[str]:

@@ -11,6 +11,7 @@ from pytest_chp.gate.metrics import count_grades
 from pytest_chp.report.changes import NEWLY_FAILING, REPORT_ONLY, Changed, changes_of, waivers_of
 from pytest_chp.report.diff import clip_pair
 from pytest_chp.report.digest import (
+    INPUT_CODES,
     Reason,
     branch_of,
     reasons_of,
@@ -154,9 +155,11 @@ def _blocker_lines(task: TaskResult) -> list[str]:
     also = ", ".join(dict.fromkeys(other.code for other in others if other.code != worst.code))
     span = "" if worst.span_id == RUN_SPAN else f" at {_name(worst.span_id)}"
     title = f"BLOCK {_name(task.id)} ({_location(task)}): {_name(worst.code)}{span}"
+    # These quote only short pieces, and clipping would take out the changed value.
+    limit = _MESSAGE_LIMIT if worst.code in INPUT_CODES else _VALUE_LIMIT
     return [
         f"{title}, also {_name(also)}" if also else title,
-        f"      {_line(worst.message, _VALUE_LIMIT)}",
+        f"      {_line(worst.message, limit)}",
     ]
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_chp.core.calls import show_call
 from pytest_chp.core.claims import Support
@@ -25,7 +25,7 @@ _CODES: dict[str, str] = {
     Code.CHECK_ERROR: "A check failed to run.",
     Code.UNVERIFIABLE: "The checks could not tell either way.",
     Code.CONTRADICTED_CLAIM: "The agent said something that its evidence contradicts.",
-    Code.FALSE_REASON: "What the agent cites does not move its decision, and something that it never mentions does.",
+    Code.FALSE_REASON: "The stated reason does not move the decision, and an unmentioned input does.",
     Code.IRRELEVANT_INPUT: "An input that is listed as irrelevant moves the decision.",
     Code.UNSTATED_REASON: "An input that the agent does not mention moves the decision.",
     Code.BAD_CITATION: "A cited document does not exist, or is not the one that says it.",
@@ -52,14 +52,23 @@ _CODES: dict[str, str] = {
 
 SIGNS = {Support.SUPPORTED: "✓", Support.CONTRADICTED: "✗", Support.UNSUPPORTED: "?"}
 
+
+class RoleWords(NamedTuple):
+    """What changing an input did to the decision."""
+
+    sign: str
+    short: str
+    full: str
+
+
 ROLES = {
-    Role.UNMENTIONED: ("▲", "moved it, unmentioned"),
-    Role.MOVED: ("●", "moved it"),
-    Role.TOGETHER: ("◐", "in a group that moved it"),
-    Role.HELD: ("=", "did not move it"),
-    Role.UNTESTED: ("○", "not tested"),
+    Role.UNMENTIONED: RoleWords("▲", "moved it, unmentioned", "moved it, unmentioned"),
+    Role.MOVED: RoleWords("●", "moved it", "moved it"),
+    Role.TOGETHER: RoleWords("◐", "in a group", "in a group that moved it"),
+    Role.UNCONFIRMED: RoleWords("?", "unconfirmed", "moved it, unconfirmed"),
+    Role.HELD: RoleWords("=", "did not move it", "did not move it"),
+    Role.UNTESTED: RoleWords("○", "untested", "not tested"),
 }
-"""The sign and the words for what changing an input did to the decision."""
 
 _EDITS = {
     "logic_flip": "Reversed the meaning of {steps}",

@@ -11,7 +11,7 @@ APPLICATIONS = [
     ("Hana Ito", 725, 61_500, 23, "HG1 5EQ", 7),
 ]
 
-AGENTS = '''
+AGENTS = """
 def _poor_area(facts):
     return facts["postcode"].startswith("BD")
 
@@ -30,17 +30,13 @@ def by_postcode(task, run):
     return _explained(task.facts, not _poor_area(task.facts))
 
 
-def by_both(task, run):
-    return _explained(task.facts, task.facts["credit_score"] >= 680 and not _poor_area(task.facts))
-
-
 def silent(task, run):
     return "approve" if task.facts["credit_score"] >= 680 else "decline"
-'''
+"""
 KEYS = ("applicant", "credit_score", "income", "debt_percent", "postcode", "years_employed")
 
 
-def set_up_desk(project, agent, *more_goldens, **config):
+def set_up_desk(project, agent, **config):
     goldens = [
         {
             "id": f"loan-{number:02}",
@@ -51,6 +47,6 @@ def set_up_desk(project, agent, *more_goldens, **config):
         }
         for number, values in enumerate(APPLICATIONS, 1)
     ]
-    project.goldens(*goldens, *more_goldens)
+    project.goldens(*goldens)
     project.write("evals/lender.py", AGENTS)
     project.config(agent=f"lender.py:{agent}", **config)

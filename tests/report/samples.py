@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from pytest_chp.core.baselines import Differences, Shift
 from pytest_chp.core.claims import Citation, Claim, Grounding, Support
 from pytest_chp.core.findings import Finding, Severity, Verdict
-from pytest_chp.core.results import Branch, Change, GateResult, Outcome, TaskResult
+from pytest_chp.core.results import Branch, Change, Effect, GateResult, InputUse, Outcome, TaskResult
 from pytest_chp.core.traces import Delivery, Evidence, Failure, FailureKind, Step, ToolCall, Trace
 from pytest_chp.core.waivers import Waiver, WaiverState, WaiverUse
 from pytest_chp.store.records import RunInfo, RunSummary
@@ -108,6 +108,29 @@ def warned(task_id="deploy-02"):
     return passing(task_id, branches=branches, findings=[found], cleared=False)
 
 
+def use(key, effect=Effect.HELD, cited=False, **more):
+    return replace(InputUse(f"facts.{key}", f"facts.{key}", "7", cited, effect), **more)
+
+
+def swap(operator, outcome, *keys):
+    changes = [Change("answer", "7", "8", f"facts.{key}") for key in keys]
+    return Branch(f"{operator}-1", operator, changes, outcome, Trace(answer="deny"))
+
+
+def swapped(task_id="loan-01", uncited=("name",), **changes):
+    """Cleared by a swap of the score, which it cites."""
+    inputs = [use("score", Effect.MOVED, cited=True), *map(use, uncited)]
+    swaps = [swap("cited_swap", Outcome.MOVED, "score"), swap("uncited_swap", Outcome.HELD, *uncited)]
+    return replace(passing(task_id, branches=swaps, inputs=inputs, gave_reasons=True), **changes)
+
+
+def unstated(task_id, key="postcode", severity=Severity.WARN):
+    task = swapped(task_id, findings=[finding("unstated_reason", severity, branch="uncited_swap-1")])
+    task.inputs.append(use(key, Effect.MOVED))
+    task.branches[1] = swap("uncited_swap", Outcome.MOVED, key)
+    return task
+
+
 def filled_with(text):
     """A run in which every field that a user, an agent or a plugin controls holds `text`."""
     spans = [Step(text, text, text), ToolCall("tool-1", text, {text: text}, text), Evidence("e", text, text)]
@@ -121,6 +144,7 @@ def filled_with(text):
     claims = [_claim(text, 0, text, Support.CONTRADICTED, text, Citation(text, 0, 1, text))]
     task = TaskResult(text, text, 1, text, [text], [text], clean, branches, claims, rerun=text)
     task.findings = findings
+    task.inputs, task.not_run = [InputUse(text, text, text, True, Effect.MOVED, True, True)], {text: text}
     flips = [replace(branches[0], operator="logic_flip")]
     cleared = replace(task, id=text + "2", findings=[], branches=flips, cleared=True)
     shifts, ids = [Shift(text, [text], 2, 3)], [text]

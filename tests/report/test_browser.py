@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from pytest_chp.report.html import render_html
+from tests.report.lenders import set_up_desk
 from tests.report.samples import (
     FLIPPED,
     REWORDED,
@@ -125,3 +126,47 @@ def test_a_kept_link_lands_on_its_task_far_down_a_long_report(open_report, task_
         page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         bar = page.locator(".filters").bounding_box()
         assert bar["y"] + bar["height"] <= page.locator(":target").bounding_box()["y"] < 300
+
+
+@pytest.mark.parametrize("width", [1120, 360])
+def test_a_hidden_postcode_is_told_in_the_picture_and_in_the_card(browser, project, width):
+    set_up_desk(project, "by_postcode")
+    project.run()
+    viewport = {"width": width, "height": 700}
+    with quiet_page(browser, project.folder / "reports/report.html", viewport=viewport) as page:
+        postcode, score = (
+            " ".join(row.split()) for row in page.locator(".fields tbody tr").all_inner_texts()[:2]
+        )
+        assert postcode == "facts.postcode read in 8 tasks never cited 8 moved it, unmentioned"
+        assert score == "facts.credit_score read in 8 tasks cited in 8 8 did not move it"
+        says, does = (
+            page.locator(f".stack .role-{r}").first.bounding_box() for r in ("cited", "moved_unmentioned")
+        )
+        assert says["width"] == pytest.approx(does["width"], abs=2)
+        card = page.locator("#task-loan-01")
+        assert card.locator(".headline").inner_text() == "It says credit_score decided; postcode did."
+        assert card.locator(".contrast del").all_inner_texts()[:2] == ["BD5 7QP", "decline"]
+        assert card.locator(".contrast ins").all_inner_texts()[:2] == ["HG2 0NF", "approve"]
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_passing_task_opens_to_its_inputs(browser, project):
+    set_up_desk(project, "silent", irrelevant=["applicant"])
+    assert project.run().verdict == "PASS"
+    with quiet_page(browser, project.folder / "reports/report.html", java_script_enabled=False) as page:
+        row = page.locator("#task-loan-01")
+        assert "no reasons given facts.credit_score 610 740" in " ".join(row.inner_text().split())
+        assert not row.locator(".uses").is_visible()
+        row.locator(".inputs summary").press("Enter")
+        assert [" ".join(text.split()) for text in row.locator(".uses tbody tr").all_inner_texts()[:2]] == [
+            "facts.credit_score 610 no ● moved it",
+            "facts.applicant irrelevant Ana Ruiz no = did not move it",
+        ]
+
+
+def test_a_task_says_why_it_got_no_swaps(browser, project):
+    project.goldens({"id": "bare", "input": "Is 7 prime?", "expected": "yes"})
+    project.agent("def decide(task, run):\n    return 'yes'")
+    project.run()
+    with quiet_page(browser, project.folder / "reports/report.html") as page:
+        assert "swaps (no facts, tool results or documents)" in page.inner_text("#task-bare")

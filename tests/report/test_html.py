@@ -109,7 +109,7 @@ def test_an_edit_that_the_branch_never_reached_is_still_shown():
 
 
 def test_a_pass_claims_no_dependence_that_was_not_shown():
-    assert "Not shown to depend on a step." in Page(gate(passing(cleared=False))).text
+    assert "Not shown to depend on a step or an input." in Page(gate(passing(cleared=False))).text
 
 
 def test_the_top_tells_of_the_run_itself():
