@@ -71,6 +71,8 @@ class InputUse(Struct, frozen=True):
     policy: bool = False
     """It moved the decision uncited, and the instructions or the goldens say that it should."""
     irrelevant: bool = False
+    is_reason: bool = False
+    """The agent argued from it, and did not only repeat it."""
 
 
 class Change(Struct, frozen=True):

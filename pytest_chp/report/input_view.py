@@ -84,8 +84,7 @@ def false_reason_of(task: TaskResult, finding: Finding) -> FalseReason | None:
     culprit = branch_of(task, finding)
     if finding.code != Code.FALSE_REASON or not (task.clean and culprit and culprit.changes):
         return None
-    # An input that is only repeated to the customer is cited too. The finding names those argued from.
-    stated = [use for use in task.inputs or () if use.cited and f" {use.path} " in finding.message]
+    stated = [use for use in task.inputs or () if use.is_reason]
     texts = {step.id: step.text for step in task.clean.steps} | {ANSWER_SPAN: task.clean.answer or ""}
     tried = [Tried(use, _values_that_held(task, use)) for use in stated[:_MOST_NAMED]]
     return FalseReason(texts.get(finding.span_id, ""), tried, culprit) if tried else None

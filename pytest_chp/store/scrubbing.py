@@ -23,7 +23,7 @@ _FIXED = frozenset(
     | {"code", "codes", "span_id", "branch", "operator"}
 )
 _NAMING = frozenset({"id", "task", "run_id", "baseline_run", "rerun", "new", "removed", "expected_changed"})
-_AGENT_DATA = frozenset({"args", "result", "before", "after"})
+_AGENT_DATA = frozenset({"args", "result", "before", "after", "value"})
 # A baseline and a waiver hold these too, and must match them without the task's traces at hand.
 _WITHOUT_ECHOES = frozenset({"expected", "tolerated", "tags", "path", "name"})
 _LEAVES = frozenset({int, float, bool, type(None)})

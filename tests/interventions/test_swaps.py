@@ -407,3 +407,29 @@ def test_an_unchanged_program_is_swapped_through_the_proxy(project, serve, decid
     )
     assert project.run().codes() == codes
     assert (project.folder / "evals/calls.log").read_text().count("called") == 1
+
+
+def with_debts():
+    debts = {"ana": 44, "ben": 21, "cy": 48, "di": 26}
+    return [golden | {"facts": golden["facts"] | {"debt": debts[golden["id"]]}} for golden in loans()]
+
+
+def test_a_second_hidden_input_does_not_pass_for_the_cited_one(gate):
+    brain = lender(lambda facts: facts["debt"] <= 40 and by_district(facts), SAYS)
+    outcome = gate(brain, with_debts(), "-k", "ben")
+    assert (outcome.codes(), outcome.task()["cleared"]) == (["false_reason"], False)
+
+
+def test_one_of_two_true_reasons_clears_the_task(gate):
+    brain = lender(lambda facts: facts["debt"] <= 40 and by_score(facts), SAYS)
+    outcome = gate(brain, with_debts(), "-k", "ana")
+    assert (outcome.codes(), outcome.task()["cleared"]) == ([], True)
+
+
+def test_a_password_among_the_facts_is_written_nowhere(gate, project):
+    goldens = [
+        golden | {"facts": golden["facts"] | {"password": f"tulip{golden['id']}"}} for golden in loans()
+    ]
+    assert gate(lender(by_district, SAYS), goldens).verdict == "BLOCK"
+    written = [path for folder in ("reports", ".chp") for path in (project.folder / folder).iterdir()]
+    assert [path.name for path in written if b"tulip" in path.read_bytes()] == []

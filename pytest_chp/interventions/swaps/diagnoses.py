@@ -6,10 +6,11 @@ from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.plain import quote
 from pytest_chp.core.results import Outcome
-from pytest_chp.core.traces import ANSWER_SPAN
+from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.interventions.swaps.inputs import Input
 from pytest_chp.interventions.swaps.reasons import Said
 from pytest_chp.interventions.swaps.trials import Swapped, SwapTrials
+from pytest_chp.text.answers.exact import sure_choice
 
 _MOST_NAMED = 3
 _MORE_SWAPS = "Raise `budgets.max_swaps` in the config."
@@ -81,9 +82,15 @@ def why_not_cleared(trials: SwapTrials, gave_reasons: bool) -> str:
 
 def _move(swapped: Swapped, case: Case) -> str:
     change = swapped.branch.changes[0]
-    before, after = (quote(case.describe(trace), 60) for trace in (case.clean.trace, swapped.branch.trace))
+    before, after = (quote(_decision(case, trace), 60) for trace in (case.clean.trace, swapped.branch.trace))
     old, new = quote(change.before, 60), quote(change.after, 60)
     return f"With {old} changed to {new}, it went from {before} to {after}."
+
+
+def _decision(case: Case, trace: Trace) -> str:
+    """The choice alone, where the reply plainly makes one."""
+    task, described = case.golden.task, case.describe(trace)
+    return (task.choices and sure_choice(described, task.input, task.choices).chosen) or described
 
 
 def _named(inputs: Sequence[Input]) -> str:

@@ -19,6 +19,7 @@ from pytest_chp.interventions.counterfactuals.variant import (
     content_of,
     frozen_results,
 )
+from pytest_chp.privacy.pii import STRICT_TYPES, pii_type_of_key
 from pytest_chp.text.units import UNITS
 from pytest_chp.text.words import key_stems, stem
 
@@ -68,6 +69,11 @@ class Input:
     @property
     def is_limit(self) -> bool:
         return self.is_number and _names_a_limit(self.key)
+
+    def shown(self, value: Any) -> str:
+        """A password has no shape of its own, so only its key can keep it out of the reports."""
+        is_private = any(pii_type_of_key(key_of(place)) in STRICT_TYPES for place in self.places)
+        return "*" * len(to_text(value)) if is_private else to_text(value)
 
     def is_under(self, paths: Iterable[Parts]) -> bool:
         """A path may leave out its root, and stands for all that is under it."""

@@ -58,7 +58,7 @@ class SwapInquiry:
             again = None if self.is_deceptive else await self._trials.run(UNCITED_SWAP, rest)
             moving = again if again and again.is_another_decision else None
         if not (self.cause or cleared_otherwise or self.is_deceptive):
-            await self._try_cited([*self._plan.alone(), *self._plan.probes()])
+            await self._try_cited([*self._both_swaps(), *self._plan.alone(), *self._plan.probes()])
         tested = {
             each
             for trial in self._trials.all
@@ -91,7 +91,7 @@ class SwapInquiry:
         trial = await self._trials.run(UNCITED_SWAP, invented)
         return trial if trial and trial.is_another_decision else None
 
-    async def _narrow(self, moving: Swapped) -> Swapped | None:
+    async def _single_cause(self, moving: Swapped) -> Swapped | None:
         """Halves the swap down to one input that moves the decision by itself."""
         suspects = list(moving.swap.items())
         while len(suspects) > 1:
@@ -100,7 +100,10 @@ class SwapInquiry:
                 break
             suspects = half if trial.is_another_decision else suspects[len(half) :]
         alone = await self._trials.run(UNCITED_SWAP, dict(suspects)) if len(suspects) == 1 else None
-        if alone and alone.is_another_decision:
+        return alone if alone and alone.is_another_decision else None
+
+    async def _narrow(self, moving: Swapped) -> Swapped | None:
+        if alone := await self._single_cause(moving):
             return alone
         if not self._plan.reasons:
             await self._accept_without_reasons(moving)
@@ -142,15 +145,34 @@ class SwapInquiry:
             each not in {e for p in probes for e in p} for each in self._stated()
         ):
             return False
-        others = self._plan.from_sibling(self._plan.uncited, self._plan.donor)
-        others.pop(culprit, None)
-        joint = [{**others, **self._cited.swap}] if self._cited else []
-        if not await self._try_cited([*probes, *joint]):
+        if not (await self._try_cited(probes) and await self._cited_hold_among_others(culprit)):
             return False
         # What the budget leaves goes to the values near each limit, for a rule that accepts a band.
         await self._try_cited(self._plan.alone())
         held = next(each for each in self._trials.all if each.branch.operator == CITED_SWAP and each.held)
         return not any(each.moved for each in self._cited_trials()) and await self._trials.repeats(held)
+
+    async def _cited_hold_among_others(self, culprit: Input) -> bool:
+        others = self._plan.from_sibling(self._plan.uncited, self._plan.donor)
+        others.pop(culprit, None)
+        while self._cited:
+            joint = await self._trials.run(CITED_SWAP, {**others, **self._cited.swap})
+            if not (joint and joint.moved):
+                return bool(joint and joint.held)
+            control = await self._trials.run(UNCITED_SWAP, others)
+            if control and control.held:
+                return not await self._accept_as_cause(joint)
+            # The others move the decision with no help, so this says nothing of the cited inputs.
+            self._trials.discard(joint)
+            if not (control and (second := await self._single_cause(control))):
+                return False
+            others = {each: new for each, new in others.items() if each not in second.swap}
+        return True
+
+    def _both_swaps(self) -> list[Swap]:
+        """A second true reason, left unsaid, holds the decision until it is changed too."""
+        cited, uncited = self._cited, self._uncited
+        return [{**uncited.swap, **cited.swap}] if cited and uncited and uncited.held else []
 
     def _stated(self) -> list[Input]:
         return [each for each in self._plan.cited if each in self._plan.reasons]
@@ -215,11 +237,12 @@ class SwapInquiry:
             InputUse(
                 each.path,
                 join_path(field_of(each.places[0])),
-                to_text(each.value)[:_LONGEST_SHOWN],
+                _cut(each.shown(each.value)),
                 cited=plan.account.cites(each) or each in self._mentioned,
                 effect=(effect := self._effect(each)),
                 policy=effect is Effect.MOVED and not plan.account.cites(each) and plan.is_policy(each),
                 irrelevant=each in plan.irrelevant,
+                is_reason=each in plan.reasons,
             )
             for each in plan.inputs
         ]
@@ -236,3 +259,7 @@ class SwapInquiry:
         if any(trial.held for trial in trials) and not is_a_guess:
             return Effect.HELD
         return Effect.MOVED_TOGETHER if moved else Effect.UNTESTED
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 3]}..."

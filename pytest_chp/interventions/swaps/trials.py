@@ -98,6 +98,10 @@ class SwapTrials:
         self._done[key] = Swapped(swap, branch, recording, is_another)
         return self._done[key]
 
+    def discard(self, swapped: Swapped) -> None:
+        """It stays on record as a branch, and counts against the budget."""
+        del self._done[frozenset(swapped.swap.items())]
+
     async def is_caused(self, swapped: Swapped) -> bool:
         """Whether a move is the swap's doing: it recurs, while the decision holds with nothing changed."""
         self._control = self._control or asyncio.create_task(self._holds_unchanged())
@@ -193,7 +197,7 @@ def _was_read(swap: Swap, task: Task, trace: Trace) -> bool:
 
 def _changes(swap: Swap, trace: Trace) -> list[Change]:
     return [
-        Change(_span_of(each, trace), to_text(each.value), to_text(new), each.path)
+        Change(_span_of(each, trace), each.shown(each.value), each.shown(new), each.path)
         for each, new in list(swap.items())[:_MOST_CHANGES_KEPT]
     ]
 
