@@ -1,13 +1,14 @@
-"""The amounts, dates and times in an answer, and whether two are the same."""
+"""Whether two values are one answer. `text.values` finds them; this adds what an amount counts."""
 
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from pytest_chp.text.clock import clock_readings
-from pytest_chp.text.dates import Date, find_dates, same_date
+from pytest_chp.text.dates import Date, same_date
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.quantities import Quantity, find_quantities, same_amount
+from pytest_chp.text.values import Kind, find_values
+from pytest_chp.text.values import Value as Found
 from pytest_chp.text.words import FILLERS, stem, word_set
 
 
@@ -35,12 +36,10 @@ class Time:
 
 Value = Amount | Date | Time
 
-_CLOCK = lazy_pattern(
-    r"(?<![\d:.])(?P<hour>[012]?\d)(?::(?P<minute>[0-5]\d)(?![:\d])|(?= ?[ap]\.?m\b))"
-    r"(?: ?(?P<half>[ap])(?:m\b|\.m\b\.?))?|\b(?P<named>noon|midnight)\b",
-    re.I,
-)
-_NOON = 12 * 60
+_NAMED_TIMES = {"noon": 12 * 60, "midnight": 0}
+_NAMED_TIME = lazy_pattern(r"(?a)\b(?:noon|midnight)\b", re.I)
+_NO_TIME_OF_DAY = lazy_pattern(r":\d\b|:\d\d:(?!00)")
+"""A score such as 1:0, or a time with seconds, which `minutes` does not hold."""
 _PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
 _PERIODS |= dict.fromkeys(("yearly", "annually"), "year")
 _RATE = rf"(?: (?P<adverb>{'|'.join(_PERIODS)})|(?: an? | per | each | every | ?/ ?)(?P<period>[a-z]+))\b"
@@ -48,17 +47,22 @@ _AFTER_A_NUMBER = lazy_pattern(rf"(?:st|nd|rd|th|°)?(?:[ -](?!per )(?P<thing>[a
 _THING = lazy_pattern(r"(?:st|nd|rd|th|°)?(?:[ -](?P<thing>[^\W\d]+))?")
 _NO_THING = FILLERS | word_set("in on at by from as and or but so because more less left now than")
 _BEFORE_A_YEAR = lazy_pattern(r"(?i)(?:\b(?:in|of|since|from|until|to|the|an?) |\()$")
+_BEFORE_A_REFERENCE = lazy_pattern(r"(?i)(?:#|[a-z]-|\b(?:source|section|document|passage|note):? )$")
 _JOINT = lazy_pattern(r",? ?(?:and )?")
 
 
 def values_in(text: str) -> list[Value]:
-    taken: list[Value] = [*find_dates(text)]
-    taken += [time for clock in _CLOCK.finditer(text) if _is_free(time := _time(clock), taken)]
-    quantities = [quantity for quantity in find_quantities(text) if _is_free(quantity, taken)]
-    amounts = [
-        _amount(text, quantity) for quantity in _summed(text, quantities) if _is_a_number(text, quantity)
-    ]
-    return sorted([*taken, *amounts], key=lambda value: value.start)
+    named = _NAMED_TIME.finditer(text)
+    values: list[Value] = [Time(*time.span(), frozenset([_NAMED_TIMES[time[0].lower()]])) for time in named]
+    others = [found for found in find_values(text) if found.kind is not Kind.NUMBER]
+    for found in others:
+        if found.kind is Kind.DATE:
+            values.append(Date(found.start, found.end, found.days))
+        elif found.kind is Kind.TIME and not _NO_TIME_OF_DAY.search(found.text):
+            values.append(Time(found.start, found.end, frozenset(found.minutes)))
+    quantities = [q for q in find_quantities(text) if all(_leaves_free(found, q) for found in others)]
+    values += [_amount(text, q) for q in _summed(text, quantities) if _is_a_number(text, q)]
+    return sorted(values, key=lambda value: value.start)
 
 
 def is_comparable(a: Value, b: Value) -> bool:
@@ -116,23 +120,19 @@ def _year(value: Value) -> int | None:
     )
 
 
-def _is_free(value: Quantity | Time, taken: list[Value]) -> bool:
-    return all(value.end <= other.start or other.end <= value.start for other in taken)
+def _leaves_free(found: Found, quantity: Quantity) -> bool:
+    """A long run of digits may be an identifier in a claim, but in an answer it is a number."""
+    is_within = quantity.start <= found.start and found.end <= quantity.end
+    return (is_within and found.kind is Kind.ID) or found.end <= quantity.start or quantity.end <= found.start
 
 
 def _is_a_number(text: str, quantity: Quantity) -> bool:
-    """Not the end of "ORD-12" or "#12", nor "1980s", nor the pronoun "one"."""
-    before, after = text[max(0, quantity.start - 8) : quantity.start], text[quantity.end : quantity.end + 3]
+    """Not "#12" or "section 12", nor "1980s", nor the pronoun "one"."""
+    before, after = text[max(0, quantity.start - 10) : quantity.start], text[quantity.end : quantity.end + 3]
     if text[quantity.start : quantity.end].lower() == "one":
         return after != " of" and not re.search(r"(?i)\b(?:the|this|that|no|each|which) $", before)
     is_a_decade = re.fullmatch(r"[12]\d\d0s", text[quantity.start : quantity.end])
-    return not (is_a_decade or re.search(r"(?:#|[A-Za-z]-)$", before))
-
-
-def _time(clock: re.Match[str]) -> Time:
-    if clock["named"]:
-        return Time(*clock.span(), frozenset([_NOON if clock["named"].lower() == "noon" else 0]))
-    return Time(*clock.span(), frozenset(clock_readings(clock["hour"], clock["minute"], clock["half"])))
+    return not (is_a_decade or _BEFORE_A_REFERENCE.search(before))
 
 
 def _amount(text: str, quantity: Quantity) -> Amount:
