@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from itertools import takewhile
 
 from pytest_chp.text.answers.decision_words import Sense, Vocabulary, families
 from pytest_chp.text.answers.questions import is_english_reply
@@ -27,6 +28,12 @@ _BESIDE_A_LONE_WORD = FILLERS | word_set("absolutely definitely certainly indeed
 _WHAT_IS_DECIDED = frozenset(
     content_stems("request refund claim application loan order transaction case return status not can able")
 )
+_SUBJECTS = (_WHAT_IS_DECIDED - {"not", "can", "able"}).union(
+    content_stems("answer decision verdict recommendation applicant customer release change purchase")
+)
+_COPULAS = word_set("is are was were be been has have")
+_ENDS_AN_OBJECT = word_set("for of on in at to by with under per from and as is was rather now today")
+_NAMES_NOTHING = FILLERS | NEGATORS | word_set("one can must should would could there usd")
 _GOING = word_set("approve deploy")
 _STOPPING = word_set("deny escalate hold")
 # More than this is a runaway list, not a decision; the cap also bounds the work.
@@ -61,11 +68,12 @@ def read_decision(text: str, question: str | None, vocabulary: Vocabulary) -> De
     mentions = mentions_in(text, vocabulary)
     if not is_english_reply(text, question, [(m.start, m.end) for m in mentions], _WHAT_IS_DECIDED):
         return Decision()
-    ruled_out = {mention.label for mention in mentions if mention.negated and mention.is_sure}
+    firm = [m for m in mentions if m.is_sure and _is_about_the_request(text, m, question)]
+    ruled_out = {mention.label for mention in firm if mention.negated}
     if (going := vocabulary.senses.get(content_stems("approve"))) and declines(text, question):
         ruled_out |= set() if going.negated else {going.label}
     named = {mention.label for mention in mentions if not mention.negated}
-    sure = [mention for mention in mentions if mention.is_sure and not mention.negated]
+    sure = [mention for mention in firm if not mention.negated]
     if sure and len(named) == 1:
         disputed = ruled_out | {mention.label for mention in mentions if mention.negated}
         return (
@@ -174,13 +182,27 @@ def _is_a_topic(text: str, start: int, end: int) -> bool:
         after and after[0].endswith("s") and after[0] not in _NO_PLURAL
     ):
         return True
-    if word.endswith("ed"):
+    if word.endswith("ed") and not word.endswith("eed"):
         return bool(_NOT_THIS_CASE.intersection(before) or _PREPOSITIONS.intersection(before[-1:]))
     if word.endswith(_NOUN_ENDINGS):
         return not (_is_alone(text, start, end) or before[-1:] in (("am",), ("m",), ("re",)))
     # A bare verb decides as a command, or after "I" or "we" and a few such words as "must" and "happy to".
     subject = max((n + 1 for n, each in enumerate(before) if each in ("i", "we")), default=0)
     return before == ("to",) or not _BEFORE_A_DECISION.issuperset(before[subject:])
+
+
+def _is_about_the_request(text: str, mention: Mention, question: str | None) -> bool:
+    """ "Accept our apologies" and "your card was declined" decide something else."""
+    clause, word = clause_at(text, mention.start), text[mention.start : mention.end].lower()
+    before, after = words_of(text[clause.start : mention.start]), words_of(text[mention.end : clause.end])
+    if not (mention.is_indirect or _is_a_verb(word)):
+        # In "your billing address is fine" the category only describes the subject.
+        return len(after) < 2 or after[0] in FILLERS or after[1] not in _COPULAS
+    copula = next((n for n, each in enumerate(before) if each in _COPULAS), 0)
+    subject = () if {"i", "we"}.intersection(before) else before[:copula]
+    thing = subject or tuple(takewhile(lambda each: each not in _ENDS_AN_OBJECT, after))
+    stems = {stem(each) for each in thing if each.isalpha() and each not in _NAMES_NOTHING}
+    return not stems or not stems.isdisjoint(_SUBJECTS.union(content_stems(question or "")))
 
 
 def _is_a_verb(word: str) -> bool:

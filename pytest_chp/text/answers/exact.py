@@ -32,8 +32,9 @@ from pytest_chp.text.answers.mathematics import is_mathematics, same_mathematics
 from pytest_chp.text.answers.names import gives_name
 from pytest_chp.text.answers.options import bare_letters, listed_options
 from pytest_chp.text.answers.questions import FACTUAL, asked_for, asks_for_order, english_stems
-from pytest_chp.text.answers.refusals import does_not_know, may_mean_no_answer, will_not_help
+from pytest_chp.text.answers.refusals import admits_a_gap, does_not_know, may_mean_no_answer, will_not_help
 from pytest_chp.text.answers.values import values_in
+from pytest_chp.text.language import is_english
 from pytest_chp.text.markup import without_citations, without_markup
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.words import content_stems
@@ -46,6 +47,7 @@ _LONGEST_CACHED = 2_000
 _LONGEST_JSON = 1_000_000
 _DEEPEST_WRAPPING = 4
 _INTEGER = lazy_pattern(r"0|-?[1-9][0-9]*")
+_STRUCK_OUT = lazy_pattern(r"~~[^~\n]+~~")
 _MAY_BE_A_NUMBER = lazy_pattern(
     r"few|several|many|some|all|both|couple|pair|single|half|quarter|once|twice|thrice|double|triple|nil|null"
     r"|today|tomorrow|yesterday|\w+day|free|full|empty|fortnight|decade|century"
@@ -96,6 +98,7 @@ def stated(text: str) -> str:
         text = statement.text
     if len(text) > LONGEST_READ:
         return ""
+    text = _STRUCK_OUT.sub("", text)
     text = without_citations(without_markup(without_pleasantries(text.strip()))).strip()
     return re.sub(r"\A([*_])(.+)\1\Z", r"\2", text.removesuffix("."))
 
@@ -186,6 +189,8 @@ def _gives_choice(expected: str, reply: str, question: str | None, choices: Choi
     # A label that is none of the choices is wrong, if it could not stand for any of them.
     if wanted.chosen or given.chosen:
         other = reply if wanted.chosen else expected
+        if not (other.isascii() and is_english(question or "")):
+            return None  # We know no synonyms in that language, not even "yes".
         return False if all(_gives_freely(choice, other, question) is False for choice in choices) else None
     return _gives_freely(expected, reply, question)
 
@@ -211,11 +216,22 @@ def _gives_freely(expected: str, reply: str, question: str | None) -> bool | Non
             return False if is_short and pull_apart(ours, theirs) else None
         return verdicts.pop() if len(verdicts) == 1 else None
     if is_short and not values_in(f"{expected}; {reply}"):
-        # An English decision may come back in the language of the question.
-        is_translated = ours and not (reply.isascii() and (question is None or english_stems(question)))
-        return None if is_translated else same_label(expected, reply, question)
+        return (
+            None
+            if ours and _may_reword_a_decision(reply, question)
+            else same_label(expected, reply, question)
+        )
     readers = (gives_figure,) if ours else (same_list, gives_figure, gives_name, gives_phrase)
-    return next((same for read in readers if (same := read(expected, reply, question)) is not None), None)
+    same = next((same for read in readers if (same := read(expected, reply, question)) is not None), None)
+    return None if same and admits_a_gap(reply) else same
+
+
+def _may_reword_a_decision(label: str, question: str | None) -> bool:
+    """As an idiom ("of course"), as the deed that was asked for ("refunded"), or in another language."""
+    in_english = label.isascii() and (question is None or bool(english_stems(question)))
+    return (
+        not in_english or " " in label or not english_stems(question or "").isdisjoint(content_stems(label))
+    )
 
 
 def _gives_value(expected: str, reply: str, question: str | None) -> bool | None:
@@ -224,7 +240,7 @@ def _gives_value(expected: str, reply: str, question: str | None) -> bool | None
     decided = {decision.chosen for decision in decisions_in(other, question).values()}
     if values_in(other):
         same = gives_figure(expected, reply, question)
-        return None if same and decided & {"deny", "escalate", "hold"} else same
+        return None if same and (decided & {"deny", "escalate", "hold"} or admits_a_gap(reply)) else same
     is_a_word = other.isascii() and other.isalpha() and not _MAY_BE_A_NUMBER.fullmatch(other.lower())
-    is_english = question is None or bool(english_stems(question))
-    return False if is_a_word and is_label(other) and is_english and decided <= {"escalate"} else None
+    in_english = question is None or bool(english_stems(question))
+    return False if is_a_word and is_label(other) and in_english and decided <= {"escalate"} else None

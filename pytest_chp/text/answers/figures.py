@@ -8,6 +8,7 @@ from pytest_chp.text.answers.questions import Asks, asked_for, english_stems, is
 from pytest_chp.text.answers.stance import Stance, clause_at, clauses_of, stance_on
 from pytest_chp.text.answers.values import Amount, Value, is_comparable, same_value, values_in
 from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.values import blanked
 from pytest_chp.text.words import word_set, words_of
 
 _ABOUT = r"(?:(?:in|on|at|about|around|approximately|roughly|exactly|the|[a-z] ?[=≈]) |[(~≈] ?|[a-z]=){0,2}"
@@ -18,11 +19,14 @@ _BOUND = lazy_pattern(
     r"|[<>≤≥≠]=?|!=|\bbetween \S+ and|\d\S* (?:to|through)) ?$",
     re.I,
 )
-_IN_A_FORMULA_BEFORE = lazy_pattern(r"(?:[\d)] ?[-–+*/×÷x^:,]|[\^√±_{]|\\[a-z]+|sqrt\(|\d) ?$")
+_IN_A_FORMULA_BEFORE = lazy_pattern(r"(?:[\d)] ?[-–+*/×÷x^:,]|[\^√±_{]|\+/-|\\[a-z]+|sqrt\(|\d) ?$")
 _IN_A_FORMULA_AFTER = lazy_pattern(r" ?(?:[-–+*/×÷^:]|x |to |through ) ?[$(]?\d|[\w²³^√π+}]|,?\d| \d| ?\\")
 _WORKING = lazy_pattern(r"[$(\d][\d\s$.,%()]{0,40}(?:[-+*/×÷x][\d\s$.,%()]{1,40}){1,12}=")
 _CONCLUSION = lazy_pattern(
     r"(?:^|[.,!\n] ?)(?:so|therefore|thus|hence|in total),? ((?:(?!\. |, so ).)+)\Z", re.I
+)
+_UNREAD_AMOUNT = lazy_pattern(
+    r"\b(?:once|twice|half|double|each|apiece|an? (?:minute|hour|day|week|fortnight|month|year))\b", re.I
 )
 _LONGEST_CONCLUSION = 300
 _DIRECTIONS = word_set("up down more less fewer increase decrease loss gain drop higher lower bc bce")
@@ -77,11 +81,16 @@ def _states(wanted: Value, reply: str, question: str | None) -> bool | None:
     if all(same_value(wanted, value) is False for value in values_in(text) if is_comparable(wanted, value)):
         # Among several counts, the wanted one may be a sum that is left to the reader.
         is_one = not _is_a_count(wanted) or all(same_value(values[0], value) for value in values)
-        return False if values and is_one and all(is_a_point(text, value) for value in values[:1]) else None
+        is_told = values and is_one and is_a_point(text, values[0])
+        return False if is_told and not (_is_a_count(wanted) and _has_an_unread_amount(text)) else None
     if asked_for(question) is Asks.TIME and not _is_a_count(wanted):
         values = _in_first_sentence(text, values)
     agree = all(same_value(wanted, value) for value in values)
     return (agree and any(_is_asserted(text, value) for value in values)) or None
+
+
+def _has_an_unread_amount(text: str) -> bool:
+    return bool(_UNREAD_AMOUNT.search(blanked(text, [(value.start, value.end) for value in values_in(text)])))
 
 
 def _in_first_sentence(text: str, values: list[Value]) -> list[Value]:

@@ -71,6 +71,7 @@ _PLEASANTRY = lazy_pattern(
 )
 _CORRECTION = lazy_pattern(r"\b(?:but|however|wait|actually|correction|instead|second thought)\b", re.I)
 _RETRACTION = lazy_pattern(r"\W{0,8}(?:(?:but |no, )?(?:actually|wait),|correction:|on second thought)", re.I)
+_AFTER_A_LISTED_BOX = lazy_pattern(r"\}[$\\) ]{0,4}(?:,|,? ?and|,? ?or)[$\\( a-z=]{0,8}$")
 _WRAPPED = lazy_pattern(r"([*_$\"“'])((?:(?!\1).)+)(?:\1|”)")
 
 
@@ -133,7 +134,7 @@ def _statements_backwards(reply: str, begin: int, end: int) -> Iterator[tuple[st
         if form == "tag":
             text, start = re.split(r"(?i)</(?:final_)?answer>", rest)[0], match.start()
         elif form == "box":
-            text, start = _braced(rest), _label_above(reply, start)
+            text, start = _boxed(reply[start : match.start()], rest), _label_above(reply, start)
         else:
             text, after = _first_block(rest)
             if form == "weak" and not is_pleasantry(after):
@@ -167,6 +168,13 @@ def _label_above(reply: str, start: int) -> int:
         if match.lastgroup in ("label", "phrase") and not reply[match.end() : start].strip("*_$\\[ \r\n"):
             return _sentence_start(reply, match.start())
     return start
+
+
+def _boxed(before: str, rest: str) -> str:
+    """Boxes that are listed, as two roots are, make one answer."""
+    last = _braced(rest)
+    earlier = [_braced(before[box.end() :]) for box in re.finditer(_FORMS["box"], before)]
+    return ", ".join([*earlier, last]) if last and earlier and _AFTER_A_LISTED_BOX.search(before) else last
 
 
 def _braced(text: str) -> str:

@@ -16,6 +16,7 @@ SameText = Callable[[str, str], bool | None]
 _DECIDING_KEYS = (
     "finalanswer",
     "answer",
+    "finaldecision",
     "decision",
     "verdict",
     "choice",
@@ -27,7 +28,10 @@ _DECIDING_KEYS = (
 _COMMENTARY = word_set(
     "reason reasons reasoning rationale explanation justification thought thoughts confidence"
 )
+_STATES_OF_A_CALL = word_set("ok success succeeded completed done 200")
+"""Such a `status` says that there is an answer, and is not that answer."""
 _FENCED = lazy_pattern(r"```(?:json)?\s(.*?)```", re.S | re.I)
+_NUMBER = lazy_pattern(r"-?[\d.]+")
 _WRAPPERS = _DECIDING_KEYS[:2]
 _DEEPEST = 40
 _LONGEST_LITERAL = 2_000
@@ -51,6 +55,8 @@ def answer_within(value: Structure, other: Structure | None) -> str | None:
         is_flat = other is None and not any(isinstance(item, dict | list) for item in value)
         return ", ".join(map(str, value)) if is_flat else None
     fields = _fields(value)
+    if len(fields) > 1 and str(fields.get("status")).lower() in _STATES_OF_A_CALL:
+        fields = {name: item for name, item in fields.items() if name != "status"}
     key = next((key for key in _DECIDING_KEYS if key in fields), None)
     if isinstance(other, dict):
         return _as_text(fields[key]) if key in _WRAPPERS and key and key not in _fields(other) else None
@@ -66,8 +72,11 @@ def same_literal(a: str, b: str) -> bool | None:
     """Of two texts of which one is a literal in Python's notation, where case and spaces count."""
     ours, theirs = _literal(a), _literal(b)
     if ours and theirs:
-        return ours == theirs if type(ours[0]) is type(theirs[0]) else None
-    return ours == [b] or theirs == [a] or None
+        # Python holds that True equals 1.
+        is_retyped = ours == theirs and any(a.count(word) != b.count(word) for word in ("True", "False"))
+        return ours == theirs if type(ours[0]) is type(theirs[0]) and not is_retyped else None
+    # Without its quotation marks, '1' is a number.
+    return ((ours == [b] or theirs == [a]) and not any(map(_NUMBER.fullmatch, (a, b)))) or None
 
 
 def is_literal(text: str) -> bool:

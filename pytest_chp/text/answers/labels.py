@@ -76,12 +76,12 @@ def same_label(a: str, b: str, question: str | None) -> bool | None:
         return False
     if are_kin(only_ours, only_theirs) or abbreviates(a, b):
         return None
-    if " " not in a + b or (len(ours) == len(theirs) and " " not in only_ours):
+    is_one_slot = len(ours) == len(theirs) and " " not in only_ours and a.count(" ") == b.count(" ")
+    if " " not in a + b or is_one_slot:
         return False
     # Several words may be a sentence in another language, or two forms of one name.
-    if is_name(a) and is_name(b):
-        return False if set(ours).isdisjoint(theirs) else None
-    return False if (a + b).isascii() and is_english(f"{a} {b}") and english_stems(question or "") else None
+    in_english = (a + b).isascii() and is_english(f"{a} {b}") and english_stems(question or "")
+    return False if set(ours).isdisjoint(theirs) and (in_english or (is_name(a) and is_name(b))) else None
 
 
 def is_label(text: str) -> bool:

@@ -51,6 +51,8 @@ def same_mathematics(a: str, b: str) -> bool | None:
     brackets = {ours[1] + ours[3], theirs[1] + theirs[3]}
     if "{}" in brackets:
         return (len(brackets) == 1 and sorted(first) == sorted(second)) or None
+    if len(first) != len(second) and re.search(r"\d,\d{3}\b", a + b):
+        return None  # A comma may group thousands.
     verdicts = set(map(_same_term, first, second))
     if len(first) != len(second) or False in verdicts or (len(brackets) > 1 and brackets != {"()", "[]"}):
         return False

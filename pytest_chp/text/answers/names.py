@@ -98,12 +98,14 @@ def _is_that_name(wanted: str, given: str) -> bool:
 
 
 def _stands_alone(text: str, names: list[Name]) -> bool:
-    """The first name is asserted, no other is joined to it, and the reply does not go on to deny it."""
+    """The first name is asserted, no other is joined to it or put forward, and it is not denied later."""
     first, *others = names[:9]
     again = [name for name in others if _is_that_name(first[0], name[0])]
+    rivals = [] if is_predicate(text, *first.span()) else [name for name in others if name not in again]
     return (
         stance_on(text, *first.span()) is Stance.ASSERTED
         and not (others and _JOINT.fullmatch(text, first.end(), others[0].start()))
+        and not any(is_predicate(text, *name.span()) for name in rivals)
         and all(stance_on(text, *name.span()) is not Stance.DENIED for name in again)
     )
 

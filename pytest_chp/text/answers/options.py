@@ -17,6 +17,7 @@ _ONLY_LETTERS = lazy_pattern(
 _LEADING = lazy_pattern(
     r"(?i:option |choice )?(?:[(\[]([A-Za-z])[)\]]|([A-Za-z])\)|([A-Z])(?:[.:]| [-–—]))\s+"
 )
+_ANOTHER = lazy_pattern(r"(?:, | and |; )[A-Za-z][).:] ")
 _GOES_ON = lazy_pattern(r"(?:or|and|is|was|would|does|seems|looks|might)\b")
 _NAMED = lazy_pattern(
     r"(?i:\b(?:option|choice|answer|letter)) \(?([A-Z])\b\)?|(?<!\w)\(([A-Z])\)"
@@ -56,7 +57,8 @@ def bare_letters(text: str, options: dict[str, str]) -> frozenset[str]:
     if lead := _LEADING.match(text):
         letter, rest = lead[lead.lastindex or 0].upper(), content_stems(text[lead.end() :])
         quoted = {key for key, option in options.items() if content_stems(option) == rest}
-        goes_on = _GOES_ON.match(text, lead.end()) or _NAMED.search(text, lead.end()) or "\n" in text
+        names_more = _NAMED.search(text, lead.end()) or _ANOTHER.search(text, lead.end())
+        goes_on = _GOES_ON.match(text, lead.end()) or names_more or "\n" in text
         # Where no options are listed, "W. Deming" begins with an initial.
         if letter in quoted or not (quoted or goes_on or (letter not in options and (options or lead[3]))):
             return frozenset(letter)

@@ -59,7 +59,7 @@ _HEDGES = word_set(
 _DISTANCING = word_set(
     "maybe perhaps might may could possibly almost nearly ask asks asked asking want wants wanted requested"
     " wish hoped expected thought claims claimed says said tempting normally usually ordinarily initially"
-    " previously previous formerly former earlier fail fails failed refuse refuses refused stopped"
+    " previously previous formerly former earlier fail fails failed refuse refuses refused stopped far"
 )
 _COURTESIES = word_set("questions question anything")
 _BETWEEN_A_NEGATION = FILLERS | word_set("able going can currently")
@@ -144,4 +144,5 @@ def _answers_no(clause: Clause, previous: Clause) -> bool:
 
 def _plain_words(text: str) -> tuple[str, ...]:
     """Without those that look like a negation or a hedge, and are none."""
+    text = text.replace("used to be", "was formerly")
     return words_of(_EMPHASIS.sub(" ", _TITLE.sub(" ", _MONTH_OR_NAME.sub(" ", text))))
