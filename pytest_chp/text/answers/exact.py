@@ -26,7 +26,14 @@ from pytest_chp.text.answers.json_answers import (
     same_json,
     same_literal,
 )
-from pytest_chp.text.answers.labels import gives_phrase, is_label, normalised, same_label, same_spelling
+from pytest_chp.text.answers.labels import (
+    gives_phrase,
+    is_label,
+    normalised,
+    replaces_a_word,
+    same_label,
+    same_spelling,
+)
 from pytest_chp.text.answers.lists import items_of, same_list
 from pytest_chp.text.answers.mathematics import is_mathematics, same_mathematics
 from pytest_chp.text.answers.names import gives_name
@@ -223,7 +230,7 @@ def _gives_freely(expected: str, reply: str, question: str | None) -> bool | Non
         )
     readers = (gives_figure,) if ours else (same_list, gives_figure, gives_name, gives_phrase)
     same = next((same for read in readers if (same := read(expected, reply, question)) is not None), None)
-    return None if same and admits_a_gap(reply) else same
+    return None if same and (admits_a_gap(reply) or replaces_a_word(expected, reply)) else same
 
 
 def _may_reword_a_decision(label: str, question: str | None) -> bool:

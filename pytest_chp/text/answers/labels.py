@@ -84,6 +84,14 @@ def same_label(a: str, b: str, question: str | None) -> bool | None:
     return False if set(ours).isdisjoint(theirs) and (in_english or (is_name(a) and is_name(b))) else None
 
 
+def replaces_a_word(a: str, b: str) -> bool:
+    """Of two sentences that are otherwise alike: "issued on May 3" is not given by "rejected on May 3"."""
+    ours, theirs = ([stem(word) for word in words_of(text) if word.isalpha()] for text in (a, b))
+    shorter = min(len(ours), len(theirs))
+    replaced = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+    return shorter > _LONGEST_LABEL and len(replaced) == 1 and FILLERS.isdisjoint(replaced[0])
+
+
 def is_label(text: str) -> bool:
     if any(unicodedata.east_asian_width(letter) == "W" or "\u0e00" <= letter <= "\u0eff" for letter in text):
         # No spaces tell a word from a sentence here.
