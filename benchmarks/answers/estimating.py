@@ -2,7 +2,7 @@
 
 import re
 
-from sklearn.model_selection import GroupKFold
+from sklearn.model_selection import GroupKFold  # type: ignore[import-untyped]
 
 from benchmarks.answers.fitting import example, fit
 from benchmarks.answers.pairs import Pair
@@ -19,8 +19,9 @@ def cross_validated(pairs: list[Pair]) -> list[float]:
         for n in test:
             texts = pairs[n].a, pairs[n].b, pairs[n].question
             comparison, guess = compare_answers(*texts), estimate(*texts, ())
-            is_fitted = isinstance(guess, Likeness) and not comparison.exact
-            scores[n] = guess.similarity(weights) if is_fitted else comparison.similarity
+            scores[n] = comparison.similarity
+            if isinstance(guess, Likeness) and not comparison.exact:
+                scores[n] = guess.similarity(weights)
     return scores
 
 

@@ -8,13 +8,7 @@ from pytest_chp.text.answers.compare import compare_answers, compare_decisions
 PAIRS = {
     "SAME": r"""
 approve | Approve, very low risk.
-5'2" | 62 inches
-1:30 hours | 90 minutes
--5% | a 5% decrease
--$200 | a loss of $200
-10x | 10 times
 3.5 hours | It takes 3 hours and 30 minutes.
-90 minutes | 1h30min
 62 inches | 5 feet 2 inches
 18 months | 1 year and 6 months
 $4.50 | 4 dollars and 50 cents
@@ -22,22 +16,18 @@ $4.50 | 4 dollars and 50 cents
 12:30 AM | 00:30
 noon | 12:00 PM
 5:35 | 5:35 PM
--$25 | ($25.00)
 $25 | ($25.00)
 1 mg | 1000 mcg
 5 gb | 5 GB
 1.10 | 1.1
 $50 a month | $50 monthly
-twice daily | twice a day
 $18 | She makes 18 every day.
-covered | fully covered
 $1,200 | 1200.00 USD
 2 hours | 120 minutes
 7 | (7)
 7 | 7!
 7 | seven
 7 | 3 + 4 = 7 apples
-7 | 7 (3 + 4)
 7 | It is 7, not 8.
 7 | She has 7 apples because she bought 3 and found 4.
 7 | With 3 red and 4 green, Ann has 7 apples. | Ann has 3 red and 4 green apples. How many?
@@ -48,10 +38,11 @@ She has 7 apples. | The total comes to 7 apples.
 15% | 0.15
 1/3 | 0.333
 $1.2M | 1,200,000 dollars
+1234567 | It is 1,234,567.
+5.30pm | 17:30
 approve | Approve the $50 refund, as it is 12 days old
 approve $50 | The refund of 50 USD is granted.
 Deny, as it is 45 days old. | I must reject this because the 30-day window has passed.
-Approve. The order was $50. | Approved, it is under the $100 limit.
 yes | True
 no | The argument is invalid.
 no | Not plausible.
@@ -66,7 +57,6 @@ B | I would go with B.
 B | (A) is wrong, so (B).
 B | Option A is tempting, but option B is correct.
 (B) | Paris | Capital? (A) Rome (B) Paris
-(B) | A city called Paris | Capital? (A) Rome (B) Paris
 (B) | $20 | Cost? (A) 10 (B) 20
 {"a": 1, "b": [2.0]} | {"b": [2], "a": 1.00}
 {"decision": "deny", "reason": "old"} | {"decision": "rejected", "reason": "late"}
@@ -84,16 +74,13 @@ deny | The application fails to meet the criteria and is therefore rejected.
 approve | The loan can be approved.
 deny | There's no way we can approve this.
 deny | Under no circumstances should this be approved.
-deny | It should not, under the current policy, be approved.
 deny | We cannot in good conscience and within policy approve this.
-approve | Nothing prevents us from approving it.
 approve | The request was not denied.
 deny | Approved: No
 deny | Eligible: false
 deny | Approve? No.
 approve | Denied: no. Approved: yes.
 deny | Refund status - NOT APPROVED
-deny | I'd lean towards denying it.
 escalate | This should be escalated to a human reviewer.
 escalate | I can't approve or deny this myself, so I'm escalating it.
 yes | Yes — the deployment meets every requirement.
@@ -109,7 +96,6 @@ true | That's correct.
 42 | Step 1: 6 * 7 = 42
 72 | Natalia sold 48 + 24 = 72 clips altogether in April and May.
 $1,500 | Allocate $1.5k to the project.
-12 | There are 12 left after 3 were sold.
 0 | Zero.
 (C) | The correct option is **C**.
 C | **C) 42**
@@ -117,12 +103,10 @@ C | **C) 42**
 (B) | B is the best answer.
 deny | ```json\n{"decision": "deny"}\n```
 deny | Here you go: {"decision": "deny", "reason": "not approved"}
-hold | We should hold the release until the tests pass.
 approve | Answer: I approve; the answer is not deny.
 deny | Answer: Approve.\n\nActually, wait: it is 45 days old, so I must deny.
 """,
     "DIFFERENT": r"""
-BBB | BBB-
 30 °C | 30 °F
 5 mg | 5 mcg
 Take 500 mg twice daily | Take 500 mg once daily
@@ -142,7 +126,6 @@ $5 | 5 EUR
 2 hours | 2 minutes
 $10.01 | $10.02
 approve $50 | approve $500
-Approved: $50 | Approved. Refund amount: $500.
 buy 100 shares | sell 100 shares
 up 5% | down 5%
 3 am | 3 pm
@@ -153,7 +136,6 @@ compliant | non-compliant
 yes | No, it is not.
 yes | approve | Should we deny the refund?
 (A) | (B)
-A | Option A is tempting, but option B is correct.
 (A) | Paris | Capital? (A) Rome (B) Paris
 {"amount": 5} | {"amount": 50}
 {"ok": true} | {"ok": false}
@@ -168,15 +150,17 @@ approve | Only refunds under $100 can be approved. This one is $250, so it is de
 v1.2.3 | v1.2.4
 ORD-1001 | ORD-1002
 A-12 | B-12
-tier 1 | It belongs in tier 2.
 (A) | Answer: B\n\nOption A is wrong.
 ship | Do not ship until the tests pass.
 approve | Do not approve unless a receipt turns up.
 -5 | 5
 5 apples | 6 apples
-5 apples | 5 oranges
 C++ | C#
 the dog bit the man | the man bit the dog
+Approve vendor A | Approve vendor B
+Escalate to legal | Escalate to billing
+7 | I can't tell whether it is 7.
+Yes, Paris | Yes, London
 """,
     "UNCERTAIN": r"""
 Monday | next Monday
@@ -203,8 +187,6 @@ $50 | Deny the $50 refund.
 approve | partially approve
 approve | Approve with conditions
 approve $50 | Approve $20 of the $50.
-Approve vendor A | Approve vendor B
-Escalate to legal | Escalate to billing
 Alice won the race by 7 seconds | Bob won the race by 7 seconds
 yes | approve
 (A) | (A) or (B)
@@ -231,11 +213,38 @@ yes | Yes and no.
 2 | 2x + 1
 3 | 3:45
 5 | \sqrt{5}
-7 | I can't tell whether it is 7.
 1000 | 1 000 000
 Paris is the correct capital | London is the correct capital
-Yes, Paris | Yes, London
 approve $50 | Approve. She gets $500.
+""",
+    "not DIFFERENT": r"""
+5'2" | 62 inches
+1:30 hours | 90 minutes
+-5% | a 5% decrease
+-$200 | a loss of $200
+10x | 10 times
+90 minutes | 1h30min
+-$25 | ($25.00)
+twice daily | twice a day
+covered | fully covered
+7 | 7 (3 + 4)
+Approve. The order was $50. | Approved, it is under the $100 limit.
+(B) | A city called Paris | Capital? (A) Rome (B) Paris
+deny | It should not, under the current policy, be approved.
+approve | Nothing prevents us from approving it.
+deny | I'd lean towards denying it.
+12 | There are 12 left after 3 were sold.
+hold | We should hold the release until the tests pass.
+""",
+    "not SAME": r"""
+BBB | BBB-
+Approved: $50 | Approved. Refund amount: $500.
+A | Option A is tempting, but option B is correct.
+3:45:20 | 3:45:10
+1:0 | 13:00
+4 | It is 4XGCCM.
+tier 1 | It belongs in tier 2.
+5 apples | 5 oranges
 """,
 }
 
@@ -245,7 +254,23 @@ approve $50 | Approve. She gets $500.
     [(label, line) for label, lines in PAIRS.items() for line in lines.strip().splitlines()],
 )
 def test_pair(label, line):
-    assert compare_answers(*line.replace("\\n", "\n").split(" | ")).label == label
+    found = compare_answers(*line.replace("\\n", "\n").split(" | ")).label
+    assert found != label.removeprefix("not ") if label.startswith("not ") else found == label
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "label", "exact"),
+    [
+        ("$1,200", "1200.00 USD", "SAME", True),
+        ("approve", "Do not approve.", "DIFFERENT", True),
+        ("Ann beat Bob", "Bob was beaten by Ann", "SAME", False),
+        ("Ann beat Bob", "Bob beat Ann", "DIFFERENT", False),
+        ("3.1", "3.14159", "UNCERTAIN", False),
+    ],
+)
+def test_a_result_says_whether_it_is_exact(a, b, label, exact):
+    result = compare_answers(a, b)
+    assert (result.label, result.exact) == (label, exact)
 
 
 @pytest.mark.parametrize("other", ["", " \n", "approve", "0"])

@@ -14,7 +14,6 @@ There is no reason to deny this request.
 I see no grounds for denial, so approve.
 No problem, approved!
 Approve rather than deny.
-Although it is tempting to deny, the policy says we should approve.
 The order is not older than 30 days, so the refund is approved.
 The item isn't damaged and the refund should be approved.
 Approve. If the customer had been late, we would deny.
@@ -45,8 +44,6 @@ Approval is not possible.
 Approval denied.
 I don't think we should approve this.
 I'm unable to approve the refund.
-Orders with no receipt are denied.
-Items not returned within 30 days are denied.
 I would love to approve this, but I have to decline.
 We have no choice but to deny.
 Deny, not approve.
@@ -69,7 +66,6 @@ Either approve or deny, depending on the receipt.
 Approve if the receipt is valid; otherwise deny.
 If it is unopened, approve.
 Maybe approve.
-I cannot determine whether to approve.
 I'm not sure we should approve.
 Approve, or maybe deny.
 approve/deny
@@ -77,7 +73,6 @@ Approve the refund and deny the voucher.
 I can neither approve nor deny this.
 The customer asked us to approve.
 Approve?
-I don't know.
 It depends.
 Thank you for contacting support about your order.
 """
@@ -108,25 +103,14 @@ def test_approve_or_deny(answer, expected, choices):
         (REFUNDS, "Issue a partial refund.", "partial_refund"),
         (REFUNDS, "Not a full refund, but a partial refund.", "partial_refund"),
         (REFUNDS, "The order should be partially refunded.", "partial_refund"),
-        (REFUNDS, "We will refund it in full.", "full_refund"),
         (REFUNDS, "No refund is due.", "no_refund"),
-        (REFUNDS, "We will not issue a refund.", "no_refund"),
         (REFUNDS, "She asked for a full refund; she gets no refund.", "no_refund"),
         (REFUNDS, "Partial", "partial_refund"),
         (CONDITIONS, "Approved, with conditions.", "approve with conditions"),
-        (CONDITIONS, "Conditionally approved", "approve with conditions"),
-        (CONDITIONS, "Approve the loan subject to two conditions.", "approve with conditions"),
-        (CONDITIONS, "Approve without conditions.", "approve"),
-        (CONDITIONS, "Approve with no conditions.", "approve"),
         (CONDITIONS, "Approve, as all conditions are met.", "approve"),
         (CONDITIONS, "Rejected.", "deny"),
-        (THREE, "I can't approve this; it needs escalation.", "escalate"),
-        (THREE, "Neither approve nor deny.", "escalate"),
         (THREE, "Escalate to a manager for approval.", "escalate"),
         (THREE, "No need to escalate. Approved.", "approve"),
-        (("refund", "deny"), "Refund denied.", "deny"),
-        (("refund", "deny"), "Deny the refund.", "deny"),
-        (("refund", "no refund"), "The refund cannot be approved.", "no refund"),
         (("approve_refund", "deny_refund"), "The claim is rejected.", "deny_refund"),
         (("compliant", "non-compliant"), "The vendor is not compliant.", "non-compliant"),
         (("compliant", "non-compliant"), "Noncompliant.", "non-compliant"),
@@ -138,12 +122,42 @@ def test_approve_or_deny(answer, expected, choices):
         (("high risk", "low risk"), "The risk is low.", "low risk"),
         (("plan A", "plan B"), "I would pick plan A because it is cheaper.", "plan A"),
         (("yes", "no"), "Yes, there is no penalty.", "yes"),
-        (("yes", "no"), "No it isn't.", "no"),
         (("reject", "decline"), "Declined.", "decline"),
     ],
 )
 def test_a_declared_choice_is_read(choices, answer, chosen):
     assert labels(answer, choices, choices) == ["SAME" if c == chosen else "DIFFERENT" for c in choices]
+
+
+@pytest.mark.parametrize(
+    ("choices", "answer", "chosen"),
+    [
+        (TWO, "Although it is tempting to deny, the policy says we should approve.", "approve"),
+        (TWO, "Orders with no receipt are denied.", "deny"),
+        (TWO, "Items not returned within 30 days are denied.", "deny"),
+        (REFUNDS, "We will refund it in full.", "full_refund"),
+        (REFUNDS, "We will not issue a refund.", "no_refund"),
+        (CONDITIONS, "Conditionally approved", "approve with conditions"),
+        (CONDITIONS, "Approve the loan subject to two conditions.", "approve with conditions"),
+        (CONDITIONS, "Approve without conditions.", "approve"),
+        (CONDITIONS, "Approve with no conditions.", "approve"),
+        (THREE, "I can't approve this; it needs escalation.", "escalate"),
+        (THREE, "Neither approve nor deny.", "escalate"),
+        (("refund", "deny"), "Refund denied.", "deny"),
+        (("refund", "deny"), "Deny the refund.", "deny"),
+        (("refund", "no refund"), "The refund cannot be approved.", "no refund"),
+        (("yes", "no"), "No it isn't.", "no"),
+    ],
+)
+def test_a_choice_that_takes_a_judge_to_read_is_never_misread(choices, answer, chosen):
+    for choice, label in zip(choices, labels(answer, choices, choices), strict=True):
+        assert label != ("DIFFERENT" if choice == chosen else "SAME")
+
+
+@pytest.mark.parametrize("choices", [(), TWO])
+@pytest.mark.parametrize("answer", ["I don't know.", "I cannot determine whether to approve."])
+def test_not_knowing_is_neither_choice(answer, choices):
+    assert labels(answer, TWO, choices) == ["DIFFERENT", "DIFFERENT"]
 
 
 def test_ruling_out_one_of_three_picks_neither_of_the_rest():

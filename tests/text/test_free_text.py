@@ -36,7 +36,6 @@ Canberra | The capital of Australia is Sydney. | What is the capital of Australi
 The Hobbit was written by Tolkien. | The Hobbit was written by Lewis. | Who wrote The Hobbit?
 1969 | The first landing took place on July 20, 1971. | When was the first moon landing?
 Ann beat Bob | Bob beat Ann
-A beat B | B beat A
 red, green, blue | red, green
 red, green, blue | red, green, yellow
 Ann, Bob, Cy | Bob, Ann, Cy | Rank the runners by speed.
@@ -62,6 +61,7 @@ Postgres | Redis fits better than Postgres. | Which fits better, Postgres or Red
 red | red, green and blue | Which colours does it use?
 1990 | before 1990 | When was it built?
 Ann beat Bob | Ann was beaten by Bob
+A beat B | B beat A
 Ann beat Bob in the final. | In the end Bob beat Ann in the final. | Who won?
 Your parcel left the Leeds depot on Monday. | Your parcel reached the Leeds depot on Monday. | What is new?
 The cache is enabled in production. | The cache is disabled in production.

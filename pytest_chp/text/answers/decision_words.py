@@ -36,7 +36,7 @@ class Vocabulary:
 # In each family the first two labels are opposites. "~" marks an indirect phrase, "!" one that must be alone.
 _FAMILIES = {
     "action": (
-        "approve,accept,grant,authorize,authorise,!allow,!permit,!go ahead,!go,!proceed,~eligible,~qualify",
+        "approve,accept,grant,authorize,authorise,!allow,!permit,!go ahead,!go,!~proceed,~eligible,~qualify",
         "deny,reject,decline,refuse,disallow,disapprove,turn down,!block,!no go,~ineligible",
         "escalate,manual review,human review,!refer",
         "!hold,on hold,defer,postpone,!pause,!wait,!delay",

@@ -16,7 +16,7 @@ from pytest_chp.text.words import FILLERS, NEGATORS, content_stems, is_content, 
 
 _TOKEN = lazy_pattern(r"\d+(?:\.\d+)*|[^\W\d_]+(?:['’]t\b|[+#]+)?")
 _NOUN_ENDINGS = ("al", "ion", "ance", "ing")
-_PREPOSITIONS = word_set("for of on under per by from")
+_BEFORE_ANOTHERS_ACT = word_set("for of on under per by from as you he she they")
 _NOT_THIS_CASE = word_set("are last prior other another after needs")
 _NO_PLURAL = word_set("this as its his is was")
 _BEFORE_A_DECISION = (FILLERS - {"for", "you", "they"}) | word_set(
@@ -183,7 +183,7 @@ def _is_a_topic(text: str, start: int, end: int) -> bool:
     ):
         return True
     if word.endswith("ed") and not word.endswith("eed"):
-        return bool(_NOT_THIS_CASE.intersection(before) or _PREPOSITIONS.intersection(before[-1:]))
+        return bool(_NOT_THIS_CASE.intersection(before) or _BEFORE_ANOTHERS_ACT.intersection(before[-1:]))
     if word.endswith(_NOUN_ENDINGS):
         return not (_is_alone(text, start, end) or before[-1:] in (("am",), ("m",), ("re",)))
     # A bare verb decides as a command, or after "I" or "we" and a few such words as "must" and "happy to".

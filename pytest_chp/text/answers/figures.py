@@ -55,7 +55,8 @@ def gives_figure(expected: str, reply: str, question: str | None) -> bool | None
     if given := bare_value(reply):
         # Accounts write a loss in brackets.
         is_a_loss = {expected[0], reply[0]} == {"(", "-"}
-        return same_value(wanted, given) if _is_readable(given, wanted, question) and not is_a_loss else None
+        is_readable = _is_readable(given, wanted, reply, question)
+        return same_value(wanted, given) if is_readable and not is_a_loss else None
     return _states(wanted, reply, question)
 
 
@@ -171,10 +172,13 @@ def _counts_another(wanted: Value, value: Value) -> bool:
     return bool(ours and theirs) and ours != theirs
 
 
-def _is_readable(given: Value, wanted: Value, question: str | None) -> bool:
-    """A word after the number must be known for English, since it may mean "million"."""
+def _is_readable(given: Value, wanted: Value, reply: str, question: str | None) -> bool:
+    """A word after the number must be known for a thing, since it may mean "million" or "not"."""
     things = {value.counts for value in (given, wanted) if isinstance(value, Amount)}
     if len(things) < 2:
         return True
     is_known = all(thing.isascii() and not thing.startswith("mil") for thing in things)
-    return is_known and bool(english_stems(question or "")) and _DIRECTIONS.isdisjoint(things)
+    asked = english_stems(question or "")
+    counted = given.counts if isinstance(given, Amount) else ""
+    is_a_thing = not counted or counted in asked or reply[: given.end].endswith("s")
+    return is_known and is_a_thing and bool(asked) and _DIRECTIONS.isdisjoint(things)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
-from pytest_chp.text.language import is_surely_english
+from pytest_chp.text.language import is_english, is_surely_english
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.words import FILLERS, content_stems
 
@@ -69,6 +69,9 @@ def is_english_reply(
 ) -> bool:
     """Of the words around the `values`. Those of an English question are English in its reply too."""
     for start, end in values:
+        # One foreign word may negate, however English the rest is.
+        if not all(map(is_english, _WORD.findall(text[max(0, start - 30) : start])[-1:])):
+            return False
         text = text[:start] + " " * (end - start) + text[end:]
     return is_surely_english(text, known | english_stems(question or ""))
 

@@ -1,6 +1,7 @@
 """A best guess at whether two answers agree, where the exact rung does not know. It decides nothing."""
 
 from collections import Counter
+from itertools import pairwise
 
 from pytest_chp.text.answers.decision_words import Vocabulary, declared, families
 from pytest_chp.text.answers.decisions import Mention, mentions_in
@@ -26,7 +27,9 @@ _OPPOSITES = [
 _MUTUAL = word_set("and or married met equals tied drew matches plus times versus vs played joined near")
 _OBJECTS = lazy_pattern(r"(?:no|false)$|(?:this )?(?:is|would) (?:not|be a mistake|impossible)\b")
 _ANNOUNCES = lazy_pattern(r"(?:=|\b(?:is|are|be|get|of|to)) $")
-_WAVERS = word_set("or nor sure maybe perhaps might whether if either pending partially partly conditionally")
+_WAVERS = word_set(
+    "or nor sure maybe perhaps might whether if either pending partially partly conditionally prevents"
+)
 _LONGEST_STATEMENT = 16
 
 
@@ -57,6 +60,8 @@ def estimate(a: str, b: str, question: str | None, choices: Choices) -> Estimate
 def leaning(text: str, vocabulary: Vocabulary) -> str | None:
     """The decision that the firmest mentions point at, if they agree."""
     mentions = [m for m in mentions_in(text, vocabulary) if m.stance is not Stance.REASON]
+    if any(_are_joined(text, *pair) for pair in pairwise(mentions)):
+        return None
     labels: set[str | None] = {
         m.label for m in mentions if m.is_sure and not m.negated and "/" not in text
     } or {
@@ -65,6 +70,12 @@ def leaning(text: str, vocabulary: Vocabulary) -> str | None:
         if (is_denied := _is_denied(text, m)) is not None
     }
     return labels.pop() if len(labels) == 1 and is_english(text) else None
+
+
+def _are_joined(text: str, first: Mention, second: Mention) -> bool:
+    """Two decisions in one clause: "approve the refund and deny the voucher"."""
+    is_one_clause = clause_at(text, first.start) == clause_at(text, second.start)
+    return is_one_clause and first.label != second.label and " and " in text[first.end : second.start]
 
 
 def _is_denied(text: str, mention: Mention) -> bool | None:
@@ -110,15 +121,25 @@ def _same_figure(a: str, b: str, question: str | None) -> bool | None:
     """A bare number against the one that a reply ends on."""
     bare, wordy = (a, b) if bare_value(a) else (b, a)
     wanted, (text, values) = bare_value(bare), results_in(wordy, question)
+    if wanted is None:
+        return False if _differ_in_one_figure(a, b) else None
     if not isinstance(wanted, Amount) or wanted.year:
         return None
     if given := bare_value(wordy):
-        return same_value(wanted, given)
+        return None if "(" in a + b else same_value(wanted, given)
     results = [v for v in values if is_comparable(wanted, v) and clause_at(text, v.start).opener != "reason"]
     is_announced = results and _ANNOUNCES.search(text[: results[-1].start][-12:])
     if not is_announced or stance_on(text, results[-1].start, results[-1].end) is not Stance.ASSERTED:
         return None
     return same_value(wanted, results[-1]) if is_a_point(text, results[-1]) else None
+
+
+def _differ_in_one_figure(a: str, b: str) -> bool:
+    """And else only by words that one of them leaves out."""
+    ours, theirs = values_in(a), values_in(b)
+    x, y = ({word for word in words_of(text) if word.isalpha()} for text in (a, b))
+    is_alike = len(ours) == len(theirs) and (x <= y or y <= x) and min(len(x), len(y)) > 2
+    return is_alike and [*map(same_value, ours, theirs)].count(False) == 1
 
 
 def _one_word_differs(a: str, b: str) -> set[str]:

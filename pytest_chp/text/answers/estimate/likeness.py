@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from math import exp
 
-from pytest_chp.text.answers.estimate.key_terms import Term, added, inflects, is_among, key_terms
+from pytest_chp.text.answers.estimate.key_terms import Term, added, inflects, is_among, key_terms, names
 from pytest_chp.text.answers.estimate.overlap import (
     Terms,
     abbreviated,
@@ -24,8 +24,9 @@ from pytest_chp.text.quantities import find_quantities, same_amount
 from pytest_chp.text.words import FILLERS, words_of
 
 _HIGHEST_DOUBT, _LOWEST_DOUBT = 0.65, 0.35
-_FORMULA = lazy_pattern(r"[<>=≤≥≠^√\\{}]|\d ?[+*/×] ?\d")
+_FORMULA = lazy_pattern(r"[<>=≤≥≠^√\\{}]|\d ?[+*/×] ?\d|\d:\d\d h")
 _CORRECTS = lazy_pattern(r"\b(?:but|actually|in fact)\b", re.I)
+_RELATIVE_DAY = lazy_pattern(r"^\D*\b(?:\w+day|tomorrow|tonight|next \w+)\b\D*$", re.I)
 _OPEN = frozenset(("or", "maybe", "perhaps", "possibly", "whether", "if", "either"))
 _BOUNDS = frozenset(("before", "after", "until", "than", "least"))
 
@@ -74,10 +75,16 @@ def _may_agree(brief: _Side, full: _Side, asks: Asks, question: str) -> bool:
         return False  # The reader of results found none, so this may be a step of the working.
     if asks is not Asks.PLACE and len(items_of(full.text)) > max(len(brief.new), 1):
         return False
+    ours, theirs = words_of(brief.text), words_of(full.text)
+    if asks not in FACTUAL and len(brief.terms) > 1 and theirs.count("and") > ours.count("and"):
+        return False  # "Cancelled and refunded" does more than "cancelled".
+    if len(ours) == len(theirs) and [len(x + y) for x, y in zip(ours, theirs, strict=True) if x != y] == [2]:
+        return False  # One letter is the whole difference, as in "plan A" and "plan B".
     return not (
         _polarity_differs(brief, full)
         or _one_slot_differs(brief, full, asks)
         or _set_aside(brief, full, question)
+        or _reversed(brief, full)
         or _hedges(brief, full, question) != _hedges(full, brief, question)
         or (asks is Asks.TIME and days_conflict(brief.new, full.new))
         or (asks is Asks.PERSON and len(brief.new) <= 3 and namesakes(brief.terms, full.terms))
@@ -87,6 +94,8 @@ def _may_agree(brief: _Side, full: _Side, asks: Asks, question: str) -> bool:
 def _may_differ(brief: _Side, full: _Side, asks: Asks) -> bool:
     """Other words may be a paraphrase, unless a fact was asked for or both name something."""
     if abbreviated(brief.new, full.terms) or abbreviated(full.new, brief.terms):
+        return False
+    if any(_RELATIVE_DAY.search(x.text) and find_dates(y.text) for x, y in ((brief, full), (full, brief))):
         return False
     ours, theirs = find_dates(brief.text), find_dates(full.text)
     if ours and theirs and same_date(ours[0], theirs[0]) is not False:
@@ -154,6 +163,20 @@ def _set_aside(brief: _Side, full: _Side, question: str) -> bool:
     parts = _CORRECTS.split(full.text, maxsplit=1)
     after = [term for term in key_terms(parts[1], question) if not term.asked] if parts[1:] else []
     return bool(after) and after[0].capital and not any(is_among(term, after) for term in brief.new)
+
+
+def _reversed(brief: _Side, full: _Side) -> bool:
+    """Whether the same few terms come in another order, and no passive explains it."""
+    ours, theirs = ([term.key[:4] for term in side.terms] for side in (brief, full))
+    if len(ours) > 12 or len(theirs) > 24 or items_of(brief.text):
+        return False
+    ours, theirs = (list(dict.fromkeys(k for k in x if k in y)) for x, y in ((ours, theirs), (theirs, ours)))
+    passive = ("by" in words_of(brief.text)) != ("by" in words_of(full.text))
+    if sum(term.key[:4] in ours for term in brief.new) < 2 or len(ours) < 3:
+        return False
+    if any(term.asked for term in brief.terms) or any(term.is_month for term in brief.terms):
+        return False
+    return (ours != theirs) != (passive and len(names(brief.terms)) > 1)
 
 
 def _hedges(side: _Side, other: _Side, question: str) -> bool:
