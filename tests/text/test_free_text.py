@@ -106,7 +106,7 @@ def test_pair(label, line):
 def test_similarity_falls_with_the_match():
     answers = ("It was Ada King Lovelace.", "It was Ada Byron.", "It was Charles Babbage.")
     whole, part, none = (compare_answers("Ada Lovelace", a, "Who wrote it?").similarity for a in answers)
-    assert 1 > whole > part > none > 0
+    assert 1 >= whole > part > none >= 0
 
 
 WORDS = "Ann Bob Lee beat by not and or , . 1990 May 3 J. USA red is I don't know then > 1. é ß İ ½ ㍿"

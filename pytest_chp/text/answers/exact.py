@@ -12,7 +12,6 @@ from pytest_chp.text.answers.decision_words import declared
 from pytest_chp.text.answers.decisions import (
     Decision,
     decisions_in,
-    mentions_in,
     pull_apart,
     same_decision,
 )
@@ -36,6 +35,7 @@ from pytest_chp.text.answers.labels import (
 )
 from pytest_chp.text.answers.lists import items_of, same_list
 from pytest_chp.text.answers.mathematics import is_mathematics, same_mathematics
+from pytest_chp.text.answers.mentions import mentions_in
 from pytest_chp.text.answers.names import gives_name
 from pytest_chp.text.answers.options import bare_letters, listed_options
 from pytest_chp.text.answers.questions import FACTUAL, asked_for, asks_for_order, english_stems
@@ -55,6 +55,10 @@ _LONGEST_JSON = 1_000_000
 _DEEPEST_WRAPPING = 4
 _INTEGER = lazy_pattern(r"0|-?[1-9][0-9]*")
 _STRUCK_OUT = lazy_pattern(r"~~[^~\n]+~~")
+_SOURCES = lazy_pattern(
+    r"\n(?:[#* ]{0,6}(?:Sources?|References)[:* ]{0,4}$|(?:- )?\[\^?\d{1,3}\]:? .*)", re.M
+)
+"""The lines that list what a reply cites."""
 _MAY_BE_A_NUMBER = lazy_pattern(
     r"few|several|many|some|all|both|couple|pair|single|half|quarter|once|twice|thrice|double|triple|nil|null"
     r"|today|tomorrow|yesterday|\w+day|free|full|empty|fortnight|decade|century"
@@ -105,7 +109,7 @@ def stated(text: str) -> str:
         text = statement.text
     if len(text) > LONGEST_READ:
         return ""
-    text = _STRUCK_OUT.sub("", text)
+    text = _SOURCES.sub("", _STRUCK_OUT.sub("", text))
     text = without_citations(without_markup(without_pleasantries(text.strip()))).strip()
     return re.sub(r"\A([*_])(.+)\1\Z", r"\2", text.removesuffix("."))
 
@@ -158,7 +162,7 @@ _gives_cached = lru_cache(maxsize=4096)(_gives)
 def _gives_stated(expected: str, reply: str, question: str | None, choices: Choices) -> bool | None:
     if expected == reply or (expected in choices and reply in choices):
         return expected == reply
-    if is_mathematics(expected) or is_mathematics(reply):
+    if is_mathematics(reply) or (is_mathematics(expected) and not bare_value(expected)):
         return same_mathematics(expected, reply)
     if (same := same_spelling(expected, reply, question)) is not None:
         return same

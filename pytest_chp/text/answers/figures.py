@@ -29,7 +29,9 @@ _UNREAD_AMOUNT = lazy_pattern(
     r"\b(?:once|twice|half|double|each|apiece|an? (?:minute|hour|day|week|fortnight|month|year))\b", re.I
 )
 _LONGEST_CONCLUSION = 300
-_DIRECTIONS = word_set("up down more less fewer increase decrease loss gain drop higher lower bc bce")
+_DIRECTIONS = word_set(
+    "up down more less fewer increase decrease loss gain drop higher lower save off bc bce"
+)
 _SET_ASIDE = (Stance.REASON, Stance.DENIED)
 _MOST_WORDS_AROUND = 16
 

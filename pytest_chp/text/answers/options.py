@@ -74,7 +74,8 @@ def letter_named_in(text: str, question: str | None) -> str | None:
     marks = list(_NAMED.finditer(text))
     stances = {(mark[mark.lastindex or 0], stance_on(text, *mark.span())) for mark in marks[:24]}
     standing = {entry for entry in stances if entry[1] is not Stance.DENIED}
-    if len(standing) != 1 or not is_english_reply(text, question, [mark.span() for mark in marks]):
+    unread = set(re.findall(r"\b[B-H]\b", text)) - {letter for letter, _ in stances}
+    if unread or len(standing) != 1 or not is_english_reply(text, question, [mark.span() for mark in marks]):
         return None
     ((letter, stance),) = standing
     return letter if stance is Stance.ASSERTED and (letter, Stance.DENIED) not in stances else None

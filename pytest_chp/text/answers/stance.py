@@ -53,7 +53,7 @@ _MONTH_OR_NAME = lazy_pattern(r"(?<=\w )May\b|\bMay(?= \d)")
 _HEDGES = word_set(
     "either unsure unclear uncertain depends unlikely hardly doubt than rather instead except unlike against"
     " avoid impossible wrong wrongly incorrect false mistake mistaken mistakenly pending partial partially"
-    " partly condition conditions conditional conditionally provisionally temporarily"
+    " partly condition conditions conditional conditionally provisionally temporarily error"
 )
 # These bear only on what follows them, or on the subject just before them.
 _DISTANCING = word_set(

@@ -75,6 +75,8 @@ def is_comparable(a: Value, b: Value) -> bool:
         units = [each.unit.dimension for each in (a.quantity, b.quantity) if each.unit]
         kinds = {"money" if unit.isupper() else "time" if unit == "calendar" else unit for unit in units}
         return len(kinds) < 2
+    if isinstance(a, Time) and isinstance(b, Amount):
+        return not (b.quantity.unit or b.counts or b.year)  # "At nine" may be a time.
     return type(a) is type(b) is Time or (_is_a_day(a) and _is_a_day(b))
 
 

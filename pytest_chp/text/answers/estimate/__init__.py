@@ -4,12 +4,12 @@ from collections import Counter
 from itertools import pairwise
 
 from pytest_chp.text.answers.decision_words import Vocabulary, declared, families
-from pytest_chp.text.answers.decisions import Mention, mentions_in
 from pytest_chp.text.answers.estimate.likeness import Likeness, likeness
 from pytest_chp.text.answers.exact import Choices, stated
 from pytest_chp.text.answers.figures import bare_value, is_a_point, results_in
 from pytest_chp.text.answers.labels import is_label
 from pytest_chp.text.answers.lists import items_of
+from pytest_chp.text.answers.mentions import Mention, mentions_in
 from pytest_chp.text.answers.questions import FACTUAL, asked_for
 from pytest_chp.text.answers.refusals import will_not_help
 from pytest_chp.text.answers.stance import Stance, clause_at, clauses_of, stance_on
