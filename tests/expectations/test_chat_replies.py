@@ -1,5 +1,6 @@
 """How the gate grades replies with no model. Where it has no proof it may abstain, and never err."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from pytest_chp.agents.written_reasoning import answer_of
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import Trace
+from tests.support.docs import page
 from tests.support.grading import answered
 
 ALLOWED = {
@@ -32,3 +34,13 @@ def test_reply(heading, line):
     for answer in (reply, answer_of(reply)):
         codes = [finding.code for finding in answered(DecisionRule(), golden, Trace(answer=answer))]
         assert codes in ALLOWED[heading]
+
+
+def test_the_documented_grades_hold():
+    examples = re.findall(r"(?m)^\| `(.+?)` \| `(.+?)` \| (right|wrong|unclear) \|", page("docs/answers.md"))
+    codes = {"right": [], "wrong": ["wrong_answer"], "unclear": ["unverifiable"]}
+    assert examples
+    for expected, reply, grade in examples:
+        golden = Golden(Task("t", "What now?"), Path("g"), 1, expected=(expected,))
+        found = answered(DecisionRule(), golden, Trace(answer=reply))
+        assert [finding.code for finding in found] == codes[grade], reply

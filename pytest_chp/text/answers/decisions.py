@@ -67,6 +67,8 @@ def read_decision(text: str, question: str | None, vocabulary: Vocabulary) -> De
 
 def decisions_in(text: str, question: str | None) -> dict[str, Decision]:
     """By family, for a task that declares no choices."""
+    if not any(map(str.isalpha, text)):
+        return {}
     read = {name: read_decision(text, question, family) for name, family in families().items()}
     return {name: decision for name, decision in read.items() if decision != Decision()}
 
