@@ -282,6 +282,10 @@ def test_a_letter_stands_for_the_choice_in_its_place():
     assert compare_decisions("(B)", "deny", choices=["approve", "deny"]).label == "SAME"
 
 
+def test_a_choice_may_be_a_conjunction():
+    assert compare_decisions("if,", "deny", choices=["if", "deny"]).label != "SAME"
+
+
 def test_only_text_is_compared():
     with pytest.raises(TypeError, match="b must be text, not int"):
         compare_answers("7", 7)

@@ -93,7 +93,8 @@ def stance_on(text: str, start: int, end: int) -> Stance:
 
 
 def clause_at(text: str, position: int) -> Clause:
-    clauses = clauses_of(text)
+    # A text such as "if" is all boundary.
+    clauses = clauses_of(text) or (Clause(0, len(text), 0, "", ()),)
     return clauses[max(0, bisect_right([clause.start for clause in clauses], position) - 1)]
 
 
