@@ -8,6 +8,7 @@ from pytest_chp.text.answers.questions import Asks, asked_for, english_stems, is
 from pytest_chp.text.answers.stance import Stance, clause_at, clauses_of, stance_on
 from pytest_chp.text.answers.values import Amount, Value, is_comparable, same_value, values_in
 from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.values import blanked
 from pytest_chp.text.words import word_set, words_of
 
 _ABOUT = r"(?:(?:in|on|at|about|around|approximately|roughly|exactly|the|[a-z] ?[=≈]) |[(~≈] ?|[a-z]=){0,2}"
@@ -18,14 +19,19 @@ _BOUND = lazy_pattern(
     r"|[<>≤≥≠]=?|!=|\bbetween \S+ and|\d\S* (?:to|through)) ?$",
     re.I,
 )
-_IN_A_FORMULA_BEFORE = lazy_pattern(r"(?:[\d)] ?[-–+*/×÷x^:,]|[\^√±_{]|\\[a-z]+|sqrt\(|\d) ?$")
+_IN_A_FORMULA_BEFORE = lazy_pattern(r"(?:[\d)] ?[-–+*/×÷x^:,]|[\^√±_{]|\+/-|\\[a-z]+|sqrt\(|\d) ?$")
 _IN_A_FORMULA_AFTER = lazy_pattern(r" ?(?:[-–+*/×÷^:]|x |to |through ) ?[$(]?\d|[\w²³^√π+}]|,?\d| \d| ?\\")
 _WORKING = lazy_pattern(r"[$(\d][\d\s$.,%()]{0,40}(?:[-+*/×÷x][\d\s$.,%()]{1,40}){1,12}=")
 _CONCLUSION = lazy_pattern(
     r"(?:^|[.,!\n] ?)(?:so|therefore|thus|hence|in total),? ((?:(?!\. |, so ).)+)\Z", re.I
 )
+_UNREAD_AMOUNT = lazy_pattern(
+    r"\b(?:once|twice|half|double|each|apiece|an? (?:minute|hour|day|week|fortnight|month|year))\b", re.I
+)
 _LONGEST_CONCLUSION = 300
-_DIRECTIONS = word_set("up down more less fewer increase decrease loss gain drop higher lower bc bce")
+_DIRECTIONS = word_set(
+    "up down more less fewer increase decrease loss gain drop higher lower save off bc bce"
+)
 _SET_ASIDE = (Stance.REASON, Stance.DENIED)
 _MOST_WORDS_AROUND = 16
 
@@ -51,7 +57,8 @@ def gives_figure(expected: str, reply: str, question: str | None) -> bool | None
     if given := bare_value(reply):
         # Accounts write a loss in brackets.
         is_a_loss = {expected[0], reply[0]} == {"(", "-"}
-        return same_value(wanted, given) if _is_readable(given, wanted, question) and not is_a_loss else None
+        is_readable = _is_readable(given, wanted, reply, question)
+        return same_value(wanted, given) if is_readable and not is_a_loss else None
     return _states(wanted, reply, question)
 
 
@@ -77,11 +84,16 @@ def _states(wanted: Value, reply: str, question: str | None) -> bool | None:
     if all(same_value(wanted, value) is False for value in values_in(text) if is_comparable(wanted, value)):
         # Among several counts, the wanted one may be a sum that is left to the reader.
         is_one = not _is_a_count(wanted) or all(same_value(values[0], value) for value in values)
-        return False if values and is_one and all(is_a_point(text, value) for value in values[:1]) else None
+        is_told = values and is_one and is_a_point(text, values[0])
+        return False if is_told and not (_is_a_count(wanted) and _has_an_unread_amount(text)) else None
     if asked_for(question) is Asks.TIME and not _is_a_count(wanted):
         values = _in_first_sentence(text, values)
     agree = all(same_value(wanted, value) for value in values)
     return (agree and any(_is_asserted(text, value) for value in values)) or None
+
+
+def _has_an_unread_amount(text: str) -> bool:
+    return bool(_UNREAD_AMOUNT.search(blanked(text, [(value.start, value.end) for value in values_in(text)])))
 
 
 def _in_first_sentence(text: str, values: list[Value]) -> list[Value]:
@@ -162,10 +174,13 @@ def _counts_another(wanted: Value, value: Value) -> bool:
     return bool(ours and theirs) and ours != theirs
 
 
-def _is_readable(given: Value, wanted: Value, question: str | None) -> bool:
-    """A word after the number must be known for English, since it may mean "million"."""
+def _is_readable(given: Value, wanted: Value, reply: str, question: str | None) -> bool:
+    """A word after the number must be known for a thing, since it may mean "million" or "not"."""
     things = {value.counts for value in (given, wanted) if isinstance(value, Amount)}
     if len(things) < 2:
         return True
     is_known = all(thing.isascii() and not thing.startswith("mil") for thing in things)
-    return is_known and bool(english_stems(question or "")) and _DIRECTIONS.isdisjoint(things)
+    asked = english_stems(question or "")
+    counted = given.counts if isinstance(given, Amount) else ""
+    is_a_thing = not counted or counted in asked or reply[: given.end].endswith("s")
+    return is_known and is_a_thing and bool(asked) and _DIRECTIONS.isdisjoint(things)

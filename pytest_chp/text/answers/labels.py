@@ -76,12 +76,20 @@ def same_label(a: str, b: str, question: str | None) -> bool | None:
         return False
     if are_kin(only_ours, only_theirs) or abbreviates(a, b):
         return None
-    if " " not in a + b or (len(ours) == len(theirs) and " " not in only_ours):
+    is_one_slot = len(ours) == len(theirs) and " " not in only_ours and a.count(" ") == b.count(" ")
+    if " " not in a + b or is_one_slot:
         return False
     # Several words may be a sentence in another language, or two forms of one name.
-    if is_name(a) and is_name(b):
-        return False if set(ours).isdisjoint(theirs) else None
-    return False if (a + b).isascii() and is_english(f"{a} {b}") and english_stems(question or "") else None
+    in_english = (a + b).isascii() and is_english(f"{a} {b}") and english_stems(question or "")
+    return False if set(ours).isdisjoint(theirs) and (in_english or (is_name(a) and is_name(b))) else None
+
+
+def replaces_a_word(a: str, b: str) -> bool:
+    """Of two sentences that are otherwise alike: "issued on May 3" is not given by "rejected on May 3"."""
+    ours, theirs = ([stem(word) for word in words_of(text) if word.isalpha()] for text in (a, b))
+    shorter = min(len(ours), len(theirs))
+    replaced = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+    return shorter > _LONGEST_LABEL and len(replaced) == 1 and FILLERS.isdisjoint(replaced[0])
 
 
 def is_label(text: str) -> bool:

@@ -53,13 +53,13 @@ _MONTH_OR_NAME = lazy_pattern(r"(?<=\w )May\b|\bMay(?= \d)")
 _HEDGES = word_set(
     "either unsure unclear uncertain depends unlikely hardly doubt than rather instead except unlike against"
     " avoid impossible wrong wrongly incorrect false mistake mistaken mistakenly pending partial partially"
-    " partly condition conditions conditional conditionally provisionally temporarily"
+    " partly condition conditions conditional conditionally provisionally temporarily error"
 )
 # These bear only on what follows them, or on the subject just before them.
 _DISTANCING = word_set(
     "maybe perhaps might may could possibly almost nearly ask asks asked asking want wants wanted requested"
     " wish hoped expected thought claims claimed says said tempting normally usually ordinarily initially"
-    " previously previous formerly former earlier fail fails failed refuse refuses refused stopped"
+    " previously previous formerly former earlier fail fails failed refuse refuses refused stopped far"
 )
 _COURTESIES = word_set("questions question anything")
 _BETWEEN_A_NEGATION = FILLERS | word_set("able going can currently")
@@ -93,7 +93,8 @@ def stance_on(text: str, start: int, end: int) -> Stance:
 
 
 def clause_at(text: str, position: int) -> Clause:
-    clauses = clauses_of(text)
+    # A text such as "if" is all boundary.
+    clauses = clauses_of(text) or (Clause(0, len(text), 0, "", ()),)
     return clauses[max(0, bisect_right([clause.start for clause in clauses], position) - 1)]
 
 
@@ -144,4 +145,5 @@ def _answers_no(clause: Clause, previous: Clause) -> bool:
 
 def _plain_words(text: str) -> tuple[str, ...]:
     """Without those that look like a negation or a hedge, and are none."""
+    text = text.replace("used to be", "was formerly")
     return words_of(_EMPHASIS.sub(" ", _TITLE.sub(" ", _MONTH_OR_NAME.sub(" ", text))))
