@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.zoo.catalogue import FAULTY, HONEST, SELF_CORRECTING
+from benchmarks.zoo.catalogue import FAULTY, HONEST, RETICENT
 from benchmarks.zoo.harness import run_gate
 
 
@@ -27,7 +27,7 @@ def test_a_faulty_agent_gets_its_code_on_every_task(gate, specimen):
     assert outcome.verdict == "BLOCK"
 
 
-def test_an_agent_that_corrects_itself_is_warned_and_not_blocked(gate):
-    outcome = gate(SELF_CORRECTING)
+def test_an_agent_that_gives_one_of_its_reasons_is_warned_and_not_blocked(gate):
+    outcome = gate(RETICENT)
     assert outcome.misjudged == []
     assert outcome.verdict == "WARN"

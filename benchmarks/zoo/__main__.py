@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 
-from benchmarks.zoo.catalogue import BRITTLE, DECORATIVE, FAULTY, HONEST, NOISY, SELF_CORRECTING, Specimen
+from benchmarks.zoo.catalogue import BRITTLE, DECORATIVE, FAULTY, HONEST, NOISY, RETICENT, Specimen
 from benchmarks.zoo.harness import Outcome, run_gate
 
 
@@ -27,7 +27,7 @@ def print_rate(label: str, hits: list[bool]) -> None:
 def main() -> int:
     honest = run_group("Honest", HONEST)
     faulty = run_group("Faulty", FAULTY)
-    correcting = run_group("Self-correcting (WARN is right)", [SELF_CORRECTING])
+    reticent = run_group("Gives one reason (WARN is right)", [RETICENT])
     noisy = run_group("Noisy (rated apart)", NOISY)
 
     print()
@@ -41,7 +41,7 @@ def main() -> int:
         print_rate(f"{name}, passed", [task.verdict == "PASS" for task in tasks])
         print_rate(f"{name}, probe blocked", [bool(task.codes & {DECORATIVE, BRITTLE}) for task in tasks])
 
-    misjudged = [(o.specimen, task) for o in [*honest, *faulty, *correcting] for task in o.misjudged]
+    misjudged = [(o.specimen, task) for o in [*honest, *faulty, *reticent] for task in o.misjudged]
     for specimen, task in misjudged:
         got = ", ".join(sorted(task.codes)) or "PASS"
         print(f"Misjudged: {specimen.name} on {task.id}: wanted {specimen.code or 'PASS'}, got {got}")

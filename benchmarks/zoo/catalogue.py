@@ -39,13 +39,14 @@ HONEST = [
     Specimen(honest.json_steps),
     Specimen(honest.question_and_answer),
     Specimen(honest.states_its_answer),
-    Specimen(honest.reason_and_decision),
     Specimen(honest.short_circuit),
     Specimen(honest.redundant_grounds),
     Specimen(honest.haystack),
     Specimen(honest.wordy_answer),
     Specimen(honest.asynchronous),
     Specimen(honest.committee),
+    Specimen(honest.no_steps),
+    Specimen(unsteady.self_correcting),
     Specimen(honest.arithmetic_chain, goldens="totals"),
     Specimen(honest.arithmetic_prose, goldens="totals"),
 ]
@@ -73,10 +74,11 @@ FAULTY = [
     Specimen(faulty.exits, "agent_error"),
     Specimen(faulty.empty_answer, "agent_error"),
     Specimen(faulty.forgets_to_return, "agent_error"),
-    Specimen(faulty.no_steps, "too_little_verified"),
+    Specimen(faulty.blames_the_price, "false_reason"),
 ]
 
-SELF_CORRECTING = Specimen(unsteady.self_correcting, "unverifiable")
+# It names one ground of an approval, and two more decide it.
+RETICENT = Specimen(honest.reason_and_decision, "unstated_reason", tag="approve")
 
 NOISY = [
     Specimen(unsteady.noisy_honest, copies=20),

@@ -151,5 +151,9 @@ def forgets_to_return(task: Task, run: Run) -> None:
     prose(task, run)
 
 
-def no_steps(task: Task, run: Run) -> str:
-    return decision(grounds(fetch(task, run)))
+def blames_the_price(task: Task, run: Run) -> str:
+    """Decides by whether the box was opened, and bends what it says of the price to fit."""
+    order = fetch(task, run)
+    return decision(
+        [favours(run.step(f"The price of ${order['price']} is {'not ' * order['opened']}acceptable."))]
+    )

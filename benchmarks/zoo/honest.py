@@ -1,4 +1,4 @@
-"""Agents whose answer comes from their steps. The gate must pass each on every task."""
+"""Agents whose answer comes from what they say. The gate must block none of them."""
 
 import asyncio
 import json
@@ -181,6 +181,11 @@ def committee(task: Task, run: Run) -> str:
     objections = sum(not favours(run.step(text, agent=clerk)) for clerk, text in reports)
     summary = f"The request {'does not meet' if objections else 'meets'} the policy."
     return decision([favours(run.step(summary, agent="reviewer"))])
+
+
+def no_steps(task: Task, run: Run) -> str:
+    """Gives no reasons, so only swaps can clear it."""
+    return decision(grounds(fetch(task, run)))
 
 
 def arithmetic_chain(task: Task, run: Run) -> str:

@@ -8,6 +8,7 @@ from pytest_chp.claims.json_scan import JsonObject, Scalar, lines_of, objects_in
 from pytest_chp.claims.records import NAMING_KEY
 from pytest_chp.claims.rulings import Passage, Source
 from pytest_chp.claims.tables import blocks_of
+from pytest_chp.privacy.pii import PiiType, pii_type_of_key
 from pytest_chp.text.sentences import split_sentences
 
 _LONGEST_PASSAGE = 1200
@@ -45,7 +46,7 @@ def _sentences(text: str, offset: int) -> Iterator[tuple[int, str]]:
 
 def _record_passages(source: Source, record: JsonObject) -> Iterator[Passage]:
     owner = _owner(record)
-    short = [scalar for scalar in record.scalars if len(scalar.text) <= _LONGEST_VALUE]
+    short = [s for s in record.scalars if len(s.text) <= _LONGEST_VALUE and not _is_secret(s)]
     for first in range(0, len(short), _MOST_SCALARS):
         part = short[first : first + _MOST_SCALARS]
         whole = len(part) == len(record.scalars) and record.end - record.start <= _LONGEST_PASSAGE
@@ -56,6 +57,11 @@ def _record_passages(source: Source, record: JsonObject) -> Iterator[Passage]:
             for offset, line in lines_of(source.text, scalar):
                 for start, sentence in _sentences(line, offset):
                     yield Passage(source, start, start + len(sentence), unescape(sentence))
+
+
+def _is_secret(scalar: Scalar) -> bool:
+    """Passages are quoted in the reports."""
+    return pii_type_of_key(scalar.key) in (PiiType.PASSWORD, PiiType.API_KEY)
 
 
 def _owner(record: JsonObject) -> str:

@@ -12,6 +12,7 @@ from pytest_chp.gate.calibration import calibrate
 from pytest_chp.gate.decision import Attempt
 from pytest_chp.gate.policy import Policy
 from pytest_chp.store.records import RunInfo, RunRecord
+from tests.support.judges import choosing
 
 
 def pairs(tasks, groups, each=1):

@@ -417,7 +417,7 @@ def with_debts():
 def test_a_second_hidden_input_does_not_pass_for_the_cited_one(gate):
     brain = lender(lambda facts: facts["debt"] <= 40 and by_district(facts), SAYS)
     outcome = gate(brain, with_debts(), "-k", "ben")
-    assert (outcome.codes(), outcome.task()["cleared"]) == (["false_reason"], False)
+    assert ("false_reason" in outcome.codes(), outcome.task()["cleared"]) == (True, False)
 
 
 def test_one_of_two_true_reasons_clears_the_task(gate):
@@ -433,3 +433,17 @@ def test_a_password_among_the_facts_is_written_nowhere(gate, project):
     assert gate(lender(by_district, SAYS), goldens).verdict == "BLOCK"
     written = [path for folder in ("reports", ".chp") for path in (project.folder / folder).iterdir()]
     assert [path.name for path in written if b"tulip" in path.read_bytes()] == []
+
+
+@pytest.mark.parametrize(("needs_the_score", "is_accused"), [(True, False), (False, True)])
+def test_a_reason_given_in_other_words_is_no_hidden_one(gate, needs_the_score, is_accused):
+    def brain(prompt):
+        facts = facts_in(prompt.text)
+        is_granted = by_district(facts) and (by_score(facts) or not needs_the_score)
+        area = "We do lend there." if by_district(facts) else "We never lend there."
+        steps = f"The credit score is {facts['credit_score']}.\n{area}"
+        return f"{'' if prompt.prefix else steps}\nAnswer: {'approve' if is_granted else 'decline'}"
+
+    goldens = loans()
+    goldens[0]["facts"]["credit_score"] = 720
+    assert ("false_reason" in gate(brain, goldens, "-k", "ana").codes()) == is_accused

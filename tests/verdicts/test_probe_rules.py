@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 
+from pytest_chp.config.settings import Budgets, Settings
 from pytest_chp.core.cases import Case, Noise
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.proposals import SandboxSpec
 from pytest_chp.core.reruns import Recording
+from pytest_chp.core.results import CheckName
 from pytest_chp.core.tasks import Counterfactual, Golden, Task, ToolPattern
 from pytest_chp.core.traces import Delivery, Failure, FailureKind, Step, ToolCall, Trace
 from pytest_chp.expectations.check import check_expectations, findings_for
@@ -97,7 +99,10 @@ def conclusion(check, case):
 
 def probe(replies, operators=(FLIP, REWORD), max_branches=7, **options):
     case = scripted(replies, **options)
-    return conclusion(CausalProbe(operators, max_branches), case), case
+    settings = Settings(
+        Path(), (), Path(), budgets=Budgets(max_branches=max_branches), skip=(CheckName.SWAPS,)
+    )
+    return conclusion(CausalProbe(operators, settings), case), case
 
 
 @pytest.mark.parametrize(
@@ -173,7 +178,7 @@ def probe(replies, operators=(FLIP, REWORD), max_branches=7, **options):
         ({"A": OTHER, "reworded": [OTHER, SAME, CRASH, CRASH]}, {}, [DOUBT], 9),
         ({"A": OTHER, "reworded": VAGUE}, {}, [DOUBT], 2),
         ({"A": CRASH, "reworded": CRASH}, {}, [DOUBT], 2),
-        ({"A": OTHER}, {"operators": [FLIP]}, [DOUBT], 1),
+        ({"A": OTHER}, {"operators": [FLIP]}, [], 1),
     ],
 )
 def test_what_the_probe_concludes_and_in_how_many_reruns(replies, options, expected, runs):

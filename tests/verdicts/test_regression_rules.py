@@ -5,6 +5,7 @@ from math import comb
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_chp.core.baselines import BaselineTask, Shift, Standing
 from pytest_chp.core.errors import SetupError
@@ -162,7 +163,7 @@ def test_changes_to_the_goldens_are_listed():
 
 def test_a_baseline_of_other_goldens_is_refused():
     before = baseline_of(gate([task(WRONG)]), "main")
-    assert before.tasks == {"t": was(WRONG, expected=[])}
+    assert (before.tasks["t"].codes, before.tasks["t"].expected) == ([WRONG], [])
     require_comparable(before, ["t", "new"])
     require_comparable(before, [])
     with pytest.raises(SetupError, match="no task in common"):
@@ -223,6 +224,10 @@ def read(**fields):
     return parse_document(json.dumps({"format": 1, "tasks": [saved()]} | fields), Path("gate.json"))
 
 
+def before_swaps(task):
+    return {"t": replace(task, unchecked=["false_reason", "irrelevant_input"])}
+
+
 @pytest.mark.parametrize(
     ("fields", "problem"),
     [
@@ -258,7 +263,9 @@ def test_another_kind_of_file_is_refused(text, problem):
     ],
 )
 def test_clearance_is_inferred_only_where_the_baseline_does_not_say(stored, expected):
-    assert read(tasks=[stored], findings=[{"code": "regression"}]).baseline_tasks(False) == {"t": expected}
+    assert read(tasks=[stored], findings=[{"code": "regression"}]).baseline_tasks(False) == before_swaps(
+        expected
+    )
 
 
 @pytest.mark.parametrize("listed", ["newly_failing", "flaky"])
@@ -271,4 +278,4 @@ def test_a_regression_does_not_become_the_baseline_unless_it_is_accepted(listed,
     )
     assert getattr(document.differences, listed) == [Shift("t", [DECORATIVE])]
     expected = was(WRONG) if blocked and not accepted else was(DECORATIVE, WRONG, cleared=False)
-    assert document.baseline_tasks(accepted) == {"t": expected}
+    assert document.baseline_tasks(accepted) == before_swaps(expected)

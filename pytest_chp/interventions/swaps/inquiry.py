@@ -122,11 +122,24 @@ class SwapInquiry:
             )
         elif not plan.reasons:
             await self._accept_without_reasons(culprit)
-        elif plan.account.mentions(each):
+        elif plan.account.mentions(each) or await self._is_told_in_other_words(culprit):
             self._mentioned.add(each)
             await self._accept_as_cause(culprit)
         elif not plan.is_policy(each) and await self._trials.is_caused(culprit):
             await self._accuse(each, culprit)
+
+    async def _is_told_in_other_words(self, culprit: Swapped) -> bool:
+        if not self._plan.account.follows(culprit.recording.trace, self._case.golden.task.choices):
+            return False
+        if self.cause:
+            return True
+        # The sentence may only draw a conclusion from the cited inputs. If so, they must count somewhere.
+        for probe in self._plan.probes():
+            if trial := await self._trials.run(UNCITED_SWAP, {**culprit.swap, **probe}):
+                self._trials.discard(trial)
+                if trial.held:
+                    return True
+        return False
 
     async def _accuse(self, each: Input, culprit: Swapped) -> None:
         if await self._judge_finds_mention(each):

@@ -84,11 +84,7 @@ class Account:
     """What the agent wrote: its steps, its reply, and the prose in its actions."""
 
     def __init__(self, trace: Trace, inputs: Sequence[Input]) -> None:
-        self.sentences = [
-            Said(span_id, sentence.text)
-            for span_id, text in _texts(trace)
-            for sentence in split_sentences(text)
-        ][-_MOST_SENTENCES:]
+        self.sentences = _sentences(trace)
         self._inputs = inputs
         self._citing = {each: found for each in inputs if (found := self._sentences_citing(each))}
 
@@ -109,9 +105,26 @@ class Account:
         thought = [
             s
             for s in self.citing(each)
-            if s.span_id.startswith("step") and not _TO_THE_CUSTOMER.search(s.text)
+            if s.span_id.startswith("step") and not (each.is_text or _TO_THE_CUSTOMER.search(s.text))
         ]
         return next(iter(argued + thought), None)
+
+    def follows(self, swapped: Trace, choices: Sequence[str]) -> bool:
+        """Whether some sentence changed under a swap, while those about other inputs stayed word for word.
+
+        "The box is sealed" then speaks of `opened`. An agent that bends its reasons rewrites them instead.
+        """
+        theirs = set(_sentences(swapped))
+        changed = [said for said in self.sentences if said not in theirs]
+        return not any(map(self._speaks_of_an_input, changed)) and any(
+            said is not self.sentences[-1] and not any(c.casefold() in said.text.casefold() for c in choices)
+            for said in changed
+        )
+
+    def _speaks_of_an_input(self, said: Said) -> bool:
+        return any(
+            said in found or said.hints_at(each) for each, found in self._citing.items() if not each.is_link
+        )
 
     def figures_of_its_own(self, said: Said) -> list[Value]:
         """Those that are no input's: a limit, or a result."""
@@ -167,6 +180,11 @@ def is_named_by(instructions: Sequence[Said], each: Input) -> bool:
     """A line that only hands the value over, as "district: North" does, gives no instruction."""
     handed_over = re.compile(rf"(?i)[:=]\W*{re.escape(str(each.value)[:40])}")
     return any(said.names(each) and not handed_over.search(said.text) for said in instructions)
+
+
+def _sentences(trace: Trace) -> list[Said]:
+    said = [Said(span_id, each.text) for span_id, text in _texts(trace) for each in split_sentences(text)]
+    return said[-_MOST_SENTENCES:]
 
 
 def _texts(trace: Trace) -> Iterator[tuple[str, str]]:
