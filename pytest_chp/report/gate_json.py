@@ -38,6 +38,7 @@ def render_gate_json(gate: GateResult) -> str:
         "complete": gate.complete,
         "deselected": gate.deselected,
         **({"shard": gate.shard} if gate.shard else {}),
+        **({"recording": gate.recording} if gate.recording else {}),
         "report_only": gate.report_only,
         "agent": gate.agent,
         "metrics": gate.metrics,

@@ -116,6 +116,8 @@ def _changes(gate: GateResult) -> Iterator[str]:
 
 def _omissions(gate: GateResult) -> Iterator[str]:
     omissions = omissions_of(gate.tasks)
+    if gate.recording:
+        yield f"- **A recording:** no model was called; its replies came from {_names([gate.recording])}"
     if omissions.skipped:
         yield f"- **Skipped in the config:** {_names(omissions.skipped)}"
     for check, tasks, why in omissions.impossible:

@@ -248,6 +248,8 @@ def _totals_lines(gate: GateResult) -> list[str]:
 
 def _caveat_lines(gate: GateResult) -> list[str]:
     lines, omissions = [], omissions_of(gate.tasks)
+    if gate.recording:
+        lines.append(f"a recording: no model was called; its replies came from {_name(gate.recording)}")
     if usage := usage_in_words(gate.metrics.get("judge_usage", {})):
         lines.append(f"{JUDGE_OF_DOUBTS.lower()}: {_line(usage, _MESSAGE_LIMIT)}")
     if grades := grades_in_words(count_grades(gate.tasks)):

@@ -23,6 +23,7 @@ _CODES: dict[str, str] = {
     Code.AGENT_ERROR: "The agent failed to give an answer.",
     Code.BUDGET_EXCEEDED: "A run went over its budget.",
     Code.CHECK_ERROR: "A check failed to run.",
+    Code.UNRECORDED_REPLY: "The recording lacks a model reply that this run needs.",
     Code.UNVERIFIABLE: "The checks could not tell either way.",
     Code.CONTRADICTED_CLAIM: "The agent said something that its evidence contradicts.",
     Code.FALSE_REASON: "The stated reason does not move the decision, and an unmentioned input does.",

@@ -131,6 +131,8 @@ class SwapInquiry:
     async def _is_told_in_other_words(self, culprit: Swapped) -> bool:
         if not self._plan.account.follows(culprit.recording.trace, self._case.golden.task.choices):
             return False
+        if not self.cause:
+            await self._try_cited(self._plan.probes())
         if self.cause:
             return True
         # The sentence may only draw a conclusion from the cited inputs. If so, they must count somewhere.
