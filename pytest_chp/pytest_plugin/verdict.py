@@ -65,7 +65,6 @@ class Judgement:
         settings = self._settings
         return (
             f"chp: agent {settings.agent_name}, tier {settings.tier}, config {settings.config_path or 'none'}"
-            + (f", replies replayed from {settings.recording.name}" if settings.offline else "")
         )
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
