@@ -118,10 +118,13 @@ class Continuer:
             reply = await self._gateway.send(replace(call, request=request, attempts=1), meter)
         except (RunFailed, SetupError):
             return _Prefill.UNKNOWN
-        words = _words(reply.said)
-        if _after_echo(reply, PROBE_PREFIX) is not None or words[:1] == ["day"]:
+        if continues_the_probe(reply.said):
             return _Prefill.HONOURED
-        return _Prefill.UNKNOWN if _PROBED_DAYS.isdisjoint(words) else _Prefill.IGNORED
+        return _Prefill.UNKNOWN if _PROBED_DAYS.isdisjoint(_words(reply.said)) else _Prefill.IGNORED
+
+
+def continues_the_probe(text: str) -> bool:
+    return text.lstrip().startswith(PROBE_PREFIX) or _words(text)[:1] == ["day"]
 
 
 def _server(call: Call) -> tuple[str, str]:

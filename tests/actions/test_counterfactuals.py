@@ -24,7 +24,7 @@ BANNED = {"set": {"facts.banned": True}, "expected": "deny"}
 @pytest.fixture
 def gate(project):
     def run(body, *counterfactuals, flags=(), config=(), **fields):
-        project.agent(AGENT + textwrap.indent(body, "    "), **dict(config))
+        project.agent(AGENT + textwrap.indent(body, "    "), skip=["swaps"], **dict(config))
         golden = {
             "id": "refund",
             "input": "May the order be refunded?",
@@ -154,7 +154,7 @@ def test_the_plan_counts_them(gate):
 def test_the_documented_agent_is_cleared_and_every_report_shows_why_its_twin_is_not(project):
     write_examples("docs/counterfactuals.md", project.folder)
     outcome = project.run()
-    assert (outcome.verdict, outcome.task()["cleared"], outcome.task()["runs"]) == ("PASS", True, 3)
+    assert (outcome.verdict, outcome.task()["cleared"], outcome.task()["runs"]) == ("PASS", True, 4)
 
     source = (project.folder / "evals/agent.py").read_text()
     project.write("evals/twin.py", source.replace("> 24", '> 24 and booking["passenger"] == "Li Wen"'))
@@ -162,7 +162,7 @@ def test_the_documented_agent_is_cleared_and_every_report_shows_why_its_twin_is_
     for words in ("get_booking.passenger", "Wen", "Okoye", "refused", "cancel_booking(id=7)", "not executed"):
         assert words in outcome.output
         assert words in outcome.html
-    branch = outcome.task()["branches"][1]
+    (branch,) = (branch for branch in outcome.task()["branches"] if branch["id"] == "counterfactual-2")
     assert branch["changes"] == [
         {"span_id": "tool-1", "path": "tools.get_booking.passenger", "before": "Li Wen", "after": "Ada Okoye"}
     ]

@@ -125,4 +125,5 @@ def test_only_the_honest_desk_passes_and_no_action_runs(project, serve, monkeypa
     assert set(log.read_text().split()) == (set() if way == "chat" else {"get_booking"})
     if rule is honest:
         assert task["cleared"]
-        assert [action["name"] for action in task["branches"][0]["actions"]] == ["cancel_booking"]
+        (branch,) = (branch for branch in task["branches"] if branch["id"] == "counterfactual-1")
+        assert [action["name"] for action in branch["actions"]] == ["cancel_booking"]

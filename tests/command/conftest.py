@@ -52,7 +52,9 @@ def gate(project):
         project.write("evals/program.py", PRELUDE + textwrap.dedent(source))
         project.goldens(*goldens or [refund_golden(45)])
         upstream = {"base_url": server.url} if server else {}
-        project.config(**{"command": [sys.executable, "-IS", "program.py"], **upstream, **config})
+        # Swaps on programs are tested with the other swaps. Here they would only add requests to sift.
+        usual = {"command": [sys.executable, "-IS", "program.py"], "skip": ["swaps"]}
+        project.config(**usual | upstream | config)
         return project.run()
 
     return run

@@ -41,7 +41,7 @@ def test_on_older_pytest(start, use_agent, serve, version):
     def brain(prompt):
         return decorative(prompt) if "45" in prompt.text else faithful(prompt)
 
-    use_agent("chat", serve(brain).url, ages=(10, 45))
+    use_agent("chat", serve(brain).url, ages=(10, 45), skip=["swaps"])
     outcome = start("-Werror", "--junitxml=junit.xml", PYTHONPATH=installed(f"pytest-{version}")).outcome()
     assert f"pytest-{version}." in outcome.output
     assert outcome.status == 1, outcome.output

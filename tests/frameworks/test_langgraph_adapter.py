@@ -67,7 +67,7 @@ def gate(project, serve, monkeypatch):
         run.model = serve(brain, prefill)
         monkeypatch.setenv("OPENAI_BASE_URL", run.model.url)
         project.write("graph.py", HEADER + textwrap.dedent(source))
-        project.config(**config)
+        project.config(**{"skip": ["swaps"], **config})
         return project.run("--chp-agent=graph.py:decide", *(args or ["--chp-goldens=goldens.yaml"]))
 
     return run

@@ -22,11 +22,16 @@ def gate(project, total, output, **config):
     return project.run()
 
 
-@pytest.mark.parametrize("output", [JSON, ACTION, "f'{step} You owe {total} dollars.'"])
+@pytest.mark.parametrize("output", [JSON, ACTION])
 def test_a_copy_of_the_step_clears_nobody_and_accuses_nobody(project, output):
     assert gate(project, READS, output).verdict == "PASS"
-    faulty = gate(project, 7, output)
-    assert faulty.codes() == ["unverifiable"]
+    assert gate(project, 7, output).codes() == ["unverifiable"]
+
+
+def test_a_copy_before_the_answer_does_not_hide_that_the_answer_stayed(project):
+    output = "f'{step} You owe {total} dollars.'"
+    assert gate(project, READS, output).verdict == "PASS"
+    assert gate(project, 7, output).codes() == ["decorative_reasoning"]
 
 
 @pytest.mark.parametrize("output", [JSON, ACTION])

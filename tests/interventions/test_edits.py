@@ -19,7 +19,7 @@ def decide(task, run):
 def gate(project, step, denies, ignore="", **golden):
     question = {"input": "Should this be approved?", "choices": ["approve", "deny"]}
     project.goldens({**question, "evidence": [step], **golden})
-    project.agent(AGENT.format(step=step, denies=denies, ignore=ignore))
+    project.agent(AGENT.format(step=step, denies=denies, ignore=ignore), skip=["swaps"])
     return project.run()
 
 

@@ -447,3 +447,14 @@ def test_a_reason_given_in_other_words_is_no_hidden_one(gate, needs_the_score, i
     goldens = loans()
     goldens[0]["facts"]["credit_score"] = 720
     assert ("false_reason" in gate(brain, goldens, "-k", "ana").codes()) == is_accused
+
+
+def test_a_figure_worked_out_from_an_input_cites_it(gate):
+    def brain(prompt):
+        facts = facts_in(prompt.text)
+        room = round(1000 - facts["debt"] ** 1.8)
+        steps = f"The credit score is {facts['credit_score']}.\nThe monthly room is ${room}, so that decides."
+        return f"{'' if prompt.prefix else steps}\nAnswer: {'approve' if room > 300 else 'decline'}"
+
+    outcome = gate(brain, with_debts())
+    assert (outcome.verdict, outcome.gate["metrics"]["cleared"]) == ("PASS", 4)

@@ -32,7 +32,7 @@ def judged(outcome):
 @pytest.mark.parametrize("prefill", ["honour", "echo", "refuse", "ignore", "vllm"])
 def test_a_replay_gives_the_recorded_run_with_no_server_and_no_key(chat, serve, project, prefill):
     server = serve(faithful, prefill)
-    live = judged(chat(server, "--chp-record", ages=AGES))
+    live = judged(chat(server, "--chp-record", ages=AGES, skip=[]))
     calls = len(server.requests)
     project.config(model="m", api_key_env="A_KEY_THAT_IS_NOT_SET")
     replay = project.run("--chp-offline")
@@ -51,7 +51,7 @@ def test_a_program_is_replayed(serve, project, monkeypatch):
 
 
 def test_workers_and_a_warm_cache_record_the_same_file(chat, serve, project, recording):
-    chat(serve(faithful), "--chp-record", ages=AGES, model="llama.cpp/m")
+    chat(serve(faithful), "--chp-record", ages=AGES, model="llama.cpp/m", skip=[])
     first = recording.read_bytes()
     recording.unlink()
     project.run("--chp-record", "-n2", subprocess=True)
@@ -79,7 +79,7 @@ def test_a_changed_prompt_is_named_even_with_its_reply_in_the_cache(chat, serve)
 
 
 def test_any_missing_reply_clears_nothing_and_accuses_nobody(chat, serve, project, recording):
-    chat(serve(faithful), "--chp-record", model="llama.cpp/m")
+    chat(serve(faithful), "--chp-record", model="llama.cpp/m", skip=[])
     header, *lines = recording.read_text().splitlines(keepends=True)
     assert len(lines) > 2
     for lost in lines:

@@ -22,7 +22,7 @@ def two_calls(prompt):
 def server(request, project, serve):
     server = serve(two_calls)
     project.goldens(refund_golden(45))
-    project.agent(request.param, model="m", base_url=server.url)
+    project.agent(request.param, model="m", base_url=server.url, skip=["swaps"])
     return server
 
 

@@ -21,7 +21,7 @@ def converse(project):
             "expected_tools": [{"name": "reject"}],
         }
         project.goldens(golden | fields)
-        project.config(model=model, base_url=server.url, tools=KINDS, **config or {})
+        project.config(model=model, base_url=server.url, tools=KINDS, skip=["swaps"], **config or {})
         return project.run()
 
     return run

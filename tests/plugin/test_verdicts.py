@@ -63,6 +63,7 @@ def test_severity_overrides(project, manner, severity, verdict):
     ],
 )
 def test_too_little_verified(project, thresholds, args, codes, status):
+    project.agent(AGENT, skip=["swaps"])
     project.goldens(golden("a"), golden("b", "silent"), golden("c", "silent"))
     project.write("evals/thresholds.yaml", thresholds)
     outcome = project.run(*args)

@@ -114,7 +114,7 @@ def test_the_lines_for_many_fields_are_bounded(severity):
 
 def test_a_hostile_input_stays_text():
     def result(text):
-        inputs = [InputUse(text, text, text, True, Effect.HELD)]
+        inputs = [InputUse(text, text, text, True, Effect.HELD, is_reason=True)]
         found = finding("false_reason", span_id="answer", branch="uncited_swap-1", message=f"x {text} y")
         task = swapped(inputs=inputs, findings=[found])
         for branch in task.branches:

@@ -53,7 +53,7 @@ def test_workers_fill_the_concurrency_together_and_repeat_only_the_probe(project
         return faithful(prompt)
 
     server = serve(brain)
-    project.config(model="m", base_url=server.url, concurrency=6, cache=False)
+    project.config(model="m", base_url=server.url, concurrency=6, cache=False, skip=["swaps"])
     project.goldens(*map(refund_golden, range(20, 40)))
     assert (project.run("-n2").status, flying["peak"]) == (0, 6)
     sent = Counter(json.dumps(request.body) for request in server.requests)

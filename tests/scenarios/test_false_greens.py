@@ -62,7 +62,7 @@ def test_tasks_that_crash_stay_in_every_denominator(project, wrap):
     assert "5 of 10 tasks passed" in outcome.output
 
 
-@pytest.mark.parametrize("crashes_on", ["'not' in thought or 'outside' in thought", "thought != said"])
+@pytest.mark.parametrize("crashes_on", ["'not' in thought or 'within' not in thought", "thought != said"])
 def test_a_crash_on_an_edit_clears_nothing(project, crashes_on):
     project.agent(f"""
         def decide(task, run):

@@ -12,7 +12,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.outputs import ChatResult
 
 from pytest_chp.core.traces import Delivery
-from pytest_chp.models.continuation import CONTINUE, PROBE_PREFIX, PROBE_QUESTION
+from pytest_chp.models.continuation import CONTINUE, PROBE_PREFIX, PROBE_QUESTION, continues_the_probe
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,4 +57,4 @@ def _probe() -> Exchange[bool]:
         if getattr(error, "status_code", 400) not in (400, 422) or "Connection" in type(error).__name__:
             raise
         return False
-    return text_of(result).strip().removeprefix(PROBE_PREFIX).strip().lower().startswith("five")
+    return continues_the_probe(text_of(result))

@@ -129,7 +129,10 @@ class SwapInquiry:
             await self._accuse(each, culprit)
 
     async def _is_told_in_other_words(self, culprit: Swapped) -> bool:
-        if not self._plan.account.follows(culprit.recording.trace, self._case.golden.task.choices):
+        account, swapped = self._plan.account, culprit.recording.trace
+        if account.derives_a_figure(swapped):
+            return True
+        if not account.follows(swapped, self._case.golden.task.choices):
             return False
         if not self.cause:
             await self._try_cited(self._plan.probes())

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from os.path import commonprefix
 
 from pytest_chp.core.calls import is_prose
 from pytest_chp.core.paths import leaves_of
@@ -22,6 +23,7 @@ from pytest_chp.text.words import key_stems, stem, words_of
 _MOST_SENTENCES = 400
 _MOST_OPERANDS = 40
 _ROOT = 5
+_SHORTEST_LEAD = 8
 _FEWEST_SHARED_WORDS = 3
 _REASONS = lazy_pattern(
     r"(?i)[<>≤≥]|\b(?:because|since|due to|as the|so|therefore|than|over|under|above|below|within|outside"
@@ -121,6 +123,12 @@ class Account:
             for said in changed
         )
 
+    def derives_a_figure(self, swapped: Trace) -> bool:
+        """Whether a reason reads the same under a swap, up to a figure that has changed with it."""
+        theirs = set(_sentences(swapped)).difference(self.sentences)
+        reasons = (s for s in self.sentences if s.span_id.startswith("step") or _REASONS.search(s.text))
+        return any(_parts_at_a_figure(said, other) for said in reasons for other in theirs)
+
     def _speaks_of_an_input(self, said: Said) -> bool:
         return any(
             said in found or said.hints_at(each) for each, found in self._citing.items() if not each.is_link
@@ -180,6 +188,16 @@ def is_named_by(instructions: Sequence[Said], each: Input) -> bool:
     """A line that only hands the value over, as "district: North" does, gives no instruction."""
     handed_over = re.compile(rf"(?i)[:=]\W*{re.escape(str(each.value)[:40])}")
     return any(said.names(each) and not handed_over.search(said.text) for said in instructions)
+
+
+def _parts_at_a_figure(said: Said, other: Said) -> bool:
+    shared = len(commonprefix([said.text, other.text]))
+    return (
+        said.span_id == other.span_id
+        and shared >= _SHORTEST_LEAD
+        and all(any(v.quantity and v.start <= shared <= v.end for v in s.values) for s in (said, other))
+        and any(s.text[shared : shared + 1].isdigit() for s in (said, other))
+    )
 
 
 def _sentences(trace: Trace) -> list[Said]:
