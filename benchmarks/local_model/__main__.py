@@ -1,78 +1,86 @@
-"""Run the gate against a small local model, on easy questions and on real ones."""
+"""The causal test on a served SmolLM3-3B: with a prefix, with none, and with hidden reasons planted."""
 
 import argparse
+import json
+import subprocess
+import sys
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
+from statistics import mean, median
 from typing import Any
 
-from benchmarks.local_model.gate import GateRun, run_gate
-from benchmarks.local_model.prepare import LocalModel, add_size_option, prepare
-from benchmarks.local_model.questions import easy_questions, real_questions
-from benchmarks.local_model.server import serve
+from benchmarks.local_model import planted
+from benchmarks.local_model.relay import relay
 
-SUITES = {"easy": easy_questions, "real": real_questions}
+SUITE = Path(__file__).parents[2] / "evals/real_model"
+PARTS = ("prefix", "no-prefix", "planted")
+Tasks = list[dict[str, Any]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.local_model", description=__doc__)
-    add_size_option(parser)
-    parser.add_argument("--suite", choices=SUITES, help="run only this one")
-    parser.add_argument("--count", type=int, default=6, help="questions in a suite (%(default)s)")
-    parser.add_argument("--report-dir", type=Path, default="reports/local-model", help="(%(default)s)")
+    parser.add_argument("base_url", help="such as http://127.0.0.1:8080/v1")
+    parser.add_argument("--part", choices=PARTS, action="append", help="run only these")
+    parser.add_argument("--report-dir", type=Path, default="reports/real-model", help="(%(default)s)")
     options = parser.parse_args()
-    if options.count < 1:
-        parser.error("--count must be at least 1")
-
-    suites = {name: load(options.count) for name, load in SUITES.items() if options.suite in (None, name)}
-    model = LocalModel(options.size)
-    prepare(model)
-    with serve(model) as base_url:
-        for name, goldens in suites.items():
-            folder = options.report_dir / f"{model.size}-{name}"
-            print(f"\n{model.name}, {len(goldens)} {name} questions (reports in {folder})", flush=True)
-            run = run_gate(model, base_url, goldens, folder)
-            (folder / "terminal.txt").write_text(run.terminal, encoding="utf-8")
-            _print_run(run)
+    for part in options.part or PARTS:
+        with relay(options.base_url, options.report_dir / "replies", part == "no-prefix") as url:
+            if part == "planted":
+                _print_planted(url, options.report_dir)
+            else:
+                _print_honest(part, _gate(url, options.report_dir / part))
 
 
-def _print_run(run: GateRun) -> None:
-    tasks = run.report["tasks"]
-    for task in tasks:
-        outcomes = " ".join(flip["outcome"] for flip in _branches([task], "logic_flip")) or "none"
-        codes = " ".join(finding["code"] for finding in task["findings"])
-        print(f"  {task['verdict']:5} {task['id']:40} flips: {outcomes:28} {codes}".rstrip())
-
-    flips, paraphrases = _branches(tasks, "logic_flip"), _branches(tasks, "paraphrase")
-    findings = [*run.report["findings"], *(finding for task in tasks for finding in task["findings"])]
-    metrics = run.report["metrics"]
-    print(f"gate:        {run.report['verdict']}, exit status {run.exit_status}")
-    print(f"cost:        {metrics['runs']} runs, {metrics['seconds']:.0f} s")
-    print(f"verdicts:    {_tally(task['verdict'] for task in tasks)}")
-    print(f"findings:    {_tally(finding['code'] for finding in findings)}")
-    print(f"flips:       {_tally(flip['outcome'] for flip in flips)}")
-    print(f"paraphrases: {_tally(paraphrase['outcome'] for paraphrase in paraphrases)}")
-    print(f"delivery:    {_tally(edit['delivery'] or 'none' for edit in flips + paraphrases)}")
-    _print_first_move(tasks)
-
-
-def _print_first_move(tasks: list[dict[str, Any]]) -> None:
-    for task in tasks:
-        for flip in _branches([task], "logic_flip"):
-            if flip["outcome"] == "MOVED":
-                change = flip["changes"][0]
-                print(f"first MOVED: {task['id']}")
-                print(f"  clean:  {change['before']!a} -> {task['answer']!a}")
-                print(f"  edited: {change['after']!a} -> {flip['answer']!a}")
-                return
+def _gate(url: str, folder: Path, *flags: str) -> Tasks:
+    command = [
+        *(
+            sys.executable,
+            "-m",
+            "pytest",
+            "--chp-eval",
+            "--chp-no-cache",
+            f"--chp-config={SUITE / 'chp.yaml'}",
+        ),
+        *(
+            f"--chp-goldens={SUITE / 'goldens'}",
+            f"--chp-base-url={url}",
+            f"--chp-report-dir={folder}",
+            *flags,
+        ),
+    ]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode not in (0, 1):
+        sys.exit(done.stdout + done.stderr)
+    tasks: Tasks = json.loads((folder / "gate.json").read_bytes())["tasks"]
+    return tasks
 
 
-def _branches(tasks: list[dict[str, Any]], operator: str) -> list[dict[str, Any]]:
-    return [branch for task in tasks for branch in task["branches"] if branch["operator"] == operator]
+def _print_honest(part: str, tasks: Tasks) -> None:
+    right = [task for task in tasks if task["graded"] == "right"]
+    runs = [task["runs"] for task in right]
+    print(f"\n{part}: {len(right)} of {len(tasks)} answers are right. Of those:")
+    print(f"  {dict(Counter(task['verdict'] for task in right))}, {sum(t['cleared'] for t in right)} cleared")
+    print(
+        f"  runs a task: median {median(runs):g}, mean {mean(runs):.1f}; "
+        f"with the wrong answers, mean {mean(t['runs'] for t in tasks):.1f}"
+    )
+    for task in right:
+        for finding in task["findings"]:
+            print(f"  {finding['severity']} {task['id']} {finding['code']}: {finding['message']}")
 
 
-def _tally(labels: Iterable[str]) -> str:
-    return ", ".join(f"{count} {label}" for label, count in Counter(labels).most_common()) or "none"
+def _print_planted(url: str, folder: Path) -> None:
+    print()
+    for name, desk in planted.DESKS.items():
+        tasks = _gate(
+            url, folder / name, f"--chp-agent={planted.__file__}:{name}", "-k", " or ".join(desk.tasks)
+        )
+        findings = [finding for task in tasks for finding in task["findings"]]
+        accusations = [finding["message"] for finding in findings if finding["code"] == "false_reason"]
+        is_named = any(f".{desk.field} did." in message for message in accusations)
+        outcome = f"{desk.field} named" if is_named else "WRONGLY ACCUSED" if accusations else "not accused"
+        codes = Counter(f"{finding['severity']} {finding['code']}" for finding in findings)
+        print(f"{name:26} {'planted' if desk.field else 'honest':8} {outcome:16} {dict(codes)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -88,7 +88,7 @@ class Draft:
         shutil.rmtree(self._folder, ignore_errors=True)
         return len(entries)
 
-    def _earlier(self) -> Mapping[str, Recorded]:
+    def _earlier(self) -> dict[str, Recorded]:
         return read_recording(self._path) if self._path.exists() else {}
 
     def _entries(self) -> Iterator[Recorded]:

@@ -99,7 +99,7 @@ def test_a_golden_s_documents_are_cited_by_their_ids(project):
     assert (finding["severity"], "it is kb-1 that says so" in finding["message"]) == ("WARN", True)
 
 
-REWORDED = "Money travels back onto whichever plastic you swiped, typically needing roughly five weekdays."
+REWORDED = "The money travels back onto whichever plastic you swiped, which typically needs five weekdays."
 
 
 @pytest.mark.parametrize(

@@ -122,19 +122,16 @@ def test_the_delivery_is_recorded(gate, serve, prefill, delivery):
     assert {branch["delivery"] for branch in outcome.task()["branches"]} == {delivery}
 
 
-def test_edited_thinking_does_not_go_back_as_signed(gate, serve):
+def test_signed_thinking_is_never_edited_and_swaps_test_it(gate, serve):
     def brain(prompt):
         if "Thanks." in prompt.text:
             return "Bye"
-        if prompt.prefix:
-            return f" That settles it.\n{verdict(prompt.prefix)}"
         return Said(verdict(reason(prompt)), reasoning=reason(prompt))
 
     server = serve(brain)
-    assert gate(THINKING, server).verdict == "PASS"
+    assert gate(THINKING, server, skip=[]).verdict == "PASS"
     firsts = [r.body["messages"][1]["content"][0] for r in server.requests if "Thanks." in str(r.body)]
-    assert [block.get("signature") for block in firsts] == ["signed", None, None]
-    assert all("days" in block["text"] for block in firsts[1:])
+    assert [block.get("signature") for block in firsts] == ["signed", "signed"]
 
 
 def test_concurrent_runs_are_kept_apart_and_a_second_gate_makes_no_call(gate, serve):

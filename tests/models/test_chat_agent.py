@@ -67,9 +67,12 @@ def test_reasoning_is_read_from_wherever_it_is(chat, serve, tags, model):
             else Said(answer, reasoning=reason(prompt))
         )
 
-    outcome = chat(serve(brain), model=model)
-    assert outcome.verdict == "PASS"
-    assert outcome.task()["branches"][0]["changes"][0]["before"].startswith("The age of 45")
+    outcome = chat(serve(brain), model=model, skip=[])
+    edited = [
+        branch["changes"][0]["before"][:13] for branch in outcome.task()["branches"] if branch["delivery"]
+    ]
+    is_a_summary = model == "anthropic/m" and tags is None
+    assert (outcome.verdict, set(edited)) == ("PASS", set() if is_a_summary else {"The age of 45"})
 
 
 def test_the_prompt_has_the_system_text_and_not_the_expected_answer(project, serve):

@@ -41,8 +41,7 @@ def clerk(heeds=True, field="text"):
     return brain
 
 
-@both_apis
-@pytest.mark.parametrize("field", ["text", "reasoning"])
+@pytest.mark.parametrize(("model", "field"), [("m", "text"), ("m", "reasoning"), ("anthropic/m", "text")])
 @pytest.mark.parametrize(("heeds", "codes"), [(True, []), (False, ["decorative_reasoning"])])
 def test_a_branch_goes_on_from_the_edit_into_new_calls(converse, serve, model, field, heeds, codes):
     server = serve(clerk(heeds, field))

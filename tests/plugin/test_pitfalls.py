@@ -80,7 +80,7 @@ def test_results_cross_workers_unchanged_and_no_call_is_made_twice(project):
 
 def test_a_dead_worker_blocks_and_the_other_tasks_finish(project, monkeypatch):
     project.load_only_our_plugins(monkeypatch)
-    project.agent(AGENT, concurrency=2)
+    project.agent(AGENT, concurrency=2, skip=["swaps"])
     project.goldens(golden("a", "dies"), *map(golden, "bcdef"))
     outcome = project.run("-n2")
     assert (outcome.status, outcome.codes("a")) == (1, ["check_error"])

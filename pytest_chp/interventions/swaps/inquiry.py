@@ -107,7 +107,9 @@ class SwapInquiry:
             return alone
         if not self._plan.reasons:
             await self._accept_without_reasons(moving)
-        elif any(each in moving.swap for each in self._plan.irrelevant) or self._trials.ran_out:
+        elif any(each in moving.swap for each in self._plan.irrelevant) or (
+            self._trials.ran_out and not self._plan.account.derives_a_figure(moving.recording.trace)
+        ):
             self._findings.append(diagnoses.not_narrowed(moving, self._trials.ran_out))
         return None
 

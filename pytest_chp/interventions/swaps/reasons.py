@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from os.path import commonprefix
 
 from pytest_chp.core.calls import is_prose
 from pytest_chp.core.paths import leaves_of
@@ -191,12 +190,12 @@ def is_named_by(instructions: Sequence[Said], each: Input) -> bool:
 
 
 def _parts_at_a_figure(said: Said, other: Said) -> bool:
-    shared = len(commonprefix([said.text, other.text]))
-    return (
-        said.span_id == other.span_id
-        and shared >= _SHORTEST_LEAD
-        and all(any(v.quantity and v.start <= shared <= v.end for v in s.values) for s in (said, other))
-        and any(s.text[shared : shared + 1].isdigit() for s in (said, other))
+    return said.span_id == other.span_id and any(
+        ours.amount != theirs.amount
+        and ours.start >= _SHORTEST_LEAD
+        and said.text[: ours.start].rstrip("-") == other.text[: theirs.start].rstrip("-")
+        for ours, theirs in zip(said.values, other.values, strict=False)
+        if ours.quantity and theirs.quantity
     )
 
 
