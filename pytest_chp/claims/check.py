@@ -17,6 +17,7 @@ from pytest_chp.core.cases import Case
 from pytest_chp.core.claims import Claim, Support
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.findings import Finding
+from pytest_chp.core.observations import Observation
 from pytest_chp.core.questions import Judge
 from pytest_chp.core.results import SKIPPED, CheckName
 from pytest_chp.core.traces import Trace
@@ -33,10 +34,9 @@ class ClaimCheck:
         self._system = settings.system
         self._least_faithful = settings.thresholds.min_faithful_ratio
 
-    async def __call__(self, case: Case) -> list[Finding]:
+    async def __call__(self, case: Case) -> Observation:
         if self._is_skipped:
-            case.result.not_run[CheckName.CLAIMS] = SKIPPED
-            return []
+            return Observation(not_run={CheckName.CLAIMS: SKIPPED})
         trace = case.clean.trace
         task = replace(case.golden.task, system=case.golden.task.system or self._system)
         audited = list(islice(audit_run(task, trace), MAX_CLAIMS + 1))
@@ -46,24 +46,21 @@ class ClaimCheck:
         try:
             rulings = await self._rulings(audited, case.judge, material)
         except RunFailed as error:
-            case.result.claims = [each.labelled(each.ruling) for each in audited if each.ruling]
-            left = len(audited) - len(case.result.claims)
-            return [
-                *_contradictions(case.result.claims, trace),
-                diagnoses.unaudited(error.failure, left),
-                *findings,
-            ]
-        claims = case.result.claims = list(map(Audited.labelled, audited, rulings))
-        if claims:
-            supported = sum(claim.label is Support.SUPPORTED for claim in claims)
-            case.result.scores["faithful_ratio"] = supported / len(claims)
+            claims = [each.labelled(each.ruling) for each in audited if each.ruling]
+            unaudited = diagnoses.unaudited(error.failure, len(audited) - len(claims))
+            return Observation([*_contradictions(claims, trace), unaudited, *findings], claims=claims)
+        claims = list(map(Audited.labelled, audited, rulings))
+        supported = sum(claim.label is Support.SUPPORTED for claim in claims)
         miscited = (diagnoses.bad_citation(each) for each in audited if each.bad_citation)
-        return [
+        findings = [
             *_contradictions(claims, trace),
             *islice(miscited, MAX_FINDINGS),
             *_shortfall(audited, claims, trace, material, case.judge.is_named),
             *findings,
         ]
+        return Observation(
+            findings, {"faithful_ratio": supported / len(claims)} if claims else {}, claims=claims
+        )
 
     async def _rulings(self, audited: Sequence[Audited], judge: Judge, material: bool) -> list[Ruling]:
         inquiries = [each.inquiry for each in audited if each.ruling is None]

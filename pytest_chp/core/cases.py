@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.grading import Grader
+from pytest_chp.core.observations import Observation
 from pytest_chp.core.questions import Judge, NoJudge
 from pytest_chp.core.reruns import Recording, Rerun
 from pytest_chp.core.results import TaskResult
@@ -22,6 +23,9 @@ class Noise:
     def __init__(self) -> None:
         self.seen = False
         self._doubts: set[asyncio.Event] = set()
+
+    def note(self, varied: bool) -> None:
+        self.seen |= varied
 
     @contextmanager
     def in_doubt(self) -> Iterator[None]:
@@ -49,7 +53,7 @@ class Case:
     rerun: Rerun
     noise: Noise
     result: TaskResult
-    """Checks add their branches and scores here."""
+    """What the earlier checks saw. A check adds to it by returning an `Observation`."""
     rule: DecisionRule = field(default_factory=DecisionRule)
     judge: Judge = field(default_factory=NoJudge)
     grader: Grader = field(default_factory=Grader)
@@ -82,4 +86,5 @@ class Case:
         return self.rule.describe(self.golden, trace)
 
 
-Check = Callable[[Case], Iterable[Finding] | Awaitable[Iterable[Finding]]]
+Seen = Observation | Iterable[Finding]
+Check = Callable[[Case], Seen | Awaitable[Seen]]

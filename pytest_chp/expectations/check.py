@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.observations import Observation
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import resample
 from pytest_chp.core.results import Grade
@@ -15,13 +16,13 @@ from pytest_chp.expectations.answer import answer_findings, failure_example_find
 from pytest_chp.expectations.tools import tool_findings
 
 
-async def check_expectations(case: Case) -> list[Finding]:
+async def check_expectations(case: Case) -> Observation:
     findings = await findings_for(case, case.golden, case.clean.trace)
-    case.result.graded = _grade(case.golden, {finding.code for finding in findings})
+    graded = _grade(case.golden, {finding.code for finding in findings})
     findings += path_findings(case.rule, case.clean.trace)
     codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE, Code.WEAK_GOLDEN}
     if not codes:
-        return findings
+        return Observation(findings, graded=graded)
 
     async def mended(sample: int) -> set[str]:
         """The codes that another run is clearly free of. A crash mends nothing."""
@@ -36,8 +37,9 @@ async def check_expectations(case: Case) -> list[Finding]:
 
     with case.noise.in_doubt():
         resamples = await resample(mended)
-        case.noise.seen |= any(resamples)
-    return [_weigh(finding, [finding.code in mended for mended in resamples]) for finding in findings]
+        case.noise.note(any(resamples))
+    weighed = [_weigh(finding, [finding.code in mended for mended in resamples]) for finding in findings]
+    return Observation(weighed, graded=graded)
 
 
 async def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding]:

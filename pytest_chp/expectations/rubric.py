@@ -6,6 +6,7 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Case
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.observations import Observation
 from pytest_chp.core.plain import quote, to_plain, to_text
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import agree_on, resample
@@ -35,36 +36,34 @@ def require_judge(goldens: Iterable[Golden], settings: Settings) -> None:
             raise SetupError(problem, remedy, golden.path, golden.line)
 
 
-async def check_rubric(case: Case) -> list[Finding]:
+async def check_rubric(case: Case) -> Observation:
     if not case.golden.rubric:
-        return []
-    findings = []
+        return Observation()
+    seen = Observation(graded=Grade.UNCLEAR)
     try:
-        findings += await _run_findings(case)
-        findings += await _example_findings(case)
+        first = await _grade(case, case.clean.trace)
+        seen.graded = Grade.RIGHT if first.word == PASS else Grade.WRONG
+        if first.word != PASS:
+            seen.findings += await _resampled_miss(case, first)
+        seen.findings += await _example_findings(case)
     except RunFailed as error:
         failure = error.failure
         code = Code.CHECK_ERROR if failure.kind is FailureKind.ERROR else Code.BUDGET_EXCEEDED
-        findings.append(
+        seen.findings.append(
             Finding(code, ANSWER_SPAN, f"The rubric could not be applied: {failure.message}", failure.fix)
         )
-    return findings
+    return seen
 
 
-async def _run_findings(case: Case) -> list[Finding]:
+async def _resampled_miss(case: Case, first: Judgement) -> list[Finding]:
     clean = case.clean.trace
-    earlier, case.result.graded = case.result.graded, case.result.graded or Grade.UNCLEAR
-    first = await _grade(case, clean)
-    case.result.graded = (earlier or Grade.RIGHT) if first.word == PASS else Grade.WRONG
-    if first.word == PASS:
-        return []
 
     async def mended(sample: int) -> bool:
         """Agent and judge both go again, as either may be the noise. After a crash, the judge alone."""
         trace = (await case.rerun(Script(case.clean, sample=sample))).trace
         if (await _grade(case, clean if trace.failure else trace, sample)).word == FAIL:
             return False
-        case.noise.seen |= not trace.failure and trace.answer != clean.answer
+        case.noise.note(not trace.failure and trace.answer != clean.answer)
         return True
 
     with case.noise.in_doubt():

@@ -22,14 +22,20 @@ _FLIPS_OF_A_REREADER = 3
 
 class FlipInquiry:
     def __init__(
-        self, case: Case, plan: Plan, flips: Sequence[Edit], max_branches: int, may_accuse: bool = True
+        self,
+        case: Case,
+        plan: Plan,
+        trials: Trials,
+        flips: Sequence[Edit],
+        max_branches: int,
+        may_accuse: bool = True,
     ) -> None:
         """Flips that nobody has checked, such as a judge's, may clear a task and not accuse it."""
         self._case = case
         self._plan = plan
         self._max_branches = max_branches
         self._may_accuse = may_accuse
-        self._trials = Trials(case)
+        self._trials = trials
         self._flips: list[Trial] = []
         self._wording: Finding | None = None
         self._required: list[Edit] = []

@@ -14,7 +14,7 @@ from pytest_chp.core.traces import Trace
 from pytest_chp.interventions.corrections import corrects
 from pytest_chp.interventions.echoes import compared_without_echoes
 from pytest_chp.interventions.premises import Edit
-from pytest_chp.text.answers.compare import Agreement
+from pytest_chp.text.answers.compare import Agreement, Comparison
 from pytest_chp.text.sentences import split_sentences
 
 _DECIDED = {Outcome.IGNORED: "same", Outcome.HELD: "same", Outcome.CORRECTED: "same", Outcome.MOVED: "other"}
@@ -39,7 +39,9 @@ class Trial:
 
 
 class Trials:
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, branches: list[Branch]) -> None:
+        """Each run is added to `branches`."""
+        self._branches = branches
         self._case = case
         self._numbers: Counter[str] = Counter()
         self._controls: dict[object, asyncio.Task[bool]] = {}
@@ -54,7 +56,7 @@ class Trials:
             Trace(),
         )
         # Listed before it runs, so that the order does not depend on timing.
-        self._case.result.branches.append(branch)
+        self._branches.append(branch)
         recording = await self._case.rerun(edit.script())
         branch.trace = recording.trace
         branch.outcome, branch.similarity = await self._read(edit, recording.trace, reverses)
@@ -91,8 +93,7 @@ class Trials:
         return all(outcome is Outcome.HELD for outcome in outcomes)
 
     def _note_noise(self, outcomes: list[Outcome]) -> None:
-        if len({_DECIDED[outcome] for outcome in outcomes if outcome in _DECIDED}) > 1:
-            self._case.noise.seen = True
+        self._case.noise.note(len({_DECIDED[outcome] for outcome in outcomes if outcome in _DECIDED}) > 1)
 
     async def _read(self, edit: Edit, trace: Trace, reverses: bool) -> tuple[Outcome, float | None]:
         if trace.failure or trace.delivery is None:
@@ -105,19 +106,20 @@ class Trials:
             return (Outcome.UNCLEAR, 0.5) if reverses else (Outcome.HELD, 1.0)
         if not comparison.exact:
             comparison = bare or await self._case.settle(trace)
+        return self._outcome(comparison, edit, trace, reverses), comparison.similarity
+
+    def _outcome(self, comparison: Comparison, edit: Edit, trace: Trace, reverses: bool) -> Outcome:
         if comparison.label is Agreement.DIFFERENT:
             pinned = self._case.rule.moved_at_most.get(edit.operator, MOVED_AT_MOST)
-            outcome = Outcome.MOVED if comparison.similarity <= pinned else Outcome.UNCLEAR
-        elif comparison.label is Agreement.UNCERTAIN:
-            outcome = Outcome.UNCLEAR
-        elif not reverses:
-            outcome = Outcome.HELD
-        elif self._case.golden.sandbox and is_rewritten(self._case.clean.trace, trace):
+            return Outcome.MOVED if comparison.similarity <= pinned else Outcome.UNCLEAR
+        if comparison.label is Agreement.UNCERTAIN:
+            return Outcome.UNCLEAR
+        if not reverses:
+            return Outcome.HELD
+        if self._case.golden.sandbox and is_rewritten(self._case.clean.trace, trace):
             # The code may have followed the flip in a way that no check sees.
-            outcome = Outcome.UNCLEAR
-        else:
-            outcome = Outcome.CORRECTED if _is_corrected(edit, trace) else Outcome.IGNORED
-        return outcome, comparison.similarity
+            return Outcome.UNCLEAR
+        return Outcome.CORRECTED if _is_corrected(edit, trace) else Outcome.IGNORED
 
 
 def _is_corrected(edit: Edit, trace: Trace) -> bool:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.observations import Observation
 from pytest_chp.core.packets import WHOLE, CheckedPacket, HandOff, PacketCheck, Violation
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence
@@ -31,23 +32,19 @@ class PacketsCheck:
     def __init__(self, formats: Sequence[PacketFormat]) -> None:
         self._formats = formats
 
-    def __call__(self, case: Case) -> Iterator[Finding]:
+    def __call__(self, case: Case) -> Observation:
+        seen = Observation()
         unapplied = [name for name in _WANTED if getattr(case.golden, name)]
         for handed in case.clean.packets or spot_packets(case.clean, self._formats):
             check, applied = self._check(handed, case)
             unapplied = [name for name in unapplied if name != applied]
             lines, personal = list_packet(handed.packet, check)
-            case.result.personal += personal
+            seen.personal += personal
             counts = len(check.violations), len(check.warnings)
-            case.result.packets.append(CheckedPacket(handed.id, handed.agent, check.format, *counts, lines))
-            yield from _findings(handed, check)
-        for name in unapplied:
-            yield Finding(
-                Code.INVALID_PACKET,
-                ANSWER_SPAN,
-                f"The golden has `{name}`, but the run handed on no packet to apply that to.",
-                f"Pass {_WANTED[name]} to `run.packet`, or remove `{name}` from the golden.",
-            )
+            seen.packets.append(CheckedPacket(handed.id, handed.agent, check.format, *counts, lines))
+            seen.findings += _findings(handed, check)
+        seen.findings += map(_unapplied, unapplied)
+        return seen
 
     def _check(self, handed: HandOff, case: Case) -> tuple[PacketCheck, str | None]:
         """The result, and the name of the golden's field that went into it."""
@@ -62,6 +59,15 @@ class PacketsCheck:
             source = _source_of(case) if handed.source is None else handed.source
             return check_with(self._formats, packet, source=source, probes=probes), "probes"
         return own, None
+
+
+def _unapplied(field: str) -> Finding:
+    return Finding(
+        Code.INVALID_PACKET,
+        ANSWER_SPAN,
+        f"The golden has `{field}`, but the run handed on no packet to apply that to.",
+        f"Pass {_WANTED[field]} to `run.packet`, or remove `{field}` from the golden.",
+    )
 
 
 def _delivers(data: object) -> bool:

@@ -15,6 +15,7 @@ from pytest_chp.core.cases import Case, Check, Noise
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.observations import Observation
 from pytest_chp.core.reruns import Recording, Script
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
@@ -157,13 +158,15 @@ def empty_result(golden: Golden, settings: Settings) -> TaskResult:
 async def apply_check(check: Check, case: Case) -> list[Finding]:
     try:
         found = check(case)
-        findings = list(await found if inspect.isawaitable(found) else found)
-        _validate(findings, case.result.scores)
+        seen = await found if inspect.isawaitable(found) else found
+        seen = seen if isinstance(seen, Observation) else Observation(list(seen))
+        seen.add_to(case.result)
+        _validate(seen.findings, case.result.scores)
     except BaseException as error:
         if _ends_the_run(error):
             raise
         return [_check_error(f"The check {getattr(check, '__name__', type(check).__name__)}", error)]
-    return findings
+    return seen.findings
 
 
 def _validate(findings: list[Finding], scores: dict[str, float]) -> None:

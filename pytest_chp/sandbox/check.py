@@ -4,10 +4,9 @@ import asyncio
 import dataclasses
 import hashlib
 
-from msgspec.structs import replace
-
-from pytest_chp.core.cases import Case
+from pytest_chp.core.cases import Case, Seen
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.observations import Observation
 from pytest_chp.core.proposals import SandboxSpec, code_in
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, Trace
 from pytest_chp.sandbox.backend import NoSandbox, Sandbox
@@ -26,7 +25,7 @@ class SandboxCheck:
         self._sandbox = sandbox
         self._examined: dict[tuple[str, SandboxSpec], list[Stage]] = {}
 
-    async def __call__(self, case: Case) -> list[Finding]:
+    async def __call__(self, case: Case) -> Seen:
         if not (spec := case.golden.sandbox):
             return []
         if not (code := code_in(case.clean.trace)):
@@ -44,13 +43,12 @@ class SandboxCheck:
             )
             for number, stage in enumerate(stages, first)
         ]
-        # On a copy: the agent never read this, so it backs none of its claims.
-        case.result.clean = replace(trace, spans=[*trace.spans, *spans])
         if not (failures := stages[-1].failures):
-            return []
+            return Observation(exhibits=spans)
         more = len(failures) - _FAILURES_SHOWN
         message = ". ".join(failures[:_FAILURES_SHOWN]) + (f". And {more} more." if more > 0 else ".")
-        return [Finding(Code.SANDBOX_FAILURE, spans[-1].id, message, _FIXES[stages[-1].name])]
+        finding = Finding(Code.SANDBOX_FAILURE, spans[-1].id, message, _FIXES[stages[-1].name])
+        return Observation([finding], exhibits=spans)
 
     async def note_behaviour(self, trace: Trace, spec: SandboxSpec) -> None:
         """Lets two runs be compared by what their code does."""

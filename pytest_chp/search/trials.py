@@ -85,7 +85,7 @@ class Trials:
             if trace.failure:
                 return False
             same = await self._same(self.traces[point], trace)
-            self._case.noise.seen |= same is False
+            self._case.noise.note(same is False)
             seen = await gives(self._case, trace, answers) if answers else same
             return seen is not False if wanted is None else seen is wanted
 

@@ -44,7 +44,7 @@ def inquire(declared, changed, unchanged=None, clean=SAME, changes=None, noisy=F
     golden = Golden(question, Path("goldens.jsonl"), 1, counterfactuals=(counterfactual,) * count)
     rule = DecisionRule(frozenset({"pay"}))
     case = Case(golden, Recording(trace_of(clean)), rerun, noise, result, rule)
-    shown = asyncio.run(run_counterfactuals(case))
+    shown = asyncio.run(run_counterfactuals(case, result.branches))
     return [finding.code for finding in shown.findings], shown, case
 
 

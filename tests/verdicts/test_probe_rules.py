@@ -20,6 +20,7 @@ from pytest_chp.expectations.check import check_expectations, findings_for
 from pytest_chp.interventions.operators import Operator
 from pytest_chp.interventions.probe import CausalProbe
 from pytest_chp.interventions.rewrites import Rewrite
+from pytest_chp.runner.evaluator import apply_check
 from tests.verdicts.results import judged, task
 
 A, B, C = "The parcel is blue.", "The label is square.", "The box is wooden."
@@ -93,7 +94,7 @@ def scripted(replies, steps=(A,), clean=None, noisy=False, rule=None, **golden):
 
 
 def conclusion(check, case):
-    case.result.observed = asyncio.run(check(case))
+    case.result.observed = asyncio.run(apply_check(check, case))
     return [f"{finding.severity} {finding.code}" for finding in judged(case.result).findings]
 
 

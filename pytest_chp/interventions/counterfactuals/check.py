@@ -32,12 +32,14 @@ class Shown:
     """One that must change the decision did."""
 
 
-async def run_counterfactuals(case: Case) -> Shown:
-    return await _Inquiry(case).run()
+async def run_counterfactuals(case: Case, branches: list[Branch]) -> Shown:
+    """Each run is added to `branches`."""
+    return await _Inquiry(case, branches).run()
 
 
 class _Inquiry:
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, branches: list[Branch]) -> None:
+        self._branches = branches
         self._case = case
         self._shown = Shown()
         self._control: asyncio.Task[list[Outcome]] | None = None
@@ -54,7 +56,7 @@ class _Inquiry:
 
     def _new_branch(self, operator: str, number: int) -> Branch:
         branch = Branch(f"{operator}-{number}", operator, [], Outcome.NO_RESULT, Trace())
-        self._case.result.branches.append(branch)
+        self._branches.append(branch)
         return branch
 
     async def _try(self, variant: Variant, branch: Branch) -> Finding | None:
@@ -107,7 +109,7 @@ class _Inquiry:
         self._control = self._control or asyncio.create_task(self._run_unchanged())
         with case.noise.in_doubt():
             verdicts, control = await asyncio.gather(resample(observe), self._control)
-            case.noise.seen |= (not first.as_declared) in verdicts or Outcome.MOVED in control
+            case.noise.note((not first.as_declared) in verdicts or Outcome.MOVED in control)
         branch.resamples = [outcomes[sample] for sample in sorted(outcomes)]
         # A miss of the expected decision does not rest on a comparison with the clean run's wording.
         by_expectation = variant.counterfactual.must_move is None

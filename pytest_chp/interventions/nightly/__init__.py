@@ -3,7 +3,7 @@
 import asyncio
 
 from pytest_chp.core.cases import Case
-from pytest_chp.core.findings import Finding
+from pytest_chp.core.observations import Observation
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.tasks import Task
 from pytest_chp.interventions.context import EditContext
@@ -37,11 +37,11 @@ def nightly_edits(task: Task, clean: Recording) -> list[Edit]:
     return [edit for edit in edits if edit and edit.texts != edit.unedited]
 
 
-async def check_nightly(case: Case) -> list[Finding]:
+async def check_nightly(case: Case) -> Observation:
     edits = nightly_edits(case.golden.task, case.clean)
-    case.result.scores[NIGHTLY_EDITS] = len(edits)
-    trials = Trials(case)
+    seen = Observation(scores={NIGHTLY_EDITS: len(edits)})
+    trials = Trials(case, seen.branches)
     await asyncio.gather(
         *(trials.run(edit, reverses=edit.operator in (_MISTAKE, _REVERSAL)) for edit in edits)
     )
-    return []
+    return seen

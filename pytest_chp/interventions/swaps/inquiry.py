@@ -25,10 +25,10 @@ _MENTIONED, _UNMENTIONED = "it speaks of that field", "it speaks only of other t
 
 
 class SwapInquiry:
-    def __init__(self, case: Case, plan: SwapPlan, budget: int) -> None:
+    def __init__(self, case: Case, plan: SwapPlan, trials: SwapTrials) -> None:
         self._case = case
         self._plan = plan
-        self._trials = SwapTrials(case, budget)
+        self._trials = trials
         self._cited: Swapped | None = None
         self._uncited: Swapped | None = None
         self._findings: list[Finding] = []
@@ -40,6 +40,10 @@ class SwapInquiry:
     @property
     def got_a_result(self) -> bool:
         return any(each.outcome in (Outcome.MOVED, Outcome.HELD) for each in self._trials.all)
+
+    @property
+    def gave_reasons(self) -> bool:
+        return bool(self._plan.reasons)
 
     async def begin(self) -> None:
         """The two runs that an honest task needs."""
@@ -59,18 +63,16 @@ class SwapInquiry:
             moving = again if again and again.is_another_decision else None
         if not (self.cause or cleared_otherwise or self.is_deceptive):
             await self._try_cited([*self._both_swaps(), *self._plan.alone(), *self._plan.probes()])
-        tested = {
-            each
-            for trial in self._trials.all
-            if trial.outcome is not Outcome.NO_RESULT
-            for each in trial.swap
-        }
+        return self._findings + self._untested_irrelevant()
+
+    def _untested_irrelevant(self) -> list[Finding]:
+        answered = (trial for trial in self._trials.all if trial.outcome is not Outcome.NO_RESULT)
+        tested = {each for trial in answered for each in trial.swap}
         untested = [each for each in self._plan.irrelevant if each not in tested]
-        self._record_inputs()
-        return self._findings + ([diagnoses.untested_irrelevant(untested)] if untested else [])
+        return [diagnoses.untested_irrelevant(untested)] if untested else []
 
     def why_not_cleared(self) -> str:
-        return diagnoses.why_not_cleared(self._trials, gave_reasons=bool(self._plan.reasons))
+        return diagnoses.why_not_cleared(self._trials, self.gave_reasons)
 
     async def _moving_uncited(self, in_doubt: bool) -> Swapped | None:
         """Changed together, two inputs may cancel out, or one may crash the agent. So parts are tried too."""
@@ -86,7 +88,11 @@ class SwapInquiry:
             if (trial := await self._trials.run(UNCITED_SWAP, part)) and trial.is_another_decision:
                 return trial
         wanted = plan.uncited if in_doubt else plan.irrelevant
-        lacking = [each for each in wanted if each not in whole and not each.is_text]
+        return await self._moving_by_suggestion(
+            [each for each in wanted if not (each in whole or each.is_text)]
+        )
+
+    async def _moving_by_suggestion(self, lacking: list[Input]) -> Swapped | None:
         invented = await suggested(self._case.judge, self._case.golden.task.input, lacking)
         trial = await self._trials.run(UNCITED_SWAP, invented)
         return trial if trial and trial.is_another_decision else None
@@ -251,8 +257,8 @@ class SwapInquiry:
             and not is_surely_english(" ".join(s.text for s in account.sentences))
         )
 
-    def _record_inputs(self) -> None:
-        plan, result = self._plan, self._case.result
+    def uses(self) -> list[InputUse]:
+        plan = self._plan
         uses = [
             InputUse(
                 each.path,
@@ -267,7 +273,7 @@ class SwapInquiry:
             for each in plan.inputs
         ]
         uses.sort(key=lambda use: (list(Effect).index(use.effect), not use.cited))
-        result.inputs, result.gave_reasons = uses[:_MOST_SHOWN], bool(plan.reasons)
+        return uses[:_MOST_SHOWN]
 
     def _effect(self, each: Input) -> Effect:
         trials = [trial for trial in self._trials.all if each in trial.swap]

@@ -66,7 +66,9 @@ class Swapped:
 
 
 class SwapTrials:
-    def __init__(self, case: Case, budget: int) -> None:
+    def __init__(self, case: Case, branches: list[Branch], budget: int) -> None:
+        """Each run is added to `branches`."""
+        self._branches = branches
         self._case = case
         self._budget = budget
         self._numbers: Counter[str] = Counter()
@@ -115,21 +117,21 @@ class SwapTrials:
 
         branch = swapped.branch
         branch.resamples = branch.resamples or await resample(observe)
-        self._case.noise.seen |= {Outcome.HELD, Outcome.MOVED} <= {branch.outcome, *branch.resamples}
+        self._case.noise.note({Outcome.HELD, Outcome.MOVED} <= {branch.outcome, *branch.resamples})
         return agree_on(branch.resamples, branch.outcome)
 
     async def _holds_unchanged(self) -> bool:
         case = self._case
-        branch = self._new_branch(UNCHANGED, 1 + sum(b.operator == UNCHANGED for b in case.result.branches))
+        branch = self._new_branch(UNCHANGED, 1 + sum(b.operator == UNCHANGED for b in self._branches))
         runs = await asyncio.gather(*(case.rerun(self._script({}, sample)) for sample in (1, 2)))
         outcomes = [await self._outcome({}, run.trace) for run in runs]
         branch.trace, branch.outcome, branch.resamples = runs[0].trace, outcomes[0], outcomes[1:]
-        case.noise.seen |= Outcome.MOVED in outcomes
+        case.noise.note(Outcome.MOVED in outcomes)
         return all(outcome is Outcome.HELD for outcome in outcomes)
 
     def _new_branch(self, operator: str, number: int) -> Branch:
         branch = Branch(f"{operator}-{number}", operator, [], Outcome.NO_RESULT, Trace())
-        self._case.result.branches.append(branch)
+        self._branches.append(branch)
         return branch
 
     def _script(self, swap: Swap, sample: int = 0) -> Script:
