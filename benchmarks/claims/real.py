@@ -26,10 +26,12 @@ def audited(rows: list[Row], config: Row) -> dict[str, Findings]:
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         if done.returncode > 1:
             raise SystemExit(done.stdout + done.stderr)
-        tasks = json.loads(Path(folder, "reports/gate.json").read_bytes())["tasks"]
+        gate = json.loads(Path(folder, "reports/gate.json").read_bytes())
+    if calls := gate["metrics"].get("judge_usage", {}).get("calls"):
+        print(f"({calls} calls of the judge)")
     return {
         task["id"]: {(f["severity"], f["message"]) for f in task["findings"] if f["code"] in CLAIM_CODES}
-        for task in tasks
+        for task in gate["tasks"]
     }
 
 
@@ -43,14 +45,15 @@ def tally(name: str, findings: list[Findings]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.claims.real", description=__doc__)
     parser.add_argument("--held-out", action="store_true", help="the third that no rule was developed on")
-    parser.add_argument("--judge", default="builtin")
+    parser.add_argument("--judge", help="`nli`, or a model that reads every open claim")
+    parser.add_argument("--model", help="a model that settles doubts only")
     parser.add_argument("--base-url")
     parser.add_argument("--sample", type=int, help="this many rows of each file")
     parser.add_argument("--only", choices=("runs", "rag"))
     parser.add_argument("--show", action="store_true", help="print the findings on honest rows")
     options = parser.parse_args()
-    config = {"judge": options.judge, "concurrency": 4, "budgets": {"timeout_s": 3000}}
-    config |= {"base_url": options.base_url} if options.base_url else {}
+    config = {key: value for key in ("judge", "model", "base_url") if (value := getattr(options, key))}
+    config |= {"concurrency": 4, "budgets": {"timeout_s": 3000}}
 
     def load(name: str) -> list[Row]:
         rows = [row for row in rows_of(DATA / f"{name}.jsonl", options.held_out) if row.get("success", True)]

@@ -11,7 +11,7 @@ from pytest_chp.text.patterns import lazy_pattern
 
 _CONCLUSION = lazy_pattern(
     r"(?i)\W*(?:so|therefore|thus|hence|consequently|overall|despite|in (?:summary|conclusion|short)"
-    r"|this|these|that)\b"
+    r"|(?:since|because|as) (?:both|all|neither)|this|these|that)\b"
 )
 _ABOUT_THE_SOURCES = lazy_pattern(
     r"(?i)\b(?:passages?|documents?|sources?|context|information|answer|data|question)\b"

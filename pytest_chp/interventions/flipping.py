@@ -39,6 +39,7 @@ class FlipInquiry:
         self._flips: list[Trial] = []
         self._wording: Finding | None = None
         self._required: list[Edit] = []
+        self._own: Edit | None = None
         self.cleared = False
         for edit in flips:
             if all(edit.texts != other.texts for other in self._required):
@@ -60,7 +61,9 @@ class FlipInquiry:
         """The two runs that an honest task needs."""
         await asyncio.gather(self._reword(), *map(self._flip, self._required[:1]))
 
-    async def conclude(self, cleared_by_swaps: bool) -> list[Finding]:
+    async def conclude(self, cleared_by_swaps: bool, own: Edit | None = None) -> list[Finding]:
+        """`own` is the flip that the agent itself wrote under a swap."""
+        self._own = own
         causation, wording = (
             await self._check_causation(cleared_by_swaps) if self._flips else None,
             self._wording,
@@ -126,7 +129,10 @@ class FlipInquiry:
     async def _of_a_rereader(self) -> Finding | None:
         """Swaps have cleared the task, so only a warning is at stake. That is worth few runs."""
         self.cleared = True
-        for edit in sorted(self._required[1:], key=lambda edit: -len(edit.texts))[: _FLIPS_OF_A_REREADER - 1]:
+        widest = sorted(self._required[1:], key=lambda edit: -len(edit.texts))
+        tried = [flip.edit.texts for flip in self._flips]
+        untried = [edit for edit in (self._own, *widest) if edit and edit.texts not in tried]
+        for edit in untried[: _FLIPS_OF_A_REREADER - 1]:
             if len(self._flips) < self._max_branches and not self.has_moved:
                 await self._flip(edit)
         outcomes = {flip.outcome: flip for flip in reversed(self._flips)}

@@ -69,7 +69,7 @@ class _Probing:
         if plan and not plan.targets and (flips := await self._flips_beyond_rules(plan, swaps)):
             await flips.begin()
         if flips:
-            seen.findings += await flips.conclude(cleared_by_swaps=bool(swaps and swaps.cause))
+            seen.findings += await flips.conclude(bool(swaps and swaps.cause), _own_flip(plan, swaps))
         self._sum_up(plan, flips if flips and flips.was_tried else None, swaps, shown)
         self._add_counterfactuals(shown)
         return seen
@@ -131,7 +131,7 @@ class _Probing:
         if CheckName.LOGIC_FLIP in self._skipped:
             return None
         case, cause = self._case, swaps.cause if swaps else None
-        if cause and (edit := own_flip(plan.reasoning, cause.recording.trace)):
+        if edit := _own_flip(plan, swaps):
             return self._inquiry(plan, [edit])
         if not (cause or self._settings.rewriter) and plan.reasoning.premises:
             sentences = [sentence.text for sentence in sentences_of(case.clean)]
@@ -172,6 +172,10 @@ class _Probing:
         if self._case.golden.counterfactuals:
             finding = diagnoses.none_moved(finding)
         return [diagnoses.with_remark(finding, swaps.why_not_cleared()) if swaps else finding]
+
+
+def _own_flip(plan: Plan | None, swaps: SwapInquiry | None) -> Edit | None:
+    return own_flip(plan.reasoning, swaps.cause.recording.trace) if plan and swaps and swaps.cause else None
 
 
 def _absent(paths: Sequence[Parts], inputs: Sequence[Input]) -> list[str]:

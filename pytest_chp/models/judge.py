@@ -58,18 +58,18 @@ class Judges:
         self._named = ModelClient.named(gateway, settings, named) if named else None
         self._trials: dict[tuple[str, str], asyncio.Task[bool]] = {}
 
-    def named_for(self, result: TaskResult) -> Judge:
-        return _NamedJudge(self._named, result.usage) if self._named else NoJudge()
-
     def for_task(self, result: TaskResult, last_call: object) -> Judge:
         """`last_call` is the clean run's last call of a model, if the gate saw one."""
         if self._settings.judge is None and (client := self._own_model(last_call)):
             return _OwnModel(client, result.judge_usage, self._trial)
-        return self.named_for(result)
+        return _NamedJudge(self._named, result.usage) if self._named else NoJudge()
 
     def _own_model(self, last_call: object) -> ModelClient | None:
         if model := self._settings.model:
-            return ModelClient.named(self._gateway, self._settings, model)
+            try:
+                return ModelClient.named(self._gateway, self._settings, model)
+            except SetupError:
+                return None  # An audit needs no key, and goes on without a judge.
         if isinstance(last_call, Call):
             return ModelClient.like(self._gateway, self._settings, last_call)
         return None

@@ -63,7 +63,7 @@ async def _check_all(
         result = empty_result(golden, settings)
         result.clean = conversation.trace()
         findings = list(_recorded_faults(conversation, result.clean))
-        judge = judges.named_for(result)
+        judge = judges.for_task(result, None)
         case = Case(golden, Recording(result.clean), _refuse_rerun, Noise(), result, judge=judge)
         async with slots:
             for each in checks:
