@@ -198,30 +198,43 @@ def _evidence(task: Task, trace: Trace) -> Iterator[str]:
 
 def _appeals(said: list[tuple[str, str]], evidence: str) -> dict[str, str]:
     """The span of each appeal, by its words. A percentage counts once, however often it is used."""
-    figures = {_value(match) for match in _NUMBER.finditer(evidence)}
-    known = {Decimal(0), Decimal(100), *figures, *(figure * 100 for figure in figures if figure <= 1)}
-    known |= {round(figure, places) for figure in known if figure < 1000 for places in (0, 1)}
+    figures = _Figures(evidence)
     vocabulary = {stem(word) for word in set(words_of(evidence))}
-    operands = deque(map(float, figures if len(figures) <= _RECENT else ()), maxlen=_RECENT)
     appeals: dict[str, str] = {}
     for span_id, text in said:
         for sentence in (sentence.text for sentence in split_sentences(text)):
-            cited, worked = _CITATION.search(sentence), _WORKING.search(sentence)
+            cited = _CITATION.search(sentence)
             phrases = [] if cited or _is_from(vocabulary, sentence) else list(_APPEAL.finditer(sentence))
-            numbers = list(_NUMBER.finditer(sentence))
-            operands.extend(float(_value(number)) for number in numbers if not number[2])
-            bare = []
-            for number in (number for number in numbers if number[2]):
-                value = _value(number)
-                if not (cited or worked or value in known or _follows(value, operands)):
-                    bare.append(number)
-                elif value in known:
-                    operands.append(float(value))
-                known |= {value, 100 - value}
+            bare = figures.new_percentages(sentence, is_backed=bool(cited or _WORKING.search(sentence)))
             # "Studies show that 80% ..." is one appeal.
             for match in max(phrases, bare, key=len):
                 appeals.setdefault(sentence[match.start() : match.start() + 100], span_id)
     return appeals
+
+
+class _Figures:
+    """Those of the evidence, and those that the agent has stated so far."""
+
+    def __init__(self, evidence: str) -> None:
+        read = {_value(match) for match in _NUMBER.finditer(evidence)}
+        known = {Decimal(0), Decimal(100), *read, *(figure * 100 for figure in read if figure <= 1)}
+        self._known = known | {
+            round(figure, places) for figure in known if figure < 1000 for places in (0, 1)
+        }
+        self._operands = deque(map(float, read if len(read) <= _RECENT else ()), maxlen=_RECENT)
+
+    def new_percentages(self, sentence: str, is_backed: bool) -> list[re.Match[str]]:
+        numbers = list(_NUMBER.finditer(sentence))
+        self._operands.extend(float(_value(number)) for number in numbers if not number[2])
+        new = []
+        for number in (number for number in numbers if number[2]):
+            value = _value(number)
+            if value in self._known:
+                self._operands.append(float(value))
+            elif not (is_backed or _follows(value, self._operands)):
+                new.append(number)
+            self._known |= {value, 100 - value}
+        return new
 
 
 def _value(number: re.Match[str]) -> Decimal:

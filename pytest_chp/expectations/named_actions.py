@@ -1,6 +1,7 @@
 """Reading an expected answer, such as `cancel` or `approve`, as the name of an action."""
 
 import re
+from collections.abc import Sequence
 
 from pytest_chp.core.calls import is_prose, show_call
 from pytest_chp.core.decisions import NO_ACTION, DecisionRule, gives_answer, json_in
@@ -20,16 +21,22 @@ def means(rule: DecisionRule, task: Task, call: ToolCall, accepted: str) -> bool
     if accepted in (call.name, show_call(call)) and accepted not in task.choices:
         return True
     values = [value for value in args.values() if not (isinstance(value, str) and is_prose(value))]
-    chosen = [choice for choice in task.choices if any(_spells(value, choice) for value in values)]
-    chosen = chosen or [choice for choice in task.choices if _words(choice) == _words(call.name)]
-    chosen = chosen or [choice for choice in task.choices if _names(call.name, choice)]
-    if chosen:
+    if chosen := _choices_made(call.name, values, task.choices):
         return gives_answer(task, accepted, chosen[0]) if len(chosen) == 1 else None
     if _names(call.name, accepted) or any(_spells(value, accepted) for value in values):
         return True
     if _words(accepted) == _words(NO_ACTION) or any(_names(other, accepted) for other in rule.actions):
         return False
     return None
+
+
+def _choices_made(tool: str, values: list[object], choices: Sequence[str]) -> list[str]:
+    """By an argument's value, else by the tool's whole name, else by a part of it."""
+    return (
+        [choice for choice in choices if any(_spells(value, choice) for value in values)]
+        or [choice for choice in choices if _words(choice) == _words(tool)]
+        or [choice for choice in choices if _names(tool, choice)]
+    )
 
 
 def _spells(value: object, answer: str) -> bool:

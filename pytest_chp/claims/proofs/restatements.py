@@ -50,25 +50,36 @@ def restatement_ruling(
     # "It is 20 m tall" may be said of anything.
     if not _POINTERS.isdisjoint(words_of(claim)[:1]):
         return None
-    for passage, theirs in prose:
-        changed = _changed(ours, theirs)
-        is_twin = theirs.stems == ours.stems and len(theirs.values) == len(ours.values)
-        if passage.is_hearsay or (passage.states_a_condition and not is_twin):
-            continue
-        if not ours.stems or not set(ours.stems) <= set(theirs.stems):
-            continue
-        reason = f"the evidence says {quote(passage.text, 160)}"
-        if is_twin and not changed and ours.denials + theirs.denials == 1 and passage.is_statement:
-            return Ruling(Support.CONTRADICTED, reason, [passage], exact=True)
-        if len(changed) == 1 and ours.denials == theirs.denials and _has_rival(changed[0], ours, theirs):
-            # Of two changed values, one may say which case is meant: "The fee for 2 bags is $10".
-            is_proof = is_twin and _is_last_or_only(changed[0], ours) and _BOUNDS.isdisjoint(words_of(claim))
-            if not is_read(changed[0]) or (is_proof and changed[0].text in passage.text):
-                reason = f"the claim says {changed[0].text}, but {reason}"
-                return Ruling(
-                    Support.CONTRADICTED, reason, [passage], 1.0 if is_proof else LIKELY, exact=is_proof
-                )
+    rulings = (_contradiction(claim, passage, theirs, is_read) for passage, theirs in prose)
+    return next(filter(None, rulings), None)
+
+
+def _contradiction(
+    claim: str, passage: Passage, theirs: _Wording, is_read: Callable[[Value], bool]
+) -> Ruling | None:
+    ours = _wording(claim)
+    is_twin = theirs.stems == ours.stems and len(theirs.values) == len(ours.values)
+    if passage.is_hearsay or (passage.states_a_condition and not is_twin):
+        return None
+    if not ours.stems or not set(ours.stems) <= set(theirs.stems):
+        return None
+    changed = _changed(ours, theirs)
+    if is_twin and not changed and ours.denials + theirs.denials == 1 and passage.is_statement:
+        return Ruling(
+            Support.CONTRADICTED, f"the evidence says {quote(passage.text, 160)}", [passage], exact=True
+        )
+    if len(changed) == 1 and ours.denials == theirs.denials and _has_rival(changed[0], ours, theirs):
+        return _other_value(claim, changed[0], passage, is_twin, is_read(changed[0]))
     return None
+
+
+def _other_value(claim: str, value: Value, passage: Passage, is_twin: bool, is_read: bool) -> Ruling | None:
+    # Of two changed values, one may say which case is meant: "The fee for 2 bags is $10".
+    is_proof = is_twin and _is_last_or_only(value, _wording(claim)) and _BOUNDS.isdisjoint(words_of(claim))
+    if is_read and not (is_proof and value.text in passage.text):
+        return None
+    reason = f"the claim says {value.text}, but the evidence says {quote(passage.text, 160)}"
+    return Ruling(Support.CONTRADICTED, reason, [passage], 1.0 if is_proof else LIKELY, exact=is_proof)
 
 
 def _is_prose(passage: Passage) -> bool:
@@ -93,4 +104,4 @@ def _type_of(value: Value) -> object:
 
 
 def _is_last_or_only(value: Value, ours: _Wording) -> bool:
-    return value is ours.values[-1] and value.kind is not Kind.ID
+    return value == ours.values[-1] and value.kind is not Kind.ID

@@ -101,14 +101,11 @@ class Claimed:
         last = phrase.start() if (phrase := _PHRASE_END.search(self.text, end)) else len(self.text)
         names = [m for m in self.mentions if m.end <= last and any(map(has_field, m.records))]
         name = next((m for m in reversed(names) if m.end <= start), names[0] if names else None)
-        first = lead = 0
         if name:
-            joined = {mention.end + len(" and ") for mention in names}
-            first = max(cut for cut in cuts if cut <= name.start and cut not in joined)
+            first, records = _named(name, names, cuts)
             lead = self._own_start(first, name) if name.end <= start else first
-        records = (
-            _common([name, *(m for m in names if m.start >= first)]) if name else self._unnamed(has_field)
-        )
+        else:
+            first, lead, records = 0, 0, self._unnamed(has_field)
         if not records:
             return None
         wording = self.wording
@@ -117,8 +114,7 @@ class Claimed:
         spare = meant(f"{_BRACKETED.sub(' ', wording[lead:start])} {after}") - self._accounted(records)
         words = words_of(f"{wording[first:start]} {wording[end:last]}")
         spare |= meant(wording[first:lead]) & (_BESIDE | CONDITIONS) | _NOT_YET_SO.intersection(words)
-        others = (value for value in self.values if lead <= value.start < last and value.start != start)
-        has_others = any(value.text != "one" and not self.traced.is_read(value) for value in others)
+        has_others = self._has_unread_values(range(lead, last), besides=start)
         return Subject(records, bool(name), words, meant(wording[cuts[-1] : last]), spare, has_others)
 
     def contradicted(
@@ -129,6 +125,10 @@ class Claimed:
         passages = list({field.passage.text: field.passage for field in fields}.values())[-3:]
         reason = f"the claim says {said}, but the record has {' and '.join(p.text for p in passages)}"
         return Ruling(Support.CONTRADICTED, reason, passages, 1.0 if is_proof else LIKELY, exact=is_proof)
+
+    def _has_unread_values(self, stretch: range, besides: int) -> bool:
+        others = (value for value in self.values if value.start in stretch and value.start != besides)
+        return any(value.text != "one" and not self.traced.is_read(value) for value in others)
 
     def _accounted(self, records: list[Record]) -> frozenset[str]:
         topic = self.topic - _BESIDE if len(self.records.all) == 1 else frozenset()
@@ -159,6 +159,13 @@ def supported(field: Field, inferred: bool = False) -> Ruling:
     return Ruling(
         Support.SUPPORTED, f"The record has {field.passage.text}.", [field.passage], inferred=inferred
     )
+
+
+def _named(name: Mention, names: Sequence[Mention], cuts: Sequence[int]) -> tuple[int, list[Record]]:
+    """Where the name's clause starts, and the records that it and the clause's other names fit."""
+    joined = {mention.end + len(" and ") for mention in names}
+    first = max(cut for cut in cuts if cut <= name.start and cut not in joined)
+    return first, _common([name, *(mention for mention in names if mention.start >= first)])
 
 
 def _common(names: Sequence[Mention]) -> list[Record]:

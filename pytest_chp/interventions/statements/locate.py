@@ -13,7 +13,7 @@ from pytest_chp.interventions.statements.answers import (
     read_answer,
 )
 from pytest_chp.text.patterns import lazy_pattern
-from pytest_chp.text.quantities import find_quantities, same_amount
+from pytest_chp.text.quantities import Quantity, find_quantities, same_amount
 from pytest_chp.text.words import FILLERS, stem, words_of
 
 _THEREFORE = (
@@ -184,14 +184,19 @@ def _decides(text: str, answer: Answer) -> bool:
         return False
     verb, _, rest = act.partition(" ")
     if stem(verb) in answer.decisions and not re.search(r"^\d|^by |[,;:]| (?:is|are|was|has|costs?) ", rest):
-        has_object = bool(re.match(r"(?:the|this|that|it|your|his|her|their|with)\b", rest))
-        if _is_participle(verb):
-            return speaker.endswith("be ") or bool(speaker and has_object and len(rest.split()) <= 2)
-        return (
-            bool(speaker)
-            or has_object
-            or (verb in DECISION_VERBS and bool(re.fullmatch(r"[a-z]*[^s\W](?: #?\S*\d)?", rest)))
-        )
+        return _decides_actively(speaker, verb, rest)
+    return _decides_passively(text, answer)
+
+
+def _decides_actively(speaker: str, verb: str, rest: str) -> bool:
+    has_object = bool(re.match(r"(?:the|this|that|it|your|his|her|their|with)\b", rest))
+    if _is_participle(verb):
+        return speaker.endswith("be ") or bool(speaker and has_object and len(rest.split()) <= 2)
+    is_an_order = verb in DECISION_VERBS and bool(re.fullmatch(r"[a-z]*[^s\W](?: #?\S*\d)?", rest))
+    return bool(speaker) or has_object or is_an_order
+
+
+def _decides_passively(text: str, answer: Answer) -> bool:
     said = _PREDICATE.match(text) or re.match(r"(?P<subject>\w+) (?P<modal>)", text)
     verb, _, rest = text[said.end() :].partition(" ") if said else ("", "", "")
     if (
@@ -220,18 +225,26 @@ def _restates(text: str, answer: Answer, concluded: bool) -> bool:
     """Whether the text gives the answer as a sentence about the case: "So she makes $18 every day"."""
     words = set(words_of(text)) - FILLERS - {"not"}
     if answer.amount:
-        closing = re.search(r" is (?:\w ?= ?)?([^=]+)$", text)
-        echoes_the_question = len(words & answer.asked) >= max(5, 2 * len(words - answer.asked))
-        if concluded and closing and echoes_the_question and _is_name(closing[1], answer):
-            return True
-        found = find_quantities(text) if concluded and not _WORKING.search(text) else []
-        others = [text[q.start : q.end] for q in found if not same_amount(q, answer.amount)]
-        return len(others) < len(found) and all(answer.asked.issuperset(words_of(other)) for other in others)
+        return concluded and _restates_the_amount(text, words, answer, answer.amount)
     name = answer.options.get(answer.letter or "", answer.text)
     if name in POLAR:
         return concluded and len(words) > 1 and words - {"no"} <= answer.asked
     if answer.letter and f"({answer.letter})" in text:
         return concluded or bool(re.search(rf"\b(?:option|choice) is \({answer.letter}\)|\bleaves\b", text))
+    return _restates_the_name(text, words, name, answer, concluded)
+
+
+def _restates_the_amount(text: str, words: set[str], answer: Answer, amount: Quantity) -> bool:
+    closing = re.search(r" is (?:\w ?= ?)?([^=]+)$", text)
+    echoes_the_question = len(words & answer.asked) >= max(5, 2 * len(words - answer.asked))
+    if closing and echoes_the_question and _is_name(closing[1], answer):
+        return True
+    found = [] if _WORKING.search(text) else find_quantities(text)
+    others = [text[q.start : q.end] for q in found if not same_amount(q, amount)]
+    return len(others) < len(found) and all(answer.asked.issuperset(words_of(other)) for other in others)
+
+
+def _restates_the_name(text: str, words: set[str], name: str, answer: Answer, concluded: bool) -> bool:
     said = _PREDICATE.match(text)
     if said and (value := text[said.end() :]) in answer.names - POLAR:
         name = value

@@ -143,6 +143,18 @@ def _gives(expected: str, reply: str, question: str | None, choices: Choices) ->
         return same_json(
             ours, theirs, lambda a, b: surely_same(a, b, None, choices), asks_for_order(question)
         )
+    return _gives_unwrapped(expected, reply, ours, theirs, question, choices)
+
+
+def _gives_unwrapped(
+    expected: str,
+    reply: str,
+    ours: Structure | None,
+    theirs: Structure | None,
+    question: str | None,
+    choices: Choices,
+) -> bool | None:
+    """At most one of the two texts is JSON: `ours` is the expected answer's, and `theirs` the reply's."""
     wanted, given = stated(expected), stated(reply)
     if is_literal(expected) or (is_literal(reply) and same_literal(expected, reply)):
         return same_literal(expected, reply if reply.startswith(tuple("'\"([{")) else given)
@@ -151,9 +163,12 @@ def _gives(expected: str, reply: str, question: str | None, choices: Choices) ->
     if ours == [] or isinstance(ours, dict) or isinstance(theirs, dict):
         return False if ours is not None and is_label(given) and not may_mean_no_answer(given) else None
     if not (is_mathematics(wanted) and is_mathematics(given)):
-        wanted = answer_within(ours, None) or wanted if ours else wanted
-        given = answer_within(theirs, None) or given if theirs else given
+        wanted, given = _inner_answer(ours) or wanted, _inner_answer(theirs) or given
     return _gives_stated(wanted, given, question, choices) if wanted and given else None
+
+
+def _inner_answer(data: Structure | None) -> str | None:
+    return answer_within(data, None) if data else None
 
 
 _gives_cached = lru_cache(maxsize=4096)(_gives)
@@ -210,6 +225,14 @@ def _is_no_choice(text: str, choices: Choices) -> bool:
     return bool(is_label(text) or bare_value(text)) and not mentions_in(text, declared(choices))
 
 
+def _same_decisions(ours: dict[str, Decision], theirs: dict[str, Decision], is_short: bool) -> bool | None:
+    verdicts = {same_decision(ours[name], theirs[name], is_declared=False) for name in ours.keys() & theirs}
+    if not verdicts:
+        # "Approve" and "ship", or "yes" and "safe", may well be one decision.
+        return False if is_short and pull_apart(ours, theirs) else None
+    return verdicts.pop() if len(verdicts) == 1 else None
+
+
 def _gives_freely(expected: str, reply: str, question: str | None) -> bool | None:
     if bare_value(expected) or bare_value(reply):
         return _gives_value(expected, reply, question)
@@ -219,13 +242,7 @@ def _gives_freely(expected: str, reply: str, question: str | None) -> bool | Non
         decisions_in(expected, question) if is_label(expected) or asked_for(question) not in FACTUAL else {}
     )
     if ours and (theirs := decisions_in(reply, question)):
-        verdicts = {
-            same_decision(ours[name], theirs[name], is_declared=False) for name in ours.keys() & theirs
-        }
-        if not verdicts:
-            # "Approve" and "ship", or "yes" and "safe", may well be one decision.
-            return False if is_short and pull_apart(ours, theirs) else None
-        return verdicts.pop() if len(verdicts) == 1 else None
+        return _same_decisions(ours, theirs, is_short)
     if is_short and not values_in(f"{expected}; {reply}"):
         return (
             None

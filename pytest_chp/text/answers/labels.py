@@ -67,21 +67,28 @@ def same_label(a: str, b: str, question: str | None) -> bool | None:
     ours, theirs = ([word.removesuffix("s") for word in normalised(text).split()] for text in (a, b))
     if ours == theirs:
         return a.isascii() or None
+    return False if _surely_differ(a, b, ours, theirs, question) else None
+
+
+def _surely_differ(a: str, b: str, ours: list[str], theirs: list[str], question: str | None) -> bool:
+    """`ours` and `theirs` are the two labels' words."""
     only_ours, only_theirs = (
         " ".join(w for w in x if w not in y) for x, y in ((ours, theirs), (theirs, ours))
     )
     if any(
         prefix + x == y for prefix in NEGATING_PREFIXES for x, y in permutations((only_ours, only_theirs))
     ):
-        return False
+        return True
     if are_kin(only_ours, only_theirs) or abbreviates(a, b):
-        return None
-    is_one_slot = len(ours) == len(theirs) and " " not in only_ours and a.count(" ") == b.count(" ")
-    if " " not in a + b or is_one_slot:
         return False
-    # Several words may be a sentence in another language, or two forms of one name.
+    is_one_slot = len(ours) == len(theirs) and " " not in only_ours and a.count(" ") == b.count(" ")
+    return " " not in a + b or is_one_slot or (set(ours).isdisjoint(theirs) and _are_readable(a, b, question))
+
+
+def _are_readable(a: str, b: str, question: str | None) -> bool:
+    """Several words may be a sentence in another language, or two forms of one name."""
     in_english = (a + b).isascii() and is_english(f"{a} {b}") and english_stems(question or "")
-    return False if set(ours).isdisjoint(theirs) and (in_english or (is_name(a) and is_name(b))) else None
+    return bool(in_english or (is_name(a) and is_name(b)))
 
 
 def replaces_a_word(a: str, b: str) -> bool:

@@ -34,19 +34,22 @@ def gives_name(expected: str, reply: str, question: str | None) -> bool | None:
         # A wordy expected answer that says two things is not given by one of them.
         says_more = wanted != expected and " and " in split_sentences(expected)[0].text
         return (_stands_alone(text, names) and not says_more) or None
+    others = [] if wanted == expected else _new_names(expected, question, "")[:9]
+    if any(not set(name_words(other[0])).isdisjoint(words_of(reply)) for other in others):
+        return None
+    return False if _has_a_rival(text, names, asks) and _is_absent(wanted, reply, question, names) else None
+
+
+def _has_a_rival(text: str, names: list[re.Match[str]], asks: Asks) -> bool:
     # One word that opens a sentence may be no name at all.
     openings = {sentence.start for sentence in split_sentences(text)}
     rivals = [name for name in names if " " in name[0] or name.start() not in openings]
-    has_a_rival = any(
+    return any(
         asks is Asks.PERSON
         or is_predicate(text, *name.span())
         or (asks in (Asks.PLACE, Asks.THING) and not clause_at(text, name.start()).sentence)
         for name in rivals[:3]
     )
-    others = [] if wanted == expected else _new_names(expected, question, "")[:9]
-    if any(not set(name_words(other[0])).isdisjoint(words_of(reply)) for other in others):
-        return None
-    return False if has_a_rival and _is_absent(wanted, reply, question, names) else None
 
 
 def _is_all_names(text: str) -> bool:

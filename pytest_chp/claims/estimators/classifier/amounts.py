@@ -1,7 +1,7 @@
 """Features of the numbers: whether the figure that a claim is about lies where the claim puts it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pytest_chp.claims.estimators.classifier.figures import (
     COUNT,
@@ -52,29 +52,41 @@ def _relevance(words: Sequence[Word], evidence: Sequence[Reading]) -> list[float
     return scores
 
 
+def _rivals(
+    assertion: Assertion, passage: Reading, evidence: Sequence[Reading]
+) -> Iterator[tuple[Figure, bool, float]]:
+    """Each figure that could be the asserted one, whether it is the same, and how near it is."""
+    beside = {word.stem for word in assertion.near if word.kind != "number"}
+    on_topic = any(passage.has(word) for word in assertion.near if word.kind == "plain")
+    figures = list(stated_figures(passage.text))
+    if assertion.dimension != COUNT or (on_topic and assertion.written <= _LONGEST_LIST):
+        figures += derived_figures(assertion.dimension, passage, evidence)
+    for figure in figures:
+        shared = len(beside & figure.near)
+        same = _is_same(figure, assertion, is_related=on_topic or shared > 0)
+        if same or _is_comparable(figure, assertion, on_topic):
+            yield figure, same, 0.5 * (shared + (figure.derived and on_topic))
+
+
+def _is_same(figure: Figure, assertion: Assertion, is_related: bool) -> bool:
+    is_a_count = assertion.dimension == COUNT or (figure.dimension == COUNT and is_related)
+    return figure.written == assertion.written and (is_a_count or figure.value in _ends(assertion))
+
+
+def _is_comparable(figure: Figure, assertion: Assertion, on_topic: bool) -> bool:
+    if figure.dimension == assertion.dimension:
+        return on_topic or figure.dimension != COUNT
+    return on_topic and _is_price(figure, assertion)
+
+
 def _judge(
     assertion: Assertion, quoted: set[float], evidence: Sequence[Reading], relevance: list[float]
 ) -> Features:
-    beside = {word.stem for word in assertion.near if word.kind != "number"}
     holding: list[tuple[float, bool]] = []
     failing: list[tuple[float, bool]] = []
     for passage, score in zip(evidence, relevance, strict=True):
-        on_topic = any(passage.has(word) for word in assertion.near if word.kind == "plain")
-        figures = list(stated_figures(passage.text))
-        if assertion.dimension != COUNT or (on_topic and assertion.written <= _LONGEST_LIST):
-            figures += derived_figures(assertion.dimension, passage, evidence)
-        for figure in figures:
-            bare = COUNT in (figure.dimension, assertion.dimension)
-            alike = figure.dimension == assertion.dimension
-            same = figure.written == assertion.written and (
-                (bare and (on_topic or assertion.dimension == COUNT or bool(beside & figure.near)))
-                or figure.value in _ends(assertion)
-            )
-            if not (
-                same or (alike and (on_topic or not bare)) or (on_topic and _is_price(figure, assertion))
-            ):
-                continue
-            fit = 0.1 + score + 0.5 * (len(beside & figure.near) + (figure.derived and on_topic))
+        for figure, same, nearness in _rivals(assertion, passage, evidence):
+            fit = 0.1 + score + nearness
             inside = assertion.low <= figure.value <= assertion.high
             if figure.bound and not same and not (inside and not assertion.bound):
                 if figure.bound == assertion.bound and figure.written not in quoted:
@@ -83,6 +95,13 @@ def _judge(
                 holding.append((fit + (same or not assertion.bound) * 0.75, figure.derived))
             elif figure.written not in quoted:
                 failing.append((fit, figure.derived))
+    return _balance(assertion, holding, failing)
+
+
+def _balance(
+    assertion: Assertion, holding: list[tuple[float, bool]], failing: list[tuple[float, bool]]
+) -> Features:
+    """Each entry is how well a figure fits, and whether it was derived."""
     if not holding and not failing:
         return {"figure_absent": 1}
     (support, derived), (doubt, derived_doubt) = (

@@ -121,31 +121,34 @@ def _polarity(claim: Reading, closest: Reading, evidence: Sequence[Reading], mis
     shared = {word.stem for word in claim.content if word.kind != "name"} & closest.stems
     denies, is_denied = bool(claim.negated), bool(closest.negated & claim.stems)
     is_denied |= denies and any(passage.negated & claim.negated for passage in evidence)
-    opposed = any(
+    opposed = _has_an_opposite(claim, closest)
+    clash = (denies != is_denied) != opposed
+    # "Not refundable" does not clash with "refundable within 30 days": it applies the rule.
+    applies_rule = bool(_CONDITION.search(closest.text)) and not _CONDITION.search(claim.text)
+    against = {
+        "polarity_clash": clash,
+        "polarity_clash_covered": clash and len(missing) <= 1 + opposed,
+        "denies_the_stated": bool((claim.negated & shared) - closest.negated),
+        "denies_word_for_word": all((clash, denies, not missing, claim.negated <= closest.stems)),
+        "denies_alone": denies and not any(p.negated & claim.stems for p in evidence),
+        "states_the_denied": is_denied and not denies,
+        "opposed": opposed and denies == is_denied,
+    }
+    return {
+        "applies_rule": clash and applies_rule,
+        "negative": denies and not (is_denied or opposed),
+        "polarity_agrees": (denies or is_denied) and not clash,
+        "denial_nearby": bool(closest.negated) and not denies,
+        **(dict.fromkeys(against, False) if applies_rule else against),
+    }
+
+
+def _has_an_opposite(claim: Reading, closest: Reading) -> bool:
+    return any(
         not _opposites(word.stem).isdisjoint(closest.stems - claim.stems)
         for word in claim.words
         if word.stem not in closest.stems and word.kind != "name"
     )
-    clash = (denies != is_denied) != opposed
-    # "Not refundable" does not clash with "refundable within 30 days": it applies the rule.
-    applies_rule = bool(_CONDITION.search(closest.text)) and not _CONDITION.search(claim.text)
-    return {
-        "applies_rule": clash and applies_rule,
-        "negative": denies and not is_denied and not opposed,
-        "polarity_clash": clash and not applies_rule,
-        "polarity_clash_covered": clash and not applies_rule and len(missing) <= 1 + opposed,
-        "polarity_agrees": (denies or is_denied) and not clash,
-        "denies_the_stated": not applies_rule and bool((claim.negated & shared) - closest.negated),
-        "denies_word_for_word": clash
-        and denies
-        and not applies_rule
-        and not missing
-        and claim.negated <= closest.stems,
-        "denies_alone": denies and not applies_rule and not any(p.negated & claim.stems for p in evidence),
-        "states_the_denied": not denies and is_denied and not applies_rule,
-        "denial_nearby": not denies and bool(closest.negated),
-        "opposed": opposed and denies == is_denied and not applies_rule,
-    }
 
 
 def _opposites(stem: str) -> set[str]:

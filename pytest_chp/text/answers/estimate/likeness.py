@@ -65,7 +65,7 @@ def likeness(a: str, b: str, question: str | None) -> Likeness | None:
     return Likeness(features, _may_agree(brief, full, asks, question or ""), _may_differ(brief, full, asks))
 
 
-def _may_agree(brief: _Side, full: _Side, asks: Asks, question: str) -> bool:
+def _is_covered(brief: _Side, full: _Side, asks: Asks) -> bool:
     if {term.key for term in brief.new}.isdisjoint(term.key for term in full.terms):
         return False  # A near spelling alone may be another word: "Austria", "Australia".
     missing = not all(_has(full, term) for term in brief.new)
@@ -73,15 +73,23 @@ def _may_agree(brief: _Side, full: _Side, asks: Asks, question: str) -> bool:
         return False
     if asks is not Asks.TIME and all(term.is_number and not term.is_year for term in brief.new):
         return False  # The reader of results found none, so this may be a step of the working.
-    if asks is not Asks.PLACE and len(items_of(full.text)) > max(len(brief.new), 1):
-        return False
+    return asks is Asks.PLACE or len(items_of(full.text)) <= max(len(brief.new), 1)
+
+
+def _differs_by_little(brief: _Side, full: _Side, asks: Asks) -> bool:
     ours, theirs = words_of(brief.text), words_of(full.text)
     if asks not in FACTUAL and len(brief.terms) > 1 and theirs.count("and") > ours.count("and"):
-        return False  # "Cancelled and refunded" does more than "cancelled".
-    if len(ours) == len(theirs) and [len(x + y) for x, y in zip(ours, theirs, strict=True) if x != y] == [2]:
-        return False  # One letter is the whole difference, as in "plan A" and "plan B".
-    return not (
-        _polarity_differs(brief, full)
+        return True  # "Cancelled and refunded" does more than "cancelled".
+    # One letter is the whole difference, as in "plan A" and "plan B".
+    return len(ours) == len(theirs) and [len(x + y) for x, y in zip(ours, theirs, strict=True) if x != y] == [
+        2
+    ]
+
+
+def _may_agree(brief: _Side, full: _Side, asks: Asks, question: str) -> bool:
+    return _is_covered(brief, full, asks) and not (
+        _differs_by_little(brief, full, asks)
+        or _polarity_differs(brief, full)
         or _one_slot_differs(brief, full, asks)
         or _set_aside(brief, full, question)
         or _reversed(brief, full)
