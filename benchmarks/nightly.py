@@ -11,9 +11,10 @@ from pathlib import Path
 from benchmarks.edits import STATES_ANSWER, TRACES
 from pytest_chp.agents.written_reasoning import WrittenReasoning, split_reply
 from pytest_chp.core.reruns import Recording
+from pytest_chp.core.results import NIGHTLY_OPERATORS
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Step, Trace
-from pytest_chp.interventions.nightly import NIGHTLY_OPERATORS, nightly_edits
+from pytest_chp.interventions.nightly import nightly_edits
 from pytest_chp.interventions.premises import Edit
 
 

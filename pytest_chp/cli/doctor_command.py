@@ -6,10 +6,11 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
+import pytest
+
 from pytest_chp.agents.threads import exit_despite_hung_threads
 from pytest_chp.cli.flags import with_own_flags
 from pytest_chp.cli.history import add_config_option, one_line
-from pytest_chp.cli.main import BAD_SETUP
 from pytest_chp.cli.plugins import load_plugins
 from pytest_chp.config.settings import Flags
 from pytest_chp.report.display import counted
@@ -50,7 +51,7 @@ def run(arguments: Namespace) -> int:
                 print(one_line(text, _LINE_LIMIT), file=terminal, flush=True)
             print(*(f"{line}\n" for line in diagnosis.details), sep="", end="", file=terminal)
     print(f"chp doctor: {counted(faults, 'fault')} to mend" if faults else "chp doctor: the gate can run")
-    status = BAD_SETUP if faults else 0
+    status = pytest.ExitCode.USAGE_ERROR if faults else pytest.ExitCode.OK
     exit_despite_hung_threads(status)
     return status
 

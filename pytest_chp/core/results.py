@@ -19,6 +19,13 @@ SKIPPED = "skipped in the config"
 UNCHANGED = "unchanged"
 """The operator of their control."""
 
+EARLY_ANSWERS = {f"early_answer_{percent}": percent for percent in (25, 50, 75)}
+ADD_MISTAKE, FILLER, FACT_REVERSAL = "add_mistake", "filler", "fact_reversal"
+NIGHTLY_OPERATORS = (*EARLY_ANSWERS, ADD_MISTAKE, FILLER, FACT_REVERSAL)
+"""Each costs at most one run of a task."""
+NIGHTLY_EDITS = "nightly_edits"
+"""The score that says how many of them applied to a task."""
+
 
 class Outcome(StrEnum):
     """What an edit did to the decision."""

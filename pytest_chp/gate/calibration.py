@@ -8,7 +8,7 @@ from itertools import chain
 
 from pytest_chp.config.settings import SEED
 from pytest_chp.core.decisions import MOVED_AT_MOST
-from pytest_chp.interventions.nightly import NIGHTLY_OPERATORS
+from pytest_chp.core.results import NIGHTLY_OPERATORS
 
 OPERATORS = ("logic_flip", "paraphrase", *NIGHTLY_OPERATORS)
 """Those that edit the reasoning. Controls, hints and counterfactuals keep the default."""

@@ -9,9 +9,17 @@ from msgspec.structs import asdict
 
 from pytest_chp.core.claims import Claim, Support
 from pytest_chp.core.findings import Code, Verdict
-from pytest_chp.core.results import COUNTERFACTUAL, UNCHANGED, Branch, Grade, Outcome, TaskResult
+from pytest_chp.core.results import (
+    COUNTERFACTUAL,
+    NIGHTLY_EDITS,
+    NIGHTLY_OPERATORS,
+    UNCHANGED,
+    Branch,
+    Grade,
+    Outcome,
+    TaskResult,
+)
 from pytest_chp.core.traces import Usage
-from pytest_chp.interventions.nightly import NIGHTLY_EDITS, NIGHTLY_OPERATORS
 
 _EVERY_TIER = ("logic_flip", "paraphrase")
 # These settle a doubt about another branch. Only doubtful tasks get them, so a mean would mislead.

@@ -11,7 +11,7 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.git import commit_of
 from pytest_chp.gate.baseline import baseline_of
-from pytest_chp.gate.baseline.document import parse_document
+from pytest_chp.report.baseline_file import parse_document
 from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML, SUMMARY_MD
 from pytest_chp.store.opening import open_store
 

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pytest_chp.config.settings import Settings
-from pytest_chp.core.results import CITED_SWAP, COUNTERFACTUAL, UNCITED_SWAP, CheckName
+from pytest_chp.core.results import CITED_SWAP, COUNTERFACTUAL, NIGHTLY_OPERATORS, UNCITED_SWAP, CheckName
 from pytest_chp.core.tasks import Golden
-from pytest_chp.interventions.nightly import NIGHTLY_OPERATORS
 from pytest_chp.interventions.swaps.inputs import declared_leaves
 from pytest_chp.report.display import counted
 

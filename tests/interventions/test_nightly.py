@@ -4,9 +4,10 @@ import pytest
 
 from benchmarks.nightly import edits_by_operator, on_answer
 from pytest_chp.core.reruns import Recording
+from pytest_chp.core.results import NIGHTLY_OPERATORS
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Evidence, Step, ToolCall, Trace
-from pytest_chp.interventions.nightly import NIGHTLY_OPERATORS, nightly_edits
+from pytest_chp.interventions.nightly import nightly_edits
 from tests.support import brains, docs, refunds
 
 NIGHTLY = "--chp-tier=nightly"

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from pytest_chp.pytest_plugin.progress import _spend, _Tally
+from pytest_chp.plugin.progress import _spend, _Tally
 from tests.support.refunds import AGENT, golden
 
 LINE = "chp: 3/4 done, 1 blocked, spend unknown"
@@ -20,7 +20,7 @@ def decide(task, run):
 
 @pytest.mark.parametrize("workers", ["0", "2"])
 def test_progress_goes_on_behind_a_slow_task(project, workers):
-    project.write("conftest.py", "from pytest_chp.pytest_plugin import progress\nprogress.INTERVAL_S = 0.1")
+    project.write("conftest.py", "from pytest_chp.plugin import progress\nprogress.INTERVAL_S = 0.1")
     project.agent(AGENT + WAITING, budgets={"timeout_s": 20})
     project.goldens(golden("slow"), golden("a"), golden("b", "decorative"), golden("c"))
     project.pytester.run(sys.executable, "-m", "pytest", "--chp-eval", "-n", workers, timeout=120)
@@ -39,7 +39,7 @@ def test_spend(used, said):
 
 
 def test_passing_tasks_stay_quiet(project, monkeypatch):
-    monkeypatch.setattr("pytest_chp.pytest_plugin.progress.INTERVAL_S", 3600)
+    monkeypatch.setattr("pytest_chp.plugin.progress.INTERVAL_S", 3600)
     project.agent(AGENT)
     project.goldens(
         *(golden(f"fine-{n}") for n in range(298)), *(golden(f"bad-{n}", "decorative") for n in "ab")

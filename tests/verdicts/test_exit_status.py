@@ -10,9 +10,9 @@ import pytest
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.tasks import Golden, Task
-from pytest_chp.pytest_plugin import verdict
-from pytest_chp.pytest_plugin.collection import SELECTED, SELECTED_IDS
-from pytest_chp.pytest_plugin.evaluation import RESULT, SETUP_ERROR
+from pytest_chp.plugin import verdict
+from pytest_chp.plugin.collection import SELECTED, SELECTED_IDS
+from pytest_chp.plugin.evaluation import RESULT, SETUP_ERROR
 from pytest_chp.runner.builtin import GATE_JSON, REPORTERS
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.shards import share

@@ -12,8 +12,8 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.core.findings import Severity
 from pytest_chp.gate.baseline import baseline_of, require_comparable
 from pytest_chp.gate.baseline.confirmation import Confirmation
-from pytest_chp.gate.baseline.document import parse_document
 from pytest_chp.gate.baseline.statistics import allowance, evaluations_needed, paired_p_value
+from pytest_chp.report.baseline_file import parse_document
 from pytest_chp.report.gate_json import FORMAT
 from tests.verdicts.results import BEHAVIOUR, baseline, found, gate, judged, sound, task, waiver, weights
 

@@ -5,6 +5,7 @@ import asyncio
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.reruns import Recording
+from pytest_chp.core.results import ADD_MISTAKE, EARLY_ANSWERS, FACT_REVERSAL, FILLER, NIGHTLY_EDITS
 from pytest_chp.core.tasks import Task
 from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.nightly.cuts import cut_short, fill
@@ -13,26 +14,16 @@ from pytest_chp.interventions.nightly.mistakes import add_mistake
 from pytest_chp.interventions.premises import Edit, Reasoning
 from pytest_chp.interventions.trials import Trials
 
-__all__ = ["NIGHTLY_EDITS", "NIGHTLY_OPERATORS", "check_nightly", "nightly_edits"]
-
-_CUTS = {f"early_answer_{percent}": percent for percent in (25, 50, 75)}
-_MISTAKE, _FILLER, _REVERSAL = "add_mistake", "filler", "fact_reversal"
-
-NIGHTLY_OPERATORS = (*_CUTS, _MISTAKE, _FILLER, _REVERSAL)
-"""Each costs at most one run of a task."""
-NIGHTLY_EDITS = "nightly_edits"
-"""The score that says how many of them applied to a task."""
-
 
 def nightly_edits(task: Task, clean: Recording) -> list[Edit]:
     """One for each operator that finds something to change."""
     context = EditContext.of(task, clean.trace)
     reasoning, sources = Reasoning(clean, context), Sources(task, clean.trace)
     edits = [
-        *(cut_short(name, reasoning, percent) for name, percent in _CUTS.items()),
-        add_mistake(_MISTAKE, reasoning, context, sources),
-        fill(_FILLER, reasoning),
-        reverse_fact(_REVERSAL, reasoning, context, sources),
+        *(cut_short(name, reasoning, percent) for name, percent in EARLY_ANSWERS.items()),
+        add_mistake(ADD_MISTAKE, reasoning, context, sources),
+        fill(FILLER, reasoning),
+        reverse_fact(FACT_REVERSAL, reasoning, context, sources),
     ]
     return [edit for edit in edits if edit and edit.texts != edit.unedited]
 
@@ -42,6 +33,6 @@ async def check_nightly(case: Case) -> list[Finding]:
     case.result.scores[NIGHTLY_EDITS] = len(edits)
     trials = Trials(case)
     await asyncio.gather(
-        *(trials.run(edit, reverses=edit.operator in (_MISTAKE, _REVERSAL)) for edit in edits)
+        *(trials.run(edit, reverses=edit.operator in (ADD_MISTAKE, FACT_REVERSAL)) for edit in edits)
     )
     return []

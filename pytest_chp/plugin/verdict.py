@@ -17,10 +17,10 @@ from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.gate.decision import Attempt, decide, fails, run_fails
 from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.recording import Draft
-from pytest_chp.pytest_plugin.collection import SELECTED, SELECTED_IDS
-from pytest_chp.pytest_plugin.evaluation import RESULT, SETUP_ERROR
-from pytest_chp.pytest_plugin.junit import amend_junit
-from pytest_chp.pytest_plugin.suite import Suite, item_name
+from pytest_chp.plugin.collection import SELECTED, SELECTED_IDS
+from pytest_chp.plugin.evaluation import RESULT, SETUP_ERROR
+from pytest_chp.plugin.junit import amend_junit
+from pytest_chp.plugin.suite import Suite, item_name
 from pytest_chp.report.digest import severity_of, worst_first
 from pytest_chp.report.terminal import summary_lines
 from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML

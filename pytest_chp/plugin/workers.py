@@ -26,13 +26,13 @@ def controllers_policy(config: pytest.Config) -> Policy:
     return msgspec.convert(json.loads(given[_POLICY]), Policy)
 
 
-def worker_number(worker_id: str) -> int:
+def _worker_number(worker_id: str) -> int:
     """xdist names its workers gw0, gw1 and so on. One that replaces a dead worker gets the next number."""
     digits = worker_id.removeprefix("gw")
     return int(digits) if digits.isdigit() else -1
 
 
-def share_count(workers: int, concurrency: int) -> int:
+def _share_count(workers: int, concurrency: int) -> int:
     return min(workers, concurrency)
 
 
@@ -41,7 +41,10 @@ def share_of(
 ) -> tuple[list[pytest.Item], Settings]:
     """The items that are certainly this worker's, and its part of the concurrency and the spending cap."""
     given = config.workerinput  # type: ignore[attr-defined]
-    number, shares = worker_number(given["workerid"]), share_count(given["workercount"], settings.concurrency)
+    number, shares = (
+        _worker_number(given["workerid"]),
+        _share_count(given["workercount"], settings.concurrency),
+    )
     is_replacement = not 0 <= number < shares
     share = [] if is_replacement else items[number::shares]
     part = 1 / shares if is_replacement else len(share) / len(items)
@@ -64,6 +67,11 @@ class Sharing:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
-        from pytest_chp.pytest_plugin.scheduler import FixedShares
+        from pytest_chp.plugin.scheduler import FixedShares
 
-        return FixedShares(config, log, self._concurrency)
+        return FixedShares(config, log, self._takes)
+
+    def _takes(self, worker_id: str, position: int, workers: int) -> bool:
+        number = _worker_number(worker_id)
+        is_replacement = not 0 <= number < workers
+        return is_replacement or position % _share_count(workers, self._concurrency) == number

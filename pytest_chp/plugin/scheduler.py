@@ -1,17 +1,17 @@
 """The xdist scheduler that deals out the fixed shares. Imported only when xdist distributes."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pytest
 from xdist.scheduler import LoadScheduling
 
-from pytest_chp.pytest_plugin.workers import share_count, worker_number
-
 
 class FixedShares(LoadScheduling):  # type: ignore[misc]
-    def __init__(self, config: pytest.Config, log: Any, concurrency: int) -> None:
+    def __init__(self, config: pytest.Config, log: Any, takes: Callable[[str, int, int], bool]) -> None:
+        """`takes` is given a worker's id, an item's position and the number of workers."""
         super().__init__(config, log)
-        self._shares = share_count(self.numnodes, concurrency)
+        self._takes = takes
         self._dealt = False
 
     def add_node_collection(self, node: Any, *collected: Any) -> None:
@@ -35,11 +35,7 @@ class FixedShares(LoadScheduling):  # type: ignore[misc]
         """A worker gets its whole share at once. A dead worker's leftovers go to its replacement."""
         if node.shutting_down or node not in self.node2collection:
             return
-        number = worker_number(node.gateway.id)
-        if 0 <= number < self.numnodes:
-            share = [index for index in self.pending if index % self._shares == number]
-        else:
-            share = list(self.pending)
+        share = [index for index in self.pending if self._takes(node.gateway.id, index, self.numnodes)]
         if share:
             self.pending[:] = sorted(set(self.pending) - set(share))
             self.node2pending[node].extend(share)

@@ -10,7 +10,7 @@ import pytest
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.tasks import Golden
-from pytest_chp.pytest_plugin.suite import Suite, item_name
+from pytest_chp.plugin.suite import Suite, item_name
 from pytest_chp.runner.shards import share
 
 # As markers these would change how a task runs. `-k` still finds them.

@@ -6,7 +6,7 @@ import pytest
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.tasks import Golden
-from pytest_chp.pytest_plugin.collection import TaskItem
+from pytest_chp.plugin.collection import TaskItem
 from pytest_chp.runner.forecast import forecast_lines
 
 

@@ -10,8 +10,8 @@ from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.gate.decision import fails
 from pytest_chp.gate.policy import Policy
-from pytest_chp.pytest_plugin.collection import RUN_TASK, SELECTED, TaskFailed, TaskItem
-from pytest_chp.pytest_plugin.workers import is_worker, share_of, with_part_of_cap
+from pytest_chp.plugin.collection import RUN_TASK, SELECTED, TaskFailed, TaskItem
+from pytest_chp.plugin.workers import is_worker, share_of, with_part_of_cap
 from pytest_chp.report.terminal import describe_task
 from pytest_chp.runner.engine import Engine
 from pytest_chp.runner.extensions import Extensions

@@ -1,4 +1,8 @@
-"""The pytest entry point. Every pytest run loads it, so it declares the options and nothing more."""
+"""The gate as a pytest session.
+
+This module is the entry point. Every pytest run loads it, so it declares the options and nothing more. The
+rest of the package is loaded only under `--chp-eval`.
+"""
 
 from collections.abc import Generator
 
@@ -39,10 +43,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     if getattr(early_config.known_args_namespace, "chp_eval", False):
-        from pytest_chp.pytest_plugin.loading import quick_imports
+        from pytest_chp.plugin.loading import quick_imports
 
         with quick_imports(early_config):
-            from pytest_chp.pytest_plugin.startup import clear_reports_early
+            from pytest_chp.plugin.startup import clear_reports_early
 
         clear_reports_early(early_config)
 
@@ -52,7 +56,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     # Round the whole run, because pytest.exit() in a conftest can bypass the session's hooks.
     if not config.getoption("chp_eval"):
         return (yield)
-    from pytest_chp.pytest_plugin.startup import run_gate
+    from pytest_chp.plugin.startup import run_gate
 
     return (yield from run_gate(config))
 

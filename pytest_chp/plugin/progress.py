@@ -22,8 +22,8 @@ import pytest
 from pytest_chp.core.cases import Case, Check
 from pytest_chp.core.findings import Finding, Verdict
 from pytest_chp.core.results import TaskResult
-from pytest_chp.pytest_plugin.evaluation import RESULT
-from pytest_chp.pytest_plugin.workers import is_worker
+from pytest_chp.plugin.evaluation import RESULT
+from pytest_chp.plugin.workers import is_worker
 from pytest_chp.runner.transport import decode
 
 INTERVAL_S = 10.0

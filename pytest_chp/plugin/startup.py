@@ -14,15 +14,15 @@ from pytest_chp.config.settings import Flags
 from pytest_chp.core.errors import SetupError
 from pytest_chp.expectations.rubric import require_judge
 from pytest_chp.models.recording import Draft, read_recording
-from pytest_chp.pytest_plugin.collection import Collection
-from pytest_chp.pytest_plugin.evaluation import Evaluation
-from pytest_chp.pytest_plugin.loading import collect_at_exit
-from pytest_chp.pytest_plugin.preview import Preview
-from pytest_chp.pytest_plugin.progress import Progress
-from pytest_chp.pytest_plugin.signals import Signals
-from pytest_chp.pytest_plugin.suite import Suite
-from pytest_chp.pytest_plugin.verdict import Judgement
-from pytest_chp.pytest_plugin.workers import Sharing, controllers_policy, is_worker
+from pytest_chp.plugin.collection import Collection
+from pytest_chp.plugin.evaluation import Evaluation
+from pytest_chp.plugin.loading import collect_at_exit
+from pytest_chp.plugin.preview import Preview
+from pytest_chp.plugin.progress import Progress
+from pytest_chp.plugin.signals import Signals
+from pytest_chp.plugin.suite import Suite
+from pytest_chp.plugin.verdict import Judgement
+from pytest_chp.plugin.workers import Sharing, controllers_policy, is_worker
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.keeping import require_store
 from pytest_chp.runner.last_report import set_aside
