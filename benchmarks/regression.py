@@ -56,7 +56,7 @@ def evaluate(id: str, rate: float, sticky: bool, rng: random.Random, policy: Pol
         mended = [not sticky and rng.random() >= rate for _ in range(3)]
         task.runs += 2 if mended[0] == mended[1] else 3
         task.observed = [Finding(Code.UNVERIFIABLE if sum(mended) >= 2 else Code.WRONG_ANSWER, "", "", "")]
-        judge_task(task, policy)
+        task = judge_task(task, policy)
     return task
 
 

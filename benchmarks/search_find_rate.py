@@ -12,6 +12,7 @@ from pytest_chp.config.load import load_settings
 from pytest_chp.config.settings import Flags
 from pytest_chp.core.findings import Code
 from pytest_chp.goldens.load import load_goldens
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.runner.explore import explore
 from pytest_chp.runner.extensions import Extensions
 
@@ -71,7 +72,7 @@ def main() -> None:
         settings = load_settings(Flags(agent="agent.py:decide", goldens="goldens.json"), folder, folder)
         found = Counter(
             result.id.partition(":")[0]
-            for result in explore(load_goldens(settings.goldens), settings, Extensions())
+            for result in explore(load_goldens(settings.goldens), settings, Extensions(), Redactor())
             if any(finding.code == Code.COUNTEREXAMPLE for finding in result.observed)
         )
     for bug, places in POSITIONS.items():

@@ -1,4 +1,4 @@
-"""A merge gate for LLM agents. The names in `__all__` are public; everything else is internal."""
+"""A merge gate for LLM agents. The names in `__all__` and in `hooks` are public; the rest is internal."""
 
 from typing import TYPE_CHECKING
 

@@ -3,7 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 
-from pytest_chp.cli.history import add_config_option, one_line, print_table, project_store
+from pytest_chp.cli.flags import add_config_option
+from pytest_chp.cli.history import project_store
+from pytest_chp.cli.printing import one_line, print_table
 from pytest_chp.config.pinning import KEY, pin_thresholds
 from pytest_chp.gate.calibration import MIN_PAIRS, OPERATORS, Calibration, calibrate
 from pytest_chp.report.display import counted

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from pytest_chp.cli.history import LATEST, RUN_HELP, add_config_option, find_run, print_table, project_store
+from pytest_chp.cli.flags import add_config_option
+from pytest_chp.cli.history import LATEST, RUN_HELP, find_run, project_store
+from pytest_chp.cli.printing import print_table
 from pytest_chp.core.baselines import Differences
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.gate.baseline import baseline_of, compare
-from pytest_chp.runner.replay import judge_again
+from pytest_chp.gate.policy import judge_task
 
 _Row = tuple[str, str, str]
 
@@ -31,9 +33,8 @@ def run(arguments: Namespace) -> int:
         else:
             raise SetupError("the store holds only one run", "Run `pytest --chp-eval` again.")
     baseline = baseline_of(old.gate, old.info.id)
-    differences, _ = compare(
-        judge_again(new.gate.tasks, replace(new.policy, baseline=baseline)), baseline, ()
-    )
+    policy = replace(new.policy, baseline=baseline)
+    differences, _ = compare([judge_task(task, policy) for task in new.gate.tasks], baseline, ())
     rows = list(_shifts(differences))
     rows += _other_changes(old.gate, new.gate, {task_id for _, task_id, _ in rows})
     print(f"{old.info.id} ({old.gate.verdict}) -> {new.info.id} ({new.gate.verdict})")

@@ -9,13 +9,12 @@ from pathlib import Path
 import pytest
 
 from pytest_chp.agents.threads import exit_despite_hung_threads
-from pytest_chp.cli.flags import with_own_flags
-from pytest_chp.cli.history import add_config_option, one_line
+from pytest_chp.cli.flags import add_config_option, with_own_flags
 from pytest_chp.cli.plugins import load_plugins
+from pytest_chp.cli.printing import one_line
 from pytest_chp.config.settings import Flags
 from pytest_chp.report.display import counted
 from pytest_chp.runner.doctor import Diagnosis, Doctor, Health
-from pytest_chp.runner.transport import scrubber_for
 
 _LINE_LIMIT = 1000
 _GATE_FLAGS = {
@@ -45,9 +44,8 @@ def run(arguments: Namespace) -> int:
     with redirect_stdout(unshown), redirect_stderr(unshown):
         for diagnosis in doctor.examine(arguments.task):
             faults += diagnosis.health is Health.FAIL
-            scrubber = scrubber_for(doctor.settings)
             for line in _lines(diagnosis):
-                text = scrubber.text(with_own_flags(line, arguments))
+                text = doctor.redactor.text(with_own_flags(line, arguments))
                 print(one_line(text, _LINE_LIMIT), file=terminal, flush=True)
             print(*(f"{line}\n" for line in diagnosis.details), sep="", end="", file=terminal)
     print(f"chp doctor: {counted(faults, 'fault')} to mend" if faults else "chp doctor: the gate can run")

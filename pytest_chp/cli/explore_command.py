@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_chp.cli.history import add_config_option
+from pytest_chp.cli.flags import add_config_option
 from pytest_chp.cli.plugins import load_plugins
 from pytest_chp.config.load import load_settings
 from pytest_chp.config.settings import Flags
@@ -15,9 +15,9 @@ from pytest_chp.core.findings import Code
 from pytest_chp.core.tasks import Golden
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.goldens.load import find_golden_files, load_goldens
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.display import counted
 from pytest_chp.runner.explore import explore
-from pytest_chp.runner.transport import scrubber_for
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,8 +39,8 @@ def run(arguments: Namespace) -> int:
     if not goldens:
         print("Nothing was searched: no golden has `ranges` and `relations`.")
         return pytest.ExitCode.NO_TESTS_COLLECTED
-    scrubber, status = scrubber_for(settings), pytest.ExitCode.OK
-    for result in explore(goldens, settings, extensions):
+    redactor, status = Redactor(settings.api_key_env), pytest.ExitCode.OK
+    for result in explore(goldens, settings, extensions, redactor):
         found = sum(finding.code == Code.COUNTEREXAMPLE for finding in result.observed)
         otherwise = "not settled" if result.observed else "no counterexample"
         outcome = counted(found, "counterexample") if found else otherwise
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
         for finding in result.observed:
             lines += [f"  {finding.code}: {finding.message}", f"  fix: {finding.fix}"]
             status = pytest.ExitCode.TESTS_FAILED
-        print(scrubber.text("\n".join(lines)), flush=True)
+        print(redactor.text("\n".join(lines)), flush=True)
     return status
 
 

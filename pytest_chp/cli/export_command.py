@@ -3,7 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pytest_chp.cli.history import LATEST, RUN_HELP, add_config_option, find_run, one_line, project_store
+from pytest_chp.cli.flags import add_config_option
+from pytest_chp.cli.history import LATEST, RUN_HELP, find_run, project_store
+from pytest_chp.cli.printing import one_line
 from pytest_chp.store.bundles import write_bundle
 
 

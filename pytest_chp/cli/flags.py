@@ -1,7 +1,11 @@
-"""The gate's flags, as the commands spell them."""
+"""The flags that several commands share with the gate."""
 
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+
+
+def add_config_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="PATH", help="the config file (default: evals/chp.yaml)")
 
 
 def with_own_flags(message: str, arguments: Namespace) -> str:

@@ -1,7 +1,7 @@
 """What the commands on stored runs share."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from argparse import Namespace
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -10,18 +10,11 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.plain import quote
 from pytest_chp.files.git import commit_of
-from pytest_chp.report.display import shown
 from pytest_chp.store.opening import open_store
 from pytest_chp.store.records import RunSummary, Store
 
 LATEST = "latest"
 RUN_HELP = f"a run's id, a unique prefix of it, a git ref, or {LATEST}"
-
-_CELL_LIMIT = 200
-
-
-def add_config_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--config", metavar="PATH", help="the config file (default: evals/chp.yaml)")
 
 
 @contextmanager
@@ -56,15 +49,3 @@ def find_run(name: str, store: Store, root: Path) -> str:
 def is_whole(run: RunSummary) -> bool:
     """It shows how its commit does on the whole suite."""
     return run.complete and not run.deselected and not run.info.dirty
-
-
-def one_line(value: object, limit: int = _CELL_LIMIT) -> str:
-    """Users' text, which can neither start a line nor hold a CI runner's `##[command]`."""
-    return shown(str(value), limit).replace("\n", "\\n").replace("##", "#\\x23")
-
-
-def print_table(rows: Sequence[Sequence[object]]) -> None:
-    cells = [[one_line(value) for value in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())

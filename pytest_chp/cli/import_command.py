@@ -1,6 +1,5 @@
 """`chp import`: goldens from logged conversations."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from pytest_chp.cli.history import add_config_option
+from pytest_chp.cli.flags import add_config_option
 from pytest_chp.config.load import load_project
 from pytest_chp.config.settings import Settings, ToolKind
 from pytest_chp.core.errors import SetupError, suggest
@@ -19,7 +18,7 @@ from pytest_chp.drafting.stand_ins import scrubbed
 from pytest_chp.drafting.tools import names_in, sounds_like_an_action
 from pytest_chp.drafting.yaml_text import golden_yaml
 from pytest_chp.files.atomic import write_atomically
-from pytest_chp.privacy.secrets import Scrubber, secrets_in
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.recorded.load import load_conversations
 
 NOTHING_TO_IMPORT = 5
@@ -54,7 +53,7 @@ def run(arguments: Namespace) -> int:
     cwd = Path.cwd()
     settings = load_project(cwd, arguments.config)
     folder = Path(arguments.out) if arguments.out else _goldens_folder(settings, cwd)
-    secrets = Scrubber(secrets_in(os.environ))
+    secrets = Redactor().secrets()
     logs = [scrubbed(tidy(found), secrets) for found in load_conversations(map(Path, arguments.paths))]
     kinds = _kinds(names_in(logs), settings.tools, arguments.action)
     actions = [name for name, kind in kinds.items() if kind is ToolKind.ACTION]

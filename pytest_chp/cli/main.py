@@ -6,7 +6,6 @@ Only the one that was asked for is imported.
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -14,7 +13,7 @@ from typing import NoReturn
 
 from pytest_chp.cli.flags import with_own_flags
 from pytest_chp.core.errors import SetupError
-from pytest_chp.privacy.secrets import Scrubber, secrets_in
+from pytest_chp.privacy.redactor import Redactor
 
 INTERRUPTED = 2
 BAD_SETUP = 4
@@ -67,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(arguments.run(arguments))
     except SetupError as error:
         message = with_own_flags(str(error), arguments)
-        print(f"chp: {Scrubber(secrets_in(os.environ)).text(message)}", file=sys.stderr)
+        print(f"chp: {Redactor().text(message)}", file=sys.stderr)
         return BAD_SETUP
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,7 +1,6 @@
 """`chp packet check`: one packet, outside the gate."""
 
 import json
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -13,7 +12,7 @@ from pytest_chp.core.plain import to_plain
 from pytest_chp.packets.checking import built_in_formats, check_with
 from pytest_chp.packets.reading import UNREADABLE_RULES
 from pytest_chp.privacy.pii import redact
-from pytest_chp.privacy.secrets import Scrubber, secrets_in
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.display import counted, shown
 
 FORMAT = 1
@@ -38,7 +37,7 @@ def run(arguments: Namespace) -> int:
         return UNREADABLE
     packet, source, manifest = map(_opened, names)
     check = check_with(built_in_formats(), packet, source=source, manifest=manifest)
-    scrubber = Scrubber(secrets_in(os.environ))
+    scrubber = Redactor().secrets()
     print(scrubber.json(_as_json(check)) if arguments.json else scrubber.text(_as_text(check)))
     if any(violation.rule in UNREADABLE_RULES for violation in check.violations):
         return UNREADABLE

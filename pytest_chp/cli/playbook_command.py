@@ -4,7 +4,9 @@ from argparse import ArgumentParser, Namespace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pytest_chp.cli.history import add_config_option, one_line, project_store
+from pytest_chp.cli.flags import add_config_option
+from pytest_chp.cli.history import project_store
+from pytest_chp.cli.printing import one_line
 from pytest_chp.config.load import load_project
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError

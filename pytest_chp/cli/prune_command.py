@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from pytest_chp.cli.history import add_config_option, is_whole, project_store
+from pytest_chp.cli.flags import add_config_option
+from pytest_chp.cli.history import is_whole, project_store
 from pytest_chp.config.settings import Settings
 from pytest_chp.files.entries import Entry
 from pytest_chp.files.git import ask_git, commit_of

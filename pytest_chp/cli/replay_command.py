@@ -1,19 +1,21 @@
 """`chp replay`: judging a bundle again, with no agent, no network and no project."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from pytest_chp.cli.printing import print_problems
 from pytest_chp.config.keys import read_path
 from pytest_chp.config.load import read_document
 from pytest_chp.config.settings import Settings, Thresholds
 from pytest_chp.config.thresholds import read_thresholds
 from pytest_chp.files.entries import Entry
-from pytest_chp.gate.decision import run_fails
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.terminal import summary_lines
 from pytest_chp.runner.builtin import REPORT_HTML
+from pytest_chp.runner.context import RunContext
 from pytest_chp.runner.extensions import Extensions
-from pytest_chp.runner.publishing import publish, remove_old_reports
+from pytest_chp.runner.finishing import report_on
+from pytest_chp.runner.publishing import remove_old_reports
 from pytest_chp.runner.replay import replay
 from pytest_chp.store.bundles import read_bundle
 from pytest_chp.store.records import RunRecord
@@ -35,16 +37,15 @@ def run(arguments: Namespace) -> int:
     remove_old_reports(folder)
     record = read_bundle(arguments.bundle, arguments.digest)
     gate = replay(record, _new_thresholds(arguments.thresholds, record) if arguments.thresholds else None)
-    problems = publish(gate, Settings(root=cwd, goldens=(), report_dir=folder), Extensions())
-    for problem in problems:
-        print(f"ERROR: {problem}", file=sys.stderr)
-    report = Path(arguments.report_dir, REPORT_HTML)
-    strict = record.policy.strict
+    settings = Settings(root=cwd, goldens=(), report_dir=folder)
+    finished = report_on(gate, RunContext(settings, record.policy, Extensions(), Redactor()))
+    print_problems(finished.errors, finished.warnings)
+    report = None if finished.errors else str(Path(arguments.report_dir, REPORT_HTML))
     print(f"The bundle's verdict was {record.gate.verdict}.")
-    print(*summary_lines(gate, None if problems else str(report), strict), sep="\n")
+    print(*summary_lines(finished.gate, report, finished.strict), sep="\n")
     if not gate.tasks:
         return _NO_TASK_RAN
-    return _FAILED if problems or run_fails(gate, strict) else 0
+    return _FAILED if finished.fails else 0
 
 
 def _new_thresholds(path: Path, record: RunRecord) -> Thresholds:

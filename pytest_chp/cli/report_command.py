@@ -4,12 +4,14 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pytest_chp.cli.history import LATEST, RUN_HELP, add_config_option, find_run, one_line, project_store
+from pytest_chp.cli.flags import add_config_option
+from pytest_chp.cli.history import LATEST, RUN_HELP, find_run, project_store
+from pytest_chp.cli.printing import one_line
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.atomic import write_atomically
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.html import render_html
 from pytest_chp.report.terminal import caveat_lines
-from pytest_chp.runner.privacy import conceal
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,8 +27,8 @@ def run(arguments: Namespace) -> int:
         record = store.load(find_run(arguments.name, store, settings.root))
         earlier = [run for run in store.runs() if run.info.started < record.info.started]
     gate = record.gate
-    gate.tasks = conceal(gate.tasks, settings)
-    # Not `publish`: its reporters export spans, and would put an old verdict in the last run's gate.json.
+    gate.tasks = Redactor().mask_found(gate.tasks)
+    # Not `write_reports`: its reporters export spans, and would put an old verdict in the last run's gate.json.
     path = Path(arguments.output or settings.report_dir)
     if not arguments.output or arguments.output.endswith(("/", os.sep)):
         path /= f"{record.info.id}.html"

@@ -3,7 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from datetime import UTC
 
-from pytest_chp.cli.history import add_config_option, print_table, project_store
+from pytest_chp.cli.flags import add_config_option
+from pytest_chp.cli.history import project_store
+from pytest_chp.cli.printing import print_table
 from pytest_chp.files.entries import Entry
 from pytest_chp.store.records import RunSummary
 

@@ -3,15 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from datetime import UTC
 
-from pytest_chp.cli.history import (
-    LATEST,
-    RUN_HELP,
-    add_config_option,
-    find_run,
-    one_line,
-    print_table,
-    project_store,
-)
+from pytest_chp.cli.flags import add_config_option
+from pytest_chp.cli.history import LATEST, RUN_HELP, find_run, project_store
+from pytest_chp.cli.printing import one_line, print_table
 from pytest_chp.core.errors import SetupError, suggest
 from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.results import TaskResult

@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
     from pytest_chp.files.postgres.session import Session
     from pytest_chp.files.postgres.tenancy import set_up
     from pytest_chp.packets.selection.postgres_ledger import LEDGER
-    from pytest_chp.store.postgres.schema import STORE
+    from pytest_chp.store.postgres import STORE
 
     with closing(Session(url)) as session:
         # Both now, as a tenant's login can make neither.

@@ -25,12 +25,12 @@ class Policy(Struct, frozen=True):
     report_only: bool = False
 
 
-def judge_task(task: TaskResult, policy: Policy) -> None:
-    """Sets the task's findings from what was observed."""
+def judge_task(task: TaskResult, policy: Policy) -> TaskResult:
+    """The task with the findings that follow from what was observed."""
     findings = tolerate(task, standing_findings(task, policy), policy.baseline)
     if (rate := policy.thresholds.min_pass_rate) is not None:
         findings = tolerate_by_rate(findings, rate)
-    task.findings = findings
+    return replace(task, findings=findings)
 
 
 def standing_findings(task: TaskResult, policy: Policy) -> list[Finding]:

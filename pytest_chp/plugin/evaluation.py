@@ -1,22 +1,21 @@
 """Running the items: in the only process, or in each xdist worker."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 
 import pytest
 
-from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.gate.decision import fails
-from pytest_chp.gate.policy import Policy
 from pytest_chp.plugin.collection import RUN_TASK, SELECTED, TaskFailed, TaskItem
 from pytest_chp.plugin.workers import is_worker, share_of, with_part_of_cap
 from pytest_chp.report.terminal import describe_task
+from pytest_chp.runner.context import RunContext
 from pytest_chp.runner.engine import Engine
-from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.publishing import prepare_reports
-from pytest_chp.runner.transport import decode, encode, scrubber_for
+from pytest_chp.runner.transport import decode, encode
 
 # Attributes of a test report. They hold plain strings, which is all that xdist can carry.
 RESULT = "chp_result"
@@ -26,13 +25,11 @@ _ATTACHMENT = pytest.StashKey[tuple[str, str]]()
 
 class Evaluation:
     def __init__(
-        self, settings: Settings, policy: Policy, extensions: Extensions, suite: Sequence[Golden]
+        self, context: RunContext, suite: Sequence[Golden], on_result: Callable[[TaskResult], None]
     ) -> None:
+        self._context = context
         self._suite = suite
-        self._policy = policy
-        self._settings = settings
-        self._extensions = extensions
-        self._scrubber = scrubber_for(settings)
+        self._on_result = on_result
         self._engine: Engine | None = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -52,7 +49,7 @@ class Evaluation:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         # What the agent printed or logged goes on to the terminal and to JUnit XML.
-        report.sections = [(title, self._scrubber.text(text)) for title, text in report.sections]
+        report.sections = [(title, self._context.redactor.text(text)) for title, text in report.sections]
         if _ATTACHMENT in item.stash:
             setattr(report, *item.stash[_ATTACHMENT])
             del item.stash[_ATTACHMENT]
@@ -65,41 +62,35 @@ class Evaluation:
         vars(report).pop(RESULT, None)
 
     def _run(self, item: TaskItem) -> None:
+        policy, redactor = self._context.policy, self._context.redactor
         try:
-            result = self._result(item)
+            result = self._started(item.session).result(item.golden)
         except SetupError as error:
-            message = self._scrubber.text(str(error)).encode(errors="backslashreplace").decode()
+            message = redactor.text(str(error)).encode(errors="backslashreplace").decode()
             item.stash[_ATTACHMENT] = (SETUP_ERROR, message)
             item.session.shouldfail = "the gate cannot run"
             raise TaskFailed("Not judged: the gate cannot run. The reason is in the summary.") from None
         if not is_worker(item.config):
-            prepare_reports(self._settings)
+            prepare_reports(self._context.settings)
         result.rerun = item.suite.rerun_command(item.golden)
-        document = encode(result, self._scrubber)
+        document = encode(result, redactor)
         item.stash[_ATTACHMENT] = (RESULT, document)
-        if fails(result.verdict, self._policy.strict) and not self._policy.report_only:
-            raise TaskFailed(describe_task(decode(document), self._settings.strict))
-
-    def _result(self, item: TaskItem) -> TaskResult:
-        try:
-            return self._started(item.session).result(item.golden)
-        finally:
-            # The agent may have put its keys in the environment, on import or on a call.
-            self._scrubber = scrubber_for(self._settings)
+        if fails(result.verdict, policy.strict) and not policy.report_only:
+            raise TaskFailed(describe_task(decode(document), policy.strict))
 
     def _started(self, session: pytest.Session) -> Engine:
         """Starts at the first item that really runs, so `--collect-only` and `--setup-only` call nothing."""
         if self._engine is None:
             config = session.config
             for plugin in config.pluginmanager.get_plugins():
-                self._extensions.adopt(plugin)
-            items, settings = session.items, self._settings
+                self._context.extensions.adopt(plugin)
+            items, settings = session.items, self._context.settings
             selected = config.stash[SELECTED]
             if settings.shard:
                 settings = with_part_of_cap(settings, len(items) / len(selected))
             if is_worker(config):
                 items, settings = share_of(config, items, settings)
-            self._engine = Engine(settings, self._policy, self._extensions, self._suite)
+            self._engine = Engine(replace(self._context, settings=settings), self._suite, self._on_result)
             self._engine.expect(item.golden for item in selected if _will_run(item))
             self._engine.start(
                 item.golden for item in items if isinstance(item, TaskItem) and _will_run(item)

@@ -1,10 +1,9 @@
 """Keeping the terminal useful on a large run: a line now and then, and a summary that stays in view.
 
 The runner works ahead of pytest's items, and under xdist in other processes. So each task is noted in a
-journal file as its checks end, and its item's report has the last word.
+journal file as it ends, and its item's report has the last word.
 """
 
-import asyncio
 import io
 import json
 import os
@@ -19,8 +18,7 @@ from typing import Any, NamedTuple, TextIO
 
 import pytest
 
-from pytest_chp.core.cases import Case, Check
-from pytest_chp.core.findings import Finding, Verdict
+from pytest_chp.core.findings import Verdict
 from pytest_chp.core.results import TaskResult
 from pytest_chp.plugin.evaluation import RESULT
 from pytest_chp.plugin.workers import is_worker
@@ -70,9 +68,6 @@ class Progress:
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
         self._planned = len(ids)
 
-    def chp_trace_checks(self) -> list[Check]:
-        return [self._watch]
-
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if document := getattr(report, RESULT, None):
             self._reported.append(document)
@@ -98,12 +93,7 @@ class Progress:
         if many and config.option.reportchars == _DEFAULT_REPORT_CHARS:
             terminalreporter.reportchars = terminalreporter.reportchars.replace("f", "")
 
-    def _watch(self, case: Case) -> list[Finding]:
-        # This is the last check, so by the loop's next turn the task has its verdict.
-        asyncio.get_running_loop().call_soon(self._note, case.result)
-        return []
-
-    def _note(self, result: TaskResult) -> None:
+    def note(self, result: TaskResult) -> None:
         if self._journal:
             # A worker on another machine has no such folder. Its reports still count.
             with suppress(OSError), open(self._journal, "a", encoding="ascii") as journal:

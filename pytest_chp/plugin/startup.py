@@ -10,7 +10,7 @@ import pytest
 
 from pytest_chp.agents.threads import exit_despite_hung_threads
 from pytest_chp.config.load import find_path, find_report_dir, load_settings
-from pytest_chp.config.settings import Flags
+from pytest_chp.config.settings import Flags, Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.expectations.rubric import require_judge
 from pytest_chp.models.recording import Draft, read_recording
@@ -23,13 +23,13 @@ from pytest_chp.plugin.signals import Signals
 from pytest_chp.plugin.suite import Suite
 from pytest_chp.plugin.verdict import Judgement
 from pytest_chp.plugin.workers import Sharing, controllers_policy, is_worker
+from pytest_chp.privacy.redactor import Redactor
+from pytest_chp.runner.baselines import set_aside
+from pytest_chp.runner.context import RunContext, load_policy
 from pytest_chp.runner.extensions import Extensions
-from pytest_chp.runner.keeping import require_store
-from pytest_chp.runner.last_report import set_aside
-from pytest_chp.runner.policies import load_policy
 from pytest_chp.runner.publishing import remove_old_reports
 from pytest_chp.runner.shards import remove_stale_shards
-from pytest_chp.runner.transport import scrubber_for
+from pytest_chp.runner.storing import require_store
 
 _INFORMATION_ONLY = ("help", "version", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
 
@@ -47,46 +47,55 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
     if any(config.getoption(name, None) for name in _INFORMATION_ONLY):
         return (yield)
     flags = _flags(config.option)
-    cwd = config.invocation_params.dir
     judges = not is_worker(config) and not config.getoption("collectonly") and not flags.plan
     if judges:
         _clear_reports(flags, config)
-    extensions = Extensions()
     with _as_usage_error():
-        for plugin in config.pluginmanager.get_plugins():
-            extensions.adopt(plugin)
-        codes = extensions.gather("chp_codes")
-        settings = load_settings(flags, config.rootpath, cwd, codes)
-        suite = Suite(config, settings, flags)
-        require_judge(suite.by_node_id.values(), settings)
-        policy = controllers_policy(config) if is_worker(config) else load_policy(settings, suite.ids, codes)
+        context, suite = _load(config, flags)
         if judges:
-            require_store(settings)
-        if judges and settings.record:
-            Draft(settings).start()
-        if judges and settings.offline:
-            read_recording(settings.recording)
-    if settings.agent:
+            _require_storage(context.settings)
+    if context.settings.agent:
         collect_at_exit()
     config.args[:] = suite.arguments
-    config.pluginmanager.register(Collection(suite, settings), "chp-collection")
-    config.pluginmanager.register(Evaluation(settings, policy, extensions, suite.goldens), "chp-evaluation")
-    config.pluginmanager.register(Progress(config), "chp-progress")
-    config.pluginmanager.register(signals := Signals(), "chp-signals")
+    register, progress = config.pluginmanager.register, Progress(config)
+    register(Collection(suite, context.settings), "chp-collection")
+    register(Evaluation(context, suite.goldens, progress.note), "chp-evaluation")
+    register(progress, "chp-progress")
+    register(signals := Signals(), "chp-signals")
     if flags.plan:
-        config.pluginmanager.register(Preview(config, settings), "chp-preview")
+        register(Preview(config, context.settings), "chp-preview")
     if not judges:
         return (yield)
-    judgement = Judgement(suite, settings, policy, extensions)
-    config.pluginmanager.register(judgement, "chp-judgement")
+    register(judgement := Judgement(suite, context), "chp-judgement")
     # By its option, because xdist's name as a plugin depends on how it was loaded.
     if hasattr(config.option, "numprocesses"):
-        config.pluginmanager.register(Sharing(settings, policy), "chp-sharing")
+        register(Sharing(context.settings, context.policy), "chp-sharing")
     status = judgement.final_status((yield))
     if signals.received:
         status = pytest.ExitCode.INTERRUPTED
     exit_despite_hung_threads(status)
     return status
+
+
+def _load(config: pytest.Config, flags: Flags) -> tuple[RunContext, Suite]:
+    extensions = Extensions()
+    for plugin in config.pluginmanager.get_plugins():
+        extensions.adopt(plugin)
+    codes = extensions.gather("chp_codes")
+    settings = load_settings(flags, config.rootpath, config.invocation_params.dir, codes)
+    suite = Suite(config, settings, flags)
+    require_judge(suite.by_node_id.values(), settings)
+    policy = controllers_policy(config) if is_worker(config) else load_policy(settings, suite.ids, codes)
+    return RunContext(settings, policy, extensions, Redactor(settings.api_key_env)), suite
+
+
+def _require_storage(settings: Settings) -> None:
+    """A store or a recording that cannot be used stops the run before any agent call."""
+    require_store(settings)
+    if settings.record:
+        Draft(settings).start()
+    if settings.offline:
+        read_recording(settings.recording)
 
 
 def _clear_reports(flags: Flags, config: pytest.Config) -> None:
@@ -106,4 +115,4 @@ def _as_usage_error() -> Iterator[None]:
     try:
         yield
     except SetupError as error:
-        raise pytest.UsageError(scrubber_for(None).text(str(error))) from None
+        raise pytest.UsageError(Redactor().text(str(error))) from None

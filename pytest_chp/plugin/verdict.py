@@ -1,4 +1,4 @@
-"""Gathering the results, in the one process that decides, writes the reports and sets the exit status."""
+"""Gathering the results for the runner to finish, and giving its verdict to the terminal and exit status."""
 
 import json
 import os
@@ -9,14 +9,11 @@ from typing import Any
 
 import pytest
 
-from pytest_chp.config.settings import Settings
-from pytest_chp.core.errors import SetupError
 from pytest_chp.core.findings import Code, Finding, Verdict, verdict_of
-from pytest_chp.core.results import GateResult, TaskResult
+from pytest_chp.core.results import TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN
-from pytest_chp.gate.decision import Attempt, decide, fails, run_fails
-from pytest_chp.gate.policy import Policy, judge_task
-from pytest_chp.models.recording import Draft
+from pytest_chp.gate.decision import Attempt, fails
+from pytest_chp.gate.policy import judge_task
 from pytest_chp.plugin.collection import SELECTED, SELECTED_IDS
 from pytest_chp.plugin.evaluation import RESULT, SETUP_ERROR
 from pytest_chp.plugin.junit import amend_junit
@@ -24,26 +21,19 @@ from pytest_chp.plugin.suite import Suite, item_name
 from pytest_chp.report.digest import severity_of, worst_first
 from pytest_chp.report.terminal import summary_lines
 from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML
+from pytest_chp.runner.context import RunContext
 from pytest_chp.runner.evaluator import empty_result
-from pytest_chp.runner.extensions import Extensions
-from pytest_chp.runner.github import add_job_summary, workflow_commands
-from pytest_chp.runner.keeping import keep_run, recent_runs
-from pytest_chp.runner.last_report import discard_aside
-from pytest_chp.runner.privacy import conceal
-from pytest_chp.runner.publishing import publish, remove_old_reports
-from pytest_chp.runner.shards import describe_shard, share, write_shard
-from pytest_chp.runner.transport import decode, encode, scrubber_for
-from pytest_chp.store.opening import secrets_of
-from pytest_chp.store.scrubbing import scrub_findings
+from pytest_chp.runner.finishing import FinishedRun, finish_run
+from pytest_chp.runner.publishing import remove_old_reports, workflow_commands
+from pytest_chp.runner.shards import describe_shard, share
+from pytest_chp.runner.transport import decode, encode
 
 
 class Judgement:
-    def __init__(self, suite: Suite, settings: Settings, policy: Policy, extensions: Extensions) -> None:
-        self._policy = policy
+    def __init__(self, suite: Suite, context: RunContext) -> None:
         self._suite = suite
-        self._settings = settings
-        self._extensions = extensions
-        self._scrubber = scrubber_for(settings)
+        self._context = context
+        settings = self._settings = context.settings
         self._started = time.monotonic()
         remove_old_reports(settings.report_dir)
         self._stale = [
@@ -56,10 +46,7 @@ class Judgement:
         self._results: dict[str, TaskResult] = {}
         self._skipped: set[str] = set()
         self._setup_error: str | None = None
-        self._problems: list[str] = []
-        self._warnings: list[str] = []
-        self._recorded: int | None = None
-        self._gate: GateResult | None = None
+        self._run: FinishedRun | None = None
 
     def pytest_report_header(self) -> str:
         settings = self._settings
@@ -105,56 +92,31 @@ class Judgement:
             shard=shard,
             recording=self._settings.recording.name if self._settings.offline else None,
         )
-        gate = self._gate = decide(tasks if self._any_ran() else [], attempt, self._policy)
-        # The reports word each finding as the store will, so that a replay repeats them.
-        gate.tasks = conceal(gate.tasks, self._settings)
-        scrub_findings(gate, secrets_of(self._settings))
-        self._problems = publish(gate, self._settings, self._extensions, recent_runs(self._settings))
-        if self._settings.record and tasks:
-            self._save_recording(gate)
-        if shard:
-            self._problems += write_shard(gate, attempt, self._policy, self._settings)
-        else:
-            if gate.complete and not self._problems:
-                discard_aside(self._settings.report_dir)
-            self._warnings = keep_run(gate, attempt, self._policy, self._settings)
+        run = self._run = finish_run(
+            tasks,
+            attempt,
+            self._context,
+            any_ran=self._any_ran(),
+            nightly_left_out=bool(self._suite.nightly_only),
+        )
         session.exitstatus = self.final_status(session.exitstatus)
-        self._warnings += add_job_summary(gate) + self._amend_junit(session.config, gate)
+        run.warnings += self._amend_junit(session.config, run)
 
     def pytest_terminal_summary(self, terminalreporter: Any, config: pytest.Config) -> None:
-        if self._gate is None:
+        if (run := self._run) is None:
             return
         terminalreporter.section("chp")
-        for command in workflow_commands(self._gate, self._settings.root):
-            terminalreporter.line(command)
-        for problem in self._problems:
-            terminalreporter.line(f"ERROR: {scrubber_for(self._settings).text(problem)}", red=True)
-        for name in self._stale:
-            stale = self._settings.report_dir / name
-            terminalreporter.line(f"ERROR: {stale} is from an earlier run, and cannot be removed", red=True)
-        if self._recorded is not None:
-            terminalreporter.line(
-                f"{self._recorded} model replies are recorded in {self._settings.recording}"
-            )
-        for problem in self._warnings:
-            terminalreporter.line(f"WARNING: {problem}", yellow=True)
-        report = self._settings.report_dir / REPORT_HTML
-        shown = (
-            os.path.relpath(report) if report.is_relative_to(config.invocation_params.dir) else str(report)
-        )
-        is_written = os.path.isfile(report) and REPORT_HTML not in self._stale
-        *lines, last = summary_lines(self._gate, shown if is_written else None, self._settings.strict)
-        if self._problems:
+        self._show_notices(terminalreporter, run)
+        *lines, last = summary_lines(run.gate, self._shown_report(config), run.strict)
+        if run.errors:
             last += "; the run fails, because its reports could not all be written"
         for line in lines:
             terminalreporter.line(line)
-        colour = (
-            "red" if self._fails(self._gate) else "green" if self._gate.verdict is Verdict.PASS else "yellow"
-        )
+        colour = "red" if run.fails else "green" if run.gate.verdict is Verdict.PASS else "yellow"
         terminalreporter.line(last, bold=True, **{colour: True})
-        if colour == "red" and not terminalreporter.stats.get("failed"):
+        if run.fails and not terminalreporter.stats.get("failed"):
             # A finding of the run fails no item, and pytest's last line would be a green "3 passed".
-            terminalreporter._add_stats("blocking verdict", [self._gate.verdict])
+            terminalreporter._add_stats("blocking verdict", [run.gate.verdict])
 
     def final_status(self, status: int) -> int:
         """Never turns a failing status into success, whoever set it, except in a shard with no task."""
@@ -164,34 +126,44 @@ class Judgement:
             status = pytest.ExitCode.OK
         if status != pytest.ExitCode.OK:
             return status
-        if self._gate is None:
+        if self._run is None:
             print("chp: no task ran, because pytest stopped before its session began", file=sys.stderr)
-        if self._gate is None or not self._any_ran():
+        if self._run is None or not self._any_ran():
             return pytest.ExitCode.NO_TESTS_COLLECTED
-        return pytest.ExitCode.TESTS_FAILED if self._fails(self._gate) else status
+        return pytest.ExitCode.TESTS_FAILED if self._run.fails else status
 
-    def _save_recording(self, gate: GateResult) -> None:
-        is_whole_run = gate.complete and not (gate.deselected or gate.shard or self._suite.nightly_only)
-        try:
-            self._recorded = Draft(self._settings).save(is_whole_run)
-        except SetupError as error:
-            self._problems.append(str(error))
+    def _show_notices(self, terminalreporter: Any, run: FinishedRun) -> None:
+        settings = self._settings
+        for command in workflow_commands(run.gate, settings.root):
+            terminalreporter.line(command)
+        for error in run.errors:
+            terminalreporter.line(f"ERROR: {error}", red=True)
+        for name in self._stale:
+            stale = settings.report_dir / name
+            terminalreporter.line(f"ERROR: {stale} is from an earlier run, and cannot be removed", red=True)
+        if run.recorded is not None:
+            terminalreporter.line(f"{run.recorded} model replies are recorded in {settings.recording}")
+        for warning in run.warnings:
+            terminalreporter.line(f"WARNING: {warning}", yellow=True)
 
-    def _fails(self, gate: GateResult) -> bool:
-        return bool(self._problems) or run_fails(gate, self._policy.strict)
+    def _shown_report(self, config: pytest.Config) -> str | None:
+        report = self._settings.report_dir / REPORT_HTML
+        if not os.path.isfile(report) or REPORT_HTML in self._stale:
+            return None
+        return os.path.relpath(report) if report.is_relative_to(config.invocation_params.dir) else str(report)
 
-    def _amend_junit(self, config: pytest.Config, gate: GateResult) -> list[str]:
+    def _amend_junit(self, config: pytest.Config, run: FinishedRun) -> list[str]:
         if not config.getoption("xmlpath", None):
             return []
+        gate = run.gate
         # `gate.tasks` are the results as the reports show them, in the same order.
         goldens = [self._suite.by_node_id[node_id] for node_id in self._finished()]
         tasks = dict(zip(map(item_name, goldens), gate.tasks, strict=False))
         reasons = [
             f"{severity_of(f)} {f.code}: {f.message}\nfix: {f.fix}" for f in worst_first(gate.findings)
         ]
-        reasons += map(scrubber_for(self._settings).text, self._problems)
-        blocks = self._fails(gate) and fails(verdict_of(gate.findings), self._policy.strict)
-        return amend_junit(config, tasks, reasons, blocks or bool(self._problems))
+        blocks = run.fails and fails(verdict_of(gate.findings), run.strict)
+        return amend_junit(config, tasks, reasons + run.errors, blocks or bool(run.errors))
 
     def _finished(self) -> list[str]:
         return [node_id for node_id in dict.fromkeys(self._planned) if node_id in self._results]
@@ -221,9 +193,9 @@ class Judgement:
             )
         result = empty_result(golden, self._settings)
         result.observed = [finding]
-        judge_task(result, self._policy)
         result.rerun = self._suite.rerun_command(golden)
-        self._results[report.nodeid] = decode(encode(result, self._scrubber))
+        judged = judge_task(result, self._context.policy)
+        self._results[report.nodeid] = decode(encode(judged, self._context.redactor))
 
     def _why_stopped(self, session: pytest.Session) -> tuple[str, str] | None:
         if self._setup_error:

@@ -1,1 +1,1 @@
-"""Finding keys and personal data in text."""
+"""Finding credentials and personal data, and hiding them. A run does so through its `Redactor`."""

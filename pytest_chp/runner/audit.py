@@ -11,19 +11,20 @@ from pytest_chp.core.cases import Case, Check, Noise
 from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Severity
 from pytest_chp.core.plain import quote
 from pytest_chp.core.reruns import Recording, Script
-from pytest_chp.core.results import GateResult, TaskResult
+from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.gate.decision import Attempt, decide
 from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.judge import Judges
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.recorded.conversations import Conversation
-from pytest_chp.runner.authors import with_authors
-from pytest_chp.runner.evaluator import apply_check, empty_result
+from pytest_chp.runner.context import RunContext
+from pytest_chp.runner.evaluator import apply_check, empty_result, with_authors
 from pytest_chp.runner.extensions import Extensions
-from pytest_chp.runner.privacy import conceal
-from pytest_chp.runner.transport import decode, encode, scrubber_for
+from pytest_chp.runner.finishing import FinishedRun, report_on
+from pytest_chp.runner.transport import decode, encode
 
 # Not weighed, so that no threshold can make an audit read as a PASS.
 _NOT_PROBED = Finding(
@@ -36,10 +37,11 @@ _NOT_PROBED = Finding(
 )
 
 
-def audit(conversations: Sequence[Conversation], settings: Settings, extensions: Extensions) -> GateResult:
+def audit(conversations: Sequence[Conversation], settings: Settings, extensions: Extensions) -> FinishedRun:
     started = time.monotonic()
     policy = Policy(replace(settings.thresholds, min_verified_share=0, min_pass_rate=None), date.today())
-    tasks = asyncio.run(_check_all(conversations, settings, policy, extensions))
+    context = RunContext(settings, policy, extensions, Redactor(settings.api_key_env))
+    tasks = asyncio.run(_check_all(conversations, context))
     attempt = Attempt(
         "recorded traces",
         len(conversations),
@@ -48,13 +50,12 @@ def audit(conversations: Sequence[Conversation], settings: Settings, extensions:
     )
     gate = decide(tasks, attempt, policy)
     gate.findings.append(_NOT_PROBED)
-    return gate
+    return report_on(gate, context)
 
 
-async def _check_all(
-    conversations: Sequence[Conversation], settings: Settings, policy: Policy, extensions: Extensions
-) -> list[TaskResult]:
-    gateway, scrubber = Gateway(settings), scrubber_for(settings)
+async def _check_all(conversations: Sequence[Conversation], context: RunContext) -> list[TaskResult]:
+    settings, extensions, redactor = context.settings, context.extensions, context.redactor
+    gateway = Gateway(settings)
     judges = Judges(settings, gateway)
     slots = asyncio.Semaphore(settings.concurrency)
 
@@ -69,14 +70,13 @@ async def _check_all(
             for each in checks:
                 findings += await apply_check(each, case)
         result.observed = with_authors(findings, result)
-        judge_task(result, policy)
-        return result
+        return judge_task(result, context.policy)
 
     try:
         formats = extensions.gather("chp_packet_formats", settings=settings)
         checks = extensions.gather("chp_trace_checks", settings=settings, gateway=gateway, formats=formats)
         results = await asyncio.gather(*(check(conversation, checks) for conversation in conversations))
-        return [decode(encode(result, scrubber)) for result in conceal(results, settings)]
+        return [decode(encode(result, redactor)) for result in redactor.mask_found(results)]
     finally:
         await gateway.aclose()
 

@@ -1,6 +1,11 @@
-"""Finding the baseline that the settings name: a gate.json, or a commit's run in the store."""
+"""Finding the baseline that the settings name: a gate.json, or a commit's run in the store.
 
-from contextlib import closing
+The last run's own gate.json may be the baseline. It must leave its place at start-up, and must not be lost.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,6 +19,8 @@ from pytest_chp.gate.baseline import baseline_of
 from pytest_chp.report.baseline_file import parse_document
 from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML, SUMMARY_MD
 from pytest_chp.store.opening import open_store
+
+_ASIDE = ".chp-baseline.json"
 
 
 def load_baseline(settings: Settings) -> Baseline | None:
@@ -69,3 +76,43 @@ def _from_store(name: str, commit: str, settings: Settings) -> Baseline:
         f"the store has no run of the baseline {name!r} (commit {commit[:12]}) to compare with: {found}",
         f"Check that commit out and run the whole {settings.tier} tier with this store, or name a gate.json.",
     )
+
+
+def set_aside(folder: Path, baseline: Path | None) -> None:
+    """It stays aside until a run is complete, so a slip or an interruption can be tried again."""
+    report, aside = folder / GATE_JSON, folder / _ASIDE
+    with suppress(OSError, ValueError):
+        if _is_last_report(baseline, folder) and not (aside.exists() and _is_incomplete(report)):
+            report.replace(aside)
+
+
+@contextmanager
+def put_back(folder: Path, baseline: Path | None) -> Iterator[None]:
+    """For as long as it takes to read it under its own name."""
+    report, aside = folder / GATE_JSON, folder / _ASIDE
+    moved = False
+    with suppress(OSError, ValueError):
+        if _is_last_report(baseline, folder) and not report.exists():
+            aside.replace(report)
+            moved = True
+    try:
+        yield
+    finally:
+        if moved:
+            set_aside(folder, baseline)
+
+
+def discard_aside(folder: Path) -> None:
+    with suppress(OSError):
+        (folder / _ASIDE).unlink()
+
+
+def _is_last_report(baseline: Path | None, folder: Path) -> bool:
+    return baseline is not None and baseline.resolve() in (folder.resolve(), (folder / GATE_JSON).resolve())
+
+
+def _is_incomplete(report: Path) -> bool:
+    with suppress(ValueError, AttributeError):
+        document = json.loads(report.read_bytes())
+        return document.get("complete") is False or bool(document.get("shard"))
+    return False

@@ -1,6 +1,7 @@
 """Checking each part of a project's set-up, and then one task for real."""
 
 import asyncio
+import math
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -17,20 +18,22 @@ from pytest_chp.core.findings import Code
 from pytest_chp.core.plain import quote
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
-from pytest_chp.core.traces import Delivery
+from pytest_chp.core.traces import Delivery, Trace
 from pytest_chp.expectations.rubric import require_judge
-from pytest_chp.gate.policy import Policy
 from pytest_chp.goldens.load import find_golden_files, load_goldens
 from pytest_chp.models.gateway import Gateway
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.display import counted
-from pytest_chp.runner.budget_advice import HEADROOM, propose_budgets, traces_of
+from pytest_chp.runner.context import RunContext, load_policy, plain_policy
 from pytest_chp.runner.endpoint_check import try_model
 from pytest_chp.runner.engine import Engine
 from pytest_chp.runner.extensions import Extensions
-from pytest_chp.runner.policies import load_policy
 from pytest_chp.store.opening import open_store
 
 _CANNOT_RUN = (Code.AGENT_ERROR, Code.BUDGET_EXCEEDED, Code.CHECK_ERROR)
+_HEADROOM = 4
+_LEAST_TIMEOUT_S = 30
+_LEAST_TOKENS = 1000
 
 
 class Health(StrEnum):
@@ -50,11 +53,11 @@ class Diagnosis:
 
 
 class Doctor:
-    settings: Settings | None = None
-
     def __init__(self, root: Path, cwd: Path, flags: Flags, extensions: Extensions) -> None:
         self._root, self._cwd, self._flags = root, cwd, flags
         self._extensions = extensions
+        self._settings: Settings | None = None
+        self.redactor = Redactor()
         self._failed: list[str] = []
         self._ids: list[str] = []
         self._goldens: list[Golden] = []
@@ -62,7 +65,7 @@ class Doctor:
     def examine(self, task_id: str | None) -> Iterator[Diagnosis]:
         yield from self._part("config", self._config)
         # A cached reply would say nothing about the server, the time or the cost.
-        settings = self.settings and replace(self.settings, cache=False)
+        settings = self._settings and replace(self._settings, cache=False)
         checks: dict[str, Callable[[Settings], Iterator[Diagnosis]]] = {
             "goldens": self._load_goldens,
             "endpoint": self._endpoint,
@@ -92,11 +95,15 @@ class Doctor:
     def _config(self) -> Iterator[Diagnosis]:
         # This needs no agent, so the other parts can be checked where none is named.
         with suppress(SetupError):
-            self.settings = load_project(self._cwd, self._flags.config)
+            self._use(load_project(self._cwd, self._flags.config))
         codes = self._extensions.gather("chp_codes")
-        self.settings = load_settings(self._flags, self._root, self._cwd, codes)
-        source = self.settings.config_path or "no file"
-        yield Diagnosis("config", Health.OK, f"{source}, tier {self.settings.tier}")
+        settings = load_settings(self._flags, self._root, self._cwd, codes)
+        self._use(settings)
+        source = settings.config_path or "no file"
+        yield Diagnosis("config", Health.OK, f"{source}, tier {settings.tier}")
+
+    def _use(self, settings: Settings) -> None:
+        self._settings, self.redactor = settings, Redactor(settings.api_key_env)
 
     def _load_goldens(self, settings: Settings) -> Iterator[Diagnosis]:
         files = find_golden_files(settings.goldens)
@@ -184,8 +191,8 @@ class Doctor:
             raise SetupError(f"this tier has no task {quote(str(task_id))}", suggest(str(task_id), by_id))
         text = f"running {golden.task.id} for real, with no cache: the agent calls its models and tools"
         yield Diagnosis("trial", Health.NOTE, text)
-        policy = Policy(settings.thresholds, datetime.now(UTC).date())
-        with closing(Engine(settings, policy, self._extensions, self._goldens)) as engine:
+        context = RunContext(settings, plain_policy(settings), self._extensions, self.redactor)
+        with closing(Engine(context, self._goldens)) as engine:
             result = engine.result(golden)
         yield from _unmarked_tools(result, settings)
         for finding in result.observed:
@@ -197,12 +204,12 @@ class Doctor:
             yield Diagnosis("trial", Health.NOTE, f"{text}: {codes}", result.findings[0].fix)
         else:
             yield Diagnosis("trial", Health.OK, text)
-        text = f"for the config, at {HEADROOM} times what this one task used, or more"
-        yield Diagnosis("budgets", Health.OK, text, details=tuple(propose_budgets(result, len(by_id))))
+        text = f"for the config, at {_HEADROOM} times what this one task used, or more"
+        yield Diagnosis("budgets", Health.OK, text, details=tuple(_propose_budgets(result, len(by_id))))
 
 
 def _unmarked_tools(result: TaskResult, settings: Settings) -> Iterator[Diagnosis]:
-    called = {call.name for trace in traces_of(result) for call in trace.tool_calls}
+    called = {call.name for trace in _traces_of(result) for call in trace.tool_calls}
     if unmarked := sorted(called - settings.tools.keys()):
         remedy = "Mark each `read` or `action` under `tools`. Until then a clean run executes it."
         yield Diagnosis("tools", Health.NOTE, f"unmarked: {', '.join(unmarked)}", remedy)
@@ -212,3 +219,38 @@ def _unmarked_tools(result: TaskResult, settings: Settings) -> Iterator[Diagnosi
 
 def _skipped(part: str, needed: str) -> Diagnosis:
     return Diagnosis(part, Health.SKIPPED, f"mend the {needed} first")
+
+
+def _traces_of(result: TaskResult) -> list[Trace]:
+    return [*filter(None, [result.clean]), *(branch.trace for branch in result.branches)]
+
+
+def _propose_budgets(result: TaskResult, tasks: int) -> list[str]:
+    """Lines of YAML for a suite of `tasks` tasks. What was not measured gets no figure."""
+    traces = _traces_of(result)
+    seconds = max(trace.seconds for trace in traces)
+    lines = [
+        "budgets:",
+        _budget_line("timeout_s", seconds, f"the slowest run took {seconds:.2f} s", _LEAST_TIMEOUT_S),
+    ]
+    tokens = max(trace.usage.output_tokens for trace in traces)
+    if not tokens:
+        return [*lines, "  # Tokens and cost are unknown: the gate saw no model call by the agent."]
+    lines.append(
+        _budget_line("max_tokens_per_trace", tokens, f"the longest run generated {tokens}", _LEAST_TOKENS)
+    )
+    if result.usage.unpriced_calls:
+        return [*lines, "  # Cost is unknown: add each model to `prices`."]
+    if cost := max(trace.usage.cost_usd for trace in traces):
+        lines.append(_budget_line("max_cost_usd", cost, f"the dearest run cost ${cost:.6f}"))
+    if total := result.usage.cost_usd:
+        lines.append(_budget_line("run_cap_usd", total * tasks, f"${total:.6f} a task, times {tasks}"))
+    return lines
+
+
+def _budget_line(key: str, measured: float, basis: str, least: float = 0.001) -> str:
+    """Rounded up to two figures."""
+    value = max(measured * _HEADROOM, least)
+    exponent = math.floor(math.log10(value)) - 1
+    rounded = math.ceil(round(value / 10.0**exponent, 6)) * 10.0**exponent
+    return f"  {key}: {rounded:.{max(0, -exponent)}f}  # {basis}"

@@ -2,18 +2,16 @@
 
 import asyncio
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 
 from pytest_chp.agents.command.process import kill_programs
 from pytest_chp.agents.threads import DaemonExecutor
-from pytest_chp.config.settings import Settings
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
-from pytest_chp.gate.policy import Policy
+from pytest_chp.runner.context import RunContext
 from pytest_chp.runner.evaluator import Evaluator
-from pytest_chp.runner.extensions import Extensions
 
 CLOSE_TIMEOUT_S = 5
 
@@ -22,15 +20,20 @@ class Engine:
     """Owns a private event loop on a daemon thread. The main thread's loop is left alone."""
 
     def __init__(
-        self, settings: Settings, policy: Policy, extensions: Extensions, suite: Sequence[Golden] = ()
+        self,
+        context: RunContext,
+        suite: Sequence[Golden] = (),
+        on_result: Callable[[TaskResult], None] = lambda result: None,
     ) -> None:
-        self._evaluator = Evaluator(settings, policy, extensions, suite)
+        """`on_result` is called on the engine's thread as each task ends, in whatever order they do."""
+        self._evaluator = Evaluator(context, suite)
+        self._on_result = on_result
         self._results: dict[str, Future[TaskResult]] = {}
         self._queue: asyncio.Queue[tuple[Golden, Future[TaskResult]]] = asyncio.Queue()
         self._closing = asyncio.Event()
         self._fatal: Exception | None = None
         # More tasks than run slots, or slots would stand idle between a task's runs.
-        self._width = settings.concurrency * 2
+        self._width = context.settings.concurrency * 2
         self._loop = asyncio.new_event_loop()
         self._loop.set_default_executor(DaemonExecutor())
         self._thread = threading.Thread(target=self._serve, name="chp-runner", daemon=True)
@@ -77,7 +80,9 @@ class Engine:
             golden, future = await self._queue.get()
             try:
                 if self._fatal is None:
-                    future.set_result(await self._evaluator.evaluate(golden))
+                    result = await self._evaluator.evaluate(golden)
+                    self._on_result(result)
+                    future.set_result(result)
             except Exception as error:
                 self._fatal = self._fatal or error
             if not future.done():

@@ -21,13 +21,11 @@ from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace
 from pytest_chp.gate.baseline.confirmation import Confirmation
 from pytest_chp.gate.baseline.failures import standing_of
-from pytest_chp.gate.policy import Policy, judge_task
+from pytest_chp.gate.policy import judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.judge import Judges
-from pytest_chp.runner.authors import with_authors
-from pytest_chp.runner.extensions import Extensions
+from pytest_chp.runner.context import RunContext
 from pytest_chp.runner.pacing import Pacer
-from pytest_chp.runner.privacy import conceal
 from pytest_chp.sandbox.check import SandboxCheck
 
 # Far more than any check uses, so that no two evaluations share a sample number, and with it a seed.
@@ -35,9 +33,9 @@ _SAMPLES_PER_EVALUATION = 100
 
 
 class Evaluator:
-    def __init__(
-        self, settings: Settings, policy: Policy, extensions: Extensions, suite: Sequence[Golden]
-    ) -> None:
+    def __init__(self, context: RunContext, suite: Sequence[Golden]) -> None:
+        settings, policy, extensions = context.settings, context.policy, context.extensions
+        self._redactor = context.redactor
         self._suite = suite
         self._policy = policy
         self._gateway = Gateway(settings)
@@ -48,6 +46,7 @@ class Evaluator:
         self._checks: list[Check] = extensions.gather("chp_checks", **given, operators=operators)
         formats = extensions.gather("chp_packet_formats", settings=settings)
         self._checks += extensions.gather("chp_trace_checks", **given, formats=formats)
+        # Not offered through a hook: it also reads the code of every rerun, which no hook is shown.
         self._sandbox = SandboxCheck(extensions.first("chp_sandbox"))
         self._checks.append(self._sandbox)
         self._settings = settings
@@ -76,12 +75,12 @@ class Evaluator:
             result.personal += again.personal
             if capped:
                 result.observed.append(_failed_run(Trace(), capped[0]))
-                judge_task(result, self._policy)
+                result = judge_task(result, self._policy)
             else:
                 result.repeats.append(standing_of(again))
         if unrecorded := [*result.usage.unrecorded, *result.judge_usage.unrecorded]:
             result = self._with_unrecorded(golden, result, unrecorded)
-        return conceal([result], self._settings)[0]
+        return self._redactor.mask_found([result])[0]
 
     def _with_unrecorded(self, golden: Golden, result: TaskResult, unrecorded: list[str]) -> TaskResult:
         fix = "Take that out of what the model reads, for example with a stand-in value, and record again."
@@ -95,8 +94,7 @@ class Evaluator:
         more = f" (and {len(unrecorded) - 1} more)" * (len(unrecorded) > 1)
         message = f"The recording {self._settings.recording.name} falls short: {unrecorded[0]}{more}."
         result.observed.append(Finding(Code.UNRECORDED_REPLY, ANSWER_SPAN, message, fix))
-        judge_task(result, self._policy)
-        return result
+        return judge_task(result, self._policy)
 
     async def _evaluate_once(self, golden: Golden, repeat: int, capped: list[Failure]) -> TaskResult:
         """Adds to `capped` each run that the spending cap stopped."""
@@ -138,8 +136,7 @@ class Evaluator:
                 # A branch that fails is only a doubt, but one that the cap stopped was never tried.
                 findings += [_failed_run(Trace(), failure) for failure in capped[:1]]
         result.observed = with_authors(findings, result)
-        judge_task(result, self._policy)
-        return result
+        return judge_task(result, self._policy)
 
     async def aclose(self) -> None:
         await self._agent.aclose()
@@ -219,3 +216,21 @@ def _failed_run(trace: Trace, failure: Failure) -> Finding:
     )
     span = trace.spans[-1].id if trace.spans else ANSWER_SPAN
     return Finding(code, span, failure.message[:1].upper() + failure.message[1:], failure.fix)
+
+
+def with_authors(findings: Iterable[Finding], result: TaskResult) -> list[Finding]:
+    """Says which agent, of several, took the step or sent the packet that each finding points at."""
+    return [_with_author(finding, result) for finding in findings]
+
+
+def _with_author(finding: Finding, result: TaskResult) -> Finding:
+    # A branch may take steps that the clean run did not.
+    traces = [result.clean, *(branch.trace for branch in result.branches if branch.id == finding.branch)]
+    spans = [("step", step.id, step.agent) for trace in traces if trace for step in trace.steps]
+    spans += [("packet", packet.span_id, packet.agent) for packet in result.packets]
+    kind, agent = next(((kind, agent) for kind, id, agent in spans if id == finding.span_id), ("", None))
+    if not agent:
+        return finding
+    is_named = f"{kind} from {agent}" in finding.message
+    message = finding.message if is_named else f"{finding.message} (In a {kind} from {agent}.)"
+    return msgspec.structs.replace(finding, agent=agent, message=message)

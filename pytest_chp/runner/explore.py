@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from datetime import UTC, datetime
 from typing import Any
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
-from pytest_chp.gate.policy import Policy
+from pytest_chp.privacy.redactor import Redactor
+from pytest_chp.runner.context import RunContext, plain_policy
 from pytest_chp.runner.engine import Engine
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.search.check import SearchCheck
@@ -28,9 +28,11 @@ class _SearchOnly(Extensions):
         return [] if hook == "chp_trace_checks" else super().gather(hook, **arguments)
 
 
-def explore(goldens: Sequence[Golden], settings: Settings, extensions: Extensions) -> Iterator[TaskResult]:
+def explore(
+    goldens: Sequence[Golden], settings: Settings, extensions: Extensions, redactor: Redactor
+) -> Iterator[TaskResult]:
     """No baseline or waiver applies: whoever explores wants to see all there is."""
-    policy = Policy(settings.thresholds, datetime.now(UTC).date())
-    with closing(Engine(settings, policy, _SearchOnly(extensions))) as engine:
+    context = RunContext(settings, plain_policy(settings), _SearchOnly(extensions), redactor)
+    with closing(Engine(context)) as engine:
         engine.start(goldens)
         yield from map(engine.result, goldens)

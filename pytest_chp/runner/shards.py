@@ -12,15 +12,13 @@ import msgspec
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.results import GateResult
-from pytest_chp.gate.decision import Attempt, Shard
+from pytest_chp.gate.decision import Shard
 from pytest_chp.gate.policy import Policy
 from pytest_chp.models.cache import cache_key
-from pytest_chp.runner.keeping import run_info
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.runner.replay import replay
 from pytest_chp.store.bundles import read_bundle, write_bundle
-from pytest_chp.store.opening import secrets_of
 from pytest_chp.store.records import RunRecord
-from pytest_chp.store.scrubbing import Scrubbing
 
 _FILES = "shard-*-of-*.zip"
 _MOST_NAMED = 10
@@ -56,23 +54,22 @@ def remove_stale_shards(folder: Path, typed: str | None) -> None:
                 path.unlink(missing_ok=True)
 
 
-def write_shard(gate: GateResult, attempt: Attempt, policy: Policy, settings: Settings) -> list[str]:
+def write_shard(record: RunRecord, folder: Path, redactor: Redactor) -> list[str]:
     """Scrubbed as the store would, since the file travels. Returns what went wrong."""
-    assert attempt.shard
-    secrets = secrets_of(settings)
-    scrubbing = Scrubbing(secrets)
-    plain = scrubbing.plain(msgspec.structs.replace(gate, tasks=[]))
-    plain["tasks"] = [scrubbing.plain(task) for task in gate.tasks]
+    attempt, shard = record.attempt, _shard(record)
+    secrets, scrubber = redactor.secrets(), redactor.for_storage()
+    plain = scrubber.plain(msgspec.structs.replace(record.gate, tasks=[]))
+    plain["tasks"] = [scrubber.plain(task) for task in record.gate.tasks]
     stopped = attempt.stopped and (secrets.text(attempt.stopped[0]), secrets.text(attempt.stopped[1]))
-    record = RunRecord(
-        run_info(attempt, settings),
+    scrubbed = RunRecord(
+        record.info,
         replace(attempt, agent=secrets.text(attempt.agent), stopped=stopped),
-        msgspec.convert(scrubbing.plain(policy), Policy),
+        msgspec.convert(scrubber.plain(record.policy), Policy),
         msgspec.convert(plain, GateResult),
     )
     try:
-        settings.report_dir.mkdir(parents=True, exist_ok=True)
-        write_bundle(record, settings.report_dir / _file_name(attempt.shard.index, attempt.shard.count))
+        folder.mkdir(parents=True, exist_ok=True)
+        write_bundle(scrubbed, folder / _file_name(shard.index, shard.count))
     except (OSError, SetupError) as error:
         return [f"the shard's file could not be written: {error}"]
     return []

@@ -1,31 +1,26 @@
 """Finding the store that the settings name."""
 
-import os
 from pathlib import Path
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.state import make_state_dir
-from pytest_chp.privacy.secrets import Scrubber, secrets_in
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.store.database import Database, StoreRefused
 from pytest_chp.store.records import Store
 from pytest_chp.store.sql import SqlStore
 from pytest_chp.store.sqlite import Sqlite
 
 
-def open_store(settings: Settings) -> Store:
-    """Creates it if there is none. The caller closes it."""
+def open_store(settings: Settings, redactor: Redactor | None = None) -> Store:
+    """Creates it if there is none. The caller closes it. A run that saves itself gives its own redactor."""
     database = _connect(settings)
     try:
         database.set_up()
     except BaseException:
         database.close()
         raise
-    return SqlStore(database, secrets_of(settings))
-
-
-def secrets_of(settings: Settings) -> Scrubber:
-    return Scrubber([os.environ.get(settings.api_key_env or "", ""), *secrets_in(os.environ)])
+    return SqlStore(database, redactor or Redactor(settings.api_key_env))
 
 
 def _connect(settings: Settings) -> Database:

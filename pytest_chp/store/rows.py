@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from pytest_chp.privacy.stored_runs import RecordScrubber
 from pytest_chp.store.database import Row
 from pytest_chp.store.records import RunRecord, RunSummary
 from pytest_chp.store.schema import BRANCHES, EVIDENCE, EVIDENCE_USES, FINDINGS, RUNS, TASKS, TRACES
-from pytest_chp.store.scrubbing import Scrubbing
 
 _CLEAN = -1
 """In place of a branch's number."""
@@ -25,7 +25,7 @@ _BANKED = {"evidence": "text", "tool": "result"}
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-def rows_of(record: RunRecord, scrubbing: Scrubbing) -> dict[str, list[Row]]:
+def rows_of(record: RunRecord, scrubber: RecordScrubber) -> dict[str, list[Row]]:
     """By the name of their table."""
     info, gate, baseline = record.info, record.gate, record.policy.baseline
     rows: dict[str, list[Row]] = defaultdict(list)
@@ -42,7 +42,7 @@ def rows_of(record: RunRecord, scrubbing: Scrubbing) -> dict[str, list[Row]]:
         rows[TRACES.name].append((info.id, task, branch, _encode(trace)))
 
     for number, result in enumerate(gate.tasks):
-        task = scrubbing.plain(replace(result, personal=[]))
+        task = scrubber.plain(replace(result, personal=[]))
         add_findings(number, task.pop("findings"))
         if clean := task.pop("clean"):
             add_trace(number, _CLEAN, clean)
@@ -52,7 +52,7 @@ def rows_of(record: RunRecord, scrubbing: Scrubbing) -> dict[str, list[Row]]:
             rows[BRANCHES.name].append((info.id, number, n, *measured, _encode(branch)))
         rows[TASKS.name].append((info.id, number, _encode(task["id"]), result.verdict.value, _encode(task)))
 
-    run = scrubbing.plain(replace(record, gate=replace(gate, tasks=[])))
+    run = scrubber.plain(replace(record, gate=replace(gate, tasks=[])))
     add_findings(_THE_RUN, run["gate"].pop("findings"))
     run["rows"] = {table.name: len(rows[table.name]) for table in (TASKS, TRACES, BRANCHES, FINDINGS)}
     against = baseline.run_id if baseline else None
@@ -60,7 +60,7 @@ def rows_of(record: RunRecord, scrubbing: Scrubbing) -> dict[str, list[Row]]:
         info, gate.agent, gate.verdict, gate.complete, gate.deselected, gate.metrics, against
     )
     started = info.started.astimezone(UTC).isoformat(timespec="microseconds")
-    rows[RUNS.name] = [(info.id, started, info.commit, _encode(scrubbing.plain(summary)), _encode(run))]
+    rows[RUNS.name] = [(info.id, started, info.commit, _encode(scrubber.plain(summary)), _encode(run))]
     # In one order for every writer, so that two of them cannot deadlock.
     rows[EVIDENCE.name] = sorted((digest, content) for content, digest in hashes.items())
     rows[EVIDENCE_USES.name] = [(info.id, digest) for digest, _ in rows[EVIDENCE.name]]

@@ -7,12 +7,11 @@ from contextlib import contextmanager
 import msgspec
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.privacy.secrets import Scrubber
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.store.database import Database
 from pytest_chp.store.records import Pair, RunRecord, RunSummary
 from pytest_chp.store.rows import record_of, rows_of
 from pytest_chp.store.schema import EVIDENCE, RUN_PARTS, TABLES
-from pytest_chp.store.scrubbing import Scrubbing
 
 _EVIDENCE_OF_A_RUN = (
     "SELECT e.hash, e.document FROM evidence_uses u JOIN evidence e ON e.hash = u.hash WHERE u.run_id = ?"
@@ -29,12 +28,12 @@ _NEWEST_FIRST = "ORDER BY started DESC, id DESC"
 
 
 class SqlStore:
-    def __init__(self, database: Database, secrets: Scrubber) -> None:
+    def __init__(self, database: Database, redactor: Redactor) -> None:
         self.database = database
-        self._secrets = secrets
+        self._redactor = redactor
 
     def save(self, record: RunRecord) -> None:
-        rows = rows_of(record, Scrubbing(self._secrets))
+        rows = rows_of(record, self._redactor.for_storage())
         with self.database.transaction():
             if self.database.execute("SELECT 1 FROM runs WHERE id = ?", [record.info.id]):
                 problem = f"run {record.info.id} is in the store already"

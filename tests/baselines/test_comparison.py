@@ -26,8 +26,7 @@ def suite(size, **others):
 def judged(baseline, id, *codes, severity=None, excused=False, cleared=True, **fields):
     observed = [Finding(code, "answer", "", "", excused=excused) for code in codes]
     task = TaskResult(str(id), "", 1, observed=observed, cleared=cleared, **fields)
-    judge_task(task, Policy(Thresholds(severity or {}), date.min, baseline))
-    return task
+    return judge_task(task, Policy(Thresholds(severity or {}), date.min, baseline))
 
 
 @pytest.mark.parametrize(

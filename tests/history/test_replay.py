@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from pytest_chp.runner import policies
+from pytest_chp.runner import context
 from pytest_chp.store import bundles
 from tests.support.refunds import golden
 
@@ -69,13 +69,13 @@ def test_the_baseline_the_waivers_and_the_date_are_those_of_the_run(desk, chp, m
         json.dumps([waiver | {"author": "ann", "approver": "bo", "created": "2024-03-01"}]),
     )
 
-    class Then(policies.datetime):
+    class Then(context.datetime):
         @classmethod
         def now(cls, tz=None):
             return cls(2024, 3, 2, tzinfo=tz)
 
     with monkeypatch.context() as past:
-        past.setattr(policies, "datetime", Then)
+        past.setattr(context, "datetime", Then)
         desk.run("--chp-baseline=base.json")
     (desk.folder / "base.json").unlink()
     outcome = replayed(desk, chp, monkeypatch)

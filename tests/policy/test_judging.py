@@ -29,9 +29,7 @@ def judged(tasks, waivers=(), others=(), **thresholds):
     attempt = Attempt("a", len(tasks), suite_ids=(*(each.id for each in tasks), *others))
     stored = msgspec.json.decode(msgspec.json.encode((policy, attempt)), type=tuple[Policy, Attempt])
     assert stored == (policy, attempt)
-    for each in tasks:
-        judge_task(each, stored[0])
-    return decide(tasks, stored[1], stored[0])
+    return decide([judge_task(each, stored[0]) for each in tasks], stored[1], stored[0])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A store in trouble loses no earlier run, and `keep_run` only reports it."""
+"""A store in trouble loses no earlier run, and `store_run` only reports it."""
 
 import os
 import sqlite3
@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.runner.keeping import keep_run, require_store
+from pytest_chp.privacy.redactor import Redactor
+from pytest_chp.runner.storing import require_store, run_info, store_run
 from pytest_chp.store import schema, sqlite
 from pytest_chp.store.opening import open_store
 from tests.store.samples import a_run
@@ -20,13 +21,16 @@ SAVE = """
 import os, resource, sys
 from pathlib import Path
 from pytest_chp.config.settings import Settings
-from pytest_chp.runner.keeping import keep_run
+from pytest_chp.runner.storing import run_info, store_run
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.store.sqlite import Sqlite
 from tests.store.samples import a_run, a_task
 
 run = a_run(tasks=[a_task(str(n), evidence=f"{n} " + "word " * 3000) for n in range(int(sys.argv[2]))])
 %s
-print(*keep_run(run.gate, run.attempt, run.policy, Settings(Path(sys.argv[1]), (), Path())), end="")
+settings = Settings(Path(sys.argv[1]), (), Path())
+run.info = run_info(run.attempt, settings)
+print(*store_run(run, settings, Redactor()), end="")
 """
 DIE_BEFORE_THE_FINDINGS = """
 insert = Sqlite.executemany
@@ -48,7 +52,8 @@ def path(settings):
 
 def keep(settings):
     run = a_run()
-    problems = keep_run(run.gate, run.attempt, run.policy, settings)
+    run.info = run_info(run.attempt, settings)
+    problems = store_run(run, settings, Redactor())
     assert run.gate.verdict == "BLOCK"
     return "".join(problems)
 

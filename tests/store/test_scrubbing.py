@@ -10,12 +10,12 @@ from pytest_chp.core.traces import Patched
 from pytest_chp.core.waivers import Waiver
 from pytest_chp.gate.decision import Attempt, decide
 from pytest_chp.gate.policy import Policy, judge_task
-from pytest_chp.privacy.secrets import Scrubber
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.gate_json import render_gate_json
-from pytest_chp.runner.keeping import keep_run
 from pytest_chp.runner.replay import replay
+from pytest_chp.runner.storing import run_info, store_run
 from pytest_chp.store.opening import open_store
-from pytest_chp.store.scrubbing import Scrubbing, scrub_findings
+from pytest_chp.store.records import RunRecord
 from tests.store.samples import a_run, a_task
 
 NAME = {"customer_name": "Mina Okafor"}
@@ -56,7 +56,7 @@ def test_nothing_personal_or_secret_reaches_the_disk(sqlite_settings, monkeypatc
 
 
 def scrubbed(task):
-    return msgspec.convert(Scrubbing(Scrubber()).plain(task), type(task))
+    return msgspec.convert(Redactor().for_storage().plain(task), type(task))
 
 
 def test_ids_codes_and_dates_stay_usable():
@@ -85,10 +85,9 @@ def test_a_replay_repeats_findings_that_quoted_personal_data(sqlite_settings, da
     people, dates = ("ana@example.org", "ben@example.org"), (date(2026, 3, 1), date(2026, 3, 8))
     waiver = Waiver(task.id, "decorative_reasoning", "Ask cy@example.org.", *people, *dates)
     policy, attempt = Policy(Thresholds(), date(2026, 3, day), waivers=(waiver,)), Attempt("agent", 1)
-    judge_task(task, policy)
-    gate = decide([task], attempt, policy)
-    scrub_findings(gate, Scrubber())
-    assert keep_run(gate, attempt, policy, sqlite_settings) == []
+    gate = Redactor().scrub_findings(decide([judge_task(task, policy)], attempt, policy))
+    record = RunRecord(run_info(attempt, sqlite_settings), attempt, policy, gate)
+    assert store_run(record, sqlite_settings, Redactor()) == []
     with closing(open_store(sqlite_settings)) as store:
         replayed = replay(store.load(store.runs()[0].info.id))
     first, again = (json.loads(render_gate_json(each))["tasks"][0]["findings"] for each in (gate, replayed))

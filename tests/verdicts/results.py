@@ -51,8 +51,7 @@ def policy(baseline=None, waivers=(), report_only=False, strict=False, **thresho
 
 
 def judged(result, **options):
-    judge_task(result, policy(**options))
-    return result
+    return judge_task(result, policy(**options))
 
 
 def gate(tasks, planned=None, stopped=None, suite_ids=(), shard=None, **options):

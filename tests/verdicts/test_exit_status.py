@@ -13,10 +13,13 @@ from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.plugin import verdict
 from pytest_chp.plugin.collection import SELECTED, SELECTED_IDS
 from pytest_chp.plugin.evaluation import RESULT, SETUP_ERROR
+from pytest_chp.privacy.redactor import Redactor
+from pytest_chp.runner import finishing
 from pytest_chp.runner.builtin import GATE_JSON, REPORTERS
+from pytest_chp.runner.context import RunContext
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.shards import share
-from pytest_chp.runner.transport import encode, scrubber_for
+from pytest_chp.runner.transport import encode
 from tests.verdicts.results import judged, policy, task
 
 
@@ -25,7 +28,7 @@ def report(id, outcome="passed", when="call", **extra):
 
 
 def ran(id, *codes):
-    return report(id, **{RESULT: encode(judged(task(*codes, id=id)), scrubber_for(None))})
+    return report(id, **{RESULT: encode(judged(task(*codes, id=id)), Redactor())})
 
 
 def golden(id):
@@ -43,7 +46,8 @@ def start(folder, reporter=None, shard=None, **options):
         extensions.unregister(built_in)
     if reporter:
         extensions.adopt(SimpleNamespace(chp_reports=reporter))
-    return verdict.Judgement(suite, Settings(folder, (), folder, shard=shard), policy(**options), extensions)
+    settings = Settings(folder, (), folder, shard=shard)
+    return verdict.Judgement(suite, RunContext(settings, policy(**options), extensions, Redactor()))
 
 
 def finish(
@@ -64,9 +68,9 @@ def finish(
         config=SimpleNamespace(getoption={"setuponly": setup_only}.get, stash=stash),
     )
     # The store and the job summary have no say in the verdict, and would take most of the time.
-    stand_ins = dict.fromkeys(["keep_run", "recent_runs", "add_job_summary"], lambda *_: [])
+    stand_ins = dict.fromkeys(["run_info", "store_run", "recent_runs", "add_job_summary"], lambda *_: [])
     stand_ins["write_shard"] = lambda *_: ["the disk is full"] if broken == "shard" else []
-    with TemporaryDirectory() as folder, patch.multiple(verdict, **stand_ins):
+    with TemporaryDirectory() as folder, patch.multiple(finishing, **stand_ins):
         judgement = start(Path(folder), chp_reports, **options)
         if worker:
             judgement.pytest_xdist_node_collection_finished(list(planned))

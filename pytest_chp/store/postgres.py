@@ -1,4 +1,4 @@
-"""Postgres as the store's `Database`."""
+"""Postgres as the store's `Database`. Importing this needs the `postgres` extra."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -6,9 +6,25 @@ from typing import Any
 
 from pytest_chp.files.postgres import Unusable
 from pytest_chp.files.postgres.session import Connection, Session
-from pytest_chp.files.postgres.tenancy import set_up, take_turn
+from pytest_chp.files.postgres.tenancy import TENANT, Part, set_up, take_turn
 from pytest_chp.store.database import Database, Row, StoreRefused
-from pytest_chp.store.postgres.schema import STORE
+from pytest_chp.store.schema import FORMAT, MIGRATIONS, TABLES
+
+# No login may update. This stops the owner too.
+_APPEND_ONLY = (
+    "CREATE FUNCTION refuse_update() RETURNS trigger LANGUAGE plpgsql "
+    "AS $$ BEGIN RAISE 'evidence is append-only'; END $$",
+    "CREATE TRIGGER append_only BEFORE UPDATE ON evidence FOR EACH ROW EXECUTE FUNCTION refuse_update()",
+)
+
+STORE = Part(
+    "store",
+    FORMAT,
+    [table.name for table in TABLES],
+    [*(statement for table in TABLES for statement in table.definition({"tenant": TENANT})), *_APPEND_ONLY],
+    MIGRATIONS,
+)
+"""The store's tables, with a tenant in every key."""
 
 
 def connect(url: str) -> Database:

@@ -1,18 +1,14 @@
-"""Hiding the personal data that a packet check found, wherever else it stands."""
+"""Hiding the personal data that a check found, wherever else it stands."""
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Collection
 from enum import Enum
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from pytest_chp.config.settings import Settings
-from pytest_chp.core.results import TaskResult
 from pytest_chp.privacy.pii import find_pii
 
 _NAMING_FIELDS = frozenset({"id", "span_id", "code", "branch", "operator", "rerun", "rule", "format"})
@@ -20,9 +16,6 @@ _NUMBER = re.compile(r"\+?[\d ().-]{7,40}")
 _SHORTEST_PART = 4
 _LONGEST_PART = 100
 _CUT = re.compile(r"\.\.\.|\u2026")
-
-# By report folder, which is all that the objects of one gate have in common.
-_FOUND: defaultdict[Path, set[str]] = defaultdict(set)
 
 
 class Mask:
@@ -39,7 +32,13 @@ class Mask:
     def text(self, text: str) -> str:
         if self._pattern is None:
             return text
-        spans = [match.span() for match in self._pattern.finditer(text)]
+        # Hiding one value can bring the next within reach of its label.
+        while (masked := self._once(text, self._pattern)) != text:
+            text = masked
+        return text
+
+    def _once(self, text: str, pattern: re.Pattern[str]) -> str:
+        spans = [match.span() for match in pattern.finditer(text)]
         spans += [(hit.start, hit.end) for hit in find_pii(text, self._types)]
         for end in (cut.start() for cut in _CUT.finditer(text)):
             starts = range(max(end - _LONGEST_PART, 0), end)
@@ -78,17 +77,3 @@ def _pattern_of(value: str) -> str:
     if _NUMBER.fullmatch(value) and len(digits) > 6:
         return r"[ (),.-]{0,2}".join(digits)
     return re.escape(value)
-
-
-def mask_for(settings: Settings | None) -> Mask:
-    """For all that this process has found so far."""
-    return Mask(_FOUND[settings.report_dir].copy() if settings else ())
-
-
-def conceal(results: list[TaskResult], settings: Settings) -> list[TaskResult]:
-    """The results without any value found in them, or before them."""
-    found = _FOUND[settings.report_dir]
-    for result in results:
-        found.update(result.personal)
-        result.personal = []
-    return mask_for(settings).value(results) if found else results

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.results import GateResult
 from pytest_chp.gate.decision import Attempt
-from pytest_chp.gate.policy import Policy
+from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.store.database import StoreRefused
-from pytest_chp.store.opening import open_store, secrets_of
+from pytest_chp.store.opening import open_store
 from pytest_chp.store.records import RunInfo, RunRecord, RunSummary
 
 _RUNS_IN_TREND = 19
@@ -27,7 +26,7 @@ def require_store(settings: Settings) -> None:
     except StoreRefused:
         raise
     except SetupError:
-        # It may have passed by the end of the run. If not, `keep_run` reports it.
+        # It may have passed by the end of the run. If not, `store_run` reports it.
         return
 
 
@@ -49,17 +48,14 @@ def run_info(attempt: Attempt, settings: Settings, origin: RunInfo | None = None
     return RunInfo(run_id, started, settings.tier, *_git_state(settings.root))
 
 
-def keep_run(
-    gate: GateResult, attempt: Attempt, policy: Policy, settings: Settings, origin: RunInfo | None = None
-) -> list[str]:
+def store_run(record: RunRecord, settings: Settings, redactor: Redactor) -> list[str]:
     """Returns what went wrong, and never raises."""
     try:
-        info = run_info(attempt, settings, origin)
-        with closing(open_store(settings)) as store:
-            store.save(RunRecord(info, attempt, policy, gate))
+        with closing(open_store(settings, redactor)) as store:
+            store.save(record)
     except Exception as error:
         reason = str(error) if isinstance(error, SetupError) else f"{type(error).__name__}: {error}"
-        return [secrets_of(settings).text(f"this run was not saved: {reason}")]
+        return [redactor.text(f"this run was not saved: {reason}")]
     return []
 
 

@@ -1,4 +1,4 @@
-"""Taking secrets and personal data out of a run before it is written.
+"""Taking secrets and personal data out of a run before it is stored.
 
 Personal data gets a star for each character, so that the offsets of claims still hold. Scrubbing twice
 changes nothing more, which is what lets a replay repeat a finding exactly.
@@ -11,8 +11,6 @@ from typing import Any
 
 import msgspec
 
-from pytest_chp.core.findings import Finding
-from pytest_chp.core.results import GateResult
 from pytest_chp.privacy.pii import PiiType, find_pii, pii_type_of_key
 from pytest_chp.privacy.secrets import Scrubber
 
@@ -37,7 +35,7 @@ _SHORTEST_NUMBER = 5
 _WORD = re.compile(r"\w+")
 
 
-class Scrubbing:
+class RecordScrubber:
     """For one run: it remembers each distinct string, since branches repeat most of the clean trace."""
 
     def __init__(self, secrets: Scrubber) -> None:
@@ -109,15 +107,6 @@ class Scrubbing:
             return "*" * len(text)
         clean = self.text(text)
         return value if clean == text else clean
-
-
-def scrub_findings(gate: GateResult, secrets: Scrubber) -> None:
-    """Words the gate's findings as the store will, so that its reports and a replay agree."""
-    scrubbing = Scrubbing(secrets)
-    gate.findings = msgspec.convert(scrubbing.plain(gate.findings), list[Finding])
-    for task in gate.tasks:
-        if task.findings:
-            task.findings = msgspec.convert(scrubbing.plain(task)["findings"], list[Finding])
 
 
 def _echoes(value: str, kind: PiiType) -> list[str]:

@@ -1,14 +1,29 @@
-"""Gathering a run's policy from its settings, before any agent call."""
+"""What a run gathers before any agent call, and hands to each of its parts."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.config.waivers import load_waivers
 from pytest_chp.gate.baseline import require_comparable
 from pytest_chp.gate.policy import Policy
-from pytest_chp.runner.baselines import load_baseline
-from pytest_chp.runner.last_report import put_back
+from pytest_chp.privacy.redactor import Redactor
+from pytest_chp.runner.baselines import load_baseline, put_back
+from pytest_chp.runner.extensions import Extensions
+
+
+@dataclass(frozen=True, slots=True)
+class RunContext:
+    settings: Settings
+    policy: Policy
+    extensions: Extensions
+    redactor: Redactor
+
+
+def plain_policy(settings: Settings) -> Policy:
+    """The thresholds alone, with no baseline and no waiver."""
+    return Policy(settings.thresholds, datetime.now(UTC).date())
 
 
 def load_policy(settings: Settings, suite_ids: Collection[str], extra_codes: Iterable[str]) -> Policy:
