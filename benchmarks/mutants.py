@@ -44,9 +44,11 @@ MODULES = [
     "expectations.answer",
     "expectations.check",
     "expectations.tools",
+    "runner.finishing",
     "runner.shards",
 ]
 DISPLAY = {"pytest_report_header", "pytest_terminal_summary", "_amend_junit", "_named"}
+DISPLAY |= {"_show_notices", "_shown_report"}
 DISPLAY |= {"declared_in_words", "_missing", "_differences", "_unexpected"}
 """Functions that only show a verdict. They are left alone, as is the inside of an f-string."""
 SHARD_FILES = {"describe_shard", "remove_stale_shards", "write_shard", "_content", "_file_name"}

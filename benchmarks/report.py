@@ -7,7 +7,7 @@ from statistics import median
 
 from pytest_chp.core.results import GateResult
 from pytest_chp.gate.metrics import measure
-from pytest_chp.report.html import render_html
+from pytest_chp.report.html.render import render_html
 from tests.report.samples import CLAIMS, decorative, passing
 from tests.support.browser import chromium, quiet_page
 

@@ -1,7 +1,7 @@
 """What the commands on stored runs share."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -35,15 +35,19 @@ def find_run(name: str, store: Store, root: Path) -> str:
     commit = commit_of(name, root)
     if of_commit := [run for run in runs if commit and run.info.commit == commit]:
         return next(filter(is_whole, of_commit), of_commit[0]).info.id
-    matches = [run_id for run_id in ids if name and run_id.startswith(name)]
-    if len(matches) > 1:
-        raise SetupError(f"{len(matches)} runs start with {quote(name)}", "Give more of the id.")
-    if matches:
-        return matches[0]
+    if run_id := _by_prefix(name, ids):
+        return run_id
     if commit:
         problem = f"no stored run is of {quote(name)} (commit {commit[:12]})"
         raise SetupError(problem, "Run the gate on that commit, or name a run that `chp runs` lists.")
     raise SetupError(f"no run or git ref is named {quote(name)}", "`chp runs` lists the ids.")
+
+
+def _by_prefix(prefix: str, ids: Sequence[str]) -> str | None:
+    matches = [run_id for run_id in ids if prefix and run_id.startswith(prefix)]
+    if len(matches) > 1:
+        raise SetupError(f"{len(matches)} runs start with {quote(prefix)}", "Give more of the id.")
+    return matches[0] if matches else None
 
 
 def is_whole(run: RunSummary) -> bool:

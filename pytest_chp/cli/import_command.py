@@ -73,11 +73,7 @@ def run(arguments: Namespace) -> int:
     if written:
         _say_what_to_check(written)
     if unmarked := {name: str(kind) for name, kind in kinds.items() if name not in settings.tools}:
-        if not arguments.action:
-            print("\nThe kinds of the tools below were guessed from their names.", end="")
-        config = arguments.config or "evals/chp.yaml"
-        print(f"\nThe gate needs each tool marked. Check these, and add them to {config}:\n")
-        print(yaml.safe_dump({"tools": unmarked}, allow_unicode=True), end="")
+        _ask_to_mark(unmarked, arguments)
     return 0
 
 
@@ -115,6 +111,14 @@ def _write(drafts: list[Draft], folder: Path) -> list[Draft]:
         remedy = "Give --out a folder that you can write to."
         raise SetupError(f"cannot write goldens here: {error.strerror}", remedy, folder) from None
     return new
+
+
+def _ask_to_mark(unmarked: dict[str, str], arguments: Namespace) -> None:
+    if not arguments.action:
+        print("\nThe kinds of the tools below were guessed from their names.", end="")
+    config = arguments.config or "evals/chp.yaml"
+    print(f"\nThe gate needs each tool marked. Check these, and add them to {config}:\n")
+    print(yaml.safe_dump({"tools": unmarked}, allow_unicode=True), end="")
 
 
 def _say_what_to_check(drafts: list[Draft]) -> None:

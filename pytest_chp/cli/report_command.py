@@ -10,7 +10,7 @@ from pytest_chp.cli.printing import one_line
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.atomic import write_atomically
 from pytest_chp.privacy.redactor import Redactor
-from pytest_chp.report.html import render_html
+from pytest_chp.report.html.render import render_html
 from pytest_chp.report.terminal import caveat_lines
 
 
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
         earlier = [run for run in store.runs() if run.info.started < record.info.started]
     gate = record.gate
     gate.tasks = Redactor().mask_found(gate.tasks)
-    # Not `write_reports`: its reporters export spans, and would put an old verdict in the last run's gate.json.
+    # Not `write_reports`, which exports spans and would put an old verdict in the last run's gate.json.
     path = Path(arguments.output or settings.report_dir)
     if not arguments.output or arguments.output.endswith(("/", os.sep)):
         path /= f"{record.info.id}.html"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pytest_chp.config.settings import Thresholds
 from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.gate.baseline import compare
@@ -48,18 +47,15 @@ class Attempt:
 
 def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> GateResult:
     """The tasks have been through `judge_task` already."""
-    thresholds = policy.thresholds
-    found = list(_run_findings(tasks, attempt, thresholds))
-    if thresholds.min_pass_rate is not None and not attempt.shard:
-        failed = [task.id for task in tasks if not passes(task, standing_findings(task, policy))]
-        found += shortfall(failed, len(tasks), thresholds.min_pass_rate)
+    found = list(_incomplete(tasks, attempt))
+    # A shard's run is judged as a whole at the merge.
     if not attempt.shard:
-        found += _ungraded(tasks, thresholds.min_graded_share)
+        found += _whole_run_findings(tasks, attempt, policy)
     differences = None
     if policy.baseline and not attempt.shard:
         differences, regressions = compare(tasks, policy.baseline, attempt.suite_ids)
         found += regressions
-    findings = weigh(found, thresholds)
+    findings = weigh(found, policy.thresholds)
     return GateResult(
         tasks=list(tasks),
         findings=findings,
@@ -84,7 +80,18 @@ def run_fails(gate: GateResult, strict: bool) -> bool:
     return not gate.complete if gate.report_only else fails(gate.verdict, strict)
 
 
-def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thresholds) -> Iterator[Finding]:
+def _whole_run_findings(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> Iterator[Finding]:
+    thresholds = policy.thresholds
+    if not attempt.deselected:
+        yield from _unread_irrelevant(tasks)
+    yield from _unverified(tasks, thresholds.min_verified_share)
+    if thresholds.min_pass_rate is not None:
+        failed = [task.id for task in tasks if not passes(task, standing_findings(task, policy))]
+        yield from shortfall(failed, len(tasks), thresholds.min_pass_rate)
+    yield from _ungraded(tasks, thresholds.min_graded_share)
+
+
+def _incomplete(tasks: Sequence[TaskResult], attempt: Attempt) -> Iterator[Finding]:
     may_be_empty = attempt.shard and attempt.shard.selected
     if attempt.stopped or not (tasks or may_be_empty) or len(tasks) < attempt.planned:
         reason, fix = attempt.stopped or (
@@ -93,22 +100,28 @@ def _run_findings(tasks: Sequence[TaskResult], attempt: Attempt, thresholds: Thr
         )
         count = f"{len(tasks)} of {attempt.planned} tasks have a result." if tasks else "No task ran."
         yield Finding(Code.INCOMPLETE_RUN, RUN_SPAN, f"{count} {reason}", fix)
+
+
+def _unread_irrelevant(tasks: Sequence[TaskResult]) -> Iterator[Finding]:
     absent = [set(task.absent) for task in tasks if task.absent is not None]
-    if absent and not (attempt.shard or attempt.deselected) and (paths := set.intersection(*absent)):
+    if absent and (paths := set.intersection(*absent)):
         message = (
             f"`irrelevant` names {', '.join(sorted(paths))}, which no task read, so that was not tested."
         )
         yield Finding(
             Code.UNVERIFIABLE, RUN_SPAN, message, "Write it like facts.name or tools.get_user.tier."
         )
+
+
+def _unverified(tasks: Sequence[TaskResult], least: float) -> Iterator[Finding]:
     counted = [task for task in tasks if not task.exempt]
     verified = sum(task.verified for task in counted)
-    if counted and not attempt.shard and verified / len(counted) < thresholds.min_verified_share:
+    if counted and verified / len(counted) < least:
         yield Finding(
             Code.TOO_LITTLE_VERIFIED,
             RUN_SPAN,
             f"Only {verified} of {len(counted)} tasks got a result from a flip, a swap or a counterfactual; "
-            f"min_verified_share is {thresholds.min_verified_share:g}.",
+            f"min_verified_share is {least:g}.",
             "Follow the fixes of the tasks that erred or are unverifiable: until then the gate tests little.",
         )
 

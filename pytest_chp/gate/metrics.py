@@ -30,8 +30,6 @@ _PLACES = 4
 
 def measure(tasks: Sequence[TaskResult], planned: int, seconds: float) -> dict[str, Any]:
     verdicts = Counter(task.verdict for task in tasks)
-    decorative = [any(f.code == Code.DECORATIVE_REASONING for f in task.findings) for task in tasks]
-    tested = sum(task.verified or found for task, found in zip(tasks, decorative, strict=True))
     nightly = any(NIGHTLY_EDITS in task.scores for task in tasks)
     claims = count_claims(claim for task in tasks for claim in task.claims)
     return {
@@ -49,8 +47,7 @@ def measure(tasks: Sequence[TaskResult], planned: int, seconds: float) -> dict[s
         "seconds": round(seconds, 2),
         "usage": _usage(task.usage for task in tasks),
         "judge_usage": _usage(task.judge_usage for task in tasks),
-        "decorative": sum(decorative),
-        "rho": _share(sum(decorative), tested),
+        **_decorative(tasks),
         "nightly": nightly,
         "operators": {name: _operator(name, tasks, planned) for name in _operator_names(tasks, nightly)},
         "counterfactuals": _counterfactuals(tasks),
@@ -92,6 +89,12 @@ def count_claims(claims: Iterable[Claim]) -> dict[str, int]:
 
 def support_of(claim: Claim) -> str:
     return "disputed" if claim.label == Support.CONTRADICTED and not claim.exact else claim.label.lower()
+
+
+def _decorative(tasks: Sequence[TaskResult]) -> dict[str, float | None]:
+    decorative = [any(f.code == Code.DECORATIVE_REASONING for f in task.findings) for task in tasks]
+    tested = sum(task.verified or found for task, found in zip(tasks, decorative, strict=True))
+    return {"decorative": sum(decorative), "rho": _share(sum(decorative), tested)}
 
 
 def _operator_names(tasks: Sequence[TaskResult], nightly: bool) -> list[str]:

@@ -18,8 +18,7 @@ _UNSAFE_IN_NODE_ID = re.compile(r"::|^:|:$|[%\[\]\x00-\x1f\x7f\ud800-\udfff]")
 class Suite:
     def __init__(self, config: pytest.Config, settings: Settings, flags: Flags) -> None:
         self._root, self._cwd = config.rootpath, config.invocation_params.dir
-        typed = config.args if config.args_source is pytest.Config.ArgsSource.ARGS else []
-        named = {argument: self._path_in(argument) for argument in typed}
+        named = self._named_paths(config)
         self.sources = self._sources(
             settings, flags, [path for path in named.values() if path.suffix != ".py"]
         )
@@ -52,8 +51,10 @@ class Suite:
         path = golden.path.relative_to(self._cwd) if inside else golden.path
         return f"{self._command} {shlex.quote(f'{path.as_posix()}::{item_name(golden)}')}"
 
-    def _path_in(self, argument: str) -> Path:
-        return _absolute(self._cwd / argument.partition("::")[0])
+    def _named_paths(self, config: pytest.Config) -> dict[str, Path]:
+        """By argument, as it was typed."""
+        typed = config.args if config.args_source is pytest.Config.ArgsSource.ARGS else []
+        return {argument: _absolute(self._cwd / argument.partition("::")[0]) for argument in typed}
 
     def _sources(self, settings: Settings, flags: Flags, named: list[Path]) -> list[Path]:
         """A data file named on the command line is taken as goldens, wherever it lies."""

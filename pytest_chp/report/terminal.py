@@ -79,19 +79,8 @@ def describe_task(task: TaskResult, strict: bool = False) -> str:
 
 def summary_lines(gate: GateResult, report_path: str | None, strict: bool = False) -> list[str]:
     """Blockers, warnings, totals and, last, the verdict. Passing tasks are only counted."""
-    blockers = tasks_with(gate, Verdict.BLOCK)
     reasons = reasons_of(gate)
-    lines = [line for task in blockers[:_MOST_BLOCKERS] for line in _blocker_lines(task)]
-    lines += _rest(len(blockers) - _MOST_BLOCKERS, "blocked task")
-    for reason in reasons:
-        # The blockers are listed already, but a list that was cut short may hide a field at fault.
-        if reason.severity == Severity.WARN or (reason.fields and len(blockers) > _MOST_BLOCKERS):
-            lines += _reason_lines(reason)
-    for finding in worst_first(gate.findings):
-        lines.append(
-            f"{severity_of(finding):5} {_name(finding.code)}: {_line(finding.message, _MESSAGE_LIMIT)}"
-        )
-        lines.append(f"      fix: {_line(finding.fix, _MESSAGE_LIMIT)}")
+    lines = _problem_lines(gate, reasons)
     lines += _baseline_lines(gate)
     for state, waivers in waivers_of(gate).items():
         names = [f"{_name(w.task)} {_name(w.code)} (last day {w.expires})" for w in waivers]
@@ -112,6 +101,23 @@ def summary_lines(gate: GateResult, report_path: str | None, strict: bool = Fals
 def caveat_lines(gate: GateResult) -> list[str]:
     """What must be said beside the verdict, for a command that prints no summary."""
     return [_defused(line) for line in _caveat_lines(gate)]
+
+
+def _problem_lines(gate: GateResult, reasons: list[Reason]) -> list[str]:
+    """The blocked tasks, the warnings by code, and the findings of the run itself."""
+    blockers = tasks_with(gate, Verdict.BLOCK)
+    lines = [line for task in blockers[:_MOST_BLOCKERS] for line in _blocker_lines(task)]
+    lines += _rest(len(blockers) - _MOST_BLOCKERS, "blocked task")
+    for reason in reasons:
+        # The blockers are listed already, but a list that was cut short may hide a field at fault.
+        if reason.severity == Severity.WARN or (reason.fields and len(blockers) > _MOST_BLOCKERS):
+            lines += _reason_lines(reason)
+    for finding in worst_first(gate.findings):
+        lines.append(
+            f"{severity_of(finding):5} {_name(finding.code)}: {_line(finding.message, _MESSAGE_LIMIT)}"
+        )
+        lines.append(f"      fix: {_line(finding.fix, _MESSAGE_LIMIT)}")
+    return lines
 
 
 def _finding_lines(task: TaskResult, finding: Finding) -> list[str]:

@@ -86,7 +86,7 @@ def _gate_json(gate: GateResult) -> dict[str, str]:
 
 
 def _report_html(gate: GateResult, history: Sequence[RunSummary]) -> dict[str, str]:
-    from pytest_chp.report.html import render_html
+    from pytest_chp.report.html.render import render_html
 
     return {REPORT_HTML: render_html(gate, history)}
 

@@ -29,7 +29,7 @@ def prepare_reports(settings: Settings) -> None:
     if not settings.agent:
         # A fault here comes again in `write_reports`, which reports it.
         with suppress(Exception):
-            from pytest_chp.report.html import compile_ahead
+            from pytest_chp.report.html.render import compile_ahead
 
             compile_ahead()
 

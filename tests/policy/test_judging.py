@@ -92,3 +92,9 @@ def test_the_same_observations_are_judged_again_under_new_thresholds(code, key):
     assert judged(tasks, **{key: 0.75}).verdict == "PASS"
     assert judged(tasks, severity={code: Severity.BLOCK}).verdict == "BLOCK"
     assert msgspec.json.encode(judged(tasks, **{key: 0.76})) == first
+
+
+def test_judging_leaves_its_argument_as_it_was():
+    before = TaskResult("a", "goldens.jsonl", 1, observed=[Finding("wrong_answer", "answer", "No.", "")])
+    after = judge_task(before, Policy(Thresholds(), TODAY))
+    assert (before.findings, after.verdict) == ([], "BLOCK")

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_chp.report.html import render_html
+from pytest_chp.report.html.render import render_html
 from tests.report.lenders import set_up_desk
 from tests.report.samples import (
     FLIPPED,

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from pytest_chp.core.baselines import Differences, Shift
-from pytest_chp.report.html import render_html
+from pytest_chp.report.html.render import render_html
 from pytest_chp.report.terminal import describe_task, summary_lines
 from tests.report.samples import decorative, finding, gate, passing, regressed, tolerated, warned
 from tests.report.test_html import Page

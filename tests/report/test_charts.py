@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from pytest_chp.core.results import Change, GateResult, Outcome
 from pytest_chp.core.traces import Usage
 from pytest_chp.gate.metrics import measure
-from pytest_chp.report.charts import operator_bars
-from pytest_chp.report.dependence import dependence_of
+from pytest_chp.report.html.charts import operator_bars
+from pytest_chp.report.html.dependence import dependence_of
 from tests.report.samples import FLIPPED, branch, crashed, decorative, gate, passing, stored_run, warned
 from tests.report.test_html import Page
 

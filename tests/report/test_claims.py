@@ -7,7 +7,7 @@ from pytest_chp.core.claims import Citation, Claim, Grounding, Support
 from pytest_chp.core.traces import Step, Trace
 from pytest_chp.gate.metrics import measure
 from pytest_chp.report.gate_json import render_gate_json
-from pytest_chp.report.html import render_html
+from pytest_chp.report.html.render import render_html
 from tests.report.samples import CLAIMS, audited, gate, passing
 
 

@@ -1,6 +1,6 @@
 from pytest_chp.core.results import Branch, Change, Outcome
 from pytest_chp.core.traces import Step, ToolCall, Trace
-from pytest_chp.report.comparison import compare
+from pytest_chp.report.html.comparison import compare
 
 
 def run_of(*span_ids):

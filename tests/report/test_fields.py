@@ -9,10 +9,10 @@ from pytest_chp.core.findings import Severity
 from pytest_chp.core.results import Change, Effect, InputUse, Outcome
 from pytest_chp.report.fields import fields_of, roles_of
 from pytest_chp.report.gate_json import render_gate_json
-from pytest_chp.report.html import render_html
-from pytest_chp.report.input_view import split_name
+from pytest_chp.report.html.input_view import split_name
+from pytest_chp.report.html.render import render_html
+from pytest_chp.report.html.task_view import clearing_branch
 from pytest_chp.report.markdown import render_markdown
-from pytest_chp.report.task_view import clearing_branch
 from pytest_chp.report.terminal import summary_lines
 from tests.report.samples import finding, gate, passing, swap, swapped, unstated, use
 from tests.report.test_charts import words_of

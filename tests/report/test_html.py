@@ -4,7 +4,7 @@ import pytest
 
 from pytest_chp.core.results import Change, Outcome
 from pytest_chp.core.traces import Delivery, Trace
-from pytest_chp.report.html import render_html
+from pytest_chp.report.html.render import render_html
 from tests.report.samples import (
     FLIPPED,
     STEP,

@@ -2,7 +2,7 @@ from msgspec.structs import replace
 
 from pytest_chp.core.results import Change, GateResult, Outcome
 from pytest_chp.gate.metrics import measure, scores_of
-from pytest_chp.report.html import render_html
+from pytest_chp.report.html.render import render_html
 from pytest_chp.report.terminal import summary_lines
 from pytest_chp.report.wording import edit_in_words
 from tests.report.samples import FLIPPED, branch, crashed, decorative, passing, warned

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from pytest_chp.core.baselines import Baseline, Differences, Shift, Standing
+from pytest_chp.core.baselines import Baseline, BaselineTask, Differences, Shift, Standing
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Severity
 from pytest_chp.core.results import TaskResult
@@ -36,32 +36,18 @@ def compare(
 ) -> tuple[Differences, list[Finding]]:
     """The tasks have been judged. `suite_ids` has those that were deselected too."""
     pairs = [(task, baseline.tasks[task.id]) for task in tasks if task.id in baseline.tasks]
-    present = {*suite_ids, *(task.id for task in tasks)}
-    differences = Differences(
-        baseline.source,
-        len(pairs),
-        new=[task.id for task in tasks if task.id not in baseline.tasks],
-        removed=[id for id in baseline.tasks if id not in present],
-    )
-    lasting, critical, worse, better = [], [], [], 0
+    new, removed = _unpaired(tasks, baseline, suite_ids)
+    differences = Differences(baseline.source, len(pairs), new=new, removed=removed)
+    lasting, critical, worse = [], [], []
     for task, before in pairs:
-        if before.expected is not None and not _same_answers(before.expected, task.expected):
-            differences.expected_changed.append(task.id)
-        shift, blocking = new_failure(task, before), _newly_blocking(task, before)
-        better += bool(worsened(standing_of(task), before))
+        shift = new_failure(task, before)
+        _list_task(differences, task, before, shift)
         if shift:
             worse.append(shift)
         if shift and shift.failed == shift.runs:
             lasting.append(shift)
             critical += [shift] if is_critical(task) else []
-            codes = sorted({*shift.codes, *blocking})
-            differences.newly_failing.append(Shift(task.id, codes, shift.failed, shift.runs))
-        elif shift:
-            differences.flaky.append(shift)
-        elif blocking:
-            differences.newly_failing.append(Shift(task.id, blocking))
-        elif mended := _mended(task, before):
-            differences.fixed.append(Shift(task.id, mended, failed=0))
+    better = sum(bool(worsened(standing_of(task), before)) for task, before in pairs)
     p_value = paired_p_value(len(worse), better)
     differences.summary = (
         f"Of {len(pairs):,} tasks compared, {len(worse):,} behaved worse and {better:,} better "
@@ -70,6 +56,31 @@ def compare(
     )
     message = _regression(len(pairs), lasting, critical) or _less_reliable(len(pairs), worse, better)
     return differences, [Finding(Code.REGRESSION, RUN_SPAN, message, _FIX)] if message else []
+
+
+def _unpaired(
+    tasks: Sequence[TaskResult], baseline: Baseline, suite_ids: Collection[str]
+) -> tuple[list[str], list[str]]:
+    """The ids that are only in the run, and those that are only in the baseline."""
+    present = {*suite_ids, *(task.id for task in tasks)}
+    new = [task.id for task in tasks if task.id not in baseline.tasks]
+    return new, [id for id in baseline.tasks if id not in present]
+
+
+def _list_task(differences: Differences, task: TaskResult, before: BaselineTask, shift: Shift | None) -> None:
+    """Adds the task to each list that it belongs in. `shift` is its new failure."""
+    if before.expected is not None and not _same_answers(before.expected, task.expected):
+        differences.expected_changed.append(task.id)
+    blocking = _newly_blocking(task, before)
+    if shift and shift.failed == shift.runs:
+        codes = sorted({*shift.codes, *blocking})
+        differences.newly_failing.append(Shift(task.id, codes, shift.failed, shift.runs))
+    elif shift:
+        differences.flaky.append(shift)
+    elif blocking:
+        differences.newly_failing.append(Shift(task.id, blocking))
+    elif mended := _mended(task, before):
+        differences.fixed.append(Shift(task.id, mended, failed=0))
 
 
 def _same_answers(stored: Sequence[str], now: Sequence[str]) -> bool:

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from pytest_chp.core.findings import Code, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.report.changes import NEWLY_FAILING, changes_by_task, changes_of, waivers_of
-from pytest_chp.report.charts import cost_of
-from pytest_chp.report.claim_view import passing_with_claims
 from pytest_chp.report.digest import reasons_of, totals_of, worst_first
 from pytest_chp.report.display import clip, counted
 from pytest_chp.report.fields import fields_of
-from pytest_chp.report.input_view import passing_with_inputs
+from pytest_chp.report.html.charts import cost_of
+from pytest_chp.report.html.claim_view import passing_with_claims
+from pytest_chp.report.html.input_view import passing_with_inputs
+from pytest_chp.report.html.task_view import slug
 from pytest_chp.report.omissions import omissions_of
-from pytest_chp.report.task_view import slug
 
 # Beyond this many, a task with findings shows its edit and both answers, but not whole traces.
 _MOST_TASKS_WITH_TRACES = 150

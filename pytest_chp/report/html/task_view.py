@@ -8,8 +8,8 @@ from typing import NamedTuple
 from pytest_chp.core.findings import Code, Finding, Severity, Verdict, verdict_of
 from pytest_chp.core.results import Branch, Change, Effect, Outcome, TaskResult
 from pytest_chp.report.changes import NEWLY_FAILING, Changed
-from pytest_chp.report.comparison import Row, compare
 from pytest_chp.report.digest import SWAPS, branch_of, severity_of, worst_first
+from pytest_chp.report.html.comparison import Row, compare
 
 MOST_PACKETS = 50
 

@@ -13,12 +13,13 @@ from markupsafe import Markup
 from pytest_chp.core.findings import RUN_SPAN
 from pytest_chp.core.results import GateResult
 from pytest_chp.gate.metrics import count_claims, support_of
-from pytest_chp.report import changes, charts, claim_view, digest, input_view, task_view, wording
-from pytest_chp.report.dependence import dependence_of
+from pytest_chp.report import changes, digest, wording
 from pytest_chp.report.diff import diff_words
 from pytest_chp.report.display import clip, counted, shown
 from pytest_chp.report.fields import is_forbidden
-from pytest_chp.report.page import Page
+from pytest_chp.report.html import charts, claim_view, input_view, task_view
+from pytest_chp.report.html.dependence import dependence_of
+from pytest_chp.report.html.page import Page
 
 if TYPE_CHECKING:
     from pytest_chp.store.records import RunSummary

@@ -1,0 +1,1 @@
+"""`report.html`: its templates, and what they are given to show."""
