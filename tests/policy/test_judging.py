@@ -87,11 +87,11 @@ def test_a_waived_failure_does_not_lower_the_rate():
 )
 def test_the_same_observations_are_judged_again_under_new_thresholds(code, key):
     tasks = [task("a", code, share=0.75)]
-    first = msgspec.json.encode(judged(tasks, **{key: 0.76}))
-    assert f"{key} is 0.76." in tasks[0].findings[0].message
+    first = judged(tasks, **{key: 0.76})
+    assert f"{key} is 0.76." in first.tasks[0].findings[0].message
     assert judged(tasks, **{key: 0.75}).verdict == "PASS"
     assert judged(tasks, severity={code: Severity.BLOCK}).verdict == "BLOCK"
-    assert msgspec.json.encode(judged(tasks, **{key: 0.76})) == first
+    assert judged(tasks, **{key: 0.76}) == first
 
 
 def test_judging_leaves_its_argument_as_it_was():

@@ -97,8 +97,9 @@ def test_more_than_two_percent_or_one_critical_task_is_a_regression(bad, total, 
 def test_a_failure_that_stays_is_no_gain():
     known = [task(WRONG, id=f"known-{number}") for number in range(3)]
     tasks = failing(7, repeats=[FINE]) + known
-    assert regressed(tasks, baseline(tasks, **{each.id: was(WRONG) for each in known}))
-    assert known[0].findings[0].tolerated == "the baseline has it too"
+    before = baseline(tasks, **{each.id: was(WRONG) for each in known})
+    assert regressed(tasks, before)
+    assert judged(known[0], baseline=before).findings[0].tolerated == "the baseline has it too"
 
 
 def test_a_gain_elsewhere_cancels_nothing():
@@ -181,7 +182,7 @@ def test_the_statistics_match_their_definitions():
 
 
 def evaluations(confirmation, before, result, again=was(WRONG)):  # noqa: B008
-    judged(result, baseline=before)
+    result = judged(result, baseline=before)
     while confirmation.wants_repeat(result):
         result.repeats.append(again)
         assert len(result.repeats) < 20
