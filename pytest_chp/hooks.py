@@ -5,6 +5,7 @@ from pytest_chp.agents.recorder import Recorder
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Case, Check
 from pytest_chp.core.findings import Code, Finding, Severity, Verdict
+from pytest_chp.core.observations import Observation
 from pytest_chp.core.packets import PacketCheck, Violation
 from pytest_chp.core.proposals import Limits
 from pytest_chp.core.reruns import Recording, Script
@@ -34,6 +35,7 @@ __all__ = [
     "Golden",
     "Limits",
     "NoSandbox",
+    "Observation",
     "Operator",
     "PacketCheck",
     "PacketFormat",
