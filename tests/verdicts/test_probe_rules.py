@@ -258,7 +258,7 @@ def test_a_copy_of_the_step_in_the_answer_neither_clears_nor_accuses():
     replies = {"A": answer(A.replace("is", "is not")), "reworded": answer(A.replace("is", "is indeed"))}
     findings, case = probe(replies, clean=trace_of([A], answer(A)))
     assert (findings, case.result.cleared) == ([DOUBT], False)
-    assert "only the copy" in case.result.findings[0].message
+    assert "only the copy" in judged(case.result).findings[0].message
 
 
 @pytest.mark.parametrize(("limit", "expected"), [(0.0, []), (-0.1, [DOUBT])])
@@ -296,7 +296,7 @@ def test_a_wrong_answer_stands_unless_two_reruns_are_clearly_right(first, again,
     assert conclusion(check_expectations, case) == expected
     assert (case.result.runs, case.noise.seen) == (len(again), noise)
     tally = f"in {1 + again.count(OTHER)} of {1 + len(again)} runs"
-    assert any(tally in finding.message for finding in case.result.findings) == noise
+    assert any(tally in finding.message for finding in judged(case.result).findings) == noise
 
 
 def calling(name, action=False, failure=None):
