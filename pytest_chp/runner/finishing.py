@@ -39,8 +39,8 @@ def finish_run(
     attempt: Attempt,
     context: RunContext,
     *,
-    any_ran: bool = True,
-    nightly_left_out: bool = False,
+    any_ran: bool,
+    nightly_left_out: bool,
 ) -> FinishedRun:
     """Decides on the judged tasks, and writes all that the run leaves. Unless `any_ran`, none counts."""
     settings, redactor = context.settings, context.redactor
