@@ -46,7 +46,7 @@ def start(folder, reporter=None, shard=None, **options):
         extensions.unregister(built_in)
     if reporter:
         extensions.adopt(SimpleNamespace(chp_reports=reporter))
-    settings = Settings(folder, (), folder, shard=shard)
+    settings = Settings(folder, (), folder, shard=shard, recording=folder / "recording.jsonl")
     return verdict.Judgement(suite, RunContext(settings, policy(**options), extensions, Redactor()))
 
 
