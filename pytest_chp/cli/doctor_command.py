@@ -6,15 +6,15 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
+import pytest
+
 from pytest_chp.agents.threads import exit_despite_hung_threads
-from pytest_chp.cli.flags import with_own_flags
-from pytest_chp.cli.history import add_config_option, one_line
-from pytest_chp.cli.main import BAD_SETUP
+from pytest_chp.cli.flags import add_config_option, with_own_flags
 from pytest_chp.cli.plugins import load_plugins
+from pytest_chp.cli.printing import one_line
 from pytest_chp.config.settings import Flags
 from pytest_chp.report.display import counted
 from pytest_chp.runner.doctor import Diagnosis, Doctor, Health
-from pytest_chp.runner.transport import scrubber_for
 
 _LINE_LIMIT = 1000
 _GATE_FLAGS = {
@@ -44,13 +44,12 @@ def run(arguments: Namespace) -> int:
     with redirect_stdout(unshown), redirect_stderr(unshown):
         for diagnosis in doctor.examine(arguments.task):
             faults += diagnosis.health is Health.FAIL
-            scrubber = scrubber_for(doctor.settings)
             for line in _lines(diagnosis):
-                text = scrubber.text(with_own_flags(line, arguments))
+                text = doctor.redactor.text(with_own_flags(line, arguments))
                 print(one_line(text, _LINE_LIMIT), file=terminal, flush=True)
             print(*(f"{line}\n" for line in diagnosis.details), sep="", end="", file=terminal)
     print(f"chp doctor: {counted(faults, 'fault')} to mend" if faults else "chp doctor: the gate can run")
-    status = BAD_SETUP if faults else 0
+    status = pytest.ExitCode.USAGE_ERROR if faults else pytest.ExitCode.OK
     exit_despite_hung_threads(status)
     return status
 

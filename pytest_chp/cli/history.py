@@ -1,6 +1,6 @@
 """What the commands on stored runs share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,18 +10,11 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.plain import quote
 from pytest_chp.files.git import commit_of
-from pytest_chp.report.display import shown
 from pytest_chp.store.opening import open_store
 from pytest_chp.store.records import RunSummary, Store
 
 LATEST = "latest"
 RUN_HELP = f"a run's id, a unique prefix of it, a git ref, or {LATEST}"
-
-_CELL_LIMIT = 200
-
-
-def add_config_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--config", metavar="PATH", help="the config file (default: evals/chp.yaml)")
 
 
 @contextmanager
@@ -42,29 +35,21 @@ def find_run(name: str, store: Store, root: Path) -> str:
     commit = commit_of(name, root)
     if of_commit := [run for run in runs if commit and run.info.commit == commit]:
         return next(filter(is_whole, of_commit), of_commit[0]).info.id
-    matches = [run_id for run_id in ids if name and run_id.startswith(name)]
-    if len(matches) > 1:
-        raise SetupError(f"{len(matches)} runs start with {quote(name)}", "Give more of the id.")
-    if matches:
-        return matches[0]
+    if run_id := _by_prefix(name, ids):
+        return run_id
     if commit:
         problem = f"no stored run is of {quote(name)} (commit {commit[:12]})"
         raise SetupError(problem, "Run the gate on that commit, or name a run that `chp runs` lists.")
     raise SetupError(f"no run or git ref is named {quote(name)}", "`chp runs` lists the ids.")
 
 
+def _by_prefix(prefix: str, ids: Sequence[str]) -> str | None:
+    matches = [run_id for run_id in ids if prefix and run_id.startswith(prefix)]
+    if len(matches) > 1:
+        raise SetupError(f"{len(matches)} runs start with {quote(prefix)}", "Give more of the id.")
+    return matches[0] if matches else None
+
+
 def is_whole(run: RunSummary) -> bool:
     """It shows how its commit does on the whole suite."""
     return run.complete and not run.deselected and not run.info.dirty
-
-
-def one_line(value: object, limit: int = _CELL_LIMIT) -> str:
-    """Users' text, which can neither start a line nor hold a CI runner's `##[command]`."""
-    return shown(str(value), limit).replace("\n", "\\n").replace("##", "#\\x23")
-
-
-def print_table(rows: Sequence[Sequence[object]]) -> None:
-    cells = [[one_line(value) for value in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
