@@ -9,7 +9,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "pytest_chp"
 LAYERS = [
     {"text"},
-    {"core", "privacy"},
+    {"core", "privacy", "wire"},
     {"agents", "models", "goldens", "config", "files", "recorded"},
     {"interventions", "expectations", "drafting", "claims", "search", "sandbox", "packets"},
     {"gate", "report", "playbook", "store", "export"},

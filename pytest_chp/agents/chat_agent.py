@@ -12,8 +12,8 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.tasks import Task
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.continuation import Continuer
-from pytest_chp.models.wires import Message
-from pytest_chp.models.wires.openai_chat import text_of
+from pytest_chp.wire.api import content_text
+from pytest_chp.wire.messages import Message
 
 INSTRUCTION = f"Reason step by step, one step per line. End with a line of the form `{ANSWER_LABEL} ...`."
 
@@ -63,7 +63,7 @@ def _prompt(task: Task, system: str | None, instruction: str | None) -> list[Mes
     if not task.messages:
         return [*_message("system", system), *_message("user", *given, task.input, *choices, instruction)]
     # A conversation ends where its golden ends it, so all else goes before it.
-    asked = [text_of(message.get("content")) for message in task.messages if message["role"] == "user"]
+    asked = [content_text(message.get("content")) for message in task.messages if message["role"] == "user"]
     return [
         *_message("system", system, *given, *choices, instruction),
         *task.messages,

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from pytest_chp.core.tasks import Task
-from pytest_chp.recorded.messages import chat_messages, text_of
+from pytest_chp.wire.logs import chat_messages
+from pytest_chp.wire.messages import text_of
 
 
 def given_texts(task: Task) -> Iterator[tuple[str, str]]:

@@ -9,8 +9,9 @@ from pytest_chp.core.claims import FACTS_SPAN, TASK_SPAN
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Evidence, ToolCall, Trace
-from pytest_chp.recorded.messages import arguments_of, chat_messages, parsed, text_of
 from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.wire.logs import chat_messages
+from pytest_chp.wire.messages import arguments_of, parsed, text_of
 
 SYSTEM_SPAN = "system"
 _PROMPTS = ("user", "system", "developer")

@@ -14,8 +14,8 @@ from pytest_chp.core.plain import quote, to_text
 from pytest_chp.drafting.cuts import Cut
 from pytest_chp.drafting.logs import Log, field_of, leaves, words_in
 from pytest_chp.drafting.tools import Toolbox
-from pytest_chp.models.replies import Json
 from pytest_chp.privacy.pii import pii_type_of_key
+from pytest_chp.wire.messages import Json
 
 MOST_MOVING = 3
 _LONGEST_VALUE = 40

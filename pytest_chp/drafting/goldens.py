@@ -11,8 +11,7 @@ from pytest_chp.drafting.counterfactuals import Counterfactuals, Drafted
 from pytest_chp.drafting.cuts import Basis, Cut, NoCut, cut_at, positions
 from pytest_chp.drafting.logs import Call, Log
 from pytest_chp.drafting.tools import Toolbox
-from pytest_chp.models.replies import Json
-from pytest_chp.recorded.messages import parsed
+from pytest_chp.wire.messages import Json, parsed
 
 _LONGEST_NAME = 60
 _DONE = "Done."

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pytest_chp.core.tasks import ToolPattern
-from pytest_chp.models.replies import Json
 from pytest_chp.recorded.conversations import Conversation, Retrieved
-from pytest_chp.recorded.messages import arguments_of, parsed, text_of, tool_call, visible_text_of
+from pytest_chp.wire.messages import Json, arguments_of, parsed, text_of, tool_call, visible_text_of
 
 NO_RESULT = "(no result was logged)"
 _ERROR = re.compile(r"\s*(?:\w*error|\w*exception|failed|traceback)\s*[:(]", re.IGNORECASE)

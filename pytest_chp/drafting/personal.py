@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_chp.drafting.logs import Log, words_in
 from pytest_chp.privacy.pii import PiiType, find_pii, pii_type_of_key
-from pytest_chp.recorded.messages import parsed
+from pytest_chp.wire.messages import parsed
 
 Found = tuple[PiiType | None, str]
 """No type stands for a person's id."""

@@ -14,8 +14,8 @@ from pytest_chp.drafting.logs import Log, Turn, words_in
 from pytest_chp.drafting.personal import PEOPLE, personal_values
 from pytest_chp.privacy.pii import PiiType, pii_type_of_key
 from pytest_chp.privacy.secrets import Scrubber
-from pytest_chp.recorded.messages import parsed
 from pytest_chp.text.dates import Day, find_dates
+from pytest_chp.wire.messages import parsed
 
 _LETTERS = r"[^\W\d_]"
 _GAP = r"[ ().-]{0,2}"

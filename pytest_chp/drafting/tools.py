@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from pytest_chp.drafting.logs import Log, words_in
-from pytest_chp.models.replies import Json
+from pytest_chp.wire.messages import Json
 
 _READS = frozenset(
     words_in(

@@ -4,12 +4,11 @@ import json
 from typing import Any
 
 from pytest_chp.files.entries import Entry, describe
-
-Message = dict[str, Any]
+from pytest_chp.wire import openai_chat, openai_responses
+from pytest_chp.wire.messages import TEXT_PARTS, Message, name_of, tool_call
 
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "tool"}
-_TEXT_PARTS = ("text", "input_text", "output_text")
-_IMAGE_PARTS = ("image_url", "input_image")
+_IMAGE_PARTS = (openai_chat.IMAGE_PART, openai_responses.IMAGE_PART)
 
 
 def read_messages(entry: Entry) -> list[Message]:
@@ -82,7 +81,7 @@ def _content(entry: Entry, role: str) -> str:
 def _is_parts(value: Any) -> bool:
     return bool(value) and all(
         isinstance(part, dict)
-        and (("text" in part and part.get("type") in _TEXT_PARTS) or part.get("type") in _IMAGE_PARTS)
+        and (("text" in part and part.get("type") in TEXT_PARTS) or part.get("type") in _IMAGE_PARTS)
         for part in value
     )
 
@@ -90,7 +89,7 @@ def _is_parts(value: Any) -> bool:
 def _part_text(part: Entry) -> str:
     if isinstance(part.value, dict):
         members = part.members()
-        if "text" not in members or part.value.get("type", "text") not in _TEXT_PARTS:
+        if "text" not in members or part.value.get("type", "text") not in TEXT_PARTS:
             raise part.error(
                 f"{part.name} is not text (its type: {describe(part.value.get('type'))})",
                 "Give text only. Write a call under 'tool_calls', and its result as a message of role tool.",
@@ -121,14 +120,11 @@ def _call(item: Entry, default_id: str) -> Message:
     else:
         item.members(("id", "type", "index", "name", "function", "arguments", "args", "parse_error", "view"))
     has_id = "id" in members and not members["id"].is_blank()
-    return {
-        "id": members["id"].trimmed() if has_id else default_id,
-        "type": "function",
-        "function": {
-            "name": function["name"].trimmed(),
-            "arguments": _arguments(function.get("arguments") or function.get("args")),
-        },
-    }
+    return tool_call(
+        members["id"].trimmed() if has_id else default_id,
+        function["name"].trimmed(),
+        _arguments(function.get("arguments") or function.get("args")),
+    )
 
 
 def _arguments(entry: Entry | None) -> str:
@@ -147,7 +143,7 @@ def _take_call(unanswered: list[tuple[Message, Entry]], item: Entry, members: di
         for key in ("tool_call_id", "name")
     )
     for index, (call, _) in enumerate(unanswered):
-        if id in (None, call["id"]) and name in (None, call["function"]["name"]):
+        if id in (None, call["id"]) and name in (None, name_of(call)):
             return unanswered.pop(index)[0]
     waiting = ", ".join(_label(call) for call, _ in unanswered)
     raise item.error(
@@ -168,4 +164,4 @@ def _refuse_unanswered(unanswered: list[tuple[Message, Entry]]) -> None:
 
 
 def _label(call: Message) -> str:
-    return f"{describe(call['function']['name'])} (id {describe(call['id'])})"
+    return f"{describe(name_of(call))} (id {describe(call['id'])})"

@@ -12,8 +12,8 @@ from pytest_chp.core.metering import Meter
 from pytest_chp.core.traces import Usage
 from pytest_chp.models.gateway import Call, Gateway
 from pytest_chp.models.providers import Endpoint, find_endpoint, provider_of
-from pytest_chp.models.replies import Json, Reply
-from pytest_chp.models.wires import ANTHROPIC, OPENAI_RESPONSES, Message, Wire, anthropic_messages
+from pytest_chp.wire import Api
+from pytest_chp.wire.messages import Json, Message, Reply
 
 _LIMITS = frozenset({"max_tokens", "max_completion_tokens"})
 _SHAPE_THE_AGENTS_REPLY = _LIMITS | {"response_format", "output_config", "tools", "tool_choice", "stop"}
@@ -23,7 +23,7 @@ _SHAPE_THE_AGENTS_REPLY = _LIMITS | {"response_format", "output_config", "tools"
 class ModelClient:
     gateway: Gateway
     endpoint: Endpoint
-    wire: Wire
+    api: Api
     budgets: Budgets
     params: Mapping[str, Any] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -36,31 +36,26 @@ class ModelClient:
         server = (settings.base_url, settings.api_key_env) if shares else (None, None)
         endpoint = find_endpoint(model, *server, settings.offline)
         params = settings.model_params if own else {}
-        return cls(gateway, endpoint, endpoint.provider.wire, settings.budgets, params)
+        return cls(gateway, endpoint, endpoint.provider.api, settings.budgets, params)
 
     @classmethod
     def like(cls, gateway: Gateway, settings: Settings, call: Call) -> Self:
         """The model that a program called, at the same endpoint and with the same key."""
         endpoint = replace(call.endpoint, model=str(call.request.get("model")))
-        return cls(gateway, endpoint, call.wire, settings.budgets, headers=call.headers)
+        return cls(gateway, endpoint, call.api, settings.budgets, headers=call.headers)
 
     @property
     def identity(self) -> tuple[str, str]:
-        return self.endpoint.url(self.wire), self.endpoint.model
+        return self.endpoint.url(self.api), self.endpoint.model
 
     def call(self, messages: Sequence[Message], meter: Meter, tools: Sequence[Json] = ()) -> Call:
         provider = self.endpoint.provider
-        if self.wire is ANTHROPIC:
-            conversation = anthropic_messages.conversation(messages, tools)
-        else:
-            conversation = {self.wire.history_key: list(messages), "tools": list(tools) or None}
-        limit = {ANTHROPIC: "max_tokens", OPENAI_RESPONSES: "max_output_tokens"}.get(self.wire)
         request = {
             "model": self.endpoint.model,
-            **conversation,
+            **self.api.conversation(messages, tools),
             "temperature": 0,
-            "seed": SEED if provider.takes_seed and not limit else None,
-            limit or provider.length_param: (
+            "seed": SEED if provider.takes_seed and self.api.takes_seed else None,
+            self.api.length_param or provider.length_param: (
                 None if self.params.keys() & _LIMITS else self.budgets.max_tokens_per_trace
             ),
             **self.params,
@@ -70,7 +65,7 @@ class ModelClient:
             request["seed"] = seed + meter.sample
             meter.usage.seeds = sorted({*meter.usage.seeds, seed + meter.sample})
         return Call(
-            self.endpoint, self.wire, {k: v for k, v in request.items() if v is not None}, self.headers
+            self.endpoint, self.api, {k: v for k, v in request.items() if v is not None}, self.headers
         )
 
     async def chat(self, messages: Sequence[Message], meter: Meter) -> Reply:

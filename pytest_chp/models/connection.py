@@ -14,10 +14,10 @@ from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.metering import Meter
 from pytest_chp.core.plain import quote
 from pytest_chp.core.traces import FailureKind
-from pytest_chp.models.credentials import keys_in
-from pytest_chp.models.refusals import Response
-from pytest_chp.models.replies import Json
+from pytest_chp.models.providers import keys_in
+from pytest_chp.models.server_errors import Response
 from pytest_chp.privacy.secrets import Scrubber
+from pytest_chp.wire.messages import Json
 
 FIRST_WAIT_S = 0.25
 MAX_REPLY_BYTES = 64 * 2**20

@@ -15,9 +15,9 @@ from pytest_chp.core.metering import Meter
 from pytest_chp.core.traces import Delivery
 from pytest_chp.models.gateway import Call, Gateway
 from pytest_chp.models.providers import VLLM_PREFILL
-from pytest_chp.models.refusals import RequestRefused
-from pytest_chp.models.replies import Reply
-from pytest_chp.models.wires import OPENAI_CHAT
+from pytest_chp.models.server_errors import RequestRefused
+from pytest_chp.wire import OPENAI_CHAT
+from pytest_chp.wire.messages import Reply
 
 CONTINUE = "Continue from exactly where you stopped, without repeating yourself, and finish as instructed."
 
@@ -58,9 +58,9 @@ class Continuer:
         """`original` is what the model wrote for `call` on the clean run."""
         prefix = prefix.rstrip()
         said = {"role": "assistant", "content": prefix}
-        prefilled = replace(call, request=call.wire.extended(call.request, [said]), may_be_empty=True)
+        prefilled = replace(call, request=call.api.extended(call.request, [said]), may_be_empty=True)
         in_turn = replace(
-            call, request=call.wire.extended(call.request, [said, {"role": "user", "content": CONTINUE}])
+            call, request=call.api.extended(call.request, [said, {"role": "user", "content": CONTINUE}])
         )
         # What is cached shows how an earlier run got through, which spares asking the server again.
         if not self._gateway.is_cached(prefilled, meter):
@@ -103,14 +103,14 @@ class Continuer:
             # A chat template can still drop the prefix, so a reply that starts again is watched for.
             return _Habit(_Prefill.UNKNOWN if takes_prefix else _Prefill.IGNORED, provider.prefill_params)
         habit = _Habit(await self._probe(call, {}, meter), {})
-        if habit.prefill is _Prefill.IGNORED and call.wire is OPENAI_CHAT:
+        if habit.prefill is _Prefill.IGNORED and call.api is OPENAI_CHAT:
             retried = await self._probe(call, VLLM_PREFILL, meter)
             return _Habit(retried, VLLM_PREFILL) if retried is _Prefill.HONOURED else habit
         return habit
 
     async def _probe(self, call: Call, params: Mapping[str, Any], meter: Meter) -> _Prefill:
         kept = ("model", "temperature", "max_tokens", "max_completion_tokens")
-        request = call.wire.extended(
+        request = call.api.extended(
             {name: call.request[name] for name in kept if name in call.request} | dict(params),
             [{"role": "user", "content": PROBE_QUESTION}, {"role": "assistant", "content": PROBE_PREFIX}],
         )
@@ -128,7 +128,7 @@ def continues_the_probe(text: str) -> bool:
 
 
 def _server(call: Call) -> tuple[str, str]:
-    return call.endpoint.url(call.wire), str(call.request.get("model"))
+    return call.endpoint.url(call.api), str(call.request.get("model"))
 
 
 def _after_echo(reply: Reply, prefix: str) -> str | None:

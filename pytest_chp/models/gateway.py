@@ -14,15 +14,14 @@ from pytest_chp.core.metering import Meter
 from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.traces import FailureKind
 from pytest_chp.models.cache import ReplyCache, cache_key
-from pytest_chp.models.credentials import keys_in, request_headers
-from pytest_chp.models.providers import Endpoint
+from pytest_chp.models.providers import Endpoint, keys_in
 from pytest_chp.models.recording import Draft, Recorded, read_recording
-from pytest_chp.models.refusals import RequestRefused
-from pytest_chp.models.replies import Json, Reply, Stop
+from pytest_chp.models.server_errors import RequestRefused, Response
 from pytest_chp.models.spending import Spending
-from pytest_chp.models.wires import ANTHROPIC, Wire
 from pytest_chp.privacy.pii import STRICT_TYPES, PiiType, find_pii
 from pytest_chp.privacy.secrets import Scrubber, secrets_in
+from pytest_chp.wire import Api
+from pytest_chp.wire.messages import Json, Reply, Stop
 
 if TYPE_CHECKING:
     from pytest_chp.models.connection import Connection
@@ -34,7 +33,7 @@ _CORRECT_THE_REQUEST = "Correct the request: see `model_params` in the config."
 @dataclass(frozen=True, slots=True)
 class Call:
     endpoint: Endpoint
-    wire: Wire
+    api: Api
     request: Json
     """Never streamed."""
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -118,11 +117,11 @@ class Gateway:
         has_recording = self._draft or self._recorded is not None
         if not (self._cache or has_recording):
             return _Keys("", "")
-        key = cache_key(call.endpoint.url(call.wire), call.request, meter.sample)
+        key = cache_key(call.endpoint.url(call.api), call.request, meter.sample)
         repeat = meter.repeats[key]
         meter.repeats[key] += count
         # Without the server's address, which differs from machine to machine.
-        digest = cache_key(call.wire.path, call.request, meter.sample, repeat) if has_recording else ""
+        digest = cache_key(call.api.path, call.request, meter.sample, repeat) if has_recording else ""
         return _Keys(f"{key}-{repeat}", digest[:_DIGEST_LENGTH])
 
     def _record(self, key: str, call: Call, meter: Meter, reply: Reply) -> Reply:
@@ -173,29 +172,39 @@ class Gateway:
             from pytest_chp.models.connection import Connection
 
             self._connection = Connection()
-        url = call.endpoint.url(call.wire)
-        headers = request_headers(call.endpoint, call.wire, call.headers)
+        url = call.endpoint.url(call.api)
+        headers = call.endpoint.headers(call.api, call.headers)
         refused = self._refused[url, str(call.request.get("model"))]
         while True:
-            named = (
-                (refused.get(n, n), value) for n, value in {**call.request, **call.server_params}.items()
-            )
-            body = {name: value for name, value in named if name and refused.get(name, name)}
+            body = _adapted({**call.request, **call.server_params}, refused)
             response = await self._connection.post(url, headers, body, meter, call.attempts)
             # Once the URL has served a model, a stray page is one call's fault and not the set-up's.
             if response.status == 200 and (url in self._answered or not response.is_no_api):
                 self._answered.add(url)
                 meter.usage.dropped_params = sorted({*meter.usage.dropped_params, *_dropped(refused)})
                 return response.text
-            error = _without_keys(call, response.error)
-            problem = f"{url.partition('?')[0]} answered {response.status}: {quote(error, 300)}"
-            if remedy := response.setup_remedy:
-                raise SetupError(problem, remedy)
-            param = response.refused_param(body)
-            if param is None or (call.wire is ANTHROPIC and param == "max_tokens"):
-                raise RequestRefused(problem, _CORRECT_THE_REQUEST)
-            renamed = param == "max_tokens" and "max_completion_tokens" in error and "use" in error.lower()
-            refused[param] = "max_completion_tokens" if renamed else None
+            param, replacement = _refused_param(call, response, body)
+            refused[param] = replacement
+
+
+def _adapted(request: Json, refused: Mapping[str, str | None]) -> Json:
+    """`refused` gives each parameter that the server will not take its other name, or None."""
+    named = ((refused.get(name, name), value) for name, value in request.items())
+    return {name: value for name, value in named if name and refused.get(name, name)}
+
+
+def _refused_param(call: Call, response: Response, body: Json) -> tuple[str, str | None]:
+    """The parameter to blame, and any other name for it. Raises if the request cannot be mended so."""
+    error = _without_keys(call, response.error)
+    url = call.endpoint.url(call.api).partition("?")[0]
+    problem = f"{url} answered {response.status}: {quote(error, 300)}"
+    if remedy := response.setup_remedy:
+        raise SetupError(problem, remedy)
+    param = response.refused_param(body)
+    if param is None or (call.api.requires_length and param == call.api.length_param):
+        raise RequestRefused(problem, _CORRECT_THE_REQUEST)
+    renamed = param == "max_tokens" and "max_completion_tokens" in error and "use" in error.lower()
+    return param, "max_completion_tokens" if renamed else None
 
 
 def _dropped(refused: Mapping[str, str | None]) -> list[str]:
@@ -208,7 +217,7 @@ def _without_keys(call: Call, text: str) -> str:
 
 def _read(call: Call, text: str) -> Reply:
     try:
-        return call.wire.read_reply(json.loads(text))
+        return call.api.read_reply(json.loads(text))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise RunFailed(
             f"the server's answer is not a model's reply: {quote(_without_keys(call, text))}",
@@ -222,7 +231,7 @@ def _replayed(recorded: Recorded | None, call: Call, meter: Meter) -> Reply:
     if recorded:
         with suppress(RunFailed):
             return _read(call, json.dumps(recorded.reply))
-    history = call.request.get(call.wire.history_key)
+    history = call.request.get(call.api.history_key)
     last = history[-1] if isinstance(history, list) and history else {"content": history}
     ending = quote(to_text(last.get("content") or last)[-200:], 200)
     problem = f"it has no reply of {call.request.get('model')} to the request that ends {ending}"

@@ -1,13 +1,14 @@
-"""Where a model is served, from its name and the settings."""
+"""Where a model is served and with which key, from its name and the settings."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.models.wires import ANTHROPIC, OPENAI_CHAT, Wire
+from pytest_chp.wire import ANTHROPIC, OPENAI_CHAT, Api
 
 VLLM_PREFILL = {"continue_final_message": True, "add_generation_prompt": False}
 
@@ -16,7 +17,7 @@ VLLM_PREFILL = {"continue_final_message": True, "add_generation_prompt": False}
 class Provider:
     url: str = ""
     key_variable: str = ""
-    wire: Wire = OPENAI_CHAT
+    api: Api = OPENAI_CHAT
     length_param: str = "max_tokens"
     takes_seed: bool = True
     prefill_params: Mapping[str, Any] = field(default_factory=dict)
@@ -51,6 +52,7 @@ PROVIDERS = {
 }
 # Google's own tools read either name.
 _OTHER_KEY_VARIABLES = {"GOOGLE_API_KEY": "GEMINI_API_KEY"}
+_KEY_HEADER = re.compile(r"auth|key|token|secret|password|cookie", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +73,17 @@ class Endpoint:
         )
         return next(hosted, self.provider).takes_prefix
 
-    def url(self, wire: Wire) -> str:
+    def url(self, api: Api) -> str:
         parts = urlsplit(self.base_url)
-        path = parts.path.rstrip("/").removesuffix(wire.path)
-        # Anthropic's SDKs take a base URL without the version, and OpenAI's with it.
-        if wire is ANTHROPIC and not path.endswith("/v1"):
-            path += "/v1"
-        return parts._replace(path=path + wire.path).geturl()
+        base = parts.path.rstrip("/").removesuffix(api.path)
+        return parts._replace(path=api.path_under(base)).geturl()
+
+    def headers(self, api: Api, programs: Mapping[str, str]) -> dict[str, str]:
+        """The endpoint's key, if it has one, replaces the one in a program's own headers."""
+        own = {name.lower(): value for name, value in programs.items()}
+        if self.key:
+            own = {name: value for name, value in own.items() if name not in ("authorization", "x-api-key")}
+        return {name.lower(): value for name, value in api.headers(self.key).items()} | own
 
 
 def provider_of(model: str) -> Provider | None:
@@ -90,19 +96,30 @@ def find_endpoint(model: str, base_url: str | None, api_key_env: str | None, off
     named = provider_of(model)
     provider = named or _UNKNOWN
     name = model.partition("/")[2] if named else model
+    url = base_url or provider.url
     if offline:
-        return Endpoint(provider, base_url or provider.url, name)
-    if not (base_url or provider.url):
+        return Endpoint(provider, url, name)
+    if not url:
         raise SetupError(
             f"the model {model!r} has no URL",
             "Pass --chp-base-url=URL, such as http://127.0.0.1:8080/v1, or write the model as "
             f"PROVIDER/NAME with one of: {', '.join(PROVIDERS)}.",
         )
     variable = api_key_env or provider.key_variable
-    names = [variable] if api_key_env else [variable, _OTHER_KEY_VARIABLES.get(variable, "")]
-    key = next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
+    key = _key_in(variable) or ("" if api_key_env else _key_in(_OTHER_KEY_VARIABLES.get(variable, "")))
     if not key and (api_key_env or (variable and not base_url)):
         raise SetupError(f"the variable {variable} is not set", f"Export the API key for {model} in it.")
     if not (key.isascii() and key.isprintable()):
         raise SetupError(f"the key in {variable} holds a line break or the like", "Export the key alone.")
-    return Endpoint(provider, base_url or provider.url, name, key, variable)
+    return Endpoint(provider, url, name, key, variable)
+
+
+def keys_in(headers: Mapping[str, str]) -> list[str]:
+    """Without a scheme such as `Bearer`. A program may hold a key that no variable does."""
+    keys = [value.rpartition(" ")[2] for name, value in headers.items() if _KEY_HEADER.search(name)]
+    # A plain word is a dummy for a local server, and may well occur in its replies.
+    return [key for key in keys if not key.isalpha()]
+
+
+def _key_in(variable: str) -> str:
+    return os.environ.get(variable, "").strip()

@@ -13,7 +13,7 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.atomic import write_atomically
 from pytest_chp.files.state import make_state_dir
-from pytest_chp.models.replies import Json
+from pytest_chp.wire.messages import Json
 
 _FORMAT, _VERSION = "chp-recording", 1
 _RECORD_AGAIN = "Restore the file from version control, or delete it and run with --chp-record."

@@ -8,7 +8,7 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.metering import Meter
 from pytest_chp.core.traces import FailureKind
 from pytest_chp.models.providers import provider_of
-from pytest_chp.models.replies import Json, Reply
+from pytest_chp.wire.messages import Json, Reply
 
 _CHARACTERS_PER_TOKEN = 4
 

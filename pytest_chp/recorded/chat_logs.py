@@ -7,7 +7,8 @@ from pytest_chp.core.plain import to_text
 from pytest_chp.core.tasks import ToolPattern
 from pytest_chp.files.entries import Entry
 from pytest_chp.recorded.conversations import Conversation, RecordedError
-from pytest_chp.recorded.messages import chat_messages, first_of, is_message, parsed, role_named, tool_schemas
+from pytest_chp.wire.logs import chat_messages, is_message, role_named, tool_schemas
+from pytest_chp.wire.messages import first_of, parsed
 
 _ROLES = ("system", "user", "assistant", "tool")
 

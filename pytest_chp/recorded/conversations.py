@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from pytest_chp.core.tasks import Task, ToolPattern
 from pytest_chp.core.traces import Evidence, Span, Step, ToolCall, Trace
-from pytest_chp.models.replies import Json
-from pytest_chp.recorded.messages import arguments_of, parsed, text_of, thinking_of, visible_text_of
+from pytest_chp.wire.messages import Json, arguments_of, parsed, text_of, thinking_of, visible_text_of
 
 
 @dataclass(frozen=True, slots=True)

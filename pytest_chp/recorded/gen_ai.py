@@ -1,10 +1,10 @@
 """What a span means under OpenTelemetry's `gen_ai` conventions, present and past."""
 
 from pytest_chp.core.plain import to_text
-from pytest_chp.models.replies import Json
 from pytest_chp.recorded.conversations import Retrieved
-from pytest_chp.recorded.messages import chat_messages, first_of, is_message, parsed, tool_schemas
 from pytest_chp.recorded.spans import Activity, AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun, indexed
+from pytest_chp.wire.logs import chat_messages, is_message, tool_schemas
+from pytest_chp.wire.messages import Json, first_of, parsed
 
 _MESSAGE_EVENTS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 

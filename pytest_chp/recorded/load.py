@@ -11,11 +11,11 @@ from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.json_parser import JsonParser
 from pytest_chp.recorded.chat_logs import read_chat_log
 from pytest_chp.recorded.conversations import Conversation
-from pytest_chp.recorded.messages import is_message
 from pytest_chp.recorded.otlp import RESOURCE_KEYS, read_otlp_span, spans_in
 from pytest_chp.recorded.span_dumps import is_span, read_dumped_span
 from pytest_chp.recorded.spans import RecordedSpan
 from pytest_chp.recorded.timeline import conversation_of
+from pytest_chp.wire.logs import is_message
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _FORMATS = (

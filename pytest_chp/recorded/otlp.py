@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pytest_chp.models.replies import Json
-from pytest_chp.recorded.messages import first_of
 from pytest_chp.recorded.spans import RecordedSpan, error_of, nanoseconds
+from pytest_chp.wire.messages import Json, first_of
 
 RESOURCE_KEYS = ("resourceSpans", "resource_spans", "batches")
 _SCOPE_KEYS = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from pytest_chp.models.replies import Json
-from pytest_chp.recorded.messages import first_of
 from pytest_chp.recorded.spans import RecordedSpan, error_of, nanoseconds
+from pytest_chp.wire.messages import Json, first_of
 
 _IDENTIFYING_KEYS = ("context", "trace_id", "traceId", "span_id", "spanId", "context.trace_id")
 

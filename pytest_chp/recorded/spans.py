@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from pytest_chp.core.plain import to_text
-from pytest_chp.models.replies import Json
 from pytest_chp.recorded.conversations import Retrieved
+from pytest_chp.wire.messages import Json
 
 
 @dataclass(frozen=True, slots=True)

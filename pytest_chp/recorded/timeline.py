@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pytest_chp.models.replies import Json
 from pytest_chp.recorded.conversations import Conversation, RecordedError
 from pytest_chp.recorded.gen_ai import read_gen_ai
-from pytest_chp.recorded.messages import arguments_of, text_of, tool_call, tool_result, visible_text_of
 from pytest_chp.recorded.openinference import read_openinference
 from pytest_chp.recorded.spans import AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun
+from pytest_chp.wire.messages import Json, arguments_of, text_of, tool_call, tool_result, visible_text_of
 
 BRANCH_ATTRIBUTE = "chp.branch"
 """Marks the spans of an edited run in what we export. They are not what the agent did by itself."""

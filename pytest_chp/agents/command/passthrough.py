@@ -8,9 +8,8 @@ from aiohttp import web
 from pytest_chp.agents.command.upstream import forwarded
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.models.connection import proxy_for, read_body
-from pytest_chp.models.credentials import request_headers
 from pytest_chp.models.providers import Endpoint
-from pytest_chp.models.wires import Wire
+from pytest_chp.wire import Api
 
 _KEPT_HEADERS = ("content-type", "retry-after", "retry-after-ms", "x-should-retry")
 
@@ -19,11 +18,11 @@ class Passthrough:
     def __init__(self) -> None:
         self._client: aiohttp.ClientSession | None = None
 
-    async def relay(self, request: web.Request, route: str, endpoint: Endpoint, wire: Wire) -> web.Response:
-        base = urlsplit(endpoint.url(wire))
+    async def relay(self, request: web.Request, route: str, endpoint: Endpoint, api: Api) -> web.Response:
+        base = urlsplit(endpoint.url(api))
         query = "&".join(filter(None, [base.query, request.rel_url.raw_query_string]))
-        url = base._replace(path=base.path.removesuffix(wire.path) + route, query=query).geturl()
-        headers = request_headers(endpoint, wire, forwarded(request.headers))
+        url = base._replace(path=base.path.removesuffix(api.path) + route, query=query).geturl()
+        headers = endpoint.headers(api, forwarded(request.headers))
         if kind := request.headers.get("Content-Type"):
             headers["content-type"] = kind
         self._client = self._client or aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())

@@ -5,24 +5,23 @@ import json
 import secrets
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from aiohttp import web
 
 from pytest_chp.agents.command.passthrough import Passthrough
 from pytest_chp.agents.command.upstream import Upstream, forwarded
-from pytest_chp.agents.dialogue.dialects import DIALECTS
 from pytest_chp.agents.dialogue.session import Session
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.plain import quote
 from pytest_chp.models.gateway import Call
-from pytest_chp.models.refusals import RequestRefused
-from pytest_chp.models.replies import Json
-from pytest_chp.models.wires import ANTHROPIC, OPENAI_CHAT, Wire
+from pytest_chp.models.server_errors import RequestRefused
+from pytest_chp.wire import ANTHROPIC, APIS, OPENAI_CHAT, Api
+from pytest_chp.wire.messages import Json
 
 MAX_REQUEST_BYTES = 64 * 2**20
-_WIRES = {wire.path: wire for wire in DIALECTS}
+_API_BY_PATH = {api.path: api for api in APIS}
 _CORRECT_IT = "Correct the request that the program sends."
 
 
@@ -57,7 +56,7 @@ class Proxy:
 
     async def _start(self) -> str:
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
-        app.router.add_route("*", "/{token}/{api:openai|anthropic}/{route:.*}", self._handle)
+        app.router.add_route("*", "/{token}/{sdk:openai|anthropic}/{route:.*}", self._handle)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await self._runner.setup()
         listener = socket.create_server(("127.0.0.1", 0))
@@ -87,36 +86,32 @@ class Proxy:
         return await asyncio.Future[web.Response]()
 
     async def _respond(self, request: web.Request, session: Session) -> web.Response | None:
-        api, headers = request.match_info["api"], forwarded(request.headers)
-        endpoint = self._upstream.endpoint(api, headers)
+        sdk, headers = request.match_info["sdk"], forwarded(request.headers)
+        endpoint = self._upstream.endpoint(sdk, headers)
         # Programs join base URLs and paths in every way.
         route = "/" + "/".join(filter(None, request.match_info["route"].split("/")))
         while route.startswith("/v1/"):
             route = route.removeprefix("/v1")
-        if request.method != "POST" or (wire := _WIRES.get(route)) is None:
+        if request.method != "POST" or (api := _API_BY_PATH.get(route)) is None:
             if self._upstream.is_offline:
                 problem = f"the program calls {route}, and a recording holds only chat replies"
                 raise SetupError(problem, "Run without --chp-offline.")
-            usual = ANTHROPIC if api == "anthropic" else OPENAI_CHAT
+            usual = ANTHROPIC if sdk == "anthropic" else OPENAI_CHAT
             return await self._passthrough.relay(request, route, endpoint, usual)
-        sent = _read_request(await request.read(), wire)
-        reply = await session.answer(Call(endpoint, wire, session.requests.standalone(wire, sent), headers))
+        sent = _read_request(await request.read(), api)
+        reply = await session.answer(Call(endpoint, api, api.unstreamed(sent), headers))
         if reply is None:
             return None
         if sent.get("stream"):
-            events = "".join(DIALECTS[wire].events(reply.body, sent))
+            events = "".join(api.events(reply, sent))
             return web.Response(text=events, content_type="text/event-stream")
         return web.json_response(reply.body)
 
 
-def _read_request(data: bytes, wire: Wire) -> Json:
-    try:
+def _read_request(data: bytes, api: Api) -> Json:
+    with suppress(ValueError, AttributeError, RecursionError):
         sent: Json = json.loads(data)
-        items = sent.get(wire.history_key, "" if wire.history_key == "input" else None)
-        is_text = isinstance(items, str) and wire.history_key == "input"
-        if is_text or (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
+        if api.is_request(sent):
             return sent
-    except (ValueError, AttributeError, RecursionError):
-        pass
-    problem = f"the program's request to {wire.path} is not JSON with `{wire.history_key}`: {quote(data)}"
+    problem = f"the program's request to {api.path} is not JSON with `{api.history_key}`: {quote(data)}"
     raise RunFailed(problem, _CORRECT_IT)

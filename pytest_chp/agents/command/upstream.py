@@ -24,13 +24,13 @@ class Upstream:
         implied = provider_of(model)
         self.is_offline = settings.offline
         self._endpoints: dict[str, Endpoint] = {}
-        for api, variables in _URL_VARIABLES.items():
-            inherited = next(filter(None, map(os.environ.get, variables)), PROVIDERS[api].url)
+        for sdk, variables in _URL_VARIABLES.items():
+            inherited = next(filter(None, map(os.environ.get, variables)), PROVIDERS[sdk].url)
             url = settings.base_url or (None if implied else inherited)
-            self._endpoints[api] = find_endpoint(model, url, settings.api_key_env, settings.offline)
+            self._endpoints[sdk] = find_endpoint(model, url, settings.api_key_env, settings.offline)
 
-    def endpoint(self, api: str, headers: Mapping[str, str]) -> Endpoint:
-        endpoint, provider = self._endpoints[api], PROVIDERS[api]
+    def endpoint(self, sdk: str, headers: Mapping[str, str]) -> Endpoint:
+        endpoint, provider = self._endpoints[sdk], PROVIDERS[sdk]
         has_key = endpoint.key or all(PLACEHOLDER_KEY not in value for value in headers.values())
         if endpoint.base_url == provider.url and not (has_key or self.is_offline):
             raise SetupError(

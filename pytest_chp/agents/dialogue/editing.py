@@ -5,13 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from pytest_chp.agents.dialogue import json_replies
-from pytest_chp.agents.dialogue.dialects import DIALECTS
 from pytest_chp.agents.dialogue.reply_steps import (
     Reading,
     ReplySteps,
     decision_start,
     find_steps,
-    thinking_of,
 )
 from pytest_chp.agents.dialogue.thoughts import thoughts_in
 from pytest_chp.agents.dialogue.tool_use import tool_uses
@@ -23,14 +21,13 @@ from pytest_chp.core.plain import quote
 from pytest_chp.core.traces import Delivery
 from pytest_chp.models.continuation import Continuation, Continuer
 from pytest_chp.models.gateway import Call
-from pytest_chp.models.replies import Json, Reply
-from pytest_chp.models.wires import Wire
 from pytest_chp.text.sentences import split_sentences
+from pytest_chp.wire import FORMAT_PARAMS
+from pytest_chp.wire.messages import Json, Reply
 
 # APIs and frameworks take an empty message for a fault.
 _NOTHING = "..."
 _DECISION_LABEL = re.compile(r"[^\n:]{1,30}:[*_]*|<\w+>")
-_FORMAT_PARAMS = ("response_format", "text", "output_config", "output_format")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,9 +70,8 @@ class Editor:
             changes[thought.call] = with_value(changes.get(thought.call, use.args), thought.path, text)
         # Later calls of this reply came of the unedited thought.
         last = max(changes)
-        reply = with_arguments(
-            self.call.wire, self.original, changes | dict.fromkeys(range(last + 1, len(uses)))
-        )
+        dropped = dict.fromkeys(range(last + 1, len(uses)))
+        reply = self.call.api.with_arguments(self.original, changes | dropped)
         kept = tuple(thought for thought in thoughts if thought.call <= last)
         return Edited(reply, replace(self.steps, thoughts=kept), Delivery.STEP)
 
@@ -106,7 +102,7 @@ class Editor:
     async def _json_after(self, prefix: str) -> tuple[str, Continuation]:
         prefix += '"' if self.answer_now else ""
         more = await self._go_on(self.call, prefix, self.original.said)
-        free = {name: value for name, value in self.call.request.items() if name not in _FORMAT_PARAMS}
+        free = {name: value for name, value in self.call.request.items() if name not in FORMAT_PARAMS}
         began_anew = more.delivery is not Delivery.TURN and json_replies.parsed(_visible(more)) is not None
         if began_anew and free != self.call.request:
             # A server that enforces a format starts it from the top, whatever the prefix.
@@ -123,7 +119,7 @@ class Editor:
         lead = prefix.text + (label or self._nudge(prefix.text))
         more = await self._go_on(self.call, lead, self.original.written)
         text = _visible(more)
-        thinking = prefix.text + ("\n" + thinking_of(more.reply)).rstrip()
+        thinking = prefix.text + ("\n" + more.reply.thinking).rstrip()
         if label and label.strip() not in text:
             text = label + text
         # The model had to think on aloud, but the program expects no more than it got the first time.
@@ -143,7 +139,7 @@ class Editor:
         if self.reading.converses and not ending.tool_requests:
             # Unless the model kept its thinking apart, only the length of the first reply tells them apart.
             sentences = split_sentences(text)[-max(1, len(split_sentences(self.original.said))) :]
-            return sentences[0].start if sentences and not thinking_of(ending) else 0
+            return sentences[0].start if sentences and not ending.thinking else 0
         if (start := decision_start(text)) is not None:
             return start
         return len(text if ending.tool_requests else split_reply(text)[0])
@@ -166,25 +162,18 @@ class Editor:
         return "" if prefix.strip() else _NOTHING
 
     def _reply(self, said: str, ending: Reply, thinking: str | None = None) -> Reply:
-        original, wire = self.original, self.call.wire
+        original = self.original
         tagged = original.text.removesuffix(original.said)
         if thinking is not None:
-            tagged = tagged.replace(thinking_of(original), thinking, 1)
+            tagged = tagged.replace(original.thinking, thinking, 1)
         reasoning = thinking if original.reasoning else None
-        return wire.read_reply(DIALECTS[wire].rewritten(original.body, tagged + said, reasoning, ending.body))
-
-
-def with_arguments(wire: Wire, reply: Reply, changes: Mapping[int, Json | None]) -> Reply:
-    """The reply with other arguments for the calls at these positions. None takes a call out."""
-    dialect = DIALECTS[wire]
-    ending = dialect.with_arguments(reply.body, changes)
-    return wire.read_reply(dialect.rewritten(reply.body, reply.text, None, ending))
+        return self.call.api.rewritten(original, tagged + said, ending.body, reasoning)
 
 
 def _visible(more: Continuation) -> str:
     """What follows the prefix, without any fresh thinking."""
     reply = more.reply
-    return "\n" + reply.said if thinking_of(reply) and more.text.endswith(reply.written) else more.text
+    return "\n" + reply.said if reply.thinking and more.text.endswith(reply.written) else more.text
 
 
 def _joined(prefix: WrittenReasoning, text: str, found: WrittenReasoning) -> WrittenReasoning:

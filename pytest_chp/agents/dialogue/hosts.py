@@ -12,7 +12,7 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.paths import Parts
 from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.traces import Trace
-from pytest_chp.models.replies import Json, Reply
+from pytest_chp.wire.messages import Reply, name_of
 
 _THOUGHT_TAKEN = "Noted."
 
@@ -28,10 +28,10 @@ class Ruling:
     unmarked: ToolUse | None = None
 
 
-def rule_for_program(reply: Reply, request: Json, desk: ToolDesk) -> Ruling:
+def rule_for_program(reply: Reply, desk: ToolDesk, has_custom_tools: bool) -> Ruling:
     """The program runs every tool but the actions."""
     actions = {index: use for index, use in enumerate(tool_uses(reply)) if desk.is_action(use.name)}
-    if reply.tool_requests and all(tool.get("type") != "custom" for tool in request.get("tools") or ()):
+    if reply.tool_requests and not has_custom_tools:
         for index in actions:
             _require_object(reply, index)
     results = {index: text for index, use in actions.items() if (text := _canned(use, desk)) is not None}
@@ -60,7 +60,7 @@ def with_unmarked_replayed(
 def rule_for_model(reply: Reply, desk: ToolDesk, steps_from: Sequence[Parts]) -> Ruling:
     """There is no program, so each call is answered here or ends the run."""
     uses = tool_uses(reply) if reply.tool_requests else []
-    offered = [schema["function"]["name"] for schema in desk.schemas]
+    offered = [name_of(schema) for schema in desk.schemas]
     results: dict[int, str] = {}
     for index, use in enumerate(uses):
         _require_object(reply, index)

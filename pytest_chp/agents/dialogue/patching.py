@@ -8,12 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from pytest_chp.agents.dialogue.dialects import DIALECTS, text_slots
 from pytest_chp.agents.dialogue.tool_use import OBSERVATION, ToolUse
 from pytest_chp.agents.tool_desk import ToolDesk
 from pytest_chp.core.plain import to_text
-from pytest_chp.models.replies import Json
-from pytest_chp.models.wires import Wire
+from pytest_chp.wire import Api
+from pytest_chp.wire.messages import Json
 
 
 class Patcher:
@@ -26,32 +25,32 @@ class Patcher:
         self._written: dict[str, str] = {}
         self._done: dict[tuple[str, str], str] = {}
 
-    def expect(self, wire: Wire, request: Json, uses: Sequence[ToolUse]) -> None:
+    def expect(self, api: Api, request: Json, uses: Sequence[ToolUse]) -> None:
         """Notes the calls that the program was handed in reply to `request`."""
         for use in (use for use in uses if use.name in self._tools):
             if use.call_id is None:
                 self._written[use.written] = use.name
             else:
                 # Some servers give every turn's call the same id, and a frozen history may have it too.
-                earlier = sum(slot.call_id == use.call_id for slot in DIALECTS[wire].result_slots(request))
+                earlier = sum(slot.call_id == use.call_id for slot in api.result_slots(request))
                 self._names[use.call_id, earlier] = use.name
 
-    def patched(self, wire: Wire, request: Json) -> Json:
+    def patched(self, api: Api, request: Json) -> Json:
         if not (self._names or self._written):
             return request
         request = copy.deepcopy(request)
         counts: defaultdict[str, int] = defaultdict(int)
-        for slot in DIALECTS[wire].result_slots(request):
+        for slot in api.result_slots(request):
             name = self._names.get((slot.call_id, counts[slot.call_id]))
             counts[slot.call_id] += 1
             if name and (text := self._result(name, slot.text)) != slot.text:
                 slot.holder[slot.key] = text
         if self._written:
-            self._patch_observations(wire, request)
+            self._patch_observations(api, request)
         return request
 
-    def _patch_observations(self, wire: Wire, request: Json) -> None:
-        slots = list(text_slots(wire, request))
+    def _patch_observations(self, api: Api, request: Json) -> None:
+        slots = list(api.text_slots(request))
         # An observation may stand in the message after its action.
         text = "\0".join(holder[key].replace("\0", "") for holder, key in slots)
         for (start, end), name in sorted(dict(self._observations(text)).items(), reverse=True):

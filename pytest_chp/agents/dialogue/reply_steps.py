@@ -9,9 +9,9 @@ from pytest_chp.agents.dialogue.thoughts import Thought, named_texts, thoughts_i
 from pytest_chp.agents.dialogue.tool_use import REACT_ACTION
 from pytest_chp.agents.written_reasoning import WrittenReasoning, stated_answer
 from pytest_chp.core.paths import Parts
-from pytest_chp.models.replies import Reply
 from pytest_chp.text.answers.final_answer import is_pleasantry
 from pytest_chp.text.sentences import split_sentences
+from pytest_chp.wire.messages import Reply
 
 # ReAct parsers need these, so no edit may touch them.
 _LABEL = re.compile(r"\s*(?:[*_]*(?:Thought|Final Answer)[*_]*:[*_]*\s*)*", re.I)
@@ -58,7 +58,7 @@ def find_steps(reply: Reply, reading: Reading, last: bool, answer: str | None = 
 
 
 def _written_steps(reply: Reply, reading: Reading, last: bool, answer: str | None) -> ReplySteps:
-    said, thinking = reply.said, thinking_of(reply)
+    said, thinking = reply.said, reply.thinking
     thought = WrittenReasoning(thinking, _sentences(thinking))
     # One word after thinking is a decision, though no label says so.
     decides = last or bool(reply.tool_requests) or (bool(thinking) and len(said.split()) == 1)
@@ -81,10 +81,6 @@ def _written_steps(reply: Reply, reading: Reading, last: bool, answer: str | Non
         if ranges and _is_answer(said[slice(*ranges[-1])], answer):
             ranges = ranges[:-1]
     return ReplySteps(thought, WrittenReasoning(said, ranges), decides=True)
-
-
-def thinking_of(reply: Reply) -> str:
-    return reply.written.removesuffix(reply.said).strip()
 
 
 def decision_start(text: str) -> int | None:

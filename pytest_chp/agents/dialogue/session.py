@@ -4,11 +4,10 @@ import asyncio
 from dataclasses import replace
 
 from pytest_chp.agents.dialogue.asides import Asides, answered
-from pytest_chp.agents.dialogue.editing import Editor, with_arguments
+from pytest_chp.agents.dialogue.editing import Editor
 from pytest_chp.agents.dialogue.hosts import Ruling, rule_for_model, rule_for_program, with_unmarked_replayed
 from pytest_chp.agents.dialogue.patching import Patcher
 from pytest_chp.agents.dialogue.reply_steps import Reading
-from pytest_chp.agents.dialogue.requests import Requests
 from pytest_chp.agents.dialogue.spans import finished_takes, write_spans
 from pytest_chp.agents.dialogue.tape import Exchange, Playback, Tape
 from pytest_chp.agents.dialogue.thoughts import only_thinks, without_thoughts
@@ -18,7 +17,8 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.traces import Delivery, FailureKind
 from pytest_chp.models.continuation import Continuer
 from pytest_chp.models.gateway import Call, Gateway
-from pytest_chp.models.replies import Json, Reply
+from pytest_chp.wire.messages import Json, Reply
+from pytest_chp.wire.openai_responses import StoredResponses
 
 MAX_TURNS = 25
 """Of one tool loop that the gate itself keeps going."""
@@ -33,7 +33,7 @@ class Session:
         self.over = asyncio.Event()
         """Set when the run must end before the program does."""
         self.error: Exception | None = None
-        self.requests = Requests()
+        self._stored = StoredResponses()
         self._recorder = recorder
         self._gateway = gateway
         self._continuer = continuer
@@ -58,13 +58,14 @@ class Session:
 
     async def answer(self, call: Call) -> Reply | None:
         """The first reply that the gate does not answer itself, or None if the run ends here."""
-        wire = call.wire
+        api = call.api
+        call = replace(call, request=self._stored.written_out(api, call.request))
         self._recorder.last_call = call
-        restored = self._asides.restored(wire, call.request)
-        request = self._patcher.patched(wire, restored)
+        restored = self._asides.restored(api, call.request)
+        request = self._patcher.patched(api, restored)
         aside: list[Json] = []
         for _ in range(MAX_TURNS):
-            exchange = Exchange(wire, wire.extended(request, aside) if aside else request)
+            exchange = Exchange(api, api.extended(request, aside) if aside else request)
             self._exchanges.append(exchange)
             reply = await self._reply(replace(call, request=exchange.request), exchange)
             if self.over.is_set():
@@ -72,7 +73,7 @@ class Session:
             exchange.reply = reply
             self._recorder.requests.append(exchange.request)
             self._recorder.conclusion = reply.said
-            ruling, uses = self._rule(reply, request), tool_uses(reply)
+            ruling, uses = self._rule(reply, api.has_custom_tools(request)), tool_uses(reply)
             if ruling.ending or ruling.unmarked:
                 self._ending = ruling
                 exchange.withheld = [ruling.unmarked] if ruling.unmarked else ruling.ending
@@ -80,14 +81,14 @@ class Session:
                 return None
             self._known_tools |= {use.name for use in uses}
             if ruling.results:
-                aside += answered(wire, reply, [(uses[i], text) for i, text in ruling.results.items()])
+                aside += answered(api, reply, [(uses[i], text) for i, text in ruling.results.items()])
                 if len(ruling.results) == len(uses):
                     continue
-                reply = with_arguments(wire, reply, dict.fromkeys(ruling.results))
+                reply = api.with_arguments(reply, dict.fromkeys(ruling.results))
             if aside:
-                self._asides.add(wire, restored, aside, reply, in_part=bool(ruling.results))
-            self._patcher.expect(wire, exchange.request, tool_uses(reply))
-            self.requests.remember(wire, call.request, reply.body)
+                self._asides.add(api, restored, aside, reply, in_part=bool(ruling.results))
+            self._patcher.expect(api, exchange.request, tool_uses(reply))
+            self._stored.remember(api, call.request, reply)
             return reply
         raise RunFailed(
             f"the model was still calling tools after {MAX_TURNS} turns",
@@ -127,11 +128,11 @@ class Session:
             recorder.delivery = edited.delivery
         return edited.reply
 
-    def _rule(self, reply: Reply, request: Json) -> Ruling:
+    def _rule(self, reply: Reply, has_custom_tools: bool) -> Ruling:
         desk, steps_from = self._recorder.desk, self._reading.steps_from
         if not self._has_program:
             return rule_for_model(reply, desk, steps_from)
-        ruling = rule_for_program(reply, request, desk)
+        ruling = rule_for_program(reply, desk, has_custom_tools)
         if ruling.ending or not self._recorder.script.base:
             return ruling
         if self._recorder.script.reads_only:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from pytest_chp.agents.dialogue import json_replies
-from pytest_chp.agents.dialogue.dialects import DIALECTS, turns
 from pytest_chp.agents.dialogue.reply_steps import Reading, find_steps
 from pytest_chp.agents.dialogue.tape import Exchange, Take
 from pytest_chp.agents.dialogue.thoughts import without_thoughts
@@ -12,7 +11,6 @@ from pytest_chp.agents.recorder import Recorder
 from pytest_chp.core.paths import Parts
 from pytest_chp.core.plain import to_text
 from pytest_chp.core.traces import Evidence
-from pytest_chp.models.wires import OPENAI_CHAT
 
 _GIVEN_ROLES = ("system", "developer", "user")
 
@@ -52,7 +50,7 @@ def write_spans(
             call_ids.add(use.call_id)
             if use in exchange.withheld:
                 continue
-            result = result_of(use, ((later.wire, later.request) for later in exchanges[position + 1 :]))
+            result = result_of(use, ((later.api, later.request) for later in exchanges[position + 1 :]))
             # Think tools often hand the thought back, which would make it its own evidence.
             echoes = any(_holds(to_text(result.value), thought.text) for thought in take.steps.thoughts)
             args = without_thoughts(use, steps_from).args
@@ -63,8 +61,7 @@ def write_spans(
 
 
 def _write_steps(recorder: Recorder, take: Take, is_last: bool) -> None:
-    # These APIs show a summary of the thinking, and take none of it back edited.
-    is_hidden = take.exchange.wire is not OPENAI_CHAT and take.reply.reasoning and take.steps.thinking.ranges
+    is_hidden = take.exchange.api.hides_thinking and take.reply.reasoning and take.steps.thinking.ranges
     for text in take.steps.texts[: take.steps.written_count]:
         (recorder.add_closing_step if is_hidden else recorder.add_step)(text)
     uses = tool_uses(take.reply)
@@ -76,8 +73,8 @@ def _write_steps(recorder: Recorder, take: Take, is_last: bool) -> None:
 
 
 def _given(exchange: Exchange, call_ids: set[str | None]) -> Iterator[tuple[str, str]]:
-    yield from ((role, text) for role, text in turns(exchange.wire, exchange.request) if role in _GIVEN_ROLES)
-    for slot in DIALECTS[exchange.wire].result_slots(exchange.request):
+    yield from ((role, text) for role, text in exchange.api.turns(exchange.request) if role in _GIVEN_ROLES)
+    for slot in exchange.api.result_slots(exchange.request):
         if slot.call_id not in call_ids:
             yield "tool", slot.text
 

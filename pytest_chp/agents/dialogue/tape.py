@@ -9,15 +9,15 @@ from functools import cached_property
 from pytest_chp.agents.dialogue.reply_steps import ReplySteps
 from pytest_chp.agents.dialogue.tool_use import ToolUse
 from pytest_chp.core.reruns import Script
-from pytest_chp.models.replies import Json, Reply
-from pytest_chp.models.wires import Wire
+from pytest_chp.wire import Api
+from pytest_chp.wire.messages import Json, Reply
 
 _ALIKE = 0.5
 
 
 @dataclass(eq=False)
 class Exchange:
-    wire: Wire
+    api: Api
     request: Json
     reply: Reply | None = None
     """As the model wrote it, or a branch edited it. None while the call is under way."""
@@ -79,7 +79,7 @@ class Playback:
 
     def _match(self, exchange: Exchange) -> Take | None:
         """Requests differ by a clock or an edit, and parallel ones come in any order."""
-        takes = [take for take in self._unused if take.exchange.wire is exchange.wire]
+        takes = [take for take in self._unused if take.exchange.api is exchange.api]
         if same := next((take for take in takes if take.exchange.request == exchange.request), None):
             return same
         nearest = max(takes, key=lambda take: _likeness(take.exchange, exchange), default=None)

@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_chp.agents.dialogue.tool_use import ToolUse, tool_uses
 from pytest_chp.core.paths import ANY, Parts
-from pytest_chp.models.replies import Reply
+from pytest_chp.wire.messages import Reply
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_chp.agents.dialogue.dialects import DIALECTS, turns
-from pytest_chp.models.replies import Json, Reply
-from pytest_chp.models.wires import Wire
+from pytest_chp.wire import Api
+from pytest_chp.wire.messages import Json, Reply
 
 REACT_ACTION = re.compile(
     r"(?:^|(?<=[.!?] ))[ \t*]*Action ?\d*\**:(?P<name>[^\n]+?)\s+[*]*Action ?\d* Input ?\d*\**:\**"
@@ -41,18 +40,17 @@ def tool_uses(reply: Reply) -> list[ToolUse]:
     return uses
 
 
-def result_of(use: ToolUse, later_requests: Iterable[tuple[Wire, Json]]) -> ToolResult:
+def result_of(use: ToolUse, later_requests: Iterable[tuple[Api, Json]]) -> ToolResult:
     """Empty if the program never told the model."""
-    for wire, request in later_requests:
+    for api, request in later_requests:
         if use.call_id is None:
-            _, found, after = "\0".join(text for _, text in turns(wire, request)).rpartition(use.written)
+            _, found, after = "\0".join(text for _, text in api.turns(request)).rpartition(use.written)
             if found and (observation := OBSERVATION.search(after)):
                 return ToolResult(_value(observation[1].strip()))
         # Some servers give every turn's call the same id.
-        for slot in reversed(list(DIALECTS[wire].result_slots(request))):
+        for slot in reversed(list(api.result_slots(request))):
             if slot.call_id == use.call_id:
-                failed = slot.holder.get("is_error")
-                return ToolResult(error=slot.text) if failed else ToolResult(_value(slot.text))
+                return ToolResult(error=slot.text) if slot.failed else ToolResult(_value(slot.text))
     return ToolResult()
 
 

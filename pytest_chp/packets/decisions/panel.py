@@ -16,8 +16,8 @@ from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.traces import Usage
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Gateway
-from pytest_chp.models.wires import Message
 from pytest_chp.packets.decisions.inputs import read_as
+from pytest_chp.wire.messages import Message
 
 ATTEMPTS = 2
 _T = TypeVar("_T")

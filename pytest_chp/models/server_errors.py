@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.wire import ESSENTIAL_PARAMS
 
 _WRONG_KEY = re.compile(
     r"api[ _-]?key.{0,20}(?:not valid|invalid)|(?:invalid|valid|incorrect).{0,3}api.?key", re.I
@@ -21,11 +22,6 @@ _WRONG_MODEL = re.compile(
 # Web front ends and some local servers answer 200 on any path.
 _NO_API_HERE = re.compile(r'\s*(?:<|\{\s*"error"\s*:\s*"(?:unexpected|unknown) endpoint)', re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.I)
-# Without any of these it would be another request.
-_ESSENTIAL = frozenset(
-    {"model", "messages", "input", "instructions", "system", "previous_response_id", "conversation"}
-    | {"tools", "tool_choice", "functions", "response_format", "text", "output_config", "thinking"}
-)
 
 
 class RequestRefused(RunFailed):
@@ -89,7 +85,7 @@ class Response:
         error = self.error[:2000]
         places = {
             name: found.start()
-            for name in set(sent) - _ESSENTIAL
+            for name in set(sent) - ESSENTIAL_PARAMS
             # A short name, such as `user`, may be a plain word of the message.
             if (
                 found := re.search(rf"\b{re.escape(name)}\b" if name != "user" else "['\"`]user", error, re.I)
