@@ -12,7 +12,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_chp.agents.written_reasoning import WrittenReasoning, split_reply
+from pytest_chp.agents.answers import split_reply
+from pytest_chp.agents.written_reasoning import WrittenReasoning
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.results import Change
 from pytest_chp.core.traces import Step, Trace

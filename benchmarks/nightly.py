@@ -9,7 +9,8 @@ import random
 from pathlib import Path
 
 from benchmarks.edits import STATES_ANSWER, TRACES
-from pytest_chp.agents.written_reasoning import WrittenReasoning, split_reply
+from pytest_chp.agents.answers import split_reply
+from pytest_chp.agents.written_reasoning import WrittenReasoning
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Step, Trace

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pytest_chp.agents.langgraph import from_langgraph
-    from pytest_chp.agents.run import Run
+    from pytest_chp.agents.python.run import Run
     from pytest_chp.claims.single import audit_claim
     from pytest_chp.core.tasks import Task
     from pytest_chp.packets.checking import check_packet
@@ -45,7 +45,7 @@ _HOMES = {
     "draft_manifest": "packets.selection.drafting",
     "open_ledger": "packets.selection.ledgers",
     "Decisions": "packets.decisions.decisions",
-    "Run": "agents.run",
+    "Run": "agents.python.run",
     "Task": "core.tasks",
     "audit_claim": "claims.single",
     "check_packet": "packets.checking",

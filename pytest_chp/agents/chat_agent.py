@@ -2,11 +2,11 @@
 
 import json
 
+from pytest_chp.agents.answers import ANSWER_LABEL, answer_of
 from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.agents.dialogue.reply_steps import Reading
 from pytest_chp.agents.dialogue.session import Session
 from pytest_chp.agents.recorder import Recorder
-from pytest_chp.agents.written_reasoning import ANSWER_LABEL, answer_of
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.tasks import Task
@@ -34,7 +34,7 @@ class ChatAgent:
         answer = None
         try:
             if reply := await session.answer(
-                self._client.call(prompt, recorder.meter, recorder.desk.schemas)
+                self._client.call(prompt, recorder.meter, recorder.tool_rules.schemas)
             ):
                 answer = _answer(reply.said, session.said_after_edit, reading)
         finally:

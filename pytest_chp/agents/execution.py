@@ -3,19 +3,26 @@
 import asyncio
 import copy
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
-from pytest_chp.agents.dialogue.tape import Tape
-from pytest_chp.agents.given import given_texts
+from pytest_chp.agents.dialogue.replay import CallLog
 from pytest_chp.agents.limits import oversized_answer
 from pytest_chp.agents.recorder import Recorder, RunEnded
-from pytest_chp.agents.stalls import stalls_forgiven
-from pytest_chp.agents.tool_desk import ToolDesk
+from pytest_chp.agents.tool_rules import ToolRules
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.reruns import Recording, Script
 from pytest_chp.core.tasks import Golden, Task
-from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace
+from pytest_chp.core.traces import Failure, FailureKind, Trace
+from pytest_chp.wire.logs import chat_messages
+from pytest_chp.wire.messages import calls_of, name_of, text_of
+
+_TICK_S = 0.25
+_SHORTEST_STALL_S = 1
+# An agent from a hook may be what holds up the loop, and must still time out.
+_MOST_STALLS = 10
 
 
 class Agent(Protocol):
@@ -32,7 +39,7 @@ class RunDisplaced(Exception):
 async def execute(agent: Agent, golden: Golden, script: Script, settings: Settings) -> Recording:
     while True:
         task = copy.deepcopy(script.task or golden.task)
-        recorder = Recorder(script, ToolDesk.of(golden, settings.tools, script.patches))
+        recorder = Recorder(script, ToolRules.of(golden, settings.tools, script.patches))
         try:
             return await _execute_once(agent, task, recorder, settings.budgets.timeout_s)
         except RunDisplaced:
@@ -44,9 +51,9 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
     recorder.meter.deadline = started + timeout_s
     answer = None
     try:
-        recorder.add_given(given_texts(task))
+        recorder.add_task_evidence(_frozen_texts(task))
         async with asyncio.timeout(timeout_s) as recorder.deadline:
-            with stalls_forgiven(recorder):
+            with _stalls_forgiven(recorder):
                 answer = await agent.run(task, recorder)
         recorder.end(oversized_answer(answer))
     except TimeoutError:
@@ -66,30 +73,57 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         spans=recorder.spans,
         answer=None if failure else recorder.action or answer,
         ended_by_action=recorder.action is not None and not failure,
-        patched=recorder.desk.patched,
+        patched=recorder.tool_rules.patched,
         failure=failure,
         delivery=recorder.delivery,
         usage=recorder.meter.usage,
         seconds=round(time.monotonic() - started, 4),
     )
-    packets, replies = tuple(recorder.packets), _replies(recorder.tape)
-    summary = recorder.tape.summary_steps() if isinstance(recorder.tape, Tape) else ()
+    log = recorder.history if isinstance(recorder.history, CallLog) else CallLog()
     return Recording(
         trace,
-        recorder.tape,
+        recorder.history,
         recorder.continued,
-        packets,
-        replies,
+        tuple(recorder.packets),
+        log.replies(),
         recorder.last_call,
-        summary,
+        log.summary_steps(),
         recorder.requests,
         recorder.conclusion,
     )
 
 
-def _replies(tape: object) -> tuple[tuple[str, str], ...]:
-    takes = tape.takes if isinstance(tape, Tape) else []
-    return tuple(
-        (f"step-{t.first_step + 1}" if t.steps.texts and t is not takes[-1] else ANSWER_SPAN, t.reply.said)
-        for t in takes
-    )
+@contextmanager
+def _stalls_forgiven(recorder: Recorder) -> Iterator[None]:
+    """Checks share the runner's loop with the runs in flight. While one holds it up, their clocks stop."""
+    loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle
+
+    def tick(stalls: int) -> None:
+        nonlocal timer
+        if (late := loop.time() - timer.when()) >= _SHORTEST_STALL_S:
+            recorder.allow_more_time(late)
+            recorder.meter.deadline += late
+            stalls += 1
+        if stalls < _MOST_STALLS:
+            timer = loop.call_later(_TICK_S, tick, stalls)
+
+    timer = loop.call_later(_TICK_S, tick, 0)
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _frozen_texts(task: Task) -> Iterator[tuple[str, str]]:
+    """Those of the task's conversation, with their sources. The assistant's own are no evidence."""
+    yield task.system or "", "system"
+    names: dict[str, str] = {}
+    for message in chat_messages(task.messages):
+        if message["role"] == "assistant":
+            names |= {call["id"]: name_of(call) for call in calls_of(message)}
+        elif message["role"] == "tool":
+            name = names.get(message.get("tool_call_id", "")) or message.get("name")
+            yield text_of(message), f"tools.{name}" if name else "tool"
+        else:
+            yield text_of(message), message["role"]

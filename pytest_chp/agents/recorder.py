@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 from pytest_chp.agents.limits import Allowance, first_spans
-from pytest_chp.agents.tool_desk import ToolDesk
+from pytest_chp.agents.tool_rules import ToolRules
 from pytest_chp.core.calls import show_calls
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.metering import Meter
@@ -21,8 +21,8 @@ class RunEnded(BaseException):
 
 
 class Recorder:
-    def __init__(self, script: Script, desk: ToolDesk) -> None:
-        self.desk = desk
+    def __init__(self, script: Script, tool_rules: ToolRules) -> None:
+        self.tool_rules = tool_rules
         self.script = script
         self.spans: list[Span] = []
         self.packets: list[HandOff] = []
@@ -35,7 +35,8 @@ class Recorder:
         """If an action ended the run, all its actions in words. They stand for its answer."""
         self.asked: list[tuple[str, dict[str, Any]]] = []
         """Calls of a model's last reply that a framework has yet to make. Their steps are recorded."""
-        self.tape: object = None
+        self.history: object = None
+        """What this kind of agent keeps of the run, so that a branch can replay it."""
         self.last_call: object = None
         self.requests: list[dict[str, Any]] = []
         self.conclusion = ""
@@ -44,7 +45,7 @@ class Recorder:
         self.ended = False
         self.lock = threading.RLock()
         self._counts: Counter[str] = Counter()
-        self._given: set[str] = set()
+        self._from_task: set[str] = set()
         self._allowance = Allowance()
 
     @property
@@ -64,10 +65,10 @@ class Recorder:
         return text
 
     def add_tool_call(self, name: str, args: dict[str, Any], result: Any, error: str | None = None) -> None:
-        self._add("tool", lambda id: ToolCall(id, name, args, result, error, self.desk.is_action(name)))
+        self._add("tool", lambda id: ToolCall(id, name, args, result, error, self.tool_rules.is_action(name)))
 
     def add_evidence(self, text: str, source: str | None) -> None:
-        if text.strip() not in self._given:
+        if text.strip() not in self._from_task:
             self._add("evidence", lambda id: Evidence(id, text, source))
 
     def add_packet(self, packet: object, source: object, manifest: object, agent: str | None) -> None:
@@ -76,12 +77,12 @@ class Recorder:
             self._spend(None)
             self.packets.append(HandOff(f"packet-{len(self.packets) + 1}", packet, source, manifest, agent))
 
-    def add_given(self, texts: Iterable[tuple[str, str]]) -> None:
+    def add_task_evidence(self, texts: Iterable[tuple[str, str]]) -> None:
         """Evidence from the task itself, each with its source. An agent that reads it adds no twin."""
         kept = [(text, source) for text, source in texts if text.strip()]
         for text, source in kept:
             self.add_evidence(text, source)
-        self._given |= {text.strip() for text, _ in kept}
+        self._from_task |= {text.strip() for text, _ in kept}
 
     def end(self, failure: Failure | None = None) -> None:
         """The first ending counts: an agent that swallows `RunEnded` cannot undo it."""

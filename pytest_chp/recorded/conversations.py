@@ -8,7 +8,17 @@ from msgspec.structs import replace
 
 from pytest_chp.core.tasks import Task, ToolPattern
 from pytest_chp.core.traces import Evidence, Span, Step, ToolCall, Trace
-from pytest_chp.wire.messages import Json, arguments_of, parsed, text_of, thinking_of, visible_text_of
+from pytest_chp.wire.messages import (
+    Json,
+    Message,
+    arguments_of,
+    calls_of,
+    name_of,
+    parsed,
+    text_of,
+    thinking_of,
+    visible_text_of,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +42,7 @@ class Conversation:
     id: str
     path: Path
     line: int
-    messages: list[Json] = field(default_factory=list)
-    """OpenAI chat messages, whole, with `reasoning_content` for thinking and `is_error` on a failed tool."""
+    messages: list[Message] = field(default_factory=list)
     tools: list[Json] = field(default_factory=list)
     """OpenAI function schemas."""
     documents: list[Retrieved] = field(default_factory=list)
@@ -54,7 +63,7 @@ class Conversation:
     def trace(self) -> Trace:
         last = max(self._replies(), default=-1)
         answer = None
-        if last >= 0 and not self.messages[last].get("tool_calls"):
+        if last >= 0 and not calls_of(self.messages[last]):
             answer = visible_text_of(self.messages[last]).strip() or None
         # What was said after the answer cannot be evidence for it.
         end = last if answer else len(self.messages)
@@ -81,7 +90,7 @@ class _Spans:
         if text.strip():
             self.spans.append(Evidence(self._id("evidence"), text, source))
 
-    def add_message(self, message: Json, is_answer: bool) -> None:
+    def add_message(self, message: Message, is_answer: bool) -> None:
         if message["role"] == "tool":
             self._add_result(message)
         elif message["role"] != "assistant":
@@ -91,14 +100,14 @@ class _Spans:
                 if text.strip():
                     self.spans.append(Step(self._id("step"), text.strip(), message.get("name")))
             # Ids are reused, so a call that never got its result must not take a later call's.
-            ids = {call["id"] for call in message.get("tool_calls", ())}
+            ids = {call["id"] for call in calls_of(message)}
             self._waiting = [entry for entry in self._waiting if entry[0] not in ids]
-            for call in message.get("tool_calls", ()):
-                span = ToolCall(self._id("tool"), call["function"]["name"], arguments_of(call))
+            for call in calls_of(message):
+                span = ToolCall(self._id("tool"), name_of(call), arguments_of(call))
                 self._waiting.append((call["id"], len(self.spans), span))
                 self.spans.append(span)
 
-    def _add_result(self, message: Json) -> None:
+    def _add_result(self, message: Message) -> None:
         text = text_of(message)
         for entry in self._waiting:
             id, position, call = entry

@@ -25,10 +25,7 @@ def read_gen_ai(span: RecordedSpan) -> Activity | None:
             first_of(attributes, "gen_ai.tool.call.result", "gen_ai.output"),
         )
     if operation == "retrieval":
-        documents = parsed(attributes.get("gen_ai.retrieval.documents"))
-        return Retrieval(
-            [_document(item, span.name) for item in documents] if isinstance(documents, list) else []
-        )
+        return Retrieval(_documents(attributes, span.name))
     inputs, outputs = _inputs(span, attributes), _outputs(span, attributes)
     if operation in ("invoke_agent", "invoke_workflow"):
         return AgentRun(inputs, outputs)
@@ -98,6 +95,11 @@ def _chosen(choice: Json) -> list[Json]:
     if isinstance(message, dict) and message.keys() & {"role", "content", "tool_calls"}:
         return [{"tool_calls": choice.get("tool_calls")} | message]
     return [{"content": message, "tool_calls": choice.get("tool_calls")}] if message else []
+
+
+def _documents(attributes: Json, retriever: str) -> list[Retrieved]:
+    items = parsed(attributes.get("gen_ai.retrieval.documents"))
+    return [_document(item, retriever) for item in items] if isinstance(items, list) else []
 
 
 def _document(item: object, retriever: str) -> Retrieved:

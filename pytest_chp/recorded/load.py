@@ -11,8 +11,7 @@ from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.json_parser import JsonParser
 from pytest_chp.recorded.chat_logs import read_chat_log
 from pytest_chp.recorded.conversations import Conversation
-from pytest_chp.recorded.otlp import RESOURCE_KEYS, read_otlp_span, spans_in
-from pytest_chp.recorded.span_dumps import is_span, read_dumped_span
+from pytest_chp.recorded.span_files import holds_spans, reader_for, spans_in
 from pytest_chp.recorded.spans import RecordedSpan
 from pytest_chp.recorded.timeline import conversation_of
 from pytest_chp.wire.logs import is_message
@@ -77,21 +76,16 @@ def _recognise(value: Any, path: Path, line: int) -> Iterator[Conversation | Rec
         for item in value:
             yield from _recognise(item, path, line)
         return
-    keys = value.keys() if isinstance(value, dict) else set()
+    keys = list(value) if isinstance(value, dict) else []
     try:
         if "messages" in keys:
             yield read_chat_log(Entry("conversation", value, path, line), path)
-        elif keys & set(RESOURCE_KEYS):
+        elif holds_spans(value):
             for span in spans_in(value):
                 line = getattr(span, "line", line)
-                yield read_otlp_span(Entry("span", span, path, line).data(), path, line)
-        elif "spans" in keys or is_span(value):
-            for span in value.get("spans", [value]):
-                line = getattr(span, "line", line)
-                read = read_otlp_span if isinstance(span.get("attributes"), list) else read_dumped_span
-                yield read(Entry("span", span, path, line).data(), path, line)
+                yield reader_for(span, value)(Entry("span", span, path, line).data(), path, line)
         else:
-            found = f"an object with {', '.join(list(keys)[:6])}" if keys else describe(value)
+            found = f"an object with {', '.join(keys[:6])}" if keys else describe(value)
             raise SetupError(f"expected a recorded trace, found {found}", _FORMATS, path, line)
     except _MISSHAPEN as error:
         raise _misshapen(error, path, line) from None

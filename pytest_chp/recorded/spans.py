@@ -1,14 +1,11 @@
 """An OpenTelemetry span, whichever file held it, and what it can mean for a conversation."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-from pytest_chp.core.plain import to_text
 from pytest_chp.recorded.conversations import Retrieved
-from pytest_chp.wire.messages import Json
+from pytest_chp.wire.messages import Json, Message
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +24,8 @@ class RecordedSpan:
 
 @dataclass(frozen=True, slots=True)
 class ModelCall:
-    inputs: list[Json]
-    outputs: list[Json]
+    inputs: list[Message]
+    outputs: list[Message]
     tools: list[Json] = field(default_factory=list)
 
 
@@ -49,26 +46,11 @@ class Retrieval:
 class AgentRun:
     """A span around others. It speaks only where they are silent."""
 
-    inputs: list[Json]
-    outputs: list[Json]
+    inputs: list[Message]
+    outputs: list[Message]
 
 
 Activity = ModelCall | ToolRun | Retrieval | AgentRun
-
-
-def nanoseconds(time: object) -> int:
-    try:
-        return int(Decimal(str(time or 0)))
-    except InvalidOperation:
-        moment = datetime.fromisoformat(str(time))
-        return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e6) * 1000
-
-
-def error_of(code: object, message: object, events: list[tuple[str, Json]]) -> str | None:
-    if code != 2 and not str(code).upper().endswith("ERROR"):
-        return None
-    raised = [event.get("exception.message") for name, event in events if name == "exception"]
-    return to_text(next(filter(None, [message, *raised]), "no message was recorded"))
 
 
 def indexed(attributes: Json, prefix: str) -> list[Json]:

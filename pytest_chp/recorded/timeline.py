@@ -1,34 +1,69 @@
 """From the spans of one trace to one conversation, with repeated history counted once."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pytest_chp.recorded.conversations import Conversation, RecordedError
 from pytest_chp.recorded.gen_ai import read_gen_ai
 from pytest_chp.recorded.openinference import read_openinference
-from pytest_chp.recorded.spans import AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun
-from pytest_chp.wire.messages import Json, arguments_of, text_of, tool_call, tool_result, visible_text_of
+from pytest_chp.recorded.spans import Activity, AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun
+from pytest_chp.wire.messages import (
+    Json,
+    Message,
+    arguments_of,
+    calls_of,
+    name_of,
+    text_of,
+    tool_call,
+    tool_result,
+    visible_text_of,
+)
 
 BRANCH_ATTRIBUTE = "chp.branch"
 """Marks the spans of an edited run in what we export. They are not what the agent did by itself."""
 
+_Activities = Sequence[tuple[RecordedSpan, Activity]]
+
 
 def conversation_of(recorded: Sequence[RecordedSpan]) -> Conversation | None:
     """None if no span follows a convention for models, as in the trace of a health check."""
-    spans = [span for span in recorded if BRANCH_ATTRIBUTE not in span.attributes]
-    by_id = {span.id: span for span in spans if span.id}
-    spans = [span for span in spans if by_id.get(span.id, span) is span]
-    spans.sort(key=lambda span: (span.start, len(list(_ancestors(span, by_id)))))
-    read = [(span, act) for span in spans if (act := read_openinference(span) or read_gen_ai(span))]
+    tree = _SpanTree([span for span in recorded if BRANCH_ATTRIBUTE not in span.attributes])
+    read = [(span, act) for span in tree.spans if (act := read_openinference(span) or read_gen_ai(span))]
     if not read:
         return None
-    # A call that two libraries instrumented appears inside itself.
-    calls = [span for span, act in read if isinstance(act, ModelCall) and act.outputs]
-    wrappers = {outer.id for span in calls for outer in _ancestors(span, by_id)}
-    first = spans[0]
+    first = tree.spans[0]
     id = str(first.attributes.get("chp.task.id") or first.trace_id or f"{first.path.stem}-{first.line}")
     timeline = _Timeline(Conversation(id, first.path, first.line))
+    _add_events(timeline, read, tree)
+    for run in _outermost_runs(read, tree):
+        timeline.surround_with(run)
+    timeline.conversation.errors = _errors(read, tree)
+    return timeline.conversation
+
+
+class _SpanTree:
+    def __init__(self, spans: Sequence[RecordedSpan]) -> None:
+        self._by_id = {span.id: span for span in spans if span.id}
+        self.spans = [span for span in spans if self._by_id.get(span.id, span) is span]
+        """Each once, in order of time, and a parent before its child."""
+        self.spans.sort(key=lambda span: (span.start, len(self.ancestor_ids(span))))
+
+    def has_parent(self, span: RecordedSpan) -> bool:
+        return span.parent_id in self._by_id
+
+    def ancestor_ids(self, span: RecordedSpan) -> set[str]:
+        own, seen = span.id, {span.id}
+        while self.has_parent(span) and span.parent_id not in seen:
+            span = self._by_id[span.parent_id]
+            seen.add(span.id)
+        return seen - {own}
+
+
+def _add_events(timeline: "_Timeline", read: _Activities, tree: _SpanTree) -> None:
+    # A call that two libraries instrumented appears inside itself.
+    calls = [span for span, act in read if isinstance(act, ModelCall) and act.outputs]
+    wrappers = {id for span in calls for id in tree.ancestor_ids(span)}
     for span, act in read:
         if isinstance(act, ModelCall) and span.id not in wrappers:
             timeline.add_model_call(act)
@@ -36,35 +71,27 @@ def conversation_of(recorded: Sequence[RecordedSpan]) -> Conversation | None:
             timeline.add_tool_run(act, span.error)
         elif isinstance(act, Retrieval):
             timeline.add_retrieval(act)
-    agents = {span.id for span, act in read if isinstance(act, AgentRun)}
-    for span, act in read:
-        # An inner chain's output, such as a list of tools, is not the run's.
-        if isinstance(act, AgentRun) and not any(outer.id in agents for outer in _ancestors(span, by_id)):
-            timeline.surround_with(act)
+
+
+def _outermost_runs(read: _Activities, tree: _SpanTree) -> list[AgentRun]:
+    """An inner chain's output, such as a list of tools, is not the run's."""
+    runs = [(span, act) for span, act in read if isinstance(act, AgentRun)]
+    ids = {span.id for span, _ in runs}
+    return [run for span, run in runs if ids.isdisjoint(tree.ancestor_ids(span))]
+
+
+def _errors(read: _Activities, tree: _SpanTree) -> list[RecordedError]:
     last_call = [span for span, act in read if isinstance(act, ModelCall)][-1:]
-    timeline.conversation.errors = [
-        RecordedError(span.name, span.error, span in last_call or not _has_parent(span, by_id))
-        for span in spans
+    return [
+        RecordedError(span.name, span.error, fatal=span in last_call or not tree.has_parent(span))
+        for span in tree.spans
         if span.error
     ]
-    return timeline.conversation
 
 
-def _has_parent(span: RecordedSpan, by_id: dict[str, RecordedSpan]) -> bool:
-    return span.parent_id in by_id
-
-
-def _ancestors(span: RecordedSpan, by_id: dict[str, RecordedSpan]) -> Iterator[RecordedSpan]:
-    seen = {span.id}
-    while _has_parent(span, by_id) and span.parent_id not in seen:
-        span = by_id[span.parent_id]
-        seen.add(span.id)
-        yield span
-
-
-def _key(message: Json) -> tuple[str, ...]:
+def _key(message: Message) -> tuple[str, ...]:
     """Leaves out what clients drop or respell when they send a reply back: thinking, ids and arguments."""
-    names = [call["function"]["name"] for call in message.get("tool_calls", ())]
+    names = [name_of(call) for call in calls_of(message)]
     return (message["role"], visible_text_of(message).strip(), *names)
 
 
@@ -100,7 +127,7 @@ class _Timeline:
 
     def add_tool_run(self, run: ToolRun, error: str | None) -> None:
         made = tool_call(run.call_id, run.name, run.arguments)
-        waiting = [c for c in self._calls if not c.ran and c.request["function"]["name"] == run.name]
+        waiting = [c for c in self._calls if not c.ran and name_of(c.request) == run.name]
         if not waiting:
             self._append({"role": "assistant", "content": None, "tool_calls": [made]})
             waiting = self._calls[-1:]
@@ -130,7 +157,7 @@ class _Timeline:
         if conversation.trace().answer is None:
             messages += [message for message in run.outputs if message not in messages]
 
-    def _add_sent_result(self, message: Json, repeat: int) -> None:
+    def _add_sent_result(self, message: Message, repeat: int) -> None:
         id, text = message.get("tool_call_id"), text_of(message).strip()
         if same_id := [call for call in self._calls if call.request["id"] == id]:
             unanswered = [call for call in same_id if call.result is None]
@@ -143,13 +170,13 @@ class _Timeline:
         if unanswered and repeat > len(same_id) - len(unanswered):
             self._answer(unanswered[0], message)
 
-    def _answer(self, call: _Call, result: Json) -> None:
+    def _answer(self, call: _Call, result: Message) -> None:
         call.ran, call.result = True, text_of(result).strip()
         self.conversation.messages.append(result | {"tool_call_id": call.request["id"]})
 
-    def _append(self, message: Json) -> None:
+    def _append(self, message: Message) -> None:
         self._seen[_key(message)] += 1
         self.conversation.messages.append(message)
-        for request in message.get("tool_calls", ()):
+        for request in calls_of(message):
             request["id"] = request["id"] or f"call_{len(self._calls) + 1}"
             self._calls.append(_Call(request))

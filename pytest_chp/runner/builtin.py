@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 from pytest_chp.agents.chat_agent import ChatAgent
 from pytest_chp.agents.execution import Agent
-from pytest_chp.agents.importing import import_agent
-from pytest_chp.agents.python_agent import PythonAgent
+from pytest_chp.agents.python.agent import PythonAgent
+from pytest_chp.agents.python.importing import import_agent
 from pytest_chp.claims.check import ClaimCheck
 from pytest_chp.claims.estimators import estimator_for
 from pytest_chp.claims.habits import check_habits

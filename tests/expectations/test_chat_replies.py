@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_chp.agents.written_reasoning import answer_of
+from pytest_chp.agents.answers import answer_of
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import Trace

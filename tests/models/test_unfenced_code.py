@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_chp.agents.written_reasoning import split_reply
+from pytest_chp.agents.answers import split_reply
 
 PYTHON = "import math\n\n\ndef area(r):\n    answer = math.pi * r**2\n\n    return answer\n\nUNIT = area(1)"
 SCRIPT = "function area(r) {\n  const a = r * r;\n\n  return a;\n}"

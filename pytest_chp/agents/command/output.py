@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from pytest_chp.agents.answers import after_edits, answer_of
 from pytest_chp.agents.command.process import Exit
 from pytest_chp.agents.dialogue import json_replies
-from pytest_chp.agents.written_reasoning import after_edits, answer_of
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.text.answers.final_answer import final_answer, is_pleasantry
 from pytest_chp.text.markup import without_citations, without_markup
@@ -34,24 +34,34 @@ def read_answer(
     printed = _plain(ended.stdout)
     if ended.status or not printed:
         raise _no_answer(ended)
-    lines = printed.split("\n")
-    prose = [number for number, line in enumerate(lines) if _is_prose(line)]
-    for start in list(_JSON_START.finditer(printed))[:-20:-1]:
-        ending = printed[start.start() :]
-        if json_replies.parsed(ending) is not None and not (prose and _CITATION.fullmatch(ending)):
-            return ending
+    if (ending := _json_ending(printed)) is not None:
+        return ending
     reply = _plain(last_reply)
     if reply and (printed == reply or printed.endswith(f"\n{reply}")):
         return answer_of(_plain(after_edit or reply))
+    return _answer_in_text(printed, choices, edits)
+
+
+def _json_ending(printed: str) -> str | None:
+    for start in list(_JSON_START.finditer(printed))[:-20:-1]:
+        ending = printed[start.start() :]
+        is_citation = _CITATION.fullmatch(ending) and any(map(_is_prose, printed.split("\n")))
+        if json_replies.parsed(ending) is not None and not is_citation:
+            return ending
+    return None
+
+
+def _answer_in_text(printed: str, choices: Sequence[str], edits: Iterable[str]) -> str:
+    lines = printed.split("\n")
+    prose = [number for number, line in enumerate(lines) if _is_prose(line)]
     stated, line = final_answer(printed), lines[-1].strip()
     if stated and (final_answer(line) or without_markup(line).rstrip(".") in stated.text):
         return answer_of(printed)
     if _may_decide(line, choices) and (not prose or _is_a_decision(line, "\n".join(lines[:-1]).rstrip())):
         return line
     if stated:
-        return (
-            answer_of(printed) if prose and printed.rindex(lines[prose[-1]]) >= stated.start else stated.text
-        )
+        goes_on = prose and printed.rindex(lines[prose[-1]]) >= stated.start
+        return answer_of(printed) if goes_on else stated.text
     return after_edits("\n".join(lines[prose[0] :]), edits) if prose else line
 
 

@@ -10,10 +10,9 @@ from typing import Any
 
 from aiohttp import web
 
-from pytest_chp.agents.command.passthrough import Passthrough
 from pytest_chp.agents.command.upstream import Upstream, forwarded
 from pytest_chp.agents.dialogue.session import Session
-from pytest_chp.core.errors import RunFailed, SetupError
+from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.plain import quote
 from pytest_chp.models.gateway import Call
 from pytest_chp.models.server_errors import RequestRefused
@@ -30,7 +29,6 @@ class Proxy:
 
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
-        self._passthrough = Passthrough()
         self._runs: dict[str, tuple[Session, set[asyncio.Task[Any]]]] = {}
         self._runner: web.AppRunner | None = None
         self._starting = asyncio.Lock()
@@ -52,7 +50,7 @@ class Proxy:
     async def aclose(self) -> None:
         if self._runner:
             await self._runner.cleanup()
-        await self._passthrough.aclose()
+        await self._upstream.aclose()
 
     async def _start(self) -> str:
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
@@ -93,11 +91,8 @@ class Proxy:
         while route.startswith("/v1/"):
             route = route.removeprefix("/v1")
         if request.method != "POST" or (api := _API_BY_PATH.get(route)) is None:
-            if self._upstream.is_offline:
-                problem = f"the program calls {route}, and a recording holds only chat replies"
-                raise SetupError(problem, "Run without --chp-offline.")
             usual = ANTHROPIC if sdk == "anthropic" else OPENAI_CHAT
-            return await self._passthrough.relay(request, route, endpoint, usual)
+            return await self._upstream.relay(request, route, endpoint, usual)
         sent = _read_request(await request.read(), api)
         reply = await session.answer(Call(endpoint, api, api.unstreamed(sent), headers))
         if reply is None:

@@ -4,17 +4,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from pytest_chp.agents.answers import ANSWER_LABEL, split_reply
 from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.agents.dialogue.reply_steps import (
     Reading,
     ReplySteps,
     decision_start,
     find_steps,
+    thoughts_in,
 )
-from pytest_chp.agents.dialogue.thoughts import thoughts_in
 from pytest_chp.agents.dialogue.tool_use import tool_uses
 from pytest_chp.agents.recorder import Recorder
-from pytest_chp.agents.written_reasoning import ANSWER_LABEL, WrittenReasoning, split_reply
+from pytest_chp.agents.written_reasoning import WrittenReasoning
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.paths import with_value
 from pytest_chp.core.plain import quote

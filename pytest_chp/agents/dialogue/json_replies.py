@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from itertools import accumulate
 from typing import Any
 
+from pytest_chp.core.paths import opened
 from pytest_chp.text.sentences import split_sentences
 
 Range = tuple[int, int]
@@ -19,10 +20,14 @@ _DECISION_KEY = re.compile(r"answer|decision|verdict|result|output|response|acti
 
 def parsed(text: str) -> Any:
     """The object or array that is all of `text` but for a code fence, or None."""
-    try:
-        return json.loads(found[1]) if (found := _FENCED.fullmatch(text)) else None
-    except (ValueError, RecursionError):
-        return None
+    found = _FENCED.fullmatch(text)
+    data = opened(found[1]) if found else None
+    return None if isinstance(data, str) else data
+
+
+def unfenced(text: str) -> str:
+    """For a text that must be one value, where any backticks round it are decoration."""
+    return text.strip().strip("`").removeprefix("json").strip()
 
 
 def escape(text: str) -> str:

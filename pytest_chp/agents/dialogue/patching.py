@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from pytest_chp.agents.dialogue.tool_use import OBSERVATION, ToolUse
-from pytest_chp.agents.tool_desk import ToolDesk
+from pytest_chp.agents.tool_rules import ToolRules
 from pytest_chp.core.plain import to_text
 from pytest_chp.wire import Api
 from pytest_chp.wire.messages import Json
@@ -18,9 +18,9 @@ from pytest_chp.wire.messages import Json
 class Patcher:
     """The program keeps the true results, so every request that carries one is patched again."""
 
-    def __init__(self, desk: ToolDesk) -> None:
-        self._desk = desk
-        self._tools = {patch.tool for patch in desk.patches}
+    def __init__(self, rules: ToolRules) -> None:
+        self._rules = rules
+        self._tools = {patch.tool for patch in rules.patches}
         self._names: dict[tuple[str, int], str] = {}
         self._written: dict[str, str] = {}
         self._done: dict[tuple[str, str], str] = {}
@@ -72,8 +72,8 @@ class Patcher:
 
     def _patch(self, name: str, text: str) -> str:
         if (literal := _python_literal(text)) is None:
-            return to_text(self._desk.patch(name, text))
-        changed = self._desk.patch(name, literal)
+            return to_text(self._rules.patch(name, text))
+        changed = self._rules.patch(name, literal)
         return text if changed is literal else str(changed)
 
 

@@ -3,14 +3,18 @@
 import asyncio
 from dataclasses import replace
 
-from pytest_chp.agents.dialogue.asides import Asides, answered
 from pytest_chp.agents.dialogue.editing import Editor
-from pytest_chp.agents.dialogue.hosts import Ruling, rule_for_model, rule_for_program, with_unmarked_replayed
+from pytest_chp.agents.dialogue.hidden_turns import HiddenTurns, answered
 from pytest_chp.agents.dialogue.patching import Patcher
-from pytest_chp.agents.dialogue.reply_steps import Reading
-from pytest_chp.agents.dialogue.spans import finished_takes, write_spans
-from pytest_chp.agents.dialogue.tape import Exchange, Playback, Tape
-from pytest_chp.agents.dialogue.thoughts import only_thinks, without_thoughts
+from pytest_chp.agents.dialogue.replay import CallLog, Exchange, Replayer
+from pytest_chp.agents.dialogue.reply_steps import Reading, only_thinks, without_thoughts
+from pytest_chp.agents.dialogue.spans import finished_calls, write_spans
+from pytest_chp.agents.dialogue.tool_routing import (
+    Routing,
+    route_for_model,
+    route_for_program,
+    with_unmarked_replayed,
+)
 from pytest_chp.agents.dialogue.tool_use import tool_uses
 from pytest_chp.agents.recorder import Recorder
 from pytest_chp.core.errors import RunFailed
@@ -28,8 +32,8 @@ class Session:
     def __init__(
         self, recorder: Recorder, gateway: Gateway, continuer: Continuer, reading: Reading, has_program: bool
     ) -> None:
-        base = recorder.script.base.tape if recorder.script.base else Tape()
-        assert isinstance(base, Tape)
+        base = recorder.script.base.tape if recorder.script.base else CallLog()
+        assert isinstance(base, CallLog)
         self.over = asyncio.Event()
         """Set when the run must end before the program does."""
         self.error: Exception | None = None
@@ -40,11 +44,11 @@ class Session:
         self._reading = reading
         self._has_program = has_program
         self._known_tools = base.tools
-        self._playback = Playback(base, recorder.script)
-        self._patcher = Patcher(recorder.desk)
-        self._asides = Asides()
+        self._replayer = Replayer(base, recorder.script)
+        self._patcher = Patcher(recorder.tool_rules)
+        self._hidden_turns = HiddenTurns()
         self._exchanges: list[Exchange] = []
-        self._ending = Ruling()
+        self._ending = Routing()
 
     @property
     def last_said(self) -> str:
@@ -61,11 +65,11 @@ class Session:
         api = call.api
         call = replace(call, request=self._stored.written_out(api, call.request))
         self._recorder.last_call = call
-        restored = self._asides.restored(api, call.request)
+        restored = self._hidden_turns.restored(api, call.request)
         request = self._patcher.patched(api, restored)
-        aside: list[Json] = []
+        hidden: list[Json] = []
         for _ in range(MAX_TURNS):
-            exchange = Exchange(api, api.extended(request, aside) if aside else request)
+            exchange = Exchange(api, api.extended(request, hidden) if hidden else request)
             self._exchanges.append(exchange)
             reply = await self._reply(replace(call, request=exchange.request), exchange)
             if self.over.is_set():
@@ -73,20 +77,20 @@ class Session:
             exchange.reply = reply
             self._recorder.requests.append(exchange.request)
             self._recorder.conclusion = reply.said
-            ruling, uses = self._rule(reply, api.has_custom_tools(request)), tool_uses(reply)
-            if ruling.ending or ruling.unmarked:
-                self._ending = ruling
-                exchange.withheld = [ruling.unmarked] if ruling.unmarked else ruling.ending
+            routing, uses = self._route(reply, api.has_custom_tools(request)), tool_uses(reply)
+            if routing.ending or routing.unmarked:
+                self._ending = routing
+                exchange.withheld = [routing.unmarked] if routing.unmarked else routing.ending
                 self.over.set()
                 return None
             self._known_tools |= {use.name for use in uses}
-            if ruling.results:
-                aside += answered(api, reply, [(uses[i], text) for i, text in ruling.results.items()])
-                if len(ruling.results) == len(uses):
+            if routing.results:
+                hidden += answered(api, reply, [(uses[i], text) for i, text in routing.results.items()])
+                if len(routing.results) == len(uses):
                     continue
-                reply = api.with_arguments(reply, dict.fromkeys(ruling.results))
-            if aside:
-                self._asides.add(api, restored, aside, reply, in_part=bool(ruling.results))
+                reply = api.with_arguments(reply, dict.fromkeys(routing.results))
+            if hidden:
+                self._hidden_turns.add(api, restored, hidden, reply, in_part=bool(routing.results))
             self._patcher.expect(api, exchange.request, tool_uses(reply))
             self._stored.remember(api, call.request, reply)
             return reply
@@ -104,9 +108,9 @@ class Session:
     def record(self, answer: str | None) -> None:
         """Hands the recorder all that happened, once the run has ended."""
         recorder, steps_from = self._recorder, self._reading.steps_from
-        takes = finished_takes(self._exchanges, answer, self._reading)
-        write_spans(recorder, self._exchanges, takes, steps_from, with_prompts=self._has_program)
-        recorder.tape = Tape(takes, self._known_tools)
+        calls = finished_calls(self._exchanges, answer, self._reading)
+        write_spans(recorder, self._exchanges, calls, steps_from, with_prompts=self._has_program)
+        recorder.history = CallLog(calls, self._known_tools)
         if unmarked := self._ending.unmarked:
             recorder.refuse_unmarked(unmarked.name, unmarked.args)
         elif ending := [without_thoughts(use, steps_from) for use in self._ending.ending]:
@@ -114,13 +118,13 @@ class Session:
 
     async def _reply(self, call: Call, exchange: Exchange) -> Reply:
         recorder = self._recorder
-        if (cue := self._playback.cue(exchange)) is None:
+        if (found := self._replayer.look_up(exchange)) is None:
             return await self._gateway.send(call, recorder.meter)
-        take, edits = cue
+        earlier, edits = found
         if not edits:
-            exchange.steps = take.steps
-            return take.reply
-        editor = Editor(call, take.reply, take.steps, self._reading, self._continuer, recorder)
+            exchange.steps = earlier.steps
+            return earlier.reply
+        editor = Editor(call, earlier.reply, earlier.steps, self._reading, self._continuer, recorder)
         edited = await editor.apply(edits)
         exchange.steps = edited.steps
         # Of several edits, the least direct delivery is the one that a verdict must allow for.
@@ -128,15 +132,15 @@ class Session:
             recorder.delivery = edited.delivery
         return edited.reply
 
-    def _rule(self, reply: Reply, has_custom_tools: bool) -> Ruling:
-        desk, steps_from = self._recorder.desk, self._reading.steps_from
+    def _route(self, reply: Reply, has_custom_tools: bool) -> Routing:
+        rules, steps_from = self._recorder.tool_rules, self._reading.steps_from
         if not self._has_program:
-            return rule_for_model(reply, desk, steps_from)
-        ruling = rule_for_program(reply, desk, has_custom_tools)
-        if ruling.ending or not self._recorder.script.base:
-            return ruling
+            return route_for_model(reply, rules, steps_from)
+        routing = route_for_program(reply, rules, has_custom_tools)
+        if routing.ending or not self._recorder.script.base:
+            return routing
         if self._recorder.script.reads_only:
-            return with_unmarked_replayed(ruling, reply, desk, self._recorder.script.base.trace, steps_from)
-        known = self._known_tools | desk.kinds.keys() | desk.forbidden
+            return with_unmarked_replayed(routing, reply, rules, self._recorder.script.base.trace, steps_from)
+        known = self._known_tools | rules.kinds.keys() | rules.forbidden
         unmarked = (u for u in tool_uses(reply) if u.name not in known and not only_thinks(u, steps_from))
-        return replace(ruling, unmarked=next(unmarked, None))
+        return replace(routing, unmarked=next(unmarked, None))

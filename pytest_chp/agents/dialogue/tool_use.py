@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from pytest_chp.agents.dialogue.json_replies import unfenced
 from pytest_chp.wire import Api
 from pytest_chp.wire.messages import Json, Reply
 
@@ -55,7 +56,7 @@ def result_of(use: ToolUse, later_requests: Iterable[tuple[Api, Json]]) -> ToolR
 
 
 def _arguments(text: str) -> dict[str, Any]:
-    text = text.strip().strip("`").removeprefix("json").strip()
+    text = unfenced(text)
     try:
         value = json.JSONDecoder(parse_constant=str).raw_decode(text)[0]
     except (ValueError, RecursionError):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import Any
 
-from pytest_chp.agents.run import Run
+from pytest_chp.agents.python.run import Run
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.tasks import Task
 

@@ -9,11 +9,12 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.pregel import Pregel
 
-from pytest_chp.agents.langgraph import taps
+from pytest_chp.agents.answers import after_edits, answer_of, split_reply
+from pytest_chp.agents.langgraph import interception
+from pytest_chp.agents.langgraph.continuing import GraphContinuer
 from pytest_chp.agents.langgraph.nodes import Graph, needs_async, with_steps
 from pytest_chp.agents.langgraph.transcript import Transcript, is_json
-from pytest_chp.agents.run import Run
-from pytest_chp.agents.written_reasoning import after_edits, answer_of, split_reply
+from pytest_chp.agents.python.run import Run
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.tasks import Task
 
@@ -42,15 +43,16 @@ class GraphAgent:
         self._graph = with_steps(graph, steps)
         self._input = input or _conversation
         self._answer = answer
-        taps.install()
+        self._continuer = GraphContinuer()
+        interception.install()
 
     def decide(self, task: Task, run: Run) -> Any:
-        with taps.listening(transcript := Transcript(run)):
+        with interception.listening(transcript := Transcript(run, self._continuer)):
             state = self._isolated().invoke(self._start(task, run), _CONFIG)
         return self._finish(state, transcript)
 
     async def adecide(self, task: Task, run: Run) -> Any:
-        with taps.listening(transcript := Transcript(run)):
+        with interception.listening(transcript := Transcript(run, self._continuer)):
             state = await self._isolated().ainvoke(self._start(task, run), _CONFIG)
         return self._finish(state, transcript)
 

@@ -26,27 +26,34 @@ class Request:
 
 T = TypeVar("T")
 Exchange = Generator[Request, ChatResult, T]
-# By id, as models cannot be hashed. Holding the model keeps its id from being reused.
-_honours_prefill: dict[int, tuple[BaseChatModel, bool]] = {}
 
 
 def text_of(result: ChatResult) -> str:
     return str(result.generations[0].message.text)
 
 
-def go_on(model: BaseChatModel, request: Request, prefix: str) -> Exchange[tuple[ChatResult, str, Delivery]]:
-    """The model's result, the text that follows `prefix`, and how the prefix travelled."""
-    if id(model) not in _honours_prefill:
-        _honours_prefill[id(model)] = model, (yield from _probe())
-    delivery, turns = Delivery.PREFILL, list[BaseMessage]([AIMessage(prefix)])
-    if not _honours_prefill[id(model)][1]:
-        delivery, turns = Delivery.TURN, [*turns, HumanMessage(CONTINUE)]
-    result = yield request.extended(*turns)
-    text = text_of(result)
-    if text.lstrip().startswith(prefix):
-        echoed = Delivery.PREFILL_ECHOED if delivery is Delivery.PREFILL else delivery
-        return result, text.lstrip().removeprefix(prefix), echoed
-    return result, text if delivery is Delivery.PREFILL else f"\n{text}", delivery
+class GraphContinuer:
+    """One graph's. It asks each model once whether it goes on from a prefix."""
+
+    def __init__(self) -> None:
+        # By id, as models cannot be hashed. Holding the model keeps its id from being reused.
+        self._honours_prefill: dict[int, tuple[BaseChatModel, bool]] = {}
+
+    def go_on(
+        self, model: BaseChatModel, request: Request, prefix: str
+    ) -> Exchange[tuple[ChatResult, str, Delivery]]:
+        """The model's result, the text that follows `prefix`, and how the prefix travelled."""
+        if id(model) not in self._honours_prefill:
+            self._honours_prefill[id(model)] = model, (yield from _probe())
+        delivery, turns = Delivery.PREFILL, list[BaseMessage]([AIMessage(prefix)])
+        if not self._honours_prefill[id(model)][1]:
+            delivery, turns = Delivery.TURN, [*turns, HumanMessage(CONTINUE)]
+        result = yield request.extended(*turns)
+        text = text_of(result)
+        if text.lstrip().startswith(prefix):
+            echoed = Delivery.PREFILL_ECHOED if delivery is Delivery.PREFILL else delivery
+            return result, text.lstrip().removeprefix(prefix), echoed
+        return result, text if delivery is Delivery.PREFILL else f"\n{text}", delivery
 
 
 def _probe() -> Exchange[bool]:

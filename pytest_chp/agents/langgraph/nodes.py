@@ -10,7 +10,7 @@ from langgraph.pregel import Pregel
 from langgraph.types import Command
 from pydantic import BaseModel
 
-from pytest_chp.agents.langgraph import taps
+from pytest_chp.agents.langgraph import interception
 
 Graph = Pregel[Any, Any, Any, Any]
 
@@ -41,11 +41,11 @@ def needs_async(graph: Graph) -> bool:
 
 
 def _record(node: str, keys: Sequence[str], update: Any) -> Any:
-    transcript = taps.transcript()
+    transcript = interception.transcript()
     if transcript is None:
         return update
     # The input is not the graph's reasoning, even where a node hands it on.
-    step = transcript.given if node == "__start__" else partial(transcript.node_step, node)
+    step = transcript.note_known if node == "__start__" else partial(transcript.node_step, node)
     return _edit_update(update, keys, step)
 
 

@@ -1,20 +1,21 @@
 """The reasoning of one run of a graph: recorded as steps, and on a branch replayed and edited."""
 
 import asyncio
-import json
 import threading
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
-from pytest_chp.agents.langgraph.continuing import Exchange, Request, go_on, text_of
-from pytest_chp.agents.run import Run
-from pytest_chp.agents.written_reasoning import ANSWER_LABEL, WrittenReasoning
+from pytest_chp.agents.answers import ANSWER_LABEL
+from pytest_chp.agents.dialogue.json_replies import unfenced
+from pytest_chp.agents.langgraph.continuing import Exchange, GraphContinuer, Request, text_of
+from pytest_chp.agents.python.run import Run
+from pytest_chp.agents.written_reasoning import WrittenReasoning
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.paths import opened
 from pytest_chp.core.plain import to_plain
 from pytest_chp.core.traces import Step
 from pytest_chp.text.answers.final_answer import final_answer
@@ -26,24 +27,23 @@ class _Reply:
     result: ChatResult
 
 
-# By the run's tool tape, which is what a branch is given of its base.
-_REPLIES: WeakKeyDictionary[object, list[_Reply]] = WeakKeyDictionary()
-
-
 class Transcript:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, continuer: GraphContinuer) -> None:
         self.run = run
+        self._continuer = continuer
         # Steps are known by their position, so a run's model calls take turns.
         self.turn, self.async_turn = threading.Lock(), asyncio.Lock()
         self._recorder = recorder = run._recorder
         self.edits = recorder.script.edits
         self._last_edit = max(self.edits, default=-1)
-        self._earlier = _REPLIES.get(recorder.script.base.tape, []) if recorder.script.base else []
-        self._replies = _REPLIES[recorder.tape] = []
+        history = run._history
+        self._earlier: list[_Reply] = history.base.model_replies if history.base else []
+        self._replies: list[_Reply] = []
+        history.model_replies = self._replies
         self._continued = recorder.continued = set[int]()
         self._known: set[str] = set()
 
-    def given(self, text: str) -> str:
+    def note_known(self, text: str) -> str:
         self._known.add(text.strip())
         return text
 
@@ -51,7 +51,7 @@ class Transcript:
         """A text that a node only hands on, from the state or from a model, is not a second step."""
         if text.strip() in self._known or any(_quotes(text, reply) for reply in self._replies):
             return text
-        return self.given(self.run.step(text, node))
+        return self.note_known(self.run.step(text, node))
 
     def reply(
         self, model: BaseChatModel, messages: list[BaseMessage], options: dict[str, Any]
@@ -69,7 +69,7 @@ class Transcript:
             written = written.cut_after(edits)
             label = f"\n{ANSWER_LABEL}" if self._recorder.script.answer_now and ANSWER_LABEL in rest else ""
             if prefix := (written.text + label).strip():
-                result, more, delivery = yield from go_on(model, request, prefix)
+                result, more, delivery = yield from self._continuer.go_on(model, request, prefix)
             else:
                 more = text_of(result := (yield request))
             reasoning, rest = _divide(more if ANSWER_LABEL in more else label + more)
@@ -132,10 +132,7 @@ class Transcript:
 
 
 def is_json(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text.strip().strip("`").removeprefix("json")), dict | list)
-    except ValueError:
-        return False
+    return isinstance(opened(unfenced(text)), dict | list)
 
 
 def _divide(reply: str) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from pytest_chp.models.client import ModelClient
 Messages = str | Sequence[Mapping[str, Any]]
 
 
-class ModelLine:
+class ModelCalls:
     """Make it on the runner's loop. A call that fails ends the run: no fallback may pass for an answer."""
 
     def __init__(self, client: ModelClient | None, recorder: Recorder) -> None:
@@ -32,7 +32,7 @@ class ModelLine:
         self._recorder.require_running()
         return text
 
-    def hang_up(self) -> None:
+    def cancel(self) -> None:
         for call in self._calls:
             call.cancel()
 

@@ -16,7 +16,7 @@ from pytest_chp.core.traces import Patched
 
 
 @dataclass(slots=True)
-class ToolDesk:
+class ToolRules:
     """One run's. It holds nothing of what the golden expects."""
 
     kinds: Mapping[str, ToolKind]
@@ -26,10 +26,10 @@ class ToolDesk:
     """Names only, so that a forbidden tool is never executed."""
     patches: tuple[ToolPatch, ...] = ()
     patched: list[Patched] = field(default_factory=list)
-    _given: set[int] = field(default_factory=set)
+    _used: set[int] = field(default_factory=set)
 
     @classmethod
-    def of(cls, golden: Golden, kinds: Mapping[str, ToolKind], patches: tuple[ToolPatch, ...]) -> "ToolDesk":
+    def of(cls, golden: Golden, kinds: Mapping[str, ToolKind], patches: tuple[ToolPatch, ...]) -> "ToolRules":
         forbidden = frozenset(pattern.name for pattern in golden.forbidden_tools)
         return cls(kinds, golden.tools, golden.tool_results, forbidden, patches)
 
@@ -47,8 +47,8 @@ class ToolDesk:
             return None
         most = max(len(canned.call.args) for _, canned in fitting)
         closest = [(i, canned) for i, canned in fitting if len(canned.call.args) == most]
-        index, canned = next((pair for pair in closest if pair[0] not in self._given), closest[-1])
-        self._given.add(index)
+        index, canned = next((pair for pair in closest if pair[0] not in self._used), closest[-1])
+        self._used.add(index)
         return canned
 
     def patch(self, name: str, result: Any) -> Any:

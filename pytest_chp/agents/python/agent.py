@@ -9,11 +9,10 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from pytest_chp.agents.agent_loop import AgentLoop
-from pytest_chp.agents.field_steps import with_steps
-from pytest_chp.agents.model_line import ModelLine
+from pytest_chp.agents.python.event_loop import AgentLoop
+from pytest_chp.agents.python.model_calls import ModelCalls
+from pytest_chp.agents.python.run import Run, with_steps
 from pytest_chp.agents.recorder import Recorder, RunEnded
-from pytest_chp.agents.run import Run
 from pytest_chp.agents.threads import in_thread
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.decisions import json_in
@@ -24,7 +23,7 @@ from pytest_chp.core.traces import Failure, FailureKind
 from pytest_chp.models.client import ModelClient
 
 Decide = Callable[[Task, Run], Any]
-_OUR_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
+_OUR_FOLDER = f"{Path(__file__).parents[2]}{os.sep}"
 _BARE_REPR = re.compile(r"<.* at 0x[0-9a-fA-F]+>")
 _RETURN_FIX = "Return the decision from the agent function, as text, a number, a bool or JSON-like data."
 
@@ -37,11 +36,11 @@ class PythonAgent:
         self._loop: AgentLoop | None = None
 
     async def run(self, task: Task, recorder: Recorder) -> str:
-        line = ModelLine(self._client, recorder)
+        model_calls = ModelCalls(self._client, recorder)
         try:
-            return await self._answer(task, Run(recorder, line, self._settings), recorder)
+            return await self._answer(task, Run(recorder, model_calls, self._settings), recorder)
         finally:
-            line.hang_up()
+            model_calls.cancel()
 
     async def _answer(self, task: Task, run: Run, recorder: Recorder) -> str:
         def call() -> Any:

@@ -3,16 +3,18 @@
 import asyncio
 import copy
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn, TypeVar, cast
 
-from pytest_chp.agents.field_steps import with_steps
-from pytest_chp.agents.model_line import Messages, ModelLine
+from pytest_chp.agents.python.history import Outcome, RunHistory
+from pytest_chp.agents.python.model_calls import Messages, ModelCalls
 from pytest_chp.agents.recorder import Recorder, RunEnded
-from pytest_chp.agents.snapshots import snapshot
-from pytest_chp.agents.tool_tape import Played, ToolTape
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.decisions import argument_paths
+from pytest_chp.core.packets import MAX_BYTES
+from pytest_chp.core.paths import ANY, Parts, values_at, with_value
 from pytest_chp.core.plain import to_plain, to_text
 from pytest_chp.core.traces import Delivery
 
@@ -22,12 +24,13 @@ T = TypeVar("T")
 class Run:
     """Records what an agent does, and on a branch hands it the edit. The gate makes one for each run."""
 
-    def __init__(self, recorder: Recorder, line: ModelLine, settings: Settings) -> None:
-        self._line = line
+    def __init__(self, recorder: Recorder, model_calls: ModelCalls, settings: Settings) -> None:
+        self._model_calls = model_calls
         script = recorder.script
         self._recorder = recorder
         self._settings = settings
-        self._tape = recorder.tape = ToolTape(cast(ToolTape, script.base.tape) if script.base else None)
+        base = cast(RunHistory, script.base.tape) if script.base else None
+        self._history = recorder.history = RunHistory(base)
         replayed = script.base.trace.steps[: min(script.edits, default=0)] if script.base else []
         self._scripted = {**dict(enumerate(step.text for step in replayed)), **script.edits}
 
@@ -57,16 +60,16 @@ class Run:
         self._recorder.require_running()
         if self._recorder.script.base is None:
             sender = None if agent is None else str(agent)
-            self._recorder.add_packet(snapshot(packet), snapshot(source), snapshot(manifest), sender)
+            self._recorder.add_packet(_snapshot(packet), _snapshot(source), _snapshot(manifest), sender)
         return packet
 
     def chat(self, messages: Messages) -> str:
         """Calls the configured model through the cache and the budgets. A text is one user message."""
-        return self._line.ask(messages)
+        return self._model_calls.ask(messages)
 
     async def achat(self, messages: Messages) -> str:
         """`chat`, for an async agent."""
-        return await self._line.ask_async(messages)
+        return await self._model_calls.ask_async(messages)
 
     def tool(self, name: str, fn: Callable[..., T], /, **args: Any) -> T:
         """Calls `fn(**args)` and records the result. Awaitable if `fn` is.
@@ -80,32 +83,33 @@ class Run:
         if not self._was_asked(name, args):
             args = self._with_steps(name, args)
         plain_args = to_plain(args)
-        if canned := recorder.desk.canned_result(name, plain_args):
-            result = self._hand_over(name, plain_args, Played(copy.deepcopy(canned.result)))
+        if canned := recorder.tool_rules.canned_result(name, plain_args):
+            result = self._hand_over(name, plain_args, Outcome(copy.deepcopy(canned.result)))
             return cast(T, _ready(result) if _is_async(fn) else result)
-        if recorder.desk.is_action(name):
+        if recorder.tool_rules.is_action(name):
             recorder.add_tool_call(name, plain_args, None)
             return cast(T, self._end_later()) if _is_async(fn) else self._end()
-        rereads = recorder.script.rereads and name in self._settings.tools
-        if not rereads and (played := self._tape.replay(name, plain_args)):
-            if played.awaited:
-                return cast(T, self._replay_later(name, plain_args, played))
-            return cast(T, self._finish(name, plain_args, played))
-        may_run = name in self._settings.tools or (self._tape.knows(name) and not recorder.script.reads_only)
-        if recorder.script.base and not may_run:
-            recorder.refuse_unmarked(name, plain_args)
+        return cast(T, self._replay_or_call(name, plain_args, lambda: fn(**args)))
+
+    def _replay_or_call(self, name: str, args: dict[str, Any], call: Callable[[], Any]) -> Any:
+        script, is_marked = self._recorder.script, name in self._settings.tools
+        if not (script.rereads and is_marked) and (outcome := self._history.replay(name, args)):
+            return (self._replay_later if outcome.awaited else self._finish)(name, args, outcome)
+        may_run = is_marked or (self._history.knows(name) and not script.reads_only)
+        if script.base and not may_run:
+            self._recorder.refuse_unmarked(name, args)
             raise RunEnded
         try:
-            outcome = Played.of(fn(**args))
+            outcome = Outcome.of(call())
         except Exception as error:
-            return cast(T, self._finish(name, plain_args, Played(error=error)))
+            return self._finish(name, args, Outcome(error=error))
         if inspect.isawaitable(outcome.value):
-            return cast(T, self._await_result(name, plain_args, outcome.value))
-        return cast(T, self._finish(name, plain_args, outcome))
+            return self._await_result(name, args, outcome.value)
+        return self._finish(name, args, outcome)
 
     def _with_steps(self, name: str, args: dict[str, Any]) -> dict[str, Any]:
         """An action's other arguments are settled before its reasoning could be edited."""
-        step = self._recorder.add_closing_step if self._recorder.desk.is_action(name) else self.step
+        step = self._recorder.add_closing_step if self._recorder.tool_rules.is_action(name) else self.step
         edited: dict[str, Any] = with_steps(args, argument_paths(self._settings.steps_from, name), step)
         return edited
 
@@ -119,7 +123,9 @@ class Run:
     def _end(self) -> NoReturn:
         recorder = self._recorder
         with recorder.lock:
-            recorder.end_with_actions([call for call in recorder.asked if recorder.desk.is_action(call[0])])
+            recorder.end_with_actions(
+                [call for call in recorder.asked if recorder.tool_rules.is_action(call[0])]
+            )
         raise RunEnded
 
     async def _end_later(self) -> None:
@@ -127,27 +133,27 @@ class Run:
         await asyncio.sleep(0)
         self._end()
 
-    async def _replay_later(self, name: str, args: dict[str, Any], played: Played) -> Any:
-        return self._finish(name, args, played)
+    async def _replay_later(self, name: str, args: dict[str, Any], outcome: Outcome) -> Any:
+        return self._finish(name, args, outcome)
 
     async def _await_result(self, name: str, args: dict[str, Any], pending: Awaitable[Any]) -> Any:
         try:
-            played = Played.of(await pending, awaited=True)
+            outcome = Outcome.of(await pending, awaited=True)
         except Exception as error:
-            played = Played(error=error, awaited=True)
-        return self._finish(name, args, played)
+            outcome = Outcome(error=error, awaited=True)
+        return self._finish(name, args, outcome)
 
-    def _finish(self, name: str, args: dict[str, Any], played: Played) -> Any:
-        self._tape.record(name, args, played)
-        return self._hand_over(name, args, played)
+    def _finish(self, name: str, args: dict[str, Any], outcome: Outcome) -> Any:
+        self._history.record(name, args, outcome)
+        return self._hand_over(name, args, outcome)
 
-    def _hand_over(self, name: str, args: dict[str, Any], played: Played) -> Any:
-        if played.error is not None:
-            self._recorder.add_tool_call(name, args, None, f"{type(played.error).__name__}: {played.error}")
-            raise played.error
-        value = self._recorder.desk.patch(name, played.value)
+    def _hand_over(self, name: str, args: dict[str, Any], outcome: Outcome) -> Any:
+        if outcome.error is not None:
+            self._recorder.add_tool_call(name, args, None, f"{type(outcome.error).__name__}: {outcome.error}")
+            raise outcome.error
+        value = self._recorder.tool_rules.patch(name, outcome.value)
         self._recorder.add_tool_call(name, args, to_plain(value))
-        return iter(value) if played.lazy else value
+        return iter(value) if outcome.lazy else value
 
 
 def _is_async(fn: Callable[..., Any]) -> bool:
@@ -156,4 +162,35 @@ def _is_async(fn: Callable[..., Any]) -> bool:
 
 
 async def _ready(value: T) -> T:
+    return value
+
+
+def with_steps(data: Any, paths: Iterable[Parts], step: Callable[[str], str]) -> Any:
+    """Hands each text at the paths to `step`, and returns the data with what it gave back."""
+    places = {place: text for parts in paths for place, text in _texts(data, (), parts)}
+    for place, text in places.items():
+        if (edited := step(text)) != text:
+            data = with_value(data, place, edited)
+    return data
+
+
+def _texts(data: Any, here: Parts, rest: Parts) -> Iterator[tuple[Parts, str]]:
+    if rest and rest[0] != ANY:
+        yield from _texts(data, (*here, rest[0]), rest[1:])
+        return
+    for value in values_at(data, here):
+        if isinstance(value, list) or (rest and isinstance(value, dict)):
+            for key in value if isinstance(value, dict) else range(len(value)):
+                yield from _texts(data, (*here, str(key)), rest[1:])
+        elif not rest and isinstance(value, str) and value.strip():
+            yield here, value
+
+
+def _snapshot(value: object) -> object:
+    """A packet as it is now, faults and all. What cannot be copied is kept for the check to refuse."""
+    with suppress(Exception):
+        if isinstance(value, Path):
+            with value.open("rb") as file:
+                return file.read(MAX_BYTES + 1)
+        return bytes(value) if isinstance(value, memoryview) else copy.deepcopy(value)
     return value

@@ -17,7 +17,7 @@ from langchain_core.tools import BaseTool
 from langgraph.types import Command
 
 from pytest_chp.agents.langgraph.transcript import Transcript
-from pytest_chp.agents.run import Run
+from pytest_chp.agents.python.run import Run
 
 Method = Callable[..., Any]
 _RUN: ContextVar[Run | None] = ContextVar("chp_run", default=None)
@@ -43,12 +43,12 @@ def install() -> None:
     _wrap(BaseTool, "arun", partial(_call_tool, "_arun"))
 
 
-def _wrap(owner: type, name: str, tap: Method) -> None:
+def _wrap(owner: type, name: str, handler: Method) -> None:
     original = getattr(owner, name)
 
     @wraps(original)
     def method(*args: Any, **kwargs: Any) -> Any:
-        return tap(original, *args, **kwargs) if _RUN.get() else original(*args, **kwargs)
+        return handler(original, *args, **kwargs) if _RUN.get() else original(*args, **kwargs)
 
     setattr(owner, name, method)
 

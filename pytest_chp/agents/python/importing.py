@@ -9,40 +9,46 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
 
-from pytest_chp.agents.python_agent import Decide
+from pytest_chp.agents.python.agent import Decide
 from pytest_chp.config.settings import AgentSpec
 from pytest_chp.core.errors import SetupError, suggest
 
 
 def import_agent(spec: AgentSpec, root: Path) -> Decide:
-    def refuse(problem: str, remedy: str) -> SetupError:
-        return SetupError(f"agent {spec.target}:{spec.name}: {problem}", remedy, spec.path, spec.line)
+    found: Any = _import_module(spec, root)
+    for part in spec.name.split("."):
+        if not hasattr(found, part):
+            members = getattr(found, "__dict__", {})
+            functions = [n for n, value in members.items() if inspect.isfunction(value) and n[0] != "_"]
+            remedy = suggest(part, functions) if functions else "Define it."
+            raise _refusal(spec, f"it has no {part!r}", remedy)
+        found = getattr(found, part)
+    if not _takes_task_and_run(found):
+        remedy = "Name a function: `def decide(task, run)`."
+        raise _refusal(spec, "it cannot be called with (task, run)", remedy)
+    return cast(Decide, found)
 
+
+def _import_module(spec: AgentSpec, root: Path) -> ModuleType:
     file = (spec.base / spec.target).resolve() if spec.target.endswith(".py") else None
     if file and not file.is_file():
-        raise refuse(f"there is no file {file}", f"Give the path from {spec.base}.")
+        raise _refusal(spec, f"there is no file {file}", f"Give the path from {spec.base}.")
     _put_on_path(root)
     _put_on_path(spec.base)
     try:
-        found: Any = _import_file(file) if file else importlib.import_module(spec.target)
+        return _import_file(file) if file else importlib.import_module(spec.target)
     except KeyboardInterrupt:
         raise
     except BaseException as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if _is_users(f.filename)]
         where = "".join(traceback.format_list(frames[-6:])).rstrip()
         problem = f"importing it raised {type(error).__name__}: {error}" + (f"\n{where}" if where else "")
-        raise refuse(
-            problem, "Correct the name, or make the module importable in this environment."
-        ) from None
-    for part in spec.name.split("."):
-        if not hasattr(found, part):
-            members = getattr(found, "__dict__", {})
-            functions = [n for n, value in members.items() if inspect.isfunction(value) and n[0] != "_"]
-            raise refuse(f"it has no {part!r}", suggest(part, functions) if functions else "Define it.")
-        found = getattr(found, part)
-    if not _takes_task_and_run(found):
-        raise refuse("it cannot be called with (task, run)", "Name a function: `def decide(task, run)`.")
-    return cast(Decide, found)
+        remedy = "Correct the name, or make the module importable in this environment."
+        raise _refusal(spec, problem, remedy) from None
+
+
+def _refusal(spec: AgentSpec, problem: str, remedy: str) -> SetupError:
+    return SetupError(f"agent {spec.target}:{spec.name}: {problem}", remedy, spec.path, spec.line)
 
 
 def _is_users(filename: str) -> bool:

@@ -22,7 +22,7 @@ def answered(api: Api, reply: Reply, results: Sequence[tuple[ToolUse, str]]) -> 
 
 
 @dataclass(frozen=True, slots=True)
-class _Aside:
+class _Insertion:
     api: Api
     anchor: object
     """The last item of the request that set it off."""
@@ -33,9 +33,9 @@ class _Aside:
     """The program got only some calls of the last reply among the items."""
 
 
-class Asides:
+class HiddenTurns:
     def __init__(self) -> None:
-        self._asides: list[_Aside] = []
+        self._insertions: list[_Insertion] = []
         self._in_text: dict[str, str] = {}
 
     def add(self, api: Api, request: Json, items: list[Json], handed: Reply, in_part: bool) -> None:
@@ -44,11 +44,11 @@ class Asides:
             # ReAct programs keep their history as one growing text.
             self._in_text[handed.said.strip()] = "".join(content_text(i.get("content")) + "\n" for i in items)
         elif marks := [_mark(api, item) for item in api.history(request)]:
-            self._asides.append(_Aside(api, marks[-1], marks.count(marks[-1]) - 1, items, in_part))
+            self._insertions.append(_Insertion(api, marks[-1], marks.count(marks[-1]) - 1, items, in_part))
 
     def restored(self, api: Api, request: Json) -> Json:
-        for aside in (aside for aside in self._asides if aside.api is api):
-            request = {**request, api.history_key: _spliced(api.history(request), aside)}
+        for insertion in (insertion for insertion in self._insertions if insertion.api is api):
+            request = {**request, api.history_key: _spliced(api.history(request), insertion)}
         if self._in_text:
             request = copy.deepcopy(request)
             for holder, key in api.text_slots(request):
@@ -57,15 +57,15 @@ class Asides:
         return request
 
 
-def _spliced(items: list[Json], aside: _Aside) -> list[Json]:
-    places = [index for index, item in enumerate(items) if _mark(aside.api, item) == aside.anchor]
-    at = places[: aside.rank + 1][-1] + 1 if places else len(items)
-    if at == len(items) or not aside.api.is_from_model(items[at]):
+def _spliced(items: list[Json], insertion: _Insertion) -> list[Json]:
+    places = [index for index, item in enumerate(items) if _mark(insertion.api, item) == insertion.anchor]
+    at = places[: insertion.rank + 1][-1] + 1 if places else len(items)
+    if at == len(items) or not insertion.api.is_from_model(items[at]):
         return items
-    if not aside.replaces_reply:
-        return [*items[:at], *aside.items, *items[at:]]
-    rest = list(dropwhile(aside.api.is_from_model, items[at:]))
-    return [*items[:at], *aside.api.joined(aside.items, rest)]
+    if not insertion.replaces_reply:
+        return [*items[:at], *insertion.items, *items[at:]]
+    rest = list(dropwhile(insertion.api.is_from_model, items[at:]))
+    return [*items[:at], *insertion.api.joined(insertion.items, rest)]
 
 
 def _mark(api: Api, item: Json) -> object:
