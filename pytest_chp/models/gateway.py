@@ -188,7 +188,7 @@ class Gateway:
 
 
 def _adapted(request: Json, refused: Mapping[str, str | None]) -> Json:
-    """`refused` gives each parameter that the server will not take its other name, or None."""
+    """`refused` maps each parameter that the server turned down to its replacement, or to None."""
     named = ((refused.get(name, name), value) for name, value in request.items())
     return {name: value for name, value in named if name and refused.get(name, name)}
 

@@ -80,7 +80,7 @@ class Api(ABC):
         return [{"role": "user", "content": items}] if isinstance(items, str) else list(items)
 
     def turns(self, request: Json) -> list[tuple[str, str]]:
-        """The role and the text of each message."""
+        """The role and the text of each message. Gateways take either name for the system prompt."""
         system = ("system", content_text(request.get("system") or request.get("instructions")))
         said = [(str(item.get("role")), content_text(item.get("content"))) for item in self.history(request)]
         return [(role, text) for role, text in [system, *said] if text]

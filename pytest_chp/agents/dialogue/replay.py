@@ -50,15 +50,11 @@ class CallLog:
 
     def replies(self) -> tuple[tuple[str, str], ...]:
         """Each with the id of the span where it starts."""
-        return tuple(
-            (
-                f"step-{call.first_step + 1}"
-                if call.steps.texts and call is not self.calls[-1]
-                else ANSWER_SPAN,
-                call.reply.said,
-            )
-            for call in self.calls
-        )
+        replies = []
+        for call in self.calls:
+            has_own_span = call.steps.texts and call is not self.calls[-1]
+            replies.append((f"step-{call.first_step + 1}" if has_own_span else ANSWER_SPAN, call.reply.said))
+        return tuple(replies)
 
     def summary_steps(self) -> set[int]:
         """Those that follow thinking in the same reply."""

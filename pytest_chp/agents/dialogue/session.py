@@ -77,7 +77,7 @@ class Session:
             exchange.reply = reply
             self._recorder.requests.append(exchange.request)
             self._recorder.conclusion = reply.said
-            routing, uses = self._route(reply, api.has_custom_tools(request)), tool_uses(reply)
+            routing, uses = self._route(reply, exchange), tool_uses(reply)
             if routing.ending or routing.unmarked:
                 self._ending = routing
                 exchange.withheld = [routing.unmarked] if routing.unmarked else routing.ending
@@ -132,11 +132,11 @@ class Session:
             recorder.delivery = edited.delivery
         return edited.reply
 
-    def _route(self, reply: Reply, has_custom_tools: bool) -> Routing:
+    def _route(self, reply: Reply, exchange: Exchange) -> Routing:
         rules, steps_from = self._recorder.tool_rules, self._reading.steps_from
         if not self._has_program:
             return route_for_model(reply, rules, steps_from)
-        routing = route_for_program(reply, rules, has_custom_tools)
+        routing = route_for_program(reply, exchange, rules)
         if routing.ending or not self._recorder.script.base:
             return routing
         if self._recorder.script.reads_only:

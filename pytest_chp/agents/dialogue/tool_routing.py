@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pytest_chp.agents.dialogue.replay import Exchange
 from pytest_chp.agents.dialogue.reply_steps import only_thinks, without_thoughts
 from pytest_chp.agents.dialogue.tool_use import ToolUse, tool_uses
 from pytest_chp.agents.tool_rules import ToolRules
@@ -27,10 +28,10 @@ class Routing:
     unmarked: ToolUse | None = None
 
 
-def route_for_program(reply: Reply, rules: ToolRules, has_custom_tools: bool) -> Routing:
+def route_for_program(reply: Reply, exchange: Exchange, rules: ToolRules) -> Routing:
     """The program runs every tool but the actions."""
     actions = {index: use for index, use in enumerate(tool_uses(reply)) if rules.is_action(use.name)}
-    if reply.tool_requests and not has_custom_tools:
+    if reply.tool_requests and not exchange.api.has_custom_tools(exchange.request):
         for index in actions:
             _require_object(reply.tool_requests[index])
     results = {index: text for index, use in actions.items() if (text := _canned(use, rules)) is not None}
