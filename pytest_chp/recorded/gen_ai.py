@@ -1,10 +1,10 @@
 """What a span means under OpenTelemetry's `gen_ai` conventions, present and past."""
 
 from pytest_chp.core.plain import to_text
-from pytest_chp.models.replies import Json
 from pytest_chp.recorded.conversations import Retrieved
-from pytest_chp.recorded.messages import chat_messages, first_of, is_message, parsed, tool_schemas
 from pytest_chp.recorded.spans import Activity, AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun, indexed
+from pytest_chp.wire.logs import chat_messages, is_message, tool_schemas
+from pytest_chp.wire.messages import Json, first_of, parsed
 
 _MESSAGE_EVENTS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 
@@ -25,10 +25,7 @@ def read_gen_ai(span: RecordedSpan) -> Activity | None:
             first_of(attributes, "gen_ai.tool.call.result", "gen_ai.output"),
         )
     if operation == "retrieval":
-        documents = parsed(attributes.get("gen_ai.retrieval.documents"))
-        return Retrieval(
-            [_document(item, span.name) for item in documents] if isinstance(documents, list) else []
-        )
+        return Retrieval(_documents(attributes, span.name))
     inputs, outputs = _inputs(span, attributes), _outputs(span, attributes)
     if operation in ("invoke_agent", "invoke_workflow"):
         return AgentRun(inputs, outputs)
@@ -98,6 +95,11 @@ def _chosen(choice: Json) -> list[Json]:
     if isinstance(message, dict) and message.keys() & {"role", "content", "tool_calls"}:
         return [{"tool_calls": choice.get("tool_calls")} | message]
     return [{"content": message, "tool_calls": choice.get("tool_calls")}] if message else []
+
+
+def _documents(attributes: Json, retriever: str) -> list[Retrieved]:
+    items = parsed(attributes.get("gen_ai.retrieval.documents"))
+    return [_document(item, retriever) for item in items] if isinstance(items, list) else []
 
 
 def _document(item: object, retriever: str) -> Retrieved:
