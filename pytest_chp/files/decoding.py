@@ -1,35 +1,27 @@
 """From the bytes of a user's file to text."""
 
-import codecs
+import json
 from pathlib import Path
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.limits import MAX_FILE_BYTES
 
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 _SAVE_AS_UTF8 = "Save the file as UTF-8 text (in Excel: Save As, 'CSV UTF-8')."
 
 
 def read_text(path: Path) -> str:
     """The file's text, with no byte-order mark and with every line ending in a line feed."""
     data = _read_bytes(path)
-    encoding = encoding_of(data)
     try:
-        text = _with_line_feeds(data.decode(encoding))
+        text = _with_line_feeds(data.decode(json.detect_encoding(data)))
     except UnicodeDecodeError as error:
         # Legacy encodings cannot be told apart, and a wrong guess would change the prompts unseen.
         raise SetupError(
-            f"byte 0x{data[error.start]:02X} is not valid {encoding.upper()}: "
+            f"byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}: "
             "the file is cut short, or in a legacy encoding such as cp1252 (Windows-1252)",
             _SAVE_AS_UTF8,
             path,
-            _with_line_feeds(data[: error.start].decode(encoding)).count("\n") + 1,
+            _with_line_feeds(error.object[: error.start].decode(error.encoding)).count("\n") + 1,
         ) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
@@ -52,16 +44,6 @@ def _read_bytes(path: Path) -> bytes:
             f"cannot read the file: {error.strerror}", "Check the path and its permissions.", path
         ) from None
     raise SetupError(f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB", "Split it.", path)
-
-
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 shows in the zero half of its first, ASCII, character.
-    if data[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if data[:1] == b"\0" else "utf-8"
 
 
 def _with_line_feeds(text: str) -> str:

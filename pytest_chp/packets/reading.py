@@ -12,7 +12,6 @@ import msgspec
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.packets import MAX_BYTES, MAX_DEPTH, MAX_VALUES, WHOLE
-from pytest_chp.files.decoding import encoding_of
 from pytest_chp.files.entries import Entry
 from pytest_chp.packets.formats import Given
 from pytest_chp.text.patterns import lazy_pattern
@@ -78,11 +77,12 @@ def _require_size(size: int) -> None:
 
 
 def _decoded(raw: bytes) -> str:
-    encoding = encoding_of(raw)
     try:
-        return raw.decode(encoding)
+        return raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
-        raise Unreadable("PACKET-ENCODING", f"byte {error.start} is not valid {encoding.upper()}") from None
+        # The decoder may have been given the bytes without their byte-order mark.
+        offset = error.start + len(raw) - len(error.object)
+        raise Unreadable("PACKET-ENCODING", f"byte {offset} is not valid {error.encoding.upper()}") from None
 
 
 def _parsed(text: str) -> Any:
