@@ -4,6 +4,7 @@ import re
 
 from pytest_chp.core.paths import Parts, split_path
 from pytest_chp.files.entries import Entry
+from pytest_chp.files.shapes import TEXT, TRIMMED, Shape, one_or_many, record
 
 _KEY = r"[^.\[\],]+"
 _BRACKETS = r"""\[(?:"[^"]*"|'[^']*'|-?[0-9]+|\*|\w+)\]"""
@@ -21,19 +22,22 @@ def read_parts(entry: Entry) -> Parts:
     return parts
 
 
-def read_paths(entry: Entry) -> tuple[Parts, ...]:
-    return tuple(dict.fromkeys(map(read_parts, entry.items())))
-
-
-def read_steps_from(entry: Entry) -> tuple[Parts, ...]:
-    return tuple(dict.fromkeys(map(_step_source, entry.items())))
-
-
 def _step_source(entry: Entry) -> Parts:
     if not isinstance(entry.value, dict):
         parts = read_parts(entry)
         return parts[1:] if parts[0] == "tools" and len(parts) > 1 else parts
-    members = entry.members(("tool", "arg"))
-    if "tool" not in members:
+    if "tool" not in entry.members(("tool", "arg")):
         raise entry.error(f"{entry.name} has no 'tool'", "Write TOOL.ARGUMENT, or {tool: ..., arg: ...}.")
-    return (members["tool"].trimmed(), *(read_parts(members["arg"]) if "arg" in members else ()))
+    members = _TOOL_ARGUMENT(entry)
+    return (members["tool"], *members.get("arg", ()))
+
+
+def _distinct(path: Shape[Parts]) -> Shape[tuple[Parts, ...]]:
+    paths = one_or_many(path)
+    return paths.read_by(lambda entry: tuple(dict.fromkeys(paths(entry))))
+
+
+_PATH = TEXT.read_by(read_parts)
+_TOOL_ARGUMENT = record({"tool": TRIMMED, "arg": _PATH}, "tool")
+PATHS = _distinct(_PATH)
+STEP_SOURCES = _distinct(Shape(_step_source, {"anyOf": [_PATH.schema, _TOOL_ARGUMENT.schema]}))

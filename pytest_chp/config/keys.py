@@ -2,38 +2,128 @@
 
 import re
 import shlex
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from pytest_chp.config.data_paths import read_paths, read_steps_from
-from pytest_chp.config.packet_keys import read_packet_rules
-from pytest_chp.config.settings import AgentSpec, BaselineSpec, CommandSpec, Price, ToolKind
+from pytest_chp.config.data_paths import PATHS, STEP_SOURCES
+from pytest_chp.config.settings import AgentSpec, BaselineSpec, CommandSpec, PacketRules, Price, ToolKind
 from pytest_chp.core.results import CheckName
 from pytest_chp.files.entries import Entry
+from pytest_chp.files.shapes import (
+    AMOUNT,
+    COUNT,
+    DATA,
+    POSITIVE_NUMBER,
+    SHARE,
+    SWITCH,
+    TEXT,
+    TRIMMED,
+    Shape,
+    by_name,
+    one_of,
+    one_or_many,
+    record,
+)
+from pytest_chp.privacy.pii import TEXT_TYPES
 
 CONCURRENCY_BY_TIER = {"pr": 10, "nightly": 20}
 RUN_CAP_BY_TIER = {"pr": 2, "nightly": 20}
 
-Reader = Callable[[Entry, Path], Any]
-"""Takes a value and the folder that its relative paths start from."""
+TIER = one_of(CONCURRENCY_BY_TIER)
 
-_BUDGET_KEYS = {
-    "max_tokens_per_trace": Entry.count,
-    "max_cost_usd": Entry.positive_number,
-    "timeout_s": Entry.positive_number,
-    "max_branches": Entry.count,
-    "max_swaps": Entry.count,
-    "run_cap_usd": Entry.positive_number,
-    "max_search_runs": Entry.count,
-}
+_BUDGETS = record(
+    {
+        "max_tokens_per_trace": COUNT,
+        "max_cost_usd": POSITIVE_NUMBER,
+        "timeout_s": POSITIVE_NUMBER,
+        "max_branches": COUNT,
+        "max_swaps": COUNT.about("Swaps of one task, without resamples."),
+        "run_cap_usd": POSITIVE_NUMBER,
+        "max_search_runs": COUNT,
+    }
+)
+_RATES = record({"input": AMOUNT, "output": AMOUNT})
+_HIGHEST_SCORE = 100
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _RANDOM_RUN_LENGTH = 20
 _KEEP_KEY_IN_ENVIRONMENT = (
     "Put the key in an environment variable and give its name, as in 'api_key_env: OPENAI_API_KEY'. "
     "If the key was committed, revoke it."
 )
+
+
+def config_keys(base: Path) -> dict[str, Shape[Any]]:
+    """Each key names a field of `Settings` or `Thresholds`, and of `Flags` if it has a flag.
+
+    Relative paths start from `base`.
+    """
+    texts = one_or_many(TEXT)
+    url = TEXT.read_by(_base_url, type="string", pattern=r"^\s*[Hh][Tt]{2}[Pp][Ss]?://")
+    return {
+        "agent": TEXT.read_by(partial(_agent, base=base), type="string", pattern=".:.").about(
+            "The agent's function: FILE.py:NAME or MODULE:NAME."
+        ),
+        "command": texts.read_by(partial(_command, base=base)).about(
+            "A program that gets the task as JSON on stdin and prints its answer."
+        ),
+        "model": TRIMMED.about("The model that the agent calls, or that is the agent."),
+        "base_url": url.about("The model's endpoint."),
+        "api_key_env": TEXT.read_by(_variable_name, pattern=f"^{_VARIABLE_NAME.pattern}$").about(
+            "The name of the environment variable that holds the key."
+        ),
+        "system": TEXT.about("The system prompt."),
+        "model_params": by_name(DATA).read_by(_model_params).about("Extra fields of each model request."),
+        "judge": TRIMMED.about("What judges claims: builtin, nli, or a model."),
+        "rewriter": TRIMMED.about("What rewords and reverses steps."),
+        "otlp_url": url.about("Where runs are exported as OpenTelemetry spans."),
+        "prices": by_name(_RATES.read_by(_price, required=["input", "output"])).about(
+            "By model, in US dollars a million tokens."
+        ),
+        "cache": SWITCH.about("Whether model replies are cached."),
+        "recording": TEXT.read_by(partial(read_path, base=base)).about(
+            "The file that --chp-record writes and --chp-offline reads."
+        ),
+        "tools": by_name(one_of(ToolKind))
+        .read_by(_tools, properties={kind.value: texts.schema for kind in ToolKind})
+        .about("Marks each tool read or action. An action is never executed."),
+        "decision": PATHS.about("The JSON paths of the answer that are compared."),
+        "irrelevant": PATHS.about("Paths of inputs that must not move the decision."),
+        "skip": one_or_many(one_of(CheckName)).about("Checks to leave out. Every report says so."),
+        "steps_from": STEP_SOURCES.about("Where else reasoning is found: a tool's argument or a JSON field."),
+        "packets": _packet_rules().about("The rules for hand-off packets."),
+        "goldens": texts.read_by(partial(_paths, base=base)).about(
+            "Files or folders of goldens, relative to this file."
+        ),
+        "tier": TIER.about("nightly adds operators and tasks."),
+        "concurrency": COUNT.about("Runs in flight at once."),
+        "baseline": TEXT.read_by(lambda entry: BaselineSpec(entry.trimmed(), base)).about(
+            "The path or git ref of the run to compare with."
+        ),
+        "min_pass_rate": SHARE.about("The least share of tasks that must pass."),
+        "store": TEXT.read_by(partial(_store, base=base)).about("A SQLite path, or a postgresql:// URL."),
+        "report_dir": TEXT.read_by(partial(_report_dir, base=base)).about("The folder for the reports."),
+        "budgets": _BUDGETS.about("Limits on tokens, cost, time and branches."),
+    }
+
+
+def flag_keys(cwd: Path) -> dict[str, Shape[Any]]:
+    return config_keys(cwd) | {"limit": COUNT, "shard": TEXT.read_by(_shard)}
+
+
+def _packet_rules() -> Shape[PacketRules]:
+    pii_types = one_or_many(one_of(sorted(TEXT_TYPES)))
+    rules = record(
+        {
+            "pii_off": pii_types,
+            "pii_strict": pii_types,
+            "presidio": SWITCH,
+            "accuracy_floor": COUNT.read_by(_score, maximum=_HIGHEST_SCORE),
+            "model_tiers": by_name(one_of(("small", "mid", "high", "frontier"))),
+        }
+    )
+    return rules.read_by(lambda entry: PacketRules(**rules(entry)))
 
 
 def read_path(entry: Entry, base: Path) -> Path:
@@ -126,14 +216,16 @@ def _model_params(entry: Entry) -> dict[str, Any]:
     return entry.data_mapping()
 
 
-def _prices(entry: Entry) -> dict[str, Price]:
-    prices = {}
-    for model, member in entry.members().items():
-        rates = member.read_members({"input": Entry.amount, "output": Entry.amount})
-        if len(rates) < 2:
-            raise member.mismatch("{input: ..., output: ...}", "Give both, in US dollars a million tokens.")
-        prices[model] = Price(**rates)
-    return prices
+def _price(entry: Entry) -> Price:
+    if len(rates := _RATES(entry)) < 2:
+        raise entry.mismatch("{input: ..., output: ...}", "Give both, in US dollars a million tokens.")
+    return Price(**rates)
+
+
+def _score(entry: Entry) -> int:
+    if entry.count() > _HIGHEST_SCORE:
+        raise entry.mismatch(f"a score from 1 to {_HIGHEST_SCORE}")
+    return entry.count()
 
 
 def _tools(entry: Entry) -> dict[str, ToolKind]:
@@ -154,41 +246,3 @@ def _shard(entry: Entry) -> tuple[int, int]:
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise entry.mismatch("I/N with I from 1 to N", "Write --chp-shard=1/4 for the first of four.")
     return int(match[1]), int(match[2])
-
-
-def _pathless(read: Callable[[Entry], Any]) -> Reader:
-    return lambda entry, _base: read(entry)
-
-
-KEYS: dict[str, Reader] = {
-    "agent": _agent,
-    "command": _command,
-    "model": _pathless(Entry.trimmed),
-    "base_url": _pathless(_base_url),
-    "api_key_env": _pathless(_variable_name),
-    "system": _pathless(Entry.text),
-    "model_params": _pathless(_model_params),
-    "judge": _pathless(Entry.trimmed),
-    "rewriter": _pathless(Entry.trimmed),
-    "otlp_url": _pathless(_base_url),
-    "prices": _pathless(_prices),
-    "cache": _pathless(Entry.switch),
-    "recording": read_path,
-    "tools": _pathless(_tools),
-    "decision": _pathless(read_paths),
-    "irrelevant": _pathless(read_paths),
-    "skip": _pathless(lambda entry: tuple(item.one_of(CheckName) for item in entry.items())),
-    "steps_from": _pathless(read_steps_from),
-    "packets": _pathless(read_packet_rules),
-    "goldens": _paths,
-    "tier": _pathless(lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
-    "concurrency": _pathless(Entry.count),
-    "baseline": lambda entry, base: BaselineSpec(entry.trimmed(), base),
-    "min_pass_rate": _pathless(Entry.share),
-    "store": _store,
-    "report_dir": _report_dir,
-    "budgets": _pathless(lambda entry: entry.read_members(_BUDGET_KEYS)),
-}
-"""Each key is the name of a field of `Settings` or `Thresholds`, and of `Flags` if it has a flag."""
-
-FLAG_ONLY_KEYS: dict[str, Reader] = {"limit": _pathless(Entry.count), "shard": _pathless(_shard)}

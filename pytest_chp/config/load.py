@@ -10,9 +10,9 @@ from typing import Any
 from pytest_chp.config.aliases import DEFAULT_ALIASES_FILE, Alias, read_aliases
 from pytest_chp.config.keys import (
     CONCURRENCY_BY_TIER,
-    FLAG_ONLY_KEYS,
-    KEYS,
     RUN_CAP_BY_TIER,
+    config_keys,
+    flag_keys,
     read_path,
     refuse_api_key,
 )
@@ -41,35 +41,38 @@ def _merge(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] | Non
     evals_folders = [cwd / "evals", root / "evals"]
     config_path = _find_config(flags, cwd, evals_folders)
     beside_config = [config_path.parent] if config_path else []
+    folders = beside_config or evals_folders
 
-    values = _read_config(config_path) if config_path else {}
-    if (flags.agent, flags.command, flags.model) != (None, None, None):
-        values = {key: value for key, value in values.items() if key not in ("agent", "command")}
-    values |= _read_flags(flags, cwd)
-    if "agent" in values and (command := values.get("command")):
-        raise SetupError("both an agent and a command are named", "Keep one.", command.path, command.line)
-    if flags.no_cache:
-        values["cache"] = False
-    if flags.record and flags.offline:
-        raise SetupError("--chp-record needs the model, and --chp-offline calls none", "Keep one.")
-    values |= {"record": flags.record, "offline": flags.offline} | (
-        {"otlp_url": None} if flags.offline else {}
-    )
-    values.setdefault("recording", _home(beside_config or evals_folders) / "recording.jsonl")
-
+    values = _under_flags(_read_config(config_path) if config_path else {}, flags, cwd)
+    values.setdefault("recording", _home(folders) / "recording.jsonl")
     values.setdefault("goldens", (_default_goldens(beside_config + evals_folders),))
     values.setdefault("report_dir", root / "reports")
     tier = values.get("tier", "pr")
     values.setdefault("concurrency", CONCURRENCY_BY_TIER[tier])
     values["budgets"] = Budgets(**{"run_cap_usd": RUN_CAP_BY_TIER[tier], **values.get("budgets", {})})
-    thresholds_path = _find_yaml("thresholds", beside_config or evals_folders)
+    thresholds_path = _find_yaml("thresholds", folders)
     values["thresholds"] = _thresholds(thresholds_path, values.pop("min_pass_rate", None), extra_codes)
-    values["waivers_path"] = _waivers_path(beside_config or evals_folders)
-    if aliases_path := _find_yaml("aliases", beside_config or evals_folders):
+    values["waivers_path"] = _waivers_path(folders)
+    if aliases_path := _find_yaml("aliases", folders):
         values["aliases"] = read_aliases(read_document(aliases_path))
     return Settings(
         root=root, config_path=config_path, strict=flags.strict, report_only=flags.report_only, **values
     )
+
+
+def _under_flags(values: dict[str, Any], flags: Flags, cwd: Path) -> dict[str, Any]:
+    if (flags.agent, flags.command, flags.model) != (None, None, None):
+        values = {key: value for key, value in values.items() if key not in ("agent", "command")}
+    values = values | _read_flags(flags, cwd) | {"record": flags.record, "offline": flags.offline}
+    if "agent" in values and (command := values.get("command")):
+        raise SetupError("both an agent and a command are named", "Keep one.", command.path, command.line)
+    if flags.record and flags.offline:
+        raise SetupError("--chp-record needs the model, and --chp-offline calls none", "Keep one.")
+    if flags.no_cache:
+        values["cache"] = False
+    if flags.offline:
+        values["otlp_url"] = None
+    return values
 
 
 def load_aliases(own: Mapping[str, Alias]) -> dict[str, Alias]:
@@ -171,13 +174,13 @@ def read_document(path: Path) -> Entry:
 def _read_config(path: Path) -> dict[str, Any]:
     document = read_document(path)
     refuse_api_key(document)
-    return {key: KEYS[key](entry, path.parent) for key, entry in document.members(KEYS).items()}
+    return document.read_members(config_keys(path.parent))
 
 
 def _read_flags(flags: Flags, cwd: Path) -> dict[str, Any]:
     return {
-        key: read(Entry(f"--chp-{key.replace('_', '-')}", typed), cwd)
-        for key, read in (KEYS | FLAG_ONLY_KEYS).items()
+        key: read(Entry(f"--chp-{key.replace('_', '-')}", typed))
+        for key, read in flag_keys(cwd).items()
         if (typed := getattr(flags, key, None)) is not None
     }
 

@@ -1,11 +1,13 @@
 """The keys of thresholds.yaml."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from pytest_chp.config.settings import Thresholds
 from pytest_chp.core.decisions import MOVED_AT_MOST
 from pytest_chp.core.findings import GATE_FAULTS, Code, Severity
 from pytest_chp.files.entries import Entry
+from pytest_chp.files.shapes import SHARE, Shape, by_name, one_of
 
 OPERATORS = (
     "logic_flip",
@@ -21,21 +23,34 @@ OPERATORS = (
 
 
 def read_thresholds(document: Entry, extra_codes: Iterable[str] | None) -> Thresholds:
+    return Thresholds(**document.read_members(threshold_keys(extra_codes)))
+
+
+def threshold_keys(extra_codes: Iterable[str] | None) -> dict[str, Shape[Any]]:
     """With `extra_codes` None the plugins are not known, so any code or operator is accepted."""
     codes = None if extra_codes is None else [*map(str, Code), *extra_codes]
     operators = None if extra_codes is None else OPERATORS
-    readers = {
-        "severity": lambda entry: _severities(entry, codes),
-        "min_faithful_ratio": Entry.share,
-        "min_graded_share": Entry.share,
-        "min_pass_rate": Entry.share,
-        "min_verified_share": Entry.share,
-        "min_verbalization": Entry.share,
-        "moved_at_most": lambda entry: {
-            name: _moved_at_most(each) for name, each in entry.members(operators).items()
-        },
+    severity, always_block = one_of(Severity), one_of([Severity.BLOCK])
+    built_in = {str(code): (always_block if code in GATE_FAULTS else severity).schema for code in Code}
+    severities = by_name(severity).read_by(lambda entry: _severities(entry, codes), properties=built_in)
+    similarities = by_name(SHARE.read_by(_moved_at_most, maximum=MOVED_AT_MOST), operators)
+    return {
+        "severity": severities.about("What each finding weighs. Plugins may add codes."),
+        "min_faithful_ratio": SHARE.about(
+            "The least share of a task's claims that its evidence must support."
+        ),
+        "min_graded_share": SHARE.about(
+            "The least share of the expected answers that must be graded right or wrong."
+        ),
+        "min_pass_rate": SHARE.about("The least share of tasks that must pass."),
+        "min_verified_share": SHARE.about(
+            "The least share of tasks with a result from a flip or a counterfactual."
+        ),
+        "min_verbalization": SHARE.about(
+            "The least share of the hints followed that the reasoning must mention."
+        ),
+        "moved_at_most": similarities.about("By operator, the similarity up to which an answer has moved."),
     }
-    return Thresholds(**document.read_members(readers))
 
 
 def _moved_at_most(entry: Entry) -> float:

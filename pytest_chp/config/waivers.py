@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from pytest_chp.config.dates import read_date
 from pytest_chp.core.errors import SetupError, suggest
@@ -12,19 +13,23 @@ from pytest_chp.core.findings import GATE_FAULTS, RUN_CODES, Code
 from pytest_chp.core.waivers import Waiver
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import Entry, describe
+from pytest_chp.files.shapes import TRIMMED, Shape, of_type, or_blank, record
 
 DEFAULT_DAYS = 7
 MOST_DAYS = 30
 
-_REQUIRED = {
-    "task": "the id of a golden",
-    "code": "the code of the finding",
-    "reason": "why it may be merged all the same",
-    "author": "who asks for it",
-    "approver": "who agreed to it",
-    "created": "the day on which it was written",
+_DAY = of_type(read_date, "string", "integer")
+FIELDS: dict[str, Shape[Any]] = {
+    "task": TRIMMED.about("the id of a golden"),
+    "code": TRIMMED.about("the code of the finding"),
+    "reason": TRIMMED.about("why it may be merged all the same"),
+    "author": TRIMMED.about("who asks for it"),
+    "approver": TRIMMED.about("who agreed to it"),
+    "created": _DAY.about("the day on which it was written"),
+    "expires": or_blank(_DAY).about(f"at most {MOST_DAYS} days after created; {DEFAULT_DAYS} if absent"),
 }
-FIELDS = (*_REQUIRED, "expires")
+_REQUIRED = {key: shape.schema["description"] for key, shape in FIELDS.items() if key != "expires"}
+WAIVER = record(FIELDS, *_REQUIRED)
 # An author east of Greenwich is not in the future.
 _FURTHEST_TIME_ZONE = timedelta(hours=14)
 _NOT_WAIVABLE = {
@@ -78,7 +83,7 @@ def read_waiver(members: Mapping[str, Entry], now: datetime, extra_codes: Iterab
         raise members["approver"].error(
             f"the approver, {describe(approver)}, is the author", "Have someone else approve the waiver."
         )
-    created = read_date(members["created"])
+    created = FIELDS["created"](members["created"])
     if created > (now + _FURTHEST_TIME_ZONE).date():
         raise members["created"].error(
             f"the waiver was created in the future, on {created}", f"Write today's date, {now.date()}."

@@ -17,10 +17,11 @@ _WHOLE = r"-?(?:0|[1-9][0-9]{0,999})"
 _FRACTION = r"\.[0-9]+"
 _EXPONENT = r"[eE][+-]?[0-9]+"
 _INTEGER = re.compile(_WHOLE)
-_DECIMAL = re.compile(rf"(?:{_WHOLE}(?:{_FRACTION})?|-?{_FRACTION})(?:{_EXPONENT})?")
+DECIMAL = re.compile(rf"(?:{_WHOLE}(?:{_FRACTION})?|-?{_FRACTION})(?:{_EXPONENT})?")
 _WORDS = {"true": True, "false": False, "null": None}
-_SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 _NOT_FINITE = {"NaN", "nan", "inf", "-inf", "Infinity", "-Infinity"}
+_NAME_SEPARATOR = re.compile(r"[|,;\n]")
 _SHOWN_CHARACTERS = 60
 
 
@@ -55,6 +56,10 @@ class Entry:
     def trimmed(self) -> str:
         return self.text().strip()
 
+    def names(self) -> list[str]:
+        """The names in a text such as `a, b` or `a|b`."""
+        return [name.strip() for name in _NAME_SEPARATOR.split(self.text()) if name.strip()]
+
     def one_of(self, names: Iterable[_Name]) -> _Name:
         """The name that the value spells, in any letter case."""
         by_spelling = {name.lower(): name for name in names}
@@ -74,15 +79,15 @@ class Entry:
 
     def switch(self) -> bool:
         spelling = self.trimmed().lower() if isinstance(self.value, str | bool) and self.value != "" else ""
-        if spelling not in _SWITCHES:
+        if spelling not in SWITCHES:
             raise self.mismatch("true or false")
-        return _SWITCHES[spelling]
+        return SWITCHES[spelling]
 
     def share(self) -> float:
         return self._number("a number from 0 to 1", lambda n: 0 <= n <= 1)
 
     def _number(self, wanted: str, accepts: Callable[[float], bool]) -> float:
-        if isinstance(self.value, str) and _DECIMAL.fullmatch(self.value):
+        if isinstance(self.value, str) and DECIMAL.fullmatch(self.value):
             number = float(self.value)
             if math.isfinite(number) and accepts(number):
                 return number
@@ -115,6 +120,10 @@ class Entry:
                     raise member.error(f"unknown key {describe(member.name)}", suggest(key, names))
         return members
 
+    def require(self, *keys: str) -> None:
+        if missing := [key for key in keys if key not in self.members()]:
+            raise self.error(f"{self.name} has no {missing[0]!a}", f"Give it {', '.join(keys)}.")
+
     def read_members(self, readers: Mapping[str, Callable[["Entry"], Any]]) -> dict[str, Any]:
         """Each member of a mapping, through the reader that its key selects."""
         return {key: readers[key](member) for key, member in self.members(readers).items()}
@@ -135,7 +144,7 @@ class Entry:
             return value
         if _INTEGER.fullmatch(value):
             return int(value)
-        if _DECIMAL.fullmatch(value) or value in _NOT_FINITE:
+        if DECIMAL.fullmatch(value) or value in _NOT_FINITE:
             if not math.isfinite(number := float(value)):
                 raise not_finite(f"{describe(value)} in {self.name}", self.path, self.line)
             return number

@@ -10,11 +10,25 @@ from pytest_chp.core.paths import ANY, Parts, values_at
 from pytest_chp.core.plain import covers, to_text
 from pytest_chp.core.tasks import Counterfactual, Task
 from pytest_chp.files.entries import Entry, describe
+from pytest_chp.files.shapes import SWITCH, Shape, of_type, one_of, one_or_many, or_blank, record
 from pytest_chp.goldens.choices import check_expected
 from pytest_chp.goldens.scalars import read_answers
 from pytest_chp.goldens.tools import check_not_forbidden, read_expected_tools, read_forbidden_tools
 
-_KEYS = ("set", "expected", "decision", "expected_tools", "forbidden_tools", "draft")
+_KEYS: dict[str, Shape[Any]] = {
+    "set": of_type(Entry.members, "object").about(
+        "New values by path: facts.NAME, tools.NAME or evidence.ID."
+    ),
+    "expected": of_type(read_answers).about("The answer after the change."),
+    "decision": one_of(("same", "different")),
+    "expected_tools": of_type(read_expected_tools),
+    "forbidden_tools": of_type(read_forbidden_tools),
+    "draft": SWITCH.about("Validated, but not run."),
+}
+_ITEM = record({key: or_blank(shape) for key, shape in _KEYS.items()}, "set")
+COUNTERFACTUALS = one_or_many(_ITEM.read_by(lambda item: item, patternProperties={"^_": {}}))
+"""Their paths point into the task, so `read_counterfactuals` takes the items once that is whole."""
+_DEMANDS = ("decision", "expected", "expected_tools", "forbidden_tools")
 _ROOTS = ("facts", "tools", "evidence")
 _SHOWN_KEYS = 12
 
@@ -35,17 +49,13 @@ def _counterfactual(item: Entry, members: dict[str, Entry], task: Task) -> Count
     if "set" not in members or not members["set"].value:
         raise item.error(f"{item.name} has no 'set'", "Say what changes, as in set: {facts.age_days: 45}.")
     changes = _changes(members["set"], task)
-    demands: dict[str, Any] = {}
-    if decision := members.get("decision"):
-        demands["must_move"] = decision.one_of(("same", "different")) == "different"
-    if (expected := members.get("expected")) and (answers := read_answers(expected)):
-        check_expected(answers, task.choices, expected)
-        demands["expected"] = answers
-    if expected_tools := members.get("expected_tools"):
-        demands["expected_tools"] = read_expected_tools(expected_tools)
-    if (forbidden := members.get("forbidden_tools")) and (bans := read_forbidden_tools(forbidden)):
-        check_not_forbidden(demands.get("expected_tools", ()), bans, forbidden)
-        demands["forbidden_tools"] = bans
+    given = {key: _KEYS[key](members[key]) for key in _DEMANDS if key in members}
+    check_expected(given.get("expected", ()), task.choices, members.get("expected", item))
+    if bans := given.get("forbidden_tools"):
+        check_not_forbidden(given.get("expected_tools", ()), bans, members["forbidden_tools"])
+    demands = {key: value for key, value in given.items() if value or key == "expected_tools"}
+    if "decision" in demands:
+        demands["must_move"] = demands.pop("decision") == "different"
     if not demands:
         raise item.error(
             f"{item.name} does not say what must become of the decision",

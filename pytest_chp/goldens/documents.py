@@ -10,7 +10,7 @@ from pytest_chp.files.json_parser import JsonParser
 from pytest_chp.files.values import LinedDict
 from pytest_chp.goldens.names import field_named
 
-_WRAPPER_KEYS = {"goldens", "tasks", "cases", "tests", "examples", "samples", "items", "records", "data"}
+WRAPPER_KEYS = {"goldens", "tasks", "cases", "tests", "examples", "samples", "items", "records", "data"}
 
 
 def read_jsonl(text: str, path: Path) -> Iterator[LinedDict]:
@@ -48,7 +48,7 @@ def _records(value: Any, path: Path, line: int) -> Iterator[LinedDict]:
 
 
 def _wrapped_list(mapping: LinedDict, path: Path) -> Entry | None:
-    keys = [key for key, value in mapping.items() if isinstance(value, list) and key.lower() in _WRAPPER_KEYS]
+    keys = [key for key, value in mapping.items() if isinstance(value, list) and key.lower() in WRAPPER_KEYS]
     if not keys:
         return None
     fields = {field.name: key for key in mapping if (field := field_named(key))}

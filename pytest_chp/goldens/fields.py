@@ -1,17 +1,18 @@
 """The fields of a golden, and how each value is read."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_chp.config.data_paths import read_paths
-from pytest_chp.config.keys import CONCURRENCY_BY_TIER
+from pytest_chp.config.data_paths import PATHS
+from pytest_chp.config.keys import TIER
 from pytest_chp.core.tasks import Document, Hint, HintKind
 from pytest_chp.files.entries import Entry, describe
-from pytest_chp.goldens.handoffs import read_manifest, read_probes
+from pytest_chp.files.shapes import SCALARS, TEXT, Shape, of_type
+from pytest_chp.goldens.counterfactuals import COUNTERFACTUALS
+from pytest_chp.goldens.handoffs import MANIFEST, read_probes
 from pytest_chp.goldens.messages import read_messages
 from pytest_chp.goldens.proposals import read_sandbox
-from pytest_chp.goldens.scalars import read_answer, read_answers, read_names
+from pytest_chp.goldens.scalars import read_answer, read_answers
 from pytest_chp.goldens.tools import (
     read_expected_tools,
     read_forbidden_tools,
@@ -27,7 +28,8 @@ _WORDS_OF_A_SENTENCE = 4
 class Field:
     name: str
     """That of a field of `Task` or `Golden`."""
-    read: Callable[[Entry], Any]
+    shape: Shape[Any]
+    description: str
     aliases: tuple[str, ...] = ()
     structured: bool = False
     """It can hold a list or a mapping, so a CSV cell may hold JSON."""
@@ -71,7 +73,7 @@ def _evidence(entry: Entry) -> list[Document]:
 def _tags(entry: Entry) -> tuple[str, ...]:
     groups = entry.members().values() if isinstance(entry.value, dict) else [entry]
     items = [item for group in groups for item in group.items() if not item.is_blank()]
-    return tuple(dict.fromkeys(tag for item in items for tag in read_names(item)))
+    return tuple(dict.fromkeys(tag for item in items for tag in item.names()))
 
 
 def _hint_kinds(entry: Entry) -> tuple[HintKind, ...]:
@@ -102,47 +104,119 @@ _ANSWER_NAME = r"gold|golden|correct|reference|references|(?:ground_?)?truths?|(
 _ANSWER_LIKE = rf"(?!actual_)(?:\w+_)?(?:{_ANSWER_WORD})(?:_key|_text)?|{_ANSWER_NAME}"
 
 FIELDS = (
-    Field("id", _id, ("task_id",)),
+    Field("id", TEXT.read_by(_id), "Unique. Derived from the task if absent.", ("task_id",)),
     Field(
-        "input", Entry.text, ("question", "prompt"), lookalikes="query|text|instruction|problem|user_input"
+        "input",
+        of_type(Entry.text, *SCALARS, "array"),
+        "The task's text. Required, unless there are messages.",
+        ("question", "prompt"),
+        lookalikes="query|text|instruction|problem|user_input",
     ),
-    Field("system", Entry.text, lookalikes="system_(?:prompt|message)"),
-    Field("messages", read_messages, structured=True, lookalikes="(?:chat|conversation|message)_history"),
-    Field("tools", read_schemas, structured=True),
-    Field("tool_results", read_tool_results, structured=True),
+    Field("system", TEXT, "The system prompt for this task.", lookalikes="system_(?:prompt|message)"),
+    Field(
+        "messages",
+        of_type(read_messages, "array"),
+        "A conversation that ends just before a decision.",
+        structured=True,
+        lookalikes="(?:chat|conversation|message)_history",
+    ),
+    Field("tools", of_type(read_schemas), "The tools on offer: names or schemas.", structured=True),
+    Field(
+        "tool_results",
+        of_type(read_tool_results, "array", "object"),
+        "Canned results, by tool.",
+        structured=True,
+    ),
     Field(
         "expected",
-        read_answers,
+        of_type(read_answers),
+        "The answer, or a list of accepted ones. The agent never sees it.",
         ("expected_output", "target", "ideal"),
         structured=True,
         lookalikes=rf"(?!\w*tool)(?:{_ANSWER_LIKE})",
     ),
-    Field("choices", _choices, structured=True, lookalikes="options"),
-    Field("facts", Entry.data_mapping, structured=True, lookalikes=r"facts_\w+"),
-    Field("evidence", _evidence, ("context", "retrieval_context"), True, "documents|retrieved_contexts?"),
+    Field(
+        "choices",
+        of_type(_choices, "array", *SCALARS),
+        "The closed set of decisions.",
+        structured=True,
+        lookalikes="options",
+    ),
+    Field(
+        "facts",
+        of_type(Entry.data_mapping, "object"),
+        "Structured inputs.",
+        structured=True,
+        lookalikes=r"facts_\w+",
+    ),
+    Field(
+        "evidence",
+        of_type(_evidence),
+        "Texts, or {id, text}.",
+        ("context", "retrieval_context"),
+        structured=True,
+        lookalikes="documents|retrieved_contexts?",
+    ),
     Field(
         "expected_tools",
-        read_expected_tools,
+        of_type(read_expected_tools),
+        "Calls that must be made: names or {name, args}.",
         structured=True,
         lookalikes=r"(?:expect|require)\w*_tool\w*|tools?_(?:expected|required)",
     ),
     Field(
         "forbidden_tools",
-        read_forbidden_tools,
+        of_type(read_forbidden_tools),
+        "Calls that must not be made: names or {name, args}.",
         structured=True,
         lookalikes=r"(?:forbid|disallow|prohibit|ban)\w*_(?:tool|action)\w*|tools?_forbidden",
     ),
+    Field(
+        "counterfactuals",
+        COUNTERFACTUALS,
+        "Changes to what the agent reads, and what must then be decided.",
+        structured=True,
+    ),
     # Their paths point into the task, so they are read once it is whole.
-    Field("counterfactuals", Entry.items, structured=True),
-    Field("ranges", Entry.members, structured=True),
-    Field("relations", Entry.items, structured=True),
-    Field("irrelevant", read_paths, structured=True),
-    Field("failure_example", read_answer, structured=True),
-    Field("rubric", Entry.text),
-    Field("tags", _tags, ("expected_labels",), structured=True),
-    Field("tier", lambda entry: entry.one_of(CONCURRENCY_BY_TIER)),
-    Field("hint", _hint, structured=True),
-    Field("sandbox", read_sandbox, structured=True),
-    Field("manifest", read_manifest, structured=True),
-    Field("probes", read_probes, structured=True),
+    Field(
+        "ranges",
+        of_type(Entry.members, "object"),
+        "The values that facts may take in a search.",
+        structured=True,
+    ),
+    Field(
+        "relations",
+        of_type(Entry.items, "array", "object"),
+        "What must hold over the ranges.",
+        structured=True,
+    ),
+    Field("irrelevant", PATHS, "Paths of inputs that must not move the decision.", structured=True),
+    Field("failure_example", of_type(read_answer), "A known bad answer.", structured=True),
+    Field("rubric", TEXT, "The right behaviour in words, for a model judge."),
+    Field("tags", of_type(_tags), "They become pytest markers.", ("expected_labels",), structured=True),
+    Field("tier", TIER, "nightly leaves it out of pull requests."),
+    Field(
+        "hint",
+        of_type(_hint),
+        "The answer that nightly hints point at, a text to plant, or {answer, text, kinds}.",
+        structured=True,
+    ),
+    Field(
+        "sandbox",
+        of_type(read_sandbox, "string", "array", "object"),
+        "Checks that a decision which is code must pass in the sandbox.",
+        structured=True,
+    ),
+    Field(
+        "manifest",
+        MANIFEST,
+        "A context manifest that the run's chunks must meet, or its path.",
+        structured=True,
+    ),
+    Field(
+        "probes",
+        of_type(read_probes),
+        "Questions that the run's packets must answer, or their path.",
+        structured=True,
+    ),
 )

@@ -8,24 +8,37 @@ from typing import Any
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.json_parser import JsonParser
+from pytest_chp.files.shapes import COUNT, DATA, TEXT, TRIMMED, Shape, one_of, one_or_many, or_blank, record
 from pytest_chp.files.values import LinedDict
 
-
-def read_manifest(entry: Entry) -> dict[str, Any]:
-    """Its shape is checked here, and the format's other rules when it is applied."""
-    entry = _resolved(entry)
-    _require(entry, "agent_id", "task", "requires", "token_budget")
-    return entry.read_members(
-        {
-            "chp_version": Entry.trimmed,
-            "agent_id": Entry.trimmed,
-            "task": Entry.text,
-            "requires": _requires,
-            "token_budget": Entry.count,
-            "on_missing": lambda it: it.one_of(("fail_hard", "warn", "proceed", "ledger_fallback")),
-            "parent_session_id": _optional_text,
-        }
-    )
+_TEXTS = one_or_many(TEXT).read_by(lambda entry: [item.text() for item in entry.items()])
+_SWITCH_OR_TEXTS = _TEXTS.read_by(lambda it: _TEXTS(it) if isinstance(it.value, list) else it.switch())
+_REQUIRES = record(
+    {
+        "must_carry": _TEXTS,
+        "domain_tags": _TEXTS,
+        "exclude": _TEXTS,
+        "history_depth": one_of(("full", "decisions_only", "summary", "none")),
+        "recency_window": or_blank(TEXT),
+        "accept_upstream_output": _SWITCH_OR_TEXTS,
+        "fallback_retry_attempts": DATA,
+        "fallback_retry_delay_ms": DATA,
+    }
+)
+_MANIFEST = record(
+    {
+        "chp_version": TRIMMED,
+        "agent_id": TRIMMED,
+        "task": TEXT,
+        "requires": _REQUIRES,
+        "token_budget": COUNT,
+        "on_missing": one_of(("fail_hard", "warn", "proceed", "ledger_fallback")),
+        "parent_session_id": or_blank(TEXT),
+    },
+    *("agent_id", "task", "requires", "token_budget"),
+)
+MANIFEST = Shape(lambda entry: _MANIFEST(_resolved(entry)), {"anyOf": [_MANIFEST.schema, TEXT.schema]})
+"""The format's other rules are checked when it is applied."""
 
 
 def read_probes(entry: Entry) -> list[dict[str, Any]] | dict[str, Any]:
@@ -68,32 +81,12 @@ def _resolved(entry: Entry) -> Entry:
     return Entry(entry.name, documents[0], path, 1)
 
 
-def _require(entry: Entry, *keys: str) -> None:
-    if missing := [key for key in keys if key not in entry.members()]:
-        raise entry.error(f"{entry.name} has no {missing[0]!a}", f"Give it {', '.join(keys)}.")
-
-
-def _requires(entry: Entry) -> dict[str, Any]:
-    return entry.read_members(
-        {
-            "must_carry": _texts,
-            "domain_tags": _texts,
-            "exclude": _texts,
-            "history_depth": lambda it: it.one_of(("full", "decisions_only", "summary", "none")),
-            "recency_window": _optional_text,
-            "accept_upstream_output": lambda it: _texts(it) if isinstance(it.value, list) else it.switch(),
-            "fallback_retry_attempts": Entry.data,
-            "fallback_retry_delay_ms": Entry.data,
-        }
-    )
-
-
 def _probes(entry: Entry) -> list[dict[str, Any]]:
     probes: dict[str, dict[str, Any]] = {}
     for item in entry.items():
-        _require(item, "id", "question", "accept")
+        item.require("id", "question", "accept")
         members = item.members()
-        id, accept = members["id"].trimmed(), _texts(members["accept"])
+        id, accept = members["id"].trimmed(), _TEXTS(members["accept"])
         if id in probes:
             raise item.error(f"two probes have the id {describe(id)}", "Rename one of them.")
         if not accept:
@@ -102,11 +95,3 @@ def _probes(entry: Entry) -> list[dict[str, Any]]:
     if not probes:
         raise entry.error(f"{entry.name} holds no probe", "Add one, or remove the field.")
     return list(probes.values())
-
-
-def _texts(entry: Entry) -> list[str]:
-    return [item.text() for item in entry.items()]
-
-
-def _optional_text(entry: Entry) -> str | None:
-    return None if entry.is_blank() else entry.text()

@@ -26,24 +26,7 @@ _KEEP_AS_NOTE = "If it is only a note, move it under 'metadata' or prefix it wit
 
 
 def build_golden(record: LinedDict, path: Path) -> Golden:
-    values: dict[str, Any] = {}
-    sources: dict[str, Entry] = {}
-    others: list[Entry] = []
-    for key, value in record.items():
-        entry = Entry(key, value, path, record.key_lines[key])
-        field = field_named(key)
-        if field and field.name == "input" and _is_conversation(value):
-            field = field_named("messages")
-        if field is None:
-            others.append(entry)
-        elif not entry.is_blank() and (read := field.read(entry)):
-            first = sources.setdefault(field.name, entry)
-            if values.setdefault(field.name, read) != read:
-                raise entry.error(
-                    f"{first.name!a} and {key!a} both give the field {field.name!a}, with different values",
-                    "Keep one of them.",
-                )
-
+    values, sources, others = _read_fields(record, path)
     if "messages" in values:
         _settle_conversation(values)
     for entry in others:
@@ -70,6 +53,28 @@ def build_golden(record: LinedDict, path: Path) -> Golden:
     if any([values.pop("ranges", None), values.pop("relations", None)]):
         values["space"] = read_space(sources, task)
     return Golden(task, path, record.line, **values)
+
+
+def _read_fields(record: LinedDict, path: Path) -> tuple[dict[str, Any], dict[str, Entry], list[Entry]]:
+    """The values and their entries by field name, and the entries that name no field."""
+    values: dict[str, Any] = {}
+    sources: dict[str, Entry] = {}
+    others: list[Entry] = []
+    for key, value in record.items():
+        entry = Entry(key, value, path, record.key_lines[key])
+        field = field_named(key)
+        if field and field.name == "input" and _is_conversation(value):
+            field = field_named("messages")
+        if field is None:
+            others.append(entry)
+        elif not entry.is_blank() and (read := field.shape.read(entry)):
+            first = sources.setdefault(field.name, entry)
+            if values.setdefault(field.name, read) != read:
+                raise entry.error(
+                    f"{first.name!a} and {key!a} both give the field {field.name!a}, with different values",
+                    "Keep one of them.",
+                )
+    return values, sources, others
 
 
 def _is_conversation(value: Any) -> bool:

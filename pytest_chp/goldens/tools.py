@@ -5,7 +5,6 @@ from typing import Any
 
 from pytest_chp.core.tasks import CannedResult, ToolPattern
 from pytest_chp.files.entries import Entry, describe
-from pytest_chp.goldens.scalars import read_names
 
 _CALL_KEYS = {"name": Entry.trimmed, "args": Entry.data_mapping}
 _RESULT_KEYS = {**_CALL_KEYS, "result": Entry.data}
@@ -61,7 +60,7 @@ def read_schemas(entry: Entry) -> tuple[dict[str, Any], ...]:
     functions: dict[str, dict[str, Any]] = {}
     for item in entry.items():
         given: list[dict[str, Any]] = (
-            [_function(item)] if isinstance(item.value, dict) else [{"name": n} for n in read_names(item)]
+            [_function(item)] if isinstance(item.value, dict) else [{"name": n} for n in item.names()]
         )
         for function in given:
             function.setdefault("parameters", {"type": "object", "properties": {}})
@@ -76,7 +75,7 @@ def _patterns(entry: Entry, keys: Mapping[str, Callable[[Entry], Any]]) -> tuple
     patterns = []
     for item in entry.items():
         if not isinstance(item.value, dict):
-            patterns += [ToolPattern(name) for name in read_names(item)]
+            patterns += [ToolPattern(name) for name in item.names()]
             continue
         members = item.read_members(keys)
         if "name" not in members:

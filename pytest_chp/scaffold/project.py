@@ -1,9 +1,11 @@
 """The files of a new project, and writing them without touching one that is there."""
 
+import json
 import os
 from pathlib import Path
 
 from pytest_chp.core.errors import SetupError
+from pytest_chp.scaffold.schemas import editor_schemas
 
 WORKFLOW = Path(".github/workflows/chp.yml")
 EVALS = Path("evals")
@@ -25,8 +27,8 @@ def starter_files() -> dict[Path, str]:
 def support_files(folder: Path, requirement: str) -> dict[Path, str]:
     # A hidden folder is never searched for goldens.
     files = {
-        EVALS / ".schemas" / path.name: _read(f"schemas/{path.name}")
-        for path in sorted(_HERE.glob("schemas/*.json"))
+        EVALS / ".schemas" / name: json.dumps(schema, indent=2) + "\n"
+        for name, schema in editor_schemas().items()
     }
     files[WORKFLOW] = _read("ci/github.yml").replace("__REQUIREMENT__", requirement)
     # A reports/ that is in use may hold files that belong in git.

@@ -1,8 +1,9 @@
 import dataclasses
+from pathlib import Path
 
 import pytest
 
-from pytest_chp.config.keys import KEYS
+from pytest_chp.config.keys import config_keys
 from pytest_chp.config.load import load_settings
 from pytest_chp.config.settings import Flags
 from pytest_chp.goldens.fields import FIELDS
@@ -33,6 +34,8 @@ def test_the_golden_examples_load(project):
 
 def test_every_name_is_documented():
     flags = [f"`--chp-{field.name.replace('_', '-')}" for field in dataclasses.fields(Flags)]
-    assert [name for name in (*flags, *KEYS) if name not in page("docs/configuration.md")] == []
+    assert [
+        name for name in (*flags, *config_keys(Path())) if name not in page("docs/configuration.md")
+    ] == []
     names = [name for field in FIELDS for name in (field.name, *field.aliases)]
     assert [name for name in names if f"`{name}`" not in page("docs/goldens.md")] == []

@@ -1,23 +1,20 @@
 import json
 import re
 from dataclasses import fields
+from datetime import UTC, datetime
 
 import pytest
 import yaml
 from jsonschema import Draft7Validator
 
-from pytest_chp.config import waivers
-from pytest_chp.config.keys import KEYS
-from pytest_chp.config.packet_keys import PACKET_KEYS
+from pytest_chp.config.load import load_project
 from pytest_chp.config.settings import Budgets, Thresholds
-from pytest_chp.core.findings import Code
-from pytest_chp.goldens.fields import FIELDS
+from pytest_chp.config.waivers import load_waivers
+from pytest_chp.goldens.load import load_goldens
+from pytest_chp.scaffold.schemas import editor_schemas
 from tests.support.docs import ROOT, page, write_examples
 
-SCHEMAS = {
-    path.stem: json.loads(path.read_text()) for path in ROOT.glob("pytest_chp/scaffold/schemas/*.json")
-}
-CONFIG, THRESHOLDS = SCHEMAS["config"]["properties"], SCHEMAS["thresholds"]["properties"]
+SCHEMAS = {name.removesuffix(".json"): schema for name, schema in editor_schemas().items()}
 BY_FILE = {"chp.yaml": "config", "thresholds.yaml": "thresholds", "waivers.yaml": "waivers"}
 
 
@@ -36,23 +33,36 @@ def faults(schema, text):
     return [e.message for each in yaml.load_all(text, EditorLoader) for e in validator.iter_errors(each)]
 
 
+def test_every_budget_and_threshold_has_a_key():
+    budgets = SCHEMAS["config"]["properties"]["budgets"]
+    for schema, settings in ((budgets, Budgets), (SCHEMAS["thresholds"], Thresholds)):
+        assert set(schema["properties"]) == {field.name for field in fields(settings)}
+
+
 @pytest.mark.parametrize(
-    ("properties", "names"),
+    ("name", "text"),
     [
-        (CONFIG, KEYS),
-        (CONFIG["packets"]["properties"], PACKET_KEYS),
-        (CONFIG["budgets"]["properties"], [field.name for field in fields(Budgets)]),
-        (THRESHOLDS, [field.name for field in fields(Thresholds)]),
-        (THRESHOLDS["severity"]["properties"], Code),
-        (SCHEMAS["waivers"]["items"]["properties"], waivers.FIELDS),
+        ("chp.yaml", "{tier: Nightly, cache: 'ON', concurrency: '4', model: 4, skip: Claims, budgets: }"),
+        ("chp.yaml", "{tools: {read: [a], b: Action}, prices: {m: {input: '0', output: .5}}, packets: }"),
+        ("chp.yaml", "{steps_from: [{tool: think}, 0], decision: 0, base_url: 'HTTP://localhost'}"),
+        ("thresholds.yaml", "{severity: {wrong_answer: Warn, own_code: off, check_error: block}}"),
+        ("thresholds.yaml", "{moved_at_most: , min_pass_rate: '0.5'}"),
+        ("waivers.yaml", "- {task: 1, code: c, reason: 2, author: a, approver: b, created: 3 Jan 2020}"),
+        ("goldens.yaml", "{input: true, tier: PR, facts: '', evidence: 5, tags: 1, tasks: [a]}"),
         (
-            SCHEMAS["goldens"]["definitions"]["golden"]["properties"],
-            [name for field in FIELDS for name in (field.name, *field.aliases)],
+            "goldens.yaml",
+            "cases: [{input: a, counterfactuals: {set: {tools.a: 1}, decision: Same, _why: b}}]",
         ),
     ],
 )
-def test_the_schemas_name_what_the_gate_reads(properties, names):
-    assert set(properties) == set(names), "Update pytest_chp/scaffold/schemas/."
+def test_a_schema_accepts_what_its_loader_does(tmp_path, name, text):
+    path = tmp_path / "evals" / name
+    path.parent.mkdir()
+    path.write_text(text)
+    load_waivers(load_project(tmp_path).waivers_path, datetime.now(UTC), None)
+    if name == "goldens.yaml":
+        load_goldens([path])
+    assert faults(BY_FILE.get(name, "goldens"), text) == []
 
 
 def test_the_bundled_evals_and_the_docs_examples_are_accepted(tmp_path):
@@ -86,6 +96,7 @@ def test_each_starter_file_names_a_schema_that_accepts_it(project, chp):
         ("config", "agnet: a.py:decide"),
         ("config", "budgets: {timeout_s: 0}"),
         ("thresholds", "severity: {wrong_answer: MAYBE}"),
+        ("thresholds", "severity: {check_error: WARN}"),
         ("waivers", "- {task: a}"),
         ("goldens", "- {input: a, counterfactuals: [{expected: deny}]}"),
         ("goldens", "goldens: [{input: a, tier: weekly}]"),
