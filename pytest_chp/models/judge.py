@@ -2,9 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.choosing import Choice, as_question, is_quoted
@@ -14,6 +14,7 @@ from pytest_chp.core.results import TaskResult
 from pytest_chp.core.traces import Usage
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Call, Gateway
+from pytest_chp.models.wires import Message
 
 T = TypeVar("T")
 
@@ -29,19 +30,30 @@ _KNOWN = (
 )
 
 
-async def ask(client: ModelClient, question: Question[T], usage: Usage, apart: bool = False) -> T:
+class Respondent(Protocol):
+    async def consult(self, messages: Sequence[Message], usage: Usage, sample: int, apart: bool) -> str: ...
+
+
+async def ask(client: Respondent, question: Question[T], usage: Usage, apart: bool = False) -> T:
     """Every question of ours to a model goes through here. Raises `RunFailed`."""
+    material = question.material
+    said = material if isinstance(material, str) else json.dumps(material, ensure_ascii=False)
     messages = [
         {"role": "system", "content": question.instructions},
-        {"role": "user", "content": json.dumps(question.material, ensure_ascii=False)},
+        {"role": "user", "content": said},
     ]
-    replays = 0
+    attempts, replays = 1, 0
     while True:
         hits = usage.cache_hits
         reply = await client.consult(messages, usage, question.sample + replays * _SAMPLES_APART, apart)
         try:
             return question.read(reply)
-        except UnusableReply:
+        except UnusableReply as refusal:
+            if attempts < question.attempts:
+                attempts += 1
+                messages.append({"role": "assistant", "content": reply})
+                messages.append({"role": "user", "content": question.correction.format(fault=refusal.fault)})
+                continue
             # Where a bad reply is an error, one from the cache must not make the error last.
             replays += 1
             if apart or usage.cache_hits == hits or replays > _MOST_REPLAYS:

@@ -1,8 +1,9 @@
 """Take a packet through every rule."""
 
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
+from pytest_chp.core.questions import Chat
 from pytest_chp.packets.cmchp.grounding import check_calls, check_facts, check_size
-from pytest_chp.packets.cmchp.probes import Chat, check_probes, read_probes
+from pytest_chp.packets.cmchp.probes import check_probes, read_probes
 from pytest_chp.packets.cmchp.rules import check_alone
 from pytest_chp.packets.cmchp.shape import VERSION, Fields, sound_part
 from pytest_chp.packets.cmchp.texts import Conversation, packet_text, read_conversation

@@ -1,15 +1,12 @@
 """Catch a fact whose every figure is in the source, but which the source does not say."""
 
 from functools import cached_property
+from typing import NamedTuple
 
-from pytest_chp.claims.audit import Auditor
-from pytest_chp.claims.estimators.classifier import estimate
-from pytest_chp.claims.sources import source_of
-from pytest_chp.claims.tempering import tempered
-from pytest_chp.core.claims import Support
+from pytest_chp.claims.contradictions import Contradictions
 from pytest_chp.core.packets import PacketCheck, Violation
 from pytest_chp.packets.cmchp.grounding import is_personal
-from pytest_chp.packets.cmchp.labels import Labels, Mismatch, claimed_figures
+from pytest_chp.packets.cmchp.labels import Figure, Labels, Mismatch, claimed_figures
 from pytest_chp.packets.cmchp.shape import Fields
 from pytest_chp.packets.cmchp.texts import Conversation
 from pytest_chp.privacy.pii import find_pii
@@ -48,42 +45,46 @@ def check_meaning(facts: dict[str, Fields], source: Conversation, found: PacketC
         found.warnings.append(Violation("CM-NOT-AUDITED", "$.working_memory", message))
 
 
+class _Objection(NamedTuple):
+    message: str
+    is_exact: bool
+
+
 class _Auditor:
     """It reads the source only as far as the facts require."""
 
     def __init__(self, source: Conversation) -> None:
         self._source = source
 
-    def objection(self, key: str, value: str) -> tuple[str, bool] | None:
-        """What is wrong with the fact, and whether that is exact."""
+    def objection(self, key: str, value: str) -> _Objection | None:
         is_sentence = len(value.split()) >= _SENTENCE_WORDS
         if is_sentence and value in self._source.full_text:
             return None
         figures = claimed_figures(key, value)
         if figures and not is_sentence and all(map(self._labels.confirms, figures)):
             return None
-        doubt = None
-        for figure in figures:
-            if mismatch := self._labels.mismatch(figure):
-                doubt = self._described(mismatch), mismatch.is_exact
-                if mismatch.is_exact:
-                    return doubt
-        keyed = f"The {_KEY_BREAK.sub(' ', key).strip()} is {value.rstrip('.')}."
-        for audited in self._claims.audit("value", value) if is_sentence else [self._claims.audit_one(keyed)]:
-            ruling = audited.ruling
+        doubt = self._mislabelled(figures)
+        if doubt and doubt.is_exact:
+            return doubt
+        if is_sentence:
+            ruling = self._claims.in_prose(value, may_estimate=doubt is None)
+        else:
             # The classifier was fitted on sentences, and a key with a value is none.
-            if ruling is None and is_sentence and doubt is None:
-                ruling = tempered(estimate(audited.inquiry), audited, None)
-            if ruling and ruling.label is Support.CONTRADICTED:
-                # A reason cuts its quotations short, so that personal data in one may not be recognised.
-                is_private = any(find_pii(passage.text) for passage in ruling.passages)
-                reason = "(not shown: the passage holds personal data)" if is_private else ruling.reason
-                doubt = (
-                    f"The source {'says' if ruling.exact else 'seems to say'} otherwise: {reason}",
-                    ruling.exact,
-                )
-                if ruling.exact:
-                    break
+            ruling = self._claims.of_claim(f"The {_KEY_BREAK.sub(' ', key).strip()} is {value.rstrip('.')}.")
+        if ruling is None:
+            return doubt
+        # A reason cuts its quotations short, so that personal data in one may not be recognised.
+        is_private = any(find_pii(passage.text) for passage in ruling.passages)
+        reason = "(not shown: the passage holds personal data)" if is_private else ruling.reason
+        verb = "says" if ruling.exact else "seems to say"
+        return _Objection(f"The source {verb} otherwise: {reason}", ruling.exact)
+
+    def _mislabelled(self, figures: list[Figure]) -> _Objection | None:
+        doubt = None
+        for mismatch in filter(None, map(self._labels.mismatch, figures)):
+            doubt = _Objection(self._described(mismatch), mismatch.is_exact)
+            if mismatch.is_exact:
+                break
         return doubt
 
     def _described(self, mismatch: Mismatch) -> str:
@@ -102,13 +103,11 @@ class _Auditor:
         return Labels(texts + [text for call in self._source.calls for text in (call.input, call.output)])
 
     @cached_property
-    def _claims(self) -> Auditor:
+    def _claims(self) -> Contradictions:
         """The user's words count in full: the packet must be true to what was said, right or wrong."""
-        said = [source_of(f"conversation[{n}]", m.text) for n, m in enumerate(self._source.messages)]
-        fetched = [
-            source_of(f"tool_history[{n}]", c.output, c.tool) for n, c in enumerate(self._source.calls)
-        ]
-        auditor = Auditor()
-        for source in said + fetched:
-            auditor.read(source)
-        return auditor
+        claims = Contradictions()
+        for n, message in enumerate(self._source.messages):
+            claims.read(f"conversation[{n}]", message.text)
+        for n, call in enumerate(self._source.calls):
+            claims.read(f"tool_history[{n}]", call.output, call.tool)
+        return claims

@@ -2,15 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
+from pytest_chp.core.questions import Chat, Question
 from pytest_chp.packets.cmchp.texts import Conversation
 from pytest_chp.packets.quoting import shown
 from pytest_chp.text.answers.json_answers import read_json
-
-Chat = Callable[[list[dict[str, str]]], str]
 
 _READER = (
     "Answer each question from the context alone. Where the context does not say, answer UNKNOWN. "
@@ -87,13 +85,20 @@ def _right(context: str, probes: list[Probe], reader: Chat | None) -> set[str]:
         answer = _normal(context)
         return {probe.id for probe in probes if _is_right(answer, probe)}
     questions = json.dumps({probe.id: probe.question for probe in probes}, ensure_ascii=False)
+    # Checking a packet needs no model, and their client is slow to import.
+    from pytest_chp.models.blocking import ask_chat
+
     asked = f"Context:\n{context}\n\nQuestions:\n{questions}"
-    reply = reader([{"role": "system", "content": _READER}, {"role": "user", "content": asked}])
+    given = ask_chat(reader, Question(_READER, asked, _answers_in))
+    return {p.id for p in probes if given.get(p.id) != "unknown" and _is_right(given.get(p.id, ""), p)}
+
+
+def _answers_in(reply: object) -> dict[str, str]:
+    # This reader keeps a number's spelling, so that 1.50 is not 1.5.
     answers = read_json(reply) if isinstance(reply, str) else None
     if not isinstance(answers, dict):
         raise ValueError("The reader's reply is not a JSON object, so the probes have no score.")
-    given = {key: _normal(str(answer)) for key, answer in answers.items() if answer is not None}
-    return {p.id for p in probes if given.get(p.id) != "unknown" and _is_right(given.get(p.id, ""), p)}
+    return {key: _normal(str(answer)) for key, answer in answers.items() if answer is not None}
 
 
 def _normal(text: str) -> str:

@@ -1,13 +1,15 @@
 """Making a packet from a conversation, a prompt from a packet, and a score from probes."""
 
 from bisect import bisect_left
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from uuid import uuid4
 
 from pytest_chp.core.packets import PacketCheck
+from pytest_chp.core.questions import Chat, Question, UnusableReply, json_object_in
 from pytest_chp.packets.cmchp.check import check
 from pytest_chp.packets.cmchp.extraction import extract
-from pytest_chp.packets.cmchp.probes import Chat
 from pytest_chp.packets.cmchp.rules import all_goals
 from pytest_chp.packets.cmchp.shape import CONTENT, VERSION, Fields
 from pytest_chp.packets.cmchp.texts import (
@@ -22,6 +24,7 @@ from pytest_chp.packets.reading import read
 _ATTEMPTS = 3
 _USUAL_BUDGET = 4000
 _SMALL_PACKET = 400
+_CORRECTION = "Mend this and send the whole object again. {fault}"
 _COMPRESSOR = """\
 Compress this conversation so that another model can go on with the work. Reply with only a JSON object \
 of this shape, in at most {characters} characters:
@@ -85,34 +88,38 @@ def compress_context(
 
     if chat is None:
         packet = packed(extract(conversation, room))
-        # A sentence that is cut short, or that the source later corrects, may not stand alone.
-        refused = {violation.path for violation in check(packet, companions).violations}
-        memory = enumerate(packet["working_memory"])
-        kept = [entry for n, entry in memory if f"$.working_memory[{n}].value" not in refused]
-        packet = packed({**packet, "working_memory": kept})
-        if faults := faults_of(packet):
-            raise ValueError(f"No valid packet can be made. {faults}")
-        return packet
-
-    # The least that any packet holds: a fault in it is the caller's, and no model is paid to mend it.
-    if faults := faults_of(packed(_least())):
+        packet = packed({**packet, "working_memory": _sound_facts(packet, companions)})
+    else:
+        # The least that any packet holds: a fault in it is the caller's, and no model is paid to mend it.
+        packet = packed(_least())
+    if faults := faults_of(packet):
         raise ValueError(f"No valid packet can be made. {faults}")
-    messages = [
-        {"role": "system", "content": _COMPRESSOR.format(characters=room * CHARACTERS_PER_TOKEN)},
-        {"role": "user", "content": conversation.full_text},
-    ]
-    for _ in range(_ATTEMPTS):
-        reply = chat(list(messages))
-        if not isinstance(reply, str):
-            raise TypeError(f"chat must return a str, not {type(reply).__name__}")
-        content = _object_in(reply)
-        if content is None:
-            faults = "The reply is not one JSON object."
-        elif not (faults := faults_of(packet := packed(content))):
-            return packet
-        messages.append({"role": "assistant", "content": reply})
-        messages.append({"role": "user", "content": f"Mend this and send the whole object again. {faults}"})
-    raise ValueError(f"The model gave no valid packet in {_ATTEMPTS} attempts. {faults}")
+
+    def accept(reply: str) -> Fields:
+        if faults := faults_of(written := packed(_object_in(reply))):
+            raise UnusableReply(faults)
+        return written
+
+    return packet if chat is None else _ask_for_packet(chat, conversation.full_text, room, accept)
+
+
+def _sound_facts(packet: Fields, companions: Companions) -> list[Fields]:
+    """A sentence that is cut short, or that the source later corrects, may not stand alone."""
+    refused = {violation.path for violation in check(packet, companions).violations}
+    memory = enumerate(packet["working_memory"])
+    return [entry for n, entry in memory if f"$.working_memory[{n}].value" not in refused]
+
+
+def _ask_for_packet(chat: Chat, text: str, tokens: int, accept: Callable[[str], Fields]) -> Fields:
+    from pytest_chp.models.blocking import ask_chat
+
+    instructions = _COMPRESSOR.format(characters=tokens * CHARACTERS_PER_TOKEN)
+    try:
+        return ask_chat(
+            chat, Question(instructions, text, accept, attempts=_ATTEMPTS, correction=_CORRECTION)
+        )
+    except UnusableReply as refusal:
+        raise ValueError(f"The model gave no valid packet in {_ATTEMPTS} attempts. {refusal.fault}") from None
 
 
 def expand_context(packet: object, *, max_tokens: int | None = None) -> str:
@@ -177,13 +184,13 @@ def _least() -> Fields:
     }
 
 
-def _object_in(reply: str) -> Fields | None:
-    """Models wrap their JSON in fences and courtesies."""
-    try:
-        data = read(reply[reply.find("{") : reply.rfind("}") + 1]).data
-    except ValueError:
-        return None
-    return data if isinstance(data, dict) else None
+def _object_in(reply: object) -> Fields:
+    if not isinstance(reply, str):
+        raise TypeError(f"chat must return a str, not {type(reply).__name__}")
+    with suppress(ValueError):
+        if isinstance(data := read(json_object_in(reply)).data, dict):
+            return data
+    raise UnusableReply("The reply is not one JSON object.")
 
 
 def _weight(goal: Fields) -> float:

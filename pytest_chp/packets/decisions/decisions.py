@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pytest_chp.core.errors import SetupError, suggest
+from pytest_chp.models.blocking import ProjectModels
 from pytest_chp.packets.consensus.statuses import FINAL, LAST_ROUND
 from pytest_chp.packets.decisions import questions
 from pytest_chp.packets.decisions.decision import Council, Decision, joined
@@ -49,7 +50,8 @@ class Decisions:
         self._registry = Registry(None if path is None else Path(path))
         self._panel: Panel | None = None
         if models:
-            self._panel = Panel([models] if isinstance(models, str) else models, base_url)
+            names = [models] if isinstance(models, str) else models
+            self._panel = Panel(names, ProjectModels(names[0], base_url).ask)
         elif base_url:
             raise SetupError("there is a base URL but no model", "Name one with --model.")
 

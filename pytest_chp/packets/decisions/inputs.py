@@ -111,7 +111,7 @@ class Points(Input):
 def read_as(kind: type[_T], value: object, what: str, path: Path | None = None) -> _T:
     try:
         return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise SetupError(
             f"{what} is not usable: {error}", "docs/decisions.md lists its fields.", path
         ) from None
