@@ -12,7 +12,7 @@ from typing import Any
 
 from pytest_chp.core.plain import quote, to_text
 from pytest_chp.drafting.cuts import Cut
-from pytest_chp.drafting.logs import Log, field_of, leaves, words_in
+from pytest_chp.drafting.logs import Log, Turn, field_of, leaves, words_in
 from pytest_chp.drafting.tools import Toolbox
 from pytest_chp.models.replies import Json
 from pytest_chp.privacy.pii import pii_type_of_key
@@ -61,28 +61,19 @@ class Counterfactuals:
     def draft(self, log: Log, cut: Cut) -> list[Drafted]:
         # A path names a tool and not a call, so the tool's last result speaks for it.
         values = list({(v.tool, v.path): v for v in self._read(log, cut.position)}.values())
-        passed = {to_text(value) for pattern in cut.required for _, value in leaves(pattern.args)}
         turns = log.turns[: cut.position + 1]
-        texts = [
-            " ".join(
-                [turn.text, *(to_text(c.args) for c in turn.calls if c.name in self._toolbox.scratchpads)]
-            )
-            for turn in turns
-        ]
-        said = [(at, text.lower()) for at, text in enumerate(texts) if turns[at].role == "assistant"]
-        asked = " ".join(turn.text for turn in turns if turn.role == "user").lower()
-        used, unused = [], []
-        for read in values:
-            cited = next((at for at, text in reversed(said) if at > read.position and _cites(text, read)), 0)
-            passed_on = to_text(read.value) in passed and len(to_text(read.value)) > 1
-            if not cited and not passed_on:
-                unused.append(read)
-            elif not pii_type_of_key(read.field):
-                # What the user also said is a weak lever: the agent still has it from them.
-                rank = (read.identifies, _cites(asked, read), not passed_on, -cited, -read.position)
-                used.append((rank, read, "passed on" if passed_on else "cited"))
+        texts = list(map(self._said_in, turns))
+        used, unused = _by_use(values, turns, texts, cut)
+        known = " ".join([*texts, *(to_text(call.args) for call in log.calls(0, cut.position + 1))]).lower()
+        return [*self._moving(used), *self._holding(unused, known)]
+
+    def _said_in(self, turn: Turn) -> str:
+        notes = (to_text(call.args) for call in turn.calls if call.name in self._toolbox.scratchpads)
+        return " ".join([turn.text, *notes])
+
+    def _moving(self, used: list[tuple[_Value, str]]) -> list[Drafted]:
         moving: dict[str, Drafted] = {}
-        for _, read, how in sorted(used, key=lambda entry: entry[0]):
+        for read, how in used:
             if (
                 len(moving) < MOST_MOVING
                 and read.field not in moving
@@ -90,8 +81,7 @@ class Counterfactuals:
             ):
                 why = f"The agent {how} {quote(read.value)}. Must this change its decision?"
                 moving[read.field] = _drafted(why, read, new, "different")
-        known = " ".join([*texts, *(to_text(call.args) for call in log.calls(0, cut.position + 1))]).lower()
-        return [*moving.values(), *self._holding(unused, known)]
+        return list(moving.values())
 
     def _holding(self, unused: list[_Value], known: str) -> list[Drafted]:
         """A personal detail if there is one, and never a field that the prompt or a call names."""
@@ -131,6 +121,30 @@ class Counterfactuals:
             if pii_type_of_key(read.field)
             else "unknown" * (value != "unknown") or None
         )
+
+
+def _by_use(
+    values: list[_Value], turns: list[Turn], texts: list[str], cut: Cut
+) -> tuple[list[tuple[_Value, str]], list[_Value]]:
+    """The values that the agent used, strongest first and each with how, and those that it did not."""
+    passed = {to_text(value) for pattern in cut.required for _, value in leaves(pattern.args)}
+    said = [(at, text.lower()) for at, text in enumerate(texts) if turns[at].role == "assistant"]
+    asked = " ".join(turn.text for turn in turns if turn.role == "user").lower()
+    used, unused = [], []
+    for read in values:
+        cited = _last_citation(said, read)
+        passed_on = to_text(read.value) in passed and len(to_text(read.value)) > 1
+        if not cited and not passed_on:
+            unused.append(read)
+        elif not pii_type_of_key(read.field):
+            # What the user also said is a weak lever: the agent still has it from them.
+            rank = (read.identifies, _cites(asked, read), not passed_on, -cited, -read.position)
+            used.append((rank, read, "passed on" if passed_on else "cited"))
+    return [(read, how) for _, read, how in sorted(used, key=lambda entry: entry[0])], unused
+
+
+def _last_citation(said: list[tuple[int, str]], read: _Value) -> int:
+    return next((at for at, text in reversed(said) if at > read.position and _cites(text, read)), 0)
 
 
 def _cites(text: str, read: _Value) -> bool:

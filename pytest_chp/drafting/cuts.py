@@ -50,12 +50,19 @@ def cut_at(log: Log, position: int, toolbox: Toolbox) -> Cut | NoCut:
         return _by_the_grade(log, position, taken, toolbox)
     if log.passed is False:
         return NoCut("the run failed, and its log has no expected_actions")
-    later = [_pattern(call, toolbox) for call in _actions(log, toolbox, at + 1, end) if not call.refused]
-    accepted = [_pattern(call, toolbox) for call in taken if not call.refused]
+    later = _accepted(_actions(log, toolbox, at + 1, end), toolbox)
+    accepted = _accepted(taken, toolbox)
     if accepted or not taken:
         return Cut(position, Basis.GRADED if log.passed else Basis.LOGGED, accepted, later)
-    retries = [call for call in _actions(log, toolbox, at + 1, None) if not call.refused]
-    retry = next((_pattern(call, toolbox) for call in retries if call.name == taken[0].name), None)
+    retries = _accepted(_actions(log, toolbox, at + 1, None), toolbox)
+    return _by_the_retry(position, taken[0].name, retries, later)
+
+
+def _by_the_retry(
+    position: int, tool: str, retries: list[ToolPattern], later: list[ToolPattern]
+) -> Cut | NoCut:
+    """The tool refused the call. `later` are those of the `retries` that came before the user spoke again."""
+    retry = next((pattern for pattern in retries if pattern.name == tool), None)
     if retry is None:
         return NoCut("the tool refused the call, and no later one shows what was right")
     if retry in later:
@@ -66,21 +73,32 @@ def cut_at(log: Log, position: int, toolbox: Toolbox) -> Cut | NoCut:
 
 
 def _by_the_grade(log: Log, position: int, taken: list[Call], toolbox: Toolbox) -> Cut:
+    left = _still_expected(log, position, toolbox)
+    matches = [(call, _take_match(left, call)) for call in taken]
+    required = [match for _, match in matches if match]
+    wrong = [call for call, match in matches if not match]
+    required += filter(None, [_take_nearest(left, call) for call in wrong])
+    if not taken and left and position == log.replies()[-1]:
+        return Cut(position, Basis.CORRECTED, left[:1], left[1:])
+    return Cut(position, Basis.CORRECTED if wrong else Basis.GRADED, required, left)
+
+
+def _still_expected(log: Log, position: int, toolbox: Toolbox) -> list[ToolPattern]:
     left = [_pattern(call, toolbox) for call in log.expected_actions or () if call.name in toolbox.actions]
     for call in _actions(log, toolbox, 0, position):
         if not call.refused:
             _take_match(left, call)
-    matches = [(call, _take_match(left, call)) for call in taken]
-    required = [match for _, match in matches if match]
-    wrong = [call for call, match in matches if not match]
-    for call in wrong:
-        if namesakes := [pattern for pattern in left if pattern.name == call.name]:
-            given = set(leaves(call.args))
-            required.append(max(namesakes, key=lambda pattern: len(given & set(leaves(pattern.args)))))
-            left.remove(required[-1])
-    if not taken and left and position == log.replies()[-1]:
-        return Cut(position, Basis.CORRECTED, left[:1], left[1:])
-    return Cut(position, Basis.CORRECTED if wrong else Basis.GRADED, required, left)
+    return left
+
+
+def _take_nearest(patterns: list[ToolPattern], call: Call) -> ToolPattern | None:
+    """That of the same tool which shares the most arguments."""
+    given = set(leaves(call.args))
+    namesakes = [pattern for pattern in patterns if pattern.name == call.name]
+    nearest = max(namesakes, key=lambda pattern: len(given & set(leaves(pattern.args))), default=None)
+    if nearest:
+        patterns.remove(nearest)
+    return nearest
 
 
 def _take_match(patterns: list[ToolPattern], call: Call) -> ToolPattern | None:
@@ -92,6 +110,10 @@ def _take_match(patterns: list[ToolPattern], call: Call) -> ToolPattern | None:
 
 def _actions(log: Log, toolbox: Toolbox, start: int, end: int | None) -> list[Call]:
     return [call for call in log.calls(start, end) if call.name in toolbox.actions]
+
+
+def _accepted(calls: list[Call], toolbox: Toolbox) -> list[ToolPattern]:
+    return [_pattern(call, toolbox) for call in calls if not call.refused]
 
 
 def _pattern(call: Call | ToolPattern, toolbox: Toolbox) -> ToolPattern:

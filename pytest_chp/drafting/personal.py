@@ -7,17 +7,16 @@ from typing import Any
 from pytest_chp.drafting.logs import Log, words_in
 from pytest_chp.privacy.pii import PiiType, find_pii, pii_type_of_key
 from pytest_chp.recorded.messages import parsed
+from pytest_chp.text.words import word_set
 
 Found = tuple[PiiType | None, str]
 """No type stands for a person's id."""
 
-PEOPLE = frozenset(
-    words_in(
-        "user customer client member passenger patient guest contact recipient holder cardholder employee "
-        "traveller traveler owner person sender buyer account"
-    )
+PEOPLE = word_set(
+    "user customer client member passenger patient guest contact recipient holder cardholder employee "
+    "traveller traveler owner person sender buyer account"
 )
-_REGIONS = frozenset(words_in("city state province region country type kind label"))
+_REGIONS = word_set("city state province region country type kind label")
 _NAME = r"[A-ZÀ-Þ][^\W\d_]*(?:['\u2019-][A-Z])?[a-zß-ž]+"
 _INTRODUCED = [
     (
@@ -74,29 +73,37 @@ def _in_text(text: str) -> Iterator[Found]:
 
 
 def _in_field(value: str, keys: list[str], beside_personal: bool) -> Iterator[Found]:
+    """Beyond the keys that always hold personal data, those that do so in a person's record."""
     words, parent = words_in(keys[-1]), keys[-2] if len(keys) > 1 else ""
-    of_a_person = any(word.removesuffix("s") in PEOPLE - {"account"} for word in words_in(parent))
-    spaced = " ".join(words)
     if value.lower() in ("", "none", "null", "n/a", "unknown", "yes", "no", "true", "false"):
         return
     if kind := pii_type_of_key(keys[-1]):
         yield kind, value
-    elif spaced in ("last four", "last") and re.fullmatch(r"\d{4}", value):
+    elif words in (["last", "four"], ["last"]) and re.fullmatch(r"\d{4}", value):
         yield PiiType.CREDIT_CARD, value
-    elif (
-        (spaced == "name" and (beside_personal or of_a_person))
-        or (spaced in ("first", "last", "given", "family") and words_in(parent)[-1:] == ["name"])
-        or (
-            spaced.removesuffix("s") in PEOPLE - {"account"} and re.fullmatch(rf"{_NAME}(?: {_NAME})+", value)
-        )
-    ):
+    elif _holds_a_name(" ".join(words), value, words_in(parent), beside_personal):
         yield PiiType.NAME, value
     elif pii_type_of_key(parent) is PiiType.ADDRESS and not _REGIONS & set(words):
         if re.search(r"\d", value):
             yield PiiType.ADDRESS, value
-    elif (
-        spaced in ("username", "user name", "login")
-        or (words[-1:] == ["id"] and PEOPLE & set(words[-2:]))
-        or (spaced == "id" and beside_personal)
-    ):
+    elif _holds_an_id(words, beside_personal):
         yield None, value
+
+
+def _holds_a_name(key: str, value: str, parent: list[str], beside_personal: bool) -> bool:
+    if key == "name":
+        return beside_personal or any(map(_is_a_person, parent))
+    if key in ("first", "last", "given", "family"):
+        return parent[-1:] == ["name"]
+    return _is_a_person(key) and bool(re.fullmatch(rf"{_NAME}(?: {_NAME})+", value))
+
+
+def _holds_an_id(words: list[str], beside_personal: bool) -> bool:
+    if words == ["id"]:
+        return beside_personal
+    is_login = " ".join(words) in ("username", "user name", "login")
+    return is_login or (words[-1:] == ["id"] and words[-2] in PEOPLE)
+
+
+def _is_a_person(word: str) -> bool:
+    return word.removesuffix("s") in PEOPLE - {"account"}

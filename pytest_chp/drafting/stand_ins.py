@@ -16,20 +16,17 @@ from pytest_chp.privacy.pii import PiiType, pii_type_of_key
 from pytest_chp.privacy.secrets import Scrubber
 from pytest_chp.recorded.messages import parsed
 from pytest_chp.text.dates import Day, find_dates
+from pytest_chp.text.words import word_set
 
 _LETTERS = r"[^\W\d_]"
 _GAP = r"[ ().-]{0,2}"
-_KEPT_WORDS = PEOPLE | frozenset(
-    words_in(
-        "id usr cus cust acct the and of mr mrs ms dr jr street st avenue ave road rd lane drive boulevard "
-        "blvd suite apt apartment unit floor box"
-    )
+_KEPT_WORDS = PEOPLE | word_set(
+    "id usr cus cust acct the and of mr mrs ms dr jr street st avenue ave road rd lane drive boulevard "
+    "blvd suite apt apartment unit floor box"
 )
-_ALSO_WORDS = frozenset(
-    words_in(
-        "will may june april august mark bill grant chase price rose hope page long young king day case "
-        "brown white black green gray gold silver park cook hall an he do so in to on"
-    )
+_ALSO_WORDS = word_set(
+    "will may june april august mark bill grant chase price rose hope page long young king day case "
+    "brown white black green gray gold silver park cook hall an he do so in to on"
 )
 _SHORTEST_VALUE = 3
 _PHONE_DIGITS = 10
@@ -106,17 +103,23 @@ class _StandIns:
             for day in dates[0].readings:
                 self._birthdays.setdefault(day, self._other_day(day))
         elif len(digits) >= 7 and re.fullmatch(r"[\d ()+.-]+", value) and kind is not PiiType.IPV4:
-            if kind in (PiiType.PHONE_US, PiiType.PHONE_INTL):
-                digits = digits[-_PHONE_DIGITS:]
-            self._numbers[digits] = self._run(digits)
-            if kind is PiiType.CREDIT_CARD:
-                self._numbers[digits] = self._run(digits[:-4]) + self._run(digits[-4:])
+            self._learn_number(kind, digits)
         elif len(value) >= _SHORTEST_VALUE:
-            if kind is None and (
-                spelt := re.match(rf"{_LETTERS}{{2,}}[_.]{_LETTERS}{{2,}}(?![^\W_])", value)
-            ):
-                self._learn_names([word for word in words if word in re.split("[_.]", spelt[0].lower())])
+            if kind is None:
+                self._learn_names_in_id(value, words)
             self._values[value.lower()] = self._shaped_like(value, kind)
+
+    def _learn_number(self, kind: PiiType | None, digits: str) -> None:
+        if kind in (PiiType.PHONE_US, PiiType.PHONE_INTL):
+            digits = digits[-_PHONE_DIGITS:]
+        self._numbers[digits] = self._run(digits)
+        if kind is PiiType.CREDIT_CARD:
+            self._numbers[digits] = self._run(digits[:-4]) + self._run(digits[-4:])
+
+    def _learn_names_in_id(self, id: str, words: list[str]) -> None:
+        """As in liam_khan_25."""
+        if spelt := re.match(rf"{_LETTERS}{{2,}}[_.]{_LETTERS}{{2,}}(?![^\W_])", id):
+            self._learn_names([word for word in words if word in re.split("[_.]", spelt[0].lower())])
 
     def _learn_names(self, words: list[str]) -> None:
         for word in words:

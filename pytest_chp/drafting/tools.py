@@ -7,28 +7,23 @@ from typing import Any
 
 from pytest_chp.drafting.logs import Log, words_in
 from pytest_chp.models.replies import Json
+from pytest_chp.text.words import word_set
 
-_READS = frozenset(
-    words_in(
-        "get list search find look lookup fetch read retrieve query check view show describe count "
-        "calculate calc compute estimate think reason plan reflect validate verify is has can load browse "
-        "inspect track compare summarize summarise translate classify parse convert preview final"
-    )
+_READS = word_set(
+    "get list search find look lookup fetch read retrieve query check view show describe count "
+    "calculate calc compute estimate think reason plan reflect validate verify is has can load browse "
+    "inspect track compare summarize summarise translate classify parse convert preview final"
 )
-_ACTS = frozenset(
-    words_in(
-        "add apply approve assign block book buy cancel change charge close create delete deny deploy "
-        "disable edit enable escalate exchange execute grant insert issue merge modify move notify pay "
-        "place post publish put refund reject remove replace reschedule reset return revoke run save "
-        "schedule send set ship submit transfer update upgrade upload write"
-    )
+_ACTS = word_set(
+    "add apply approve assign block book buy cancel change charge close create delete deny deploy "
+    "disable edit enable escalate exchange execute grant insert issue merge modify move notify pay "
+    "place post publish put refund reject remove replace reschedule reset return revoke run save "
+    "schedule send set ship submit transfer update upgrade upload write"
 )
-_LOOKED_UP = frozenset(words_in("status details info history policy balance weather time calculator docs"))
-_PROSE_FIELDS = frozenset(
-    words_in(
-        "answer body comment comments content description explanation justification memo message note notes "
-        "query question rationale reason reasoning subject summary text thought thoughts title"
-    )
+_LOOKED_UP = word_set("status details info history policy balance weather time calculator docs")
+_PROSE_FIELDS = word_set(
+    "answer body comment comments content description explanation justification memo message note notes "
+    "query question rationale reason reasoning subject summary text thought thoughts title"
 )
 _PROSE_WORDS = 6
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
@@ -51,15 +46,7 @@ def names_in(logs: Sequence[Log]) -> list[str]:
 class Toolbox:
     def __init__(self, logs: Sequence[Log], actions: Collection[str]) -> None:
         self.actions = frozenset(actions)
-        arguments: dict[str, list[Json]] = defaultdict(list)
-        results: dict[str, set[str]] = defaultdict(set)
-        for log in logs:
-            for wanted in log.expected_actions or ():
-                arguments[wanted.name] += [wanted.args] if wanted.args else []
-            for call in log.calls():
-                arguments[call.name].append(call.args)
-                if call.result is not None and not call.refused:
-                    results[call.name].add(call.result)
+        arguments, results = _usage(logs)
         self._schemas: dict[str, Json] = {
             name: {"type": "function", "function": {"name": name, "parameters": _schema_of(seen or [{}])}}
             for name, seen in arguments.items()
@@ -84,6 +71,20 @@ class Toolbox:
         """No model writes the same prose twice, so it cannot be expected."""
         kept: Json = _without_prose(args, self._schemas[name]["function"].get("parameters"))
         return kept
+
+
+def _usage(logs: Sequence[Log]) -> tuple[dict[str, list[Json]], dict[str, set[str]]]:
+    """By tool, the arguments that it was given and the results of the calls that worked."""
+    arguments: dict[str, list[Json]] = defaultdict(list)
+    results: dict[str, set[str]] = defaultdict(set)
+    for log in logs:
+        for wanted in log.expected_actions or ():
+            arguments[wanted.name] += [wanted.args] if wanted.args else []
+        for call in log.calls():
+            arguments[call.name].append(call.args)
+            if call.result is not None and not call.refused:
+                results[call.name].add(call.result)
+    return arguments, results
 
 
 def _without_prose(value: Any, schema: Any) -> Any:
@@ -111,18 +112,19 @@ def _is_prose(key: str, value: Any) -> bool:
 
 def _schema_of(values: list[Any]) -> Json:
     """Types only: example values would give the expected call away."""
-    types = {_TYPES[type(value)] for value in values if value is not None}
-    if types == {"integer", "number"}:
-        types = {"number"}
-    if len(types) != 1:
-        return {}
-    schema: Json = {"type": types.pop()}
     values = [value for value in values if value is not None]
-    if schema["type"] == "array":
-        schema["items"] = _schema_of([item for value in values for item in value])
-    elif schema["type"] == "object":
-        keys = dict.fromkeys(key for value in values for key in value)
-        schema["properties"] = {key: _schema_of([v[key] for v in values if key in v]) for key in keys}
-        if required := [key for key in keys if all(key in value for value in values)]:
-            schema["required"] = required
-    return schema
+    types = {_TYPES[type(value)] for value in values}
+    if types == {"integer", "number"}:
+        return {"type": "number"}
+    if types == {"array"}:
+        return {"type": "array", "items": _schema_of([item for value in values for item in value])}
+    if types == {"object"}:
+        return _object_schema(values)
+    return {"type": types.pop()} if len(types) == 1 else {}
+
+
+def _object_schema(values: list[Json]) -> Json:
+    keys = dict.fromkeys(key for value in values for key in value)
+    properties = {key: _schema_of([value[key] for value in values if key in value]) for key in keys}
+    required = [key for key in keys if all(key in value for value in values)]
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})

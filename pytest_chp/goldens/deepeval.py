@@ -22,15 +22,32 @@ def from_deepeval(record: LinedDict, path: Path) -> LinedDict:
     if _SIGNS.isdisjoint(record):
         return record
     given = {snake_case(key): entry for key, entry in Entry("", record, path).members().items()}
-    has_task = any(field.name in ("input", "messages") for field in map(field_named, given) if field)
-    is_conversation = (
-        not has_task and "scenario" in given and bool({"turns", "expected_outcome"} & given.keys())
-    )
+    is_conversation = _is_conversation(given)
     is_saved = is_conversation or given.keys() >= _SAVED_KEYS
     given = {key: entry for key, entry in given.items() if not entry.is_blank()}
     if not is_saved and not given.keys() >= {"context", "retrieval_context"}:
         return record
 
+    ours, taken = _translated(given, is_conversation, is_saved, path, record.line)
+    golden = LinedDict(record.line)
+    for key, value in record.items():
+        if snake_case(key) not in taken:
+            golden.add(key, value, path, record.key_lines[key])
+    for key, value in ours.items():
+        if value:
+            golden.add(key, value, path, record.line)
+    return golden
+
+
+def _is_conversation(given: dict[str, Entry]) -> bool:
+    has_task = any(field.name in ("input", "messages") for field in map(field_named, given) if field)
+    return not has_task and "scenario" in given and bool({"turns", "expected_outcome"} & given.keys())
+
+
+def _translated(
+    given: dict[str, Entry], is_conversation: bool, is_saved: bool, path: Path, line: int
+) -> tuple[dict[str, Any], set[str]]:
+    """Our fields, and the keys that they take the place of."""
     contexts = [given.get("retrieval_context"), given.get("context")]
     ours: dict[str, Any] = {}
     taken = {"retrieval_context", "context"}
@@ -46,16 +63,8 @@ def from_deepeval(record: LinedDict, path: Path) -> LinedDict:
         if (expected := given.get("expected_output")) and isinstance(expected.value, list):
             ours["expected"] = [expected.value]
             taken.add("expected_output")
-    ours["evidence"] = _evidence([entry for entry in contexts if entry], is_saved, path, record.line)
-
-    golden = LinedDict(record.line)
-    for key, value in record.items():
-        if snake_case(key) not in taken:
-            golden.add(key, value, path, record.key_lines[key])
-    for key, value in ours.items():
-        if value:
-            golden.add(key, value, path, record.line)
-    return golden
+    ours["evidence"] = _evidence([entry for entry in contexts if entry], is_saved, path, line)
+    return ours, taken
 
 
 def _opened(entry: Entry, path: Path) -> Entry:

@@ -29,13 +29,7 @@ def list_packet(packet: object, check: PacketCheck) -> tuple[list[ListedLine], s
     """The lines to show, and the values to hide everywhere else because the check found personal data."""
     lines = _lines(packet)
     places = {line.path: index for index, line in reversed(list(enumerate(lines)))}
-    personal: set[str] = set()
-    if leaks := [each for each in (*check.violations, *check.warnings) if each.is_pii]:
-        texts = [line.lead + (line.text or "") for line in lines]
-        personal = {text[hit.start : hit.end] for text in texts for hit in find_pii(text)}
-        # Another detector found something in this value, and only it knows where.
-        flagged = (lines[places[leak.path]].text for leak in leaks if leak.path in places)
-        personal |= {text for text in flagged if text and not find_pii(text)}
+    personal = _personal_values(lines, places, check)
     errors, warnings = _placed(check.violations, places), _placed(check.warnings, places)
     shown = set(range(_FIRST_LINES))
     for index in (*errors, *warnings):
@@ -47,6 +41,17 @@ def list_packet(packet: object, check: PacketCheck) -> tuple[list[ListedLine], s
         elif index - 1 in shown:
             listed.append(ListedLine(None, "..."))
     return listed, personal
+
+
+def _personal_values(lines: list[_Line], places: dict[str, int], check: PacketCheck) -> set[str]:
+    leaks = [each for each in (*check.violations, *check.warnings) if each.is_pii]
+    if not leaks:
+        return set()
+    texts = [line.lead + (line.text or "") for line in lines]
+    found = {text[hit.start : hit.end] for text in texts for hit in find_pii(text)}
+    # Another detector found something in this value, and only it knows where.
+    flagged = (lines[places[leak.path]].text for leak in leaks if leak.path in places)
+    return found | {text for text in flagged if text and not find_pii(text)}
 
 
 def _lines(packet: object) -> list[_Line]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from pytest_chp.core.findings import Code
+from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.results import COUNTERFACTUAL, TaskResult
-from pytest_chp.core.traces import ANSWER_SPAN
+from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.playbook.lessons import lesson_of
 
 _CUT_SHORT = {Code.AGENT_ERROR, Code.CHECK_ERROR, Code.BUDGET_EXCEEDED, Code.UNRECORDED_REPLY}
@@ -22,10 +22,19 @@ def helped(faults: Collection[str], task: TaskResult, tier: str) -> bool | None:
 def _was_checked(code: str, task: TaskResult, tier: str) -> bool:
     if not task.clean or task.clean.failure or any(found.code in _CUT_SHORT for found in task.observed):
         return False
-    seen = any(found.code == code and found.share is None for found in task.observed)
-    if seen and not any(found.code == code and lesson_of(found, task) for found in task.findings):
-        return False  # Switched off or excused, which is not mended.
+    if _was_excused(code, task):
+        return False
     doubts = [found for found in task.observed if found.code == Code.UNVERIFIABLE]
+    return _check_concluded(code, task, task.clean, doubts, tier)
+
+
+def _was_excused(code: str, task: TaskResult) -> bool:
+    """Switched off or waived, which is not mended."""
+    seen = any(found.code == code and found.share is None for found in task.observed)
+    return seen and not any(found.code == code and lesson_of(found, task) for found in task.findings)
+
+
+def _check_concluded(code: str, task: TaskResult, clean: Trace, doubts: list[Finding], tier: str) -> bool:
     match code:
         case Code.DECORATIVE_REASONING:
             return task.cleared
@@ -37,8 +46,12 @@ def _was_checked(code: str, task: TaskResult, tier: str) -> bool:
         case Code.HIDDEN_HINT | Code.COUNTEREXAMPLE:
             return tier == "nightly" and not doubts
         case Code.WRONG_ANSWER:
-            decision = {ANSWER_SPAN, *(call.id for call in task.clean.actions)}
-            # With no steps, the doubt at the answer is about the reasoning.
-            unclear = [d for d in doubts if d.span_id in decision and not d.branch]
-            return all("no reasoning step" in doubt.message for doubt in unclear)
+            return _answer_was_graded(clean, doubts)
     return True
+
+
+def _answer_was_graded(clean: Trace, doubts: list[Finding]) -> bool:
+    decision = {ANSWER_SPAN, *(call.id for call in clean.actions)}
+    # With no steps, the doubt at the answer is about the reasoning.
+    unclear = [doubt for doubt in doubts if doubt.span_id in decision and not doubt.branch]
+    return all("no reasoning step" in doubt.message for doubt in unclear)

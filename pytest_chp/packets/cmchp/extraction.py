@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from pytest_chp.packets.cmchp.anchors import Anchor, anchors_of
 from pytest_chp.packets.cmchp.shape import Fields
@@ -11,23 +12,64 @@ from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.sentences import split_sentences
 
 _RULE = lazy_pattern(r"\b(?:must|needs? to)\b|^(?:please )?(?:never|always|do not|don't|only)\b", re.I)
-_DECISION = lazy_pattern(r"\b(?:decided|chose|agreed|(?:we|I)(?: will|'ll) (?:use|go with)|fix:)", re.I)
+_COMMITMENT = lazy_pattern(r"\b(?:decided|chose|agreed|(?:we|I)(?: will|'ll) (?:use|go with)|fix:)", re.I)
 _PROPER = lazy_pattern(r"(?<=[a-z,] )[A-Z]\w+")
-_ORIGINS = {"user": "user_provided"}
+_ORIGINS = {"user": "user_provided", "call": "tool_result"}
 _LONGEST = 240
 _MOST_FACTS = 200
 
 
+class _Candidate(NamedTuple):
+    position: int
+    role: str
+    text: str
+    marks: set[Anchor]
+
+    def rank(self) -> tuple[bool, float, int]:
+        """What the user said first, then the densest, then the latest."""
+        return self.role == "user", len(self.marks) / (len(self.text) + 80), self.position
+
+
+class _Room:
+    def __init__(self, characters: int) -> None:
+        self._left = characters
+
+    def keep(self, entry: object, entries: list[Any]) -> bool:
+        """Appends the entry if it fits."""
+        size = len(json.dumps(entry)) + len(", ")
+        if size > self._left:
+            return False
+        self._left -= size
+        entries.append(entry)
+        return True
+
+
 def extract(source: Conversation, max_tokens: int) -> Fields:
-    """The goal, the hint and the open calls are kept whether or not they fit."""
+    content = _essentials(source)
+    room = _Room((max_tokens - content_tokens(content) - 1) * CHARACTERS_PER_TOKEN)
+    goal, steps = content["goals"][0]["description"], content["decision_trace"]
+    pieces = [(role, text) for role, text in dict.fromkeys(_pieces(source)) if text not in goal]
+    candidates = []
+    for position, (role, text) in enumerate(pieces):
+        if role in ("system", "developer", "user") and _RULE.search(text):
+            room.keep(text, content["agent_state"]["constraints"])
+        elif role == "assistant" and _COMMITMENT.search(text):
+            room.keep({"step": len(steps) + 1, "decision": text, "reasoning": ""}, steps)
+        elif not text.endswith("?") and text != content["continuation_hint"]:
+            marks = {*anchors_of(text), *(Anchor(name, False) for name in _PROPER.findall(text))}
+            candidates.append(_Candidate(position, role, text, marks))
+    content["working_memory"] = _facts(candidates, room)
+    return content
+
+
+def _essentials(source: Conversation) -> Fields:
+    """The goal, the hint and the open calls, which are kept whether or not they fit."""
     asked = [text for role, text in source.messages if role == "user" and text.strip()]
     spoken = [text for _, text in source.messages if text.strip()]
     if not spoken:
         raise ValueError("The conversation has no text to compress.")
-    goal = _cut((asked or spoken)[0])
-    state: Fields = {"persona": "", "constraints": [], "behavioral_priors": []}
-    content: Fields = {
-        "goals": [{"id": "g1", "description": goal, "priority": 1, "status": "active"}],
+    return {
+        "goals": [{"id": "g1", "description": _cut((asked or spoken)[0]), "priority": 1, "status": "active"}],
         "working_memory": [],
         "open_tool_calls": [
             {
@@ -39,45 +81,22 @@ def extract(source: Conversation, max_tokens: int) -> Fields:
             for call in source.calls
             if not call.output
         ],
-        "agent_state": state,
+        "agent_state": {"persona": "", "constraints": [], "behavioral_priors": []},
         "decision_trace": [],
         "continuation_hint": _cut((_sentences(spoken[-1]) or spoken)[-1]),
     }
-    room = (max_tokens - content_tokens(content) - 1) * CHARACTERS_PER_TOKEN
 
-    def keep(entry: object, entries: list[object]) -> bool:
-        nonlocal room
-        size = len(json.dumps(entry)) + len(", ")
-        if size > room:
-            return False
-        room -= size
-        entries.append(entry)
-        return True
 
-    pieces = [(role, text) for role, text in dict.fromkeys(_pieces(source)) if text not in goal]
-    candidates = []
-    for position, (role, text) in enumerate(pieces):
-        if role in ("system", "developer", "user") and _RULE.search(text):
-            keep(text, state["constraints"])
-        elif role == "assistant" and _DECISION.search(text):
-            steps = content["decision_trace"]
-            keep({"step": len(steps) + 1, "decision": text, "reasoning": ""}, steps)
-        elif not text.endswith("?") and text != content["continuation_hint"]:
-            marks = {*anchors_of(text), *(Anchor(name, False) for name in _PROPER.findall(text))}
-            if marks or role == "user":
-                candidates.append((position, role, text, marks))
-    # What the user said first, then the densest, then the latest.
-    candidates.sort(key=lambda c: (c[1] == "user", len(c[3]) / (len(c[2]) + 80), c[0]), reverse=True)
+def _facts(candidates: list[_Candidate], room: _Room) -> list[Fields]:
     covered: set[Anchor] = set()
-    memory = content["working_memory"]
-    for position, role, text, marks in candidates:
-        origin = "tool_result" if role == "call" else _ORIGINS.get(role, "observation")
+    facts: list[Fields] = []
+    for position, role, text, marks in sorted(candidates, key=_Candidate.rank, reverse=True):
+        origin = _ORIGINS.get(role, "observation")
         entry = {"key": f"f{position + 1}", "value": text, "confidence": 1, "source": origin}
-        if (role == "user" or marks - covered) and len(memory) < _MOST_FACTS and keep(entry, memory):
+        if (role == "user" or marks - covered) and len(facts) < _MOST_FACTS and room.keep(entry, facts):
             covered |= marks
     # In the source's order, so that a correction follows what it corrects.
-    memory.sort(key=lambda entry: int(entry["key"][1:]))
-    return content
+    return sorted(facts, key=lambda entry: int(entry["key"][1:]))
 
 
 def _pieces(source: Conversation) -> Iterator[tuple[str, str]]:

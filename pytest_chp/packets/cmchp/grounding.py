@@ -16,10 +16,7 @@ _MOST_SHOWN = 3
 def check_facts(packet: Fields, source: Conversation, found: PacketCheck) -> dict[str, Fields]:
     """Returns the entries that invent nothing, by the path of their value."""
     whole = Haystack(source.full_text)
-    parts = {
-        "tool_result": Haystack("\n".join(f"{call.input}\n{call.output}" for call in source.calls)),
-        "user_provided": Haystack("\n".join(text for role, text in source.messages if role == "user")),
-    }
+    parts = _parts_by_origin(source)
     counts = {"grounded": 0, "ungrounded": 0, "unchecked": 0}
     passed = {}
     for n, entry in enumerate(packet.get("working_memory", ())):
@@ -39,6 +36,13 @@ def check_facts(packet: Fields, source: Conversation, found: PacketCheck) -> dic
             found.warnings.append(Violation("CM-WRONG-SOURCE", f"{path}.source", message))
     found.details["facts"] = counts
     return passed
+
+
+def _parts_by_origin(source: Conversation) -> dict[str, Haystack]:
+    return {
+        "tool_result": Haystack("\n".join(f"{call.input}\n{call.output}" for call in source.calls)),
+        "user_provided": Haystack("\n".join(text for role, text in source.messages if role == "user")),
+    }
 
 
 def is_personal(entry: Fields) -> bool:

@@ -87,9 +87,12 @@ class Labels:
     def mismatch(self, claimed: Figure) -> Mismatch | None:
         """The source gives the label another figure, and gives this figure only to other things."""
         uses = self._uses.get(claimed.number, [])
-        if not any(use.label for use in uses) or self.confirms(claimed):
-            return None
-        if any(use.label and use.label <= claimed.label | claimed.near for use in uses):
+        labels = [use.label for use in uses if use.label]
+        if (
+            not labels
+            or self.confirms(claimed)
+            or any(map((claimed.label | claimed.near).issuperset, labels))
+        ):
             return None
         named = self._named.get(min(claimed.label), [])[-_MOST_RIVALS:]
         rivals = [figure for figure in reversed(named) if claimed.label <= figure.label]
@@ -97,6 +100,11 @@ class Labels:
             return None
         field = next((rival for rival in rivals if rival.is_field and rival.label == claimed.label), None)
         # In prose, a figure may be an update in other words, so it takes a field to be sure.
-        prose = [use for use in uses if not use.is_field]
-        is_taken = len(prose) < len(uses) and not any(claimed.label & use.near for use in prose)
-        return Mismatch(claimed, field or rivals[0], claimed.is_field and is_taken and field is not None)
+        is_exact = claimed.is_field and field is not None and _is_another_fields(claimed, uses)
+        return Mismatch(claimed, field or rivals[0], is_exact)
+
+
+def _is_another_fields(claimed: Figure, uses: list[Figure]) -> bool:
+    """A field of the source has the figure, and no prose has it beside a word of the claimed label."""
+    prose = [use for use in uses if not use.is_field]
+    return len(prose) < len(uses) and not any(claimed.label & use.near for use in prose)

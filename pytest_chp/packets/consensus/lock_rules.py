@@ -72,15 +72,19 @@ def _check_locks(case: Case, at: str, notes: Notes) -> None:
     if first_lock is not None and all(entry.result != "CONFIRM" for entry in case.third_party_log):
         place = f"{at}.state_snapshots[{first_lock}].STATUS"
         notes.error("CH-LOCK-UNVALIDATED", place, "the snapshot is locked, but the log has no CONFIRM")
+    _check_locked_items(case, at, notes)
+    locked = case.status in LOCKS or first_lock is not None or case.locked_decisions
+    if (locked or case.third_party_log) and Status.PROVISIONAL_LOCK not in statuses[:first_lock]:
+        message = "the case was validated or locked without first reaching PROVISIONAL_LOCK"
+        notes.error("CH-LOCK-SKIPPED", f"{at}.state_snapshots", message)
+
+
+def _check_locked_items(case: Case, at: str, notes: Notes) -> None:
     latest = {entry.item: entry.result for entry in case.third_party_log}
     for index, item in enumerate(case.locked_decisions):
         if latest.get(item) != "CONFIRM":
             message = "this item has no CONFIRM as its latest validation"
             notes.error("CH-LOCK-UNVALIDATED", f"{at}.locked_decisions[{index}]", message)
-    locked = case.status in LOCKS or first_lock is not None or case.locked_decisions
-    if (locked or case.third_party_log) and Status.PROVISIONAL_LOCK not in statuses[:first_lock]:
-        message = "the case was validated or locked without first reaching PROVISIONAL_LOCK"
-        notes.error("CH-LOCK-SKIPPED", f"{at}.state_snapshots", message)
 
 
 def _check_validators(case: Case, at: str, notes: Notes) -> None:

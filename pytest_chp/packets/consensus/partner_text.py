@@ -151,7 +151,11 @@ def _table_options(lines: list[Line]) -> Iterator[tuple[str, Any]]:
             keys = ("clarity", "leverage", "risk", "total", "winner")
             columns = {key: names.index(key, 1) for key in keys if key in names[1:]}
         elif columns and not all(_RULE_CELL.fullmatch(cell) for cell in cells):
-            stated = {key: cells[index] for key, index in columns.items() if index < len(cells)}
-            winner = stated.pop("winner", "").lower() in _WINNING_CELLS
-            scores = {key: number_in(cell) for key, cell in stated.items() if cell or key != "total"}
-            yield line.place, {"name": cells[0], "winner": winner, **scores}
+            yield line.place, _row_option(cells, columns)
+
+
+def _row_option(cells: list[str], columns: dict[str, int]) -> dict[str, Any]:
+    stated = {key: cells[index] for key, index in columns.items() if index < len(cells)}
+    winner = stated.pop("winner", "").lower() in _WINNING_CELLS
+    scores = {key: number_in(cell) for key, cell in stated.items() if cell or key != "total"}
+    return {"name": cells[0], "winner": winner, **scores}

@@ -139,6 +139,10 @@ def _structured(name: str, value: Any) -> Section:
     if name not in _PROSE:
         entries = value if isinstance(value, list) else []
         return Section(place, [(f"{place}[{index}]", entry) for index, entry in enumerate(entries)])
+    return _prose_section(place, value)
+
+
+def _prose_section(place: str, value: Any) -> Section:
     if not isinstance(value, list) or not all(isinstance(entry, str) for entry in value):
         return Section(place, None, "not a list of strings")
     return Section(place, value, None if any(entry.strip() for entry in value) else "empty")

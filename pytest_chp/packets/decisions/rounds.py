@@ -104,12 +104,8 @@ def record_reply(decision: Decision, text: str, advocate: DevilsAdvocate | None)
     attack = read_partner(envelope, Notes()).sections.get(ATTACK)
     score = number_in(dict(entry for _, entry in attack.content).get("score")) if attack else None
 
-    case.status, working.reason = state.status, ""
+    case.status, working.reason = _outcome(reply, score)
     kept = text
-    if number == LAST_ROUND and Status.PROVISIONAL in (state.status, *(item.status for item in items)):
-        case.status, working.reason = Status.UNRESOLVED, "the last round ended without agreement"
-    if isinstance(score, int | float) and score < FOUNDATION_PASS:
-        case.status, working.reason = Status.REFRAME_REQUIRED, f"the partner scored the foundation {score}"
     if working.reason:
         # As it stands the text breaks a rule, so a round's record may not hold it.
         working.closing_reply, kept = text, ""
@@ -141,6 +137,17 @@ def record_reply(decision: Decision, text: str, advocate: DevilsAdvocate | None)
     closed = why_closed(case, number + 1)
     working.reason = working.reason or closed
     working.waiting_packet = "" if closed else origin_packet(decision, number + 1)
+
+
+def _outcome(reply: PartnerPacket, foundation_score: object) -> tuple[Status, str]:
+    """The case's new status, with a reason if the reply ends the case."""
+    state = reply.state_snapshot
+    if isinstance(foundation_score, int | float) and foundation_score < FOUNDATION_PASS:
+        return Status.REFRAME_REQUIRED, f"the partner scored the foundation {foundation_score}"
+    statuses = (state.status, *(item.status for item in reply.item_agreements))
+    if state.round_number == LAST_ROUND and Status.PROVISIONAL in statuses:
+        return Status.UNRESOLVED, "the last round ended without agreement"
+    return state.status, ""
 
 
 def snapshot(

@@ -66,6 +66,10 @@ def _missing(handoff: Handoff, manifest: Manifest, carried: set[str], pii: PiiRu
         report = log.error if manifest.on_missing == "fail_hard" else log.warn
         for key in missing:
             report("MF-MISSING", handoff.path, f"no delivered chunk contains {shown(key)}")
+    _dropped(handoff, manifest, missing, pii, log)
+
+
+def _dropped(handoff: Handoff, manifest: Manifest, missing: list[str], pii: PiiRules, log: Log) -> None:
     ordinary = [chunk for chunk in handoff.pool or () if not chunk.is_agent_output]
     holders: dict[str, str] = {}
     for chunk, keys in zip(ordinary, terms_in_each([c.content for c in ordinary], missing), strict=True):

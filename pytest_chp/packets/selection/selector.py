@@ -19,11 +19,11 @@ from pytest_chp.packets.manifest.schema import Chunk, Envelope, Manifest, Piece,
 from pytest_chp.packets.manifest.terms import terms_in
 from pytest_chp.packets.quoting import shown
 from pytest_chp.packets.reading import read
-from pytest_chp.packets.selection import wrappers
 from pytest_chp.packets.selection.events import Selection
 from pytest_chp.packets.selection.ledgers import Ledger
 from pytest_chp.packets.selection.pools import read_pool
 from pytest_chp.packets.selection.ranking import WEIGHTS, Embed, rank
+from pytest_chp.packets.selection.wrappers import FrameworkWrappers
 
 
 def valid_manifest(data: object) -> Manifest:
@@ -35,11 +35,7 @@ def valid_manifest(data: object) -> Manifest:
     return manifest
 
 
-class ContextSelector:
-    langgraph_node = wrappers.langgraph_node
-    crewai_task = wrappers.crewai_task
-    autogen_agent = wrappers.autogen_agent
-
+class ContextSelector(FrameworkWrappers):
     def __init__(
         self,
         manifest: object,
@@ -79,53 +75,74 @@ class ContextSelector:
         self, items: Iterable[object], session: str | None, sender: str
     ) -> Iterator[float | Selection]:
         """Seconds to wait, as often as needed, and then the result."""
-        manifest, pool = self._manifest, read_pool(items)
+        pool = read_pool(items)
         if self._ledger is not None:
-            names = [("session_id", session or ""), ("sender", sender), ("agent_id", manifest.agent_id)]
-            for field, name in names + [("chunk_id", chunk.chunk_id) for chunk in pool]:
-                if not is_ledger_id(name):
-                    raise ValueError(f"with a ledger, `{field}` {ID_RULE} (got {shown(name)})")
+            self._require_ledger_ids(pool, session, sender)
         blocked = {chunk.chunk_id for chunk in pool if self._blocks(chunk)}
         usable = [chunk for chunk in pool if chunk.chunk_id not in blocked]
         ordinary = [chunk for chunk in usable if not chunk.is_agent_output]
         upstream = self._upstream(usable)
+        pins, recovered = yield from self._carry(ordinary, upstream, blocked, session)
+        chosen = self._choose(upstream, ordinary, pins, recovered, sender)
+        if self._ledger is not None and session:
+            self._ledger.record(session, sender, self._manifest.agent_id, chosen)
+
+        record = self._record(usable, chosen, recovered, session)
+        check = ManifestFormat(self._pii).check(Given(record), Companions())
+        selection = Selection(record, check, self._pipeline, sorted(blocked), _cost(pool), _cost(chosen))
+        if self._on_select is not None:
+            self._on_select(selection)
+        yield selection
+
+    def _require_ledger_ids(self, pool: list[Chunk], session: str | None, sender: str) -> None:
+        names = [("session_id", session or ""), ("sender", sender), ("agent_id", self._manifest.agent_id)]
+        for field, name in names + [("chunk_id", chunk.chunk_id) for chunk in pool]:
+            if not is_ledger_id(name):
+                raise ValueError(f"with a ledger, `{field}` {ID_RULE} (got {shown(name)})")
+
+    def _carry(
+        self, ordinary: list[Chunk], upstream: list[Chunk], blocked: set[str], session: str | None
+    ) -> Generator[float, None, tuple[set[str], list[Row]]]:
+        """What holds the keys that must be carried: the ids of chunks in the pool, and rows of the ledger."""
         taken = blocked | {chunk.chunk_id for chunk in (*ordinary, *upstream)}
         pins: set[str] = set()
         recovered: list[Row] = []
-        for key in manifest.requires.must_carry:
+        for key in self._manifest.requires.must_carry:
             if holder := next((chunk for chunk in ordinary if terms_in(chunk.content, [key])), None):
                 pins.add(holder.chunk_id)
             elif any(terms_in(each.content, [key]) for each in (*upstream, *recovered)):
                 continue
-            elif manifest.on_missing == "fail_hard":
+            elif self._manifest.on_missing == "fail_hard":
                 raise LookupError(f"MF-MISSING: no chunk that may be delivered contains {shown(key)}")
             elif row := (yield from self._recover(key, session, taken)):
                 recovered.append(row)
                 taken.add(row.chunk_id)
+        return pins, recovered
 
+    def _choose(
+        self, upstream: list[Chunk], ordinary: list[Chunk], pins: set[str], recovered: list[Row], sender: str
+    ) -> list[Envelope]:
+        """What must go, and then the best of the rest as far as the budget allows."""
         chosen = [self._envelope(chunk, sender, "upstream_output") for chunk in upstream]
         chosen += [self._envelope(c, sender, "must_carry") for c in ordinary if c.chunk_id in pins]
         chosen += [self._envelope(row, sender, "ledger_fallback") for row in recovered]
-        left = manifest.token_budget - sum(each.token_cost for each in chosen)
+        left = self._manifest.token_budget - _cost(chosen)
         unpinned = [chunk for chunk in ordinary if chunk.chunk_id not in pins]
-        for chunk, score in rank(unpinned, manifest, self._weights, self._embed):
+        for chunk, score in rank(unpinned, self._manifest, self._weights, self._embed):
             if left > 0 and chunk.token_cost <= left:
                 chosen.append(self._envelope(chunk, sender, "ranked", score))
                 left -= chunk.token_cost
-        if self._ledger is not None and session:
-            self._ledger.record(session, sender, manifest.agent_id, chosen)
+        return chosen
 
+    def _record(
+        self, usable: list[Chunk], chosen: list[Envelope], recovered: list[Row], session: str | None
+    ) -> dict[str, Any]:
         # A recovered row takes the place of its namesake, which the upstream gate refused.
         replaced = {row.chunk_id for row in recovered}
         offered = [chunk for chunk in usable if chunk.chunk_id not in replaced]
         parts = {"pool": offered, "delivered": chosen, "ledger": recovered, "session_id": session}
-        record: dict[str, Any] = to_builtins({"manifest": manifest, **parts})
-        check = ManifestFormat(self._pii).check(Given(record), Companions())
-        costs = sum(chunk.token_cost for chunk in pool), manifest.token_budget - left
-        selection = Selection(record, check, self._pipeline, sorted(blocked), *costs)
-        if self._on_select is not None:
-            self._on_select(selection)
-        yield selection
+        record: dict[str, Any] = to_builtins({"manifest": self._manifest, **parts})
+        return record
 
     def _blocks(self, piece: Piece) -> bool:
         excluded = terms_in(piece.content, self._manifest.requires.exclude)
@@ -163,3 +180,7 @@ class ContextSelector:
             must_carry=bool(terms_in(piece.content, self._manifest.requires.must_carry)),
             ledger_id=None if self._ledger is None else str(uuid4()),
         )
+
+
+def _cost(pieces: Iterable[Piece]) -> int:
+    return sum(piece.token_cost for piece in pieces)

@@ -1,7 +1,9 @@
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -42,6 +44,12 @@ def test_two_writers_lose_no_case(tmp_path):
         one.stdin.close()
         two.stdin.close()
     assert (one.returncode, two.returncode, len(list(Decisions(path)))) == (0, 0, 30)
+
+
+def test_a_lock_file_that_is_a_sqlite_database_holds_nobody_up(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "r.json.lock")) as old:
+        old.execute("PRAGMA user_version = 1")
+    assert Decisions(tmp_path / "r.json").start(PROPOSAL).status == "EXPLORING"
 
 
 def test_a_kill_in_mid_write_leaves_the_old_file_and_no_lock(tmp_path):
