@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pytest_chp.packets.checking import check_packet
     from pytest_chp.packets.cmchp.producer import compress_context, expand_context, probe_context
     from pytest_chp.packets.decision_evidence.reducer import reduce_test_run
-    from pytest_chp.packets.decisions.decisions import Decisions
+    from pytest_chp.packets.deliberation.decisions import Decisions
     from pytest_chp.packets.manifest.pii_rules import PiiRules
     from pytest_chp.packets.selection.drafting import draft_manifest
     from pytest_chp.packets.selection.events import TokenSavings
@@ -44,7 +44,7 @@ _HOMES = {
     "TokenSavings": "packets.selection.events",
     "draft_manifest": "packets.selection.drafting",
     "open_ledger": "packets.selection.ledgers",
-    "Decisions": "packets.decisions.decisions",
+    "Decisions": "packets.deliberation.decisions",
     "Run": "agents.run",
     "Task": "core.tasks",
     "audit_claim": "claims.single",

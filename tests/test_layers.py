@@ -11,7 +11,7 @@ LAYERS = [
     {"text"},
     {"core", "privacy"},
     {"agents", "models", "goldens", "config", "files", "recorded"},
-    {"interventions", "expectations", "drafting", "claims", "search", "sandbox", "packets"},
+    {"interventions", "expectations", "log_import", "claims", "search", "sandbox", "packets"},
     {"gate", "report", "playbook", "store", "export"},
     {"runner"},
     {"__init__", "plugin", "pytest_plugin", "cli", "scaffold"},

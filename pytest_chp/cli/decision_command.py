@@ -10,11 +10,18 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import Entry
 from pytest_chp.files.yaml_parser import parse_yaml
-from pytest_chp.packets.consensus.statuses import FINAL, LAST_ROUND, Status
-from pytest_chp.packets.decisions.decision import Decision
-from pytest_chp.packets.decisions.decisions import Decisions
-from pytest_chp.packets.decisions.inputs import DevilsAdvocate, Input, Proposal, Review, Validation, read_as
-from pytest_chp.packets.decisions.rounds import agreed_items
+from pytest_chp.packets.consensus.vocabulary import FINAL, LAST_ROUND, Status
+from pytest_chp.packets.deliberation.decisions import Decisions
+from pytest_chp.packets.deliberation.inputs import (
+    DevilsAdvocate,
+    Input,
+    Proposal,
+    Review,
+    Validation,
+    read_as,
+)
+from pytest_chp.packets.deliberation.rounds import agreed_items
+from pytest_chp.packets.deliberation.state import Deliberation
 from pytest_chp.packets.reading import Unreadable, read
 
 STOPPED = 1
@@ -75,7 +82,7 @@ def run(arguments: Namespace) -> int:
     return STOPPED if stopped and arguments.step != "show" else 0
 
 
-def _take_step(decisions: Decisions, arguments: Namespace) -> Decision:
+def _take_step(decisions: Decisions, arguments: Namespace) -> Deliberation:
     match arguments.step:
         case "start":
             return decisions.start(_fields(arguments.file, Proposal))
@@ -113,12 +120,12 @@ def _fields(path: Path | None, kind: type[Input]) -> Any:
     return fields
 
 
-def _headline(decision: Decision) -> str:
+def _headline(decision: Deliberation) -> str:
     case = decision.case
     return f"{decision.id}: {case.status}, round {case.current_round}/{LAST_ROUND}: {case.title}"
 
 
-def _account(decision: Decision) -> Iterator[str]:
+def _account(decision: Deliberation) -> Iterator[str]:
     case, council = decision.case, decision.working.council
     yield _headline(decision)
     facts = {

@@ -12,13 +12,13 @@ from pytest_chp.cli.history import add_config_option
 from pytest_chp.config.load import load_project
 from pytest_chp.config.settings import Settings, ToolKind
 from pytest_chp.core.errors import SetupError, suggest
-from pytest_chp.drafting.cuts import Basis
-from pytest_chp.drafting.goldens import Draft, Skipped, draft_goldens
-from pytest_chp.drafting.logs import tidy
-from pytest_chp.drafting.stand_ins import scrubbed
-from pytest_chp.drafting.tools import names_in, sounds_like_an_action
-from pytest_chp.drafting.yaml_text import golden_yaml
 from pytest_chp.files.atomic import write_atomically
+from pytest_chp.log_import.cuts import Basis
+from pytest_chp.log_import.goldens import Draft, Skipped, draft_goldens
+from pytest_chp.log_import.logs import tidy
+from pytest_chp.log_import.stand_ins import scrubbed
+from pytest_chp.log_import.tools import names_in, sounds_like_an_action
+from pytest_chp.log_import.yaml_text import golden_yaml
 from pytest_chp.privacy.secrets import Scrubber, secrets_in
 from pytest_chp.recorded.load import load_conversations
 

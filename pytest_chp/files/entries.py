@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pytest_chp.core.errors import SetupError, suggest
-from pytest_chp.files.values import Bare, LinedDict, not_finite
+from pytest_chp.files.parsing import Bare, LinedDict, not_finite
 
 _Name = TypeVar("_Name", bound=str)
 

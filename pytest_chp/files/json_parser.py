@@ -8,8 +8,7 @@ from typing import Any, NoReturn
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.limits import MAX_DEPTH, too_deep
-from pytest_chp.files.pasting import line_at, pasting_remedy
-from pytest_chp.files.values import Bare, LinedDict, not_finite
+from pytest_chp.files.parsing import Bare, LinedDict, line_at, not_finite, pasting_remedy
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _TOKEN = re.compile(rf"{_STRING}(?P<colon>\s*+:)?|[\[\]{{}}]|(?P<constant>NaN|-?Infinity)")

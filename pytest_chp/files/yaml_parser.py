@@ -12,8 +12,7 @@ import yaml
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.limits import CHARACTERS_PER_VALUE, MAX_ALIASED_VALUES, MAX_DEPTH, too_deep
-from pytest_chp.files.pasting import line_at, pasting_remedy
-from pytest_chp.files.values import Bare, LinedDict, not_finite
+from pytest_chp.files.parsing import Bare, LinedDict, line_at, not_finite, pasting_remedy
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = {"", "~", "null", "Null", "NULL"}

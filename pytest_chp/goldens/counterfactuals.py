@@ -11,8 +11,7 @@ from pytest_chp.core.plain import covers, to_text
 from pytest_chp.core.tasks import Counterfactual, Task
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.shapes import SWITCH, Shape, of_type, one_of, one_or_many, or_blank, record
-from pytest_chp.goldens.choices import check_expected
-from pytest_chp.goldens.scalars import read_answers
+from pytest_chp.goldens.answers import check_expected, read_answers
 from pytest_chp.goldens.tools import check_not_forbidden, read_expected_tools, read_forbidden_tools
 
 _KEYS: dict[str, Shape[Any]] = {

@@ -7,8 +7,8 @@ from typing import Any
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.entries import Entry
 from pytest_chp.files.json_parser import JsonParser
-from pytest_chp.files.values import LinedDict
-from pytest_chp.goldens.names import field_named
+from pytest_chp.files.parsing import LinedDict
+from pytest_chp.goldens.fields import field_named
 
 WRAPPER_KEYS = {"goldens", "tasks", "cases", "tests", "examples", "samples", "items", "records", "data"}
 

@@ -8,8 +8,8 @@ from typing import Any
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.json_parser import JsonParser
+from pytest_chp.files.parsing import LinedDict
 from pytest_chp.files.shapes import COUNT, DATA, TEXT, TRIMMED, Shape, one_of, one_or_many, or_blank, record
-from pytest_chp.files.values import LinedDict
 
 _TEXTS = one_or_many(TEXT).read_by(lambda entry: [item.text() for item in entry.items()])
 _SWITCH_OR_TEXTS = _TEXTS.read_by(lambda it: _TEXTS(it) if isinstance(it.value, list) else it.switch())

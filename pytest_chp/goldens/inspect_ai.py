@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from pytest_chp.files.values import LinedDict
+from pytest_chp.files.parsing import LinedDict
 
 _PROVIDERS = ("docker", "local", "k8s")
 _PROVIDER = re.compile(r"[a-z][\w-]*")

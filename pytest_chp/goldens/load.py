@@ -11,7 +11,7 @@ from pytest_chp.core.tasks import Golden
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import describe
 from pytest_chp.files.limits import MAX_GOLDENS
-from pytest_chp.files.values import LinedDict
+from pytest_chp.files.parsing import LinedDict
 from pytest_chp.goldens.deepeval import from_deepeval
 from pytest_chp.goldens.documents import read_json, read_jsonl, read_yaml
 from pytest_chp.goldens.handoffs import files_named

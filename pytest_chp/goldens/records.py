@@ -10,12 +10,18 @@ from pytest_chp.core.errors import SetupError, suggest
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.limits import MAX_DEPTH, too_deep
-from pytest_chp.files.values import LinedDict
-from pytest_chp.goldens.choices import check_expected
+from pytest_chp.files.parsing import LinedDict
+from pytest_chp.goldens.answers import check_expected
 from pytest_chp.goldens.counterfactuals import read_counterfactuals
-from pytest_chp.goldens.fields import FIELDS
+from pytest_chp.goldens.fields import (
+    FACT_PREFIX,
+    FIELDS,
+    fact_named,
+    field_named,
+    field_resembling,
+    mistaken_for,
+)
 from pytest_chp.goldens.messages import last_user_text, split_system
-from pytest_chp.goldens.names import FACT_PREFIX, fact_named, field_named, field_resembling, mistaken_for
 from pytest_chp.goldens.relations import read_space
 from pytest_chp.goldens.tools import check_not_forbidden
 

@@ -10,10 +10,9 @@ from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.relations import Always, Ignores, Monotone, Range, Relation, Space
 from pytest_chp.core.tasks import Task
 from pytest_chp.files.entries import Entry
-from pytest_chp.goldens.choices import check_expected
+from pytest_chp.goldens.answers import check_expected, read_answers
 from pytest_chp.goldens.counterfactuals import spelt
 from pytest_chp.goldens.ranges import fact_parts, index_in, read_amount, read_ranges
-from pytest_chp.goldens.scalars import read_answers
 
 _SHAPES = (
     "Write {ignores: FACT}, {more: FACT, never: {from: DECISION, to: DECISION}}, the same with 'less', "

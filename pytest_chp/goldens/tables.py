@@ -12,10 +12,9 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.files.entries import describe
 from pytest_chp.files.json_parser import JsonParser
 from pytest_chp.files.limits import MAX_TITLE_LINES
-from pytest_chp.files.pasting import pasting_remedy
-from pytest_chp.files.values import Bare, LinedDict
+from pytest_chp.files.parsing import Bare, LinedDict, pasting_remedy
 from pytest_chp.goldens.deepeval import CONVERSATION_KEYS
-from pytest_chp.goldens.names import fact_named, field_named
+from pytest_chp.goldens.fields import fact_named, field_named
 
 _DELIMITERS = ",;\t|"
 _LARGEST_CELL = 2**31 - 1

@@ -6,8 +6,12 @@ from importlib import import_module
 
 from msgspec.structs import replace
 
+from pytest_chp.config.settings import PacketRules
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
+from pytest_chp.packets.consensus.format import Consensus
 from pytest_chp.packets.formats import Companions, Given, PacketFormat
+from pytest_chp.packets.manifest.checking import ManifestFormat
+from pytest_chp.packets.manifest.pii_rules import PiiRules
 from pytest_chp.packets.reading import Unreadable, read
 from pytest_chp.privacy.pii import redact
 
@@ -77,3 +81,11 @@ def _apply(formats: Sequence[PacketFormat], packet: Given, companions: Companion
 
 def _without_pii(violation: Violation) -> Violation:
     return replace(violation, path=redact(violation.path), message=redact(violation.message))
+
+
+def formats_under(rules: PacketRules) -> list[PacketFormat]:
+    """The built-in formats, under a project's own rules."""
+    pii = PiiRules(off=rules.pii_off, strict=rules.pii_strict, presidio=rules.presidio)
+    tuned: list[PacketFormat] = [Consensus(rules.accuracy_floor, rules.model_tiers), ManifestFormat(pii)]
+    by_name = {format.name: format for format in tuned}
+    return [by_name.get(format.name, format) for format in built_in_formats()]

@@ -1,9 +1,10 @@
-"""What a packet format is given, and what it offers."""
+"""What a packet format is given, what it offers, and how it quotes a packet."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from pytest_chp.core.packets import PacketCheck
+from pytest_chp.privacy.pii import redact
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,3 +34,9 @@ class PacketFormat(Protocol):
 
     def check(self, packet: Given, companions: Companions) -> PacketCheck:
         """Never raises on a bad packet or companion: that is a violation."""
+
+
+def shown(text: object) -> str:
+    """Words of a packet or its source, fit for a message. Even a term or an id can be personal data."""
+    safe = redact(str(text)[:1000])
+    return repr(safe if len(safe) <= 80 else safe[:77] + "...")

@@ -1,8 +1,16 @@
-"""A playbook as plain data, and as prompt text."""
+"""A playbook as plain data and as prompt text, and when two of its rules say the same."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+
+from pytest_chp.text.words import stem, word_set
+
+_TOKEN = re.compile(r"`[^`]+`|\w+(?:[.,/-]\w+)*|[^\w\s.,;:!?'\"“”]|!=")
+_NEGATION = re.compile(r"\b(?:do not|don['’]t|must not|never)\b", re.IGNORECASE)
+_PADDING = word_set("a an the please always you your must be sure make to that do kindly remember")
+_SYNONYMS = {"verify": "check", "every": "each", "invoke": "call", "reply": "answer", "respond": "answer"}
 
 
 class Section(StrEnum):
@@ -51,3 +59,19 @@ def prompt_text(playbook: Playbook) -> str:
             items = "".join("- " + content.replace("\n", "\n  ") + "\n" for content in contents)
             blocks.append(f"{section.heading}:\n{items}")
     return "\n".join(blocks)
+
+
+def gist(content: str) -> tuple[str, ...]:
+    """Equal for near duplicates: the words in order, without case, punctuation, padding or endings.
+
+    A wrong merge loses a rule, so any word that may matter keeps two apart.
+    """
+    tokens = _TOKEN.findall(_NEGATION.sub("not", content))
+    return tuple(_key(token) for token in tokens if token.lower() not in _PADDING) or (content,)
+
+
+def _key(token: str) -> str:
+    if not token.isalpha():
+        return token.strip("`")
+    word = token.lower()
+    return stem(_SYNONYMS.get(word, word))

@@ -23,7 +23,7 @@ from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
 from pytest_chp.interventions.probe import CausalProbe
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Gateway
-from pytest_chp.packets.configured import formats_under
+from pytest_chp.packets.checking import formats_under
 from pytest_chp.packets.formats import PacketFormat
 from pytest_chp.packets.run_check import PacketsCheck
 from pytest_chp.report.gate_json import render_gate_json

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pytest_chp.packets.cmchp.anchors import Anchor, anchors_of
+from pytest_chp.packets.cmchp.grounding import Anchor, anchors_of
 from pytest_chp.packets.cmchp.shape import Fields
 from pytest_chp.packets.cmchp.texts import CHARACTERS_PER_TOKEN, Conversation, content_tokens
 from pytest_chp.text.patterns import lazy_pattern

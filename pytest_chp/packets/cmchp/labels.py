@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pytest_chp.packets.cmchp.anchors import ungrouped
+from pytest_chp.packets.cmchp.grounding import ungrouped
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.words import FILLERS, stem, word_set
 

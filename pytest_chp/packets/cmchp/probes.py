@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
 from pytest_chp.core.questions import Chat, Question
 from pytest_chp.packets.cmchp.texts import Conversation
-from pytest_chp.packets.quoting import shown
+from pytest_chp.packets.formats import shown
 from pytest_chp.text.answers.json_answers import read_json
 
 _READER = (

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from pytest_chp.core.packets import PacketCheck, Violation
 from pytest_chp.packets.cmchp.shape import LONGEST_HINT, Fields
-from pytest_chp.packets.quoting import shown
+from pytest_chp.packets.formats import shown
 from pytest_chp.text.patterns import lazy_pattern
 
 _UUID = lazy_pattern(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")

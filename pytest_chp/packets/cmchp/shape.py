@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
-from pytest_chp.packets.quoting import shown
+from pytest_chp.packets.formats import shown
 
 VERSION = "0.1"
 LONGEST_HINT = 500

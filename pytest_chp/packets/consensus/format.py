@@ -5,19 +5,23 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pytest_chp.core.packets import WHOLE, PacketCheck
+from pytest_chp.packets.consensus.case_rules import (
+    check_embedded_origin,
+    check_opening,
+    check_rounds,
+    is_case,
+    is_sound,
+    typed,
+)
 from pytest_chp.packets.consensus.envelope import Address, has_envelope, open_envelope
-from pytest_chp.packets.consensus.foundation import check_attack, check_disclosure
 from pytest_chp.packets.consensus.lock_rules import check_status
 from pytest_chp.packets.consensus.notes import Notes
-from pytest_chp.packets.consensus.opening_rules import check_opening
-from pytest_chp.packets.consensus.origin_rules import check_origin, is_origin
+from pytest_chp.packets.consensus.origin_rules import check_attack, check_disclosure, check_origin, is_origin
 from pytest_chp.packets.consensus.partner_rules import check_reply
 from pytest_chp.packets.consensus.partner_text import read_partner
 from pytest_chp.packets.consensus.records import Case, Report
 from pytest_chp.packets.consensus.replies import read_structured
-from pytest_chp.packets.consensus.round_rules import check_embedded_origin, check_rounds
-from pytest_chp.packets.consensus.schema import is_case, is_sound, typed
-from pytest_chp.packets.consensus.statuses import FOUNDATION_PASS, Verdict
+from pytest_chp.packets.consensus.vocabulary import FOUNDATION_PASS, Verdict
 from pytest_chp.packets.formats import Companions, Given
 
 

@@ -2,7 +2,7 @@
 
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.records import Case
-from pytest_chp.packets.consensus.statuses import COUNCIL_BELOW, FINAL, LOCKS, Status
+from pytest_chp.packets.consensus.vocabulary import COUNCIL_BELOW, FINAL, LOCKS, Status
 
 DEFAULT_FLOOR = 100
 FINANCE_DOMAINS = frozenset(

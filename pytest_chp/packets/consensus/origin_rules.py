@@ -1,13 +1,12 @@
-"""The rules of an origin packet."""
+"""The rules of an origin packet, and of round 0's material, which a case or a report may hold too."""
 
 from pytest_chp.core.packets import WHOLE
 from pytest_chp.packets.consensus.envelope import Envelope, Line
-from pytest_chp.packets.consensus.foundation import check_diagnosis, check_disclosure
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.partner_text import labelled, unbulleted
-from pytest_chp.packets.consensus.records import Diagnosis, Disclosure
+from pytest_chp.packets.consensus.records import Attack, Diagnosis, Disclosure
 from pytest_chp.packets.consensus.replies import is_none, number_in
-from pytest_chp.packets.consensus.statuses import FOUNDATION_PASS, Verdict
+from pytest_chp.packets.consensus.vocabulary import FOUNDATION_PASS, Verdict
 from pytest_chp.text.patterns import lazy_pattern
 
 HEADINGS = ("1. CORE_PROBLEM_STATEMENT", "2. PARTNER_SYSTEM_PACKET", "3. TRANSMISSION_CHECKLIST")
@@ -18,6 +17,10 @@ _NUMBERED = lazy_pattern(r"\s*+[0-9]++[.)]\s*+\S")
 _VCL_FIELD = lazy_pattern(r"[:;] *+(symptom|constraint|diagnosis)=")
 
 Blocks = dict[str, tuple[str, list[Line]]]
+
+_ALTITUDES = {f"R{level}" for level in range(1, 11)}
+_MOST_ASSUMPTIONS = 3
+_MOST_CONDITIONS = 2
 
 
 def is_origin(envelope: Envelope) -> bool:
@@ -109,3 +112,35 @@ def _diagnosis(text: str) -> Diagnosis:
     item, *parts = _VCL_FIELD.split(text, maxsplit=3)
     fields = dict(zip(parts[::2], parts[1::2], strict=True))
     return Diagnosis(item, *(fields.get(name, "") for name in ("symptom", "constraint", "diagnosis")))
+
+
+def check_disclosure(disclosure: Disclosure, place: str, notes: Notes) -> None:
+    for name, entries, most in (
+        ("weakest assumptions", disclosure.weakest_assumptions, _MOST_ASSUMPTIONS),
+        ("invalidation conditions", disclosure.invalidation_conditions, _MOST_CONDITIONS),
+    ):
+        if not 1 <= len(entries) <= most:
+            notes.error("CH-DISCLOSURE", place, f"there must be 1-{most} {name}, not {len(entries)}")
+    if not disclosure.key_vulnerability.strip():
+        notes.error("CH-DISCLOSURE", place, "there is no key vulnerability")
+
+
+def check_attack(attack: Attack, disclosure: Disclosure | None, place: str, notes: Notes) -> None:
+    assumptions = len(disclosure.weakest_assumptions) if disclosure else 0
+    needed = max(1, min(assumptions, _MOST_ASSUMPTIONS))
+    if len(attack.assumption_attacks) < needed:
+        message = f"there must be at least {needed} of these, not {len(attack.assumption_attacks)}"
+        notes.error("CH-ATTACK", f"{place}.assumption_attacks", message)
+    if not attack.vulnerability_strike.strip():
+        notes.error("CH-ATTACK", f"{place}.vulnerability_strike", "the key vulnerability is not attacked")
+    if not 0 <= attack.foundation_score <= 100:
+        notes.error("CH-ATTACK", f"{place}.foundation_score", "the score is outside 0-100")
+
+
+def check_diagnosis(diagnosis: Diagnosis, place: str, notes: Notes) -> None:
+    altitudes = {"symptom": diagnosis.symptom_altitude, "constraint": diagnosis.constraint_altitude}
+    for name, altitude in altitudes.items():
+        if _ALTITUDES.isdisjoint(altitude.split()[:1]):
+            notes.error("CH-VCL", place, f"the {name}'s altitude must start with one of R1 to R10")
+    if not diagnosis.diagnosis.strip():
+        notes.error("CH-VCL", place, "the diagnosis is empty")

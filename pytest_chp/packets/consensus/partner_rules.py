@@ -4,7 +4,7 @@ from pytest_chp.packets.consensus.envelope import ADDRESS, Address
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.records import Item, Option
 from pytest_chp.packets.consensus.replies import Reply, is_none
-from pytest_chp.packets.consensus.statuses import ITEM_LOCK_SCORE, LAST_ROUND, LOCKS, Status, phase_of
+from pytest_chp.packets.consensus.vocabulary import ITEM_LOCK_SCORE, LAST_ROUND, LOCKS, Status, phase_of
 from pytest_chp.text.patterns import lazy_pattern
 
 _ECHO = lazy_pattern(rf"{ADDRESS} CONFIRMED")

@@ -4,8 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from pytest_chp.packets.consensus.parity import Delta
-from pytest_chp.packets.consensus.statuses import Phase, Status, Verdict
+from pytest_chp.packets.consensus.vocabulary import Delta, Phase, Status, Verdict
 
 Score = Annotated[int, Meta(ge=0, le=100)]
 RoundText = Annotated[str, Meta(pattern=r"\A-?[0-9]{1,9}(/5)?\Z")]

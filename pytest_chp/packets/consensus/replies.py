@@ -7,7 +7,7 @@ import msgspec
 
 from pytest_chp.packets.consensus.notes import Notes
 from pytest_chp.packets.consensus.records import Item, Option, PartnerPacket, Snapshot
-from pytest_chp.packets.consensus.statuses import LAST_ROUND, Phase, Status
+from pytest_chp.packets.consensus.vocabulary import LAST_ROUND, Phase, Status
 from pytest_chp.text.patterns import lazy_pattern
 
 ATTACK = "FOUNDATION_ATTACK"

@@ -8,10 +8,17 @@ from pytest_chp.packets.decision_evidence.canonical import (
     packet_bytes,
     utf8,
 )
-from pytest_chp.packets.decision_evidence.entries import all_entries, locator, retained_categories
 from pytest_chp.packets.decision_evidence.faults import CRYPTOGRAPHIC, Audit
 from pytest_chp.packets.decision_evidence.source import Metadata
-from pytest_chp.packets.decision_evidence.vocabulary import COMPACT, CRITICAL_LISTS, REFERENCES, Json
+from pytest_chp.packets.decision_evidence.vocabulary import (
+    COMPACT,
+    CRITICAL_LISTS,
+    REFERENCES,
+    Json,
+    all_entries,
+    locator,
+    retained_categories,
+)
 
 _AS_DECLARED = ("AGGREGATE_CONTRADICTION", "MALFORMED_UTF8", COMPACT, REFERENCES)
 _REASONS = "/decision_evidence/reason_codes"

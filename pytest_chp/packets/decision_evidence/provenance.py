@@ -3,12 +3,19 @@
 from collections import Counter
 
 from pytest_chp.packets.decision_evidence.canonical import digest, input_hash
-from pytest_chp.packets.decision_evidence.entries import all_entries, failure_entries, locator
 from pytest_chp.packets.decision_evidence.faults import CRYPTOGRAPHIC, Audit
 from pytest_chp.packets.decision_evidence.source import Metadata, Source
 from pytest_chp.packets.decision_evidence.tap import Line, Output
 from pytest_chp.packets.decision_evidence.verdict import reasons_from_output
-from pytest_chp.packets.decision_evidence.vocabulary import COMPACT, CRITICAL_LISTS, REFERENCES, Json
+from pytest_chp.packets.decision_evidence.vocabulary import (
+    COMPACT,
+    CRITICAL_LISTS,
+    REFERENCES,
+    Json,
+    all_entries,
+    failure_entries,
+    locator,
+)
 
 _SOURCE = "the source"
 _METADATA = {

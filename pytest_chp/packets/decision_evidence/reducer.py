@@ -12,9 +12,9 @@ from pytest_chp.packets.decision_evidence.canonical import (
     input_hash,
     packet_bytes,
 )
-from pytest_chp.packets.decision_evidence.entries import all_entries, retained_categories
 from pytest_chp.packets.decision_evidence.source import Metadata, Source, UnusableSource, read_source
 from pytest_chp.packets.decision_evidence.tap import Failure, Line, Output
+from pytest_chp.packets.decision_evidence.vocabulary import all_entries, retained_categories
 from pytest_chp.packets.reading import Unreadable, read
 
 

@@ -1,5 +1,6 @@
-"""The fixed names and values of packet v1."""
+"""The fixed names and values of packet v1, and its entries: the parts that point at a line of the source."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeGuard
 
 Json = dict[str, Any]
@@ -57,6 +58,9 @@ REASONS = (
     "RAW_EVIDENCE_REFERENCE_MISSING",
 )
 
+Placed = tuple[str, Json]
+"""A JSON pointer and the entry there."""
+
 
 def is_integer(value: object, least: int = 0, most: int = MAX_COUNT) -> bool:
     """As in JavaScript, `1.0` is one and `true` is not."""
@@ -69,3 +73,27 @@ def is_duration(value: object) -> bool:
 
 def _is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, (int, float)) and not isinstance(value, bool)
+
+
+def failure_entries(evidence: Json) -> Iterator[Placed]:
+    for index, failure in enumerate(evidence["failures"]):
+        at = f"/decision_evidence/failures/{index}"
+        if "header" in failure:
+            yield f"{at}/header", failure["header"]
+        for place, detail in enumerate(failure.get("details", ())):
+            yield f"{at}/details/{place}", detail
+
+
+def all_entries(evidence: Json) -> Iterator[Placed]:
+    yield from failure_entries(evidence)
+    for name in ENTRY_LISTS:
+        for index, entry in enumerate(evidence[name]):
+            yield f"/decision_evidence/{name}/{index}", entry
+
+
+def locator(entry: Json) -> tuple[str, int]:
+    return entry["stream"], entry["line"]
+
+
+def retained_categories(retained: Iterable[Json]) -> list[str]:
+    return sorted({*DERIVED_CATEGORIES, *(entry["category"] for entry in retained)})

@@ -4,12 +4,10 @@ from typing import Any
 
 from pytest_chp.core.packets import WHOLE, PacketCheck
 from pytest_chp.packets.formats import Companions, Given
-from pytest_chp.packets.manifest.chunk_rules import check_chunks, check_cost, check_pii
 from pytest_chp.packets.manifest.handoff_rules import Handoff, check_handoff, check_origins
-from pytest_chp.packets.manifest.ledger_rules import check_ledger
 from pytest_chp.packets.manifest.log import NAME, Log
-from pytest_chp.packets.manifest.manifest_rules import read_manifest
 from pytest_chp.packets.manifest.pii_rules import PiiRules
+from pytest_chp.packets.manifest.rules import check_chunks, check_cost, check_ledger, check_pii, read_manifest
 from pytest_chp.packets.manifest.schema import (
     Chunk,
     Malformed,

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from pytest_chp.packets.manifest.ledger_rules import check_hops
+from pytest_chp.packets.formats import shown
 from pytest_chp.packets.manifest.log import Log
 from pytest_chp.packets.manifest.pii_rules import PiiRules
-from pytest_chp.packets.manifest.schema import Chunk, Envelope, Manifest, Piece, Row
-from pytest_chp.packets.manifest.terms import terms_in, terms_in_each
-from pytest_chp.packets.quoting import shown
+from pytest_chp.packets.manifest.rules import check_hops
+from pytest_chp.packets.manifest.schema import Chunk, Envelope, Manifest, Piece, Row, terms_in, terms_in_each
 
 
 @dataclass(frozen=True, slots=True)

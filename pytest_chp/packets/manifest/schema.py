@@ -1,5 +1,6 @@
 """The objects of the format, and reading them with no coercion."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -125,3 +126,15 @@ def parse_delivered(data: object, path: str) -> Chunk | Envelope:
     if isinstance(data, dict) and "hop_sequence" in data:
         return parse(data, Envelope, path)
     return parse(data, Chunk, path)
+
+
+def terms_in(content: str, terms: Iterable[str]) -> list[str]:
+    """The format's one way to match: as a substring, in any letter case. A blank term matches nothing."""
+    lowered = content.lower()
+    return [term for term in terms if term.lower() in lowered and term.strip()]
+
+
+def terms_in_each(contents: list[str], terms: list[str]) -> list[list[str]]:
+    # One pass over the whole spares a pass over each content for the terms that are nowhere.
+    present = terms_in("\n".join(contents), terms)
+    return [terms_in(content, present) if present else [] for content in contents]

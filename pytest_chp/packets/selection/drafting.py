@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from pytest_chp.packets.manifest.ledger_rules import NOT_IN_ID
+from pytest_chp.packets.manifest.rules import NOT_IN_ID
 from pytest_chp.packets.manifest.schema import VERSION
 from pytest_chp.packets.selection.selector import valid_manifest
 from pytest_chp.text.patterns import lazy_pattern

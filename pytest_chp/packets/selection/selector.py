@@ -9,20 +9,16 @@ from uuid import uuid4
 
 from msgspec import structs, to_builtins
 
-from pytest_chp.packets.formats import Companions, Given
+from pytest_chp.packets.formats import Companions, Given, shown
 from pytest_chp.packets.manifest.checking import ManifestFormat
-from pytest_chp.packets.manifest.ledger_rules import ID_RULE, is_ledger_id
 from pytest_chp.packets.manifest.log import Log
-from pytest_chp.packets.manifest.manifest_rules import read_manifest
 from pytest_chp.packets.manifest.pii_rules import PiiRules
-from pytest_chp.packets.manifest.schema import Chunk, Envelope, Manifest, Piece, Row
-from pytest_chp.packets.manifest.terms import terms_in
-from pytest_chp.packets.quoting import shown
+from pytest_chp.packets.manifest.rules import ID_RULE, is_ledger_id, read_manifest
+from pytest_chp.packets.manifest.schema import Chunk, Envelope, Manifest, Piece, Row, terms_in
 from pytest_chp.packets.reading import read
 from pytest_chp.packets.selection.events import Selection
 from pytest_chp.packets.selection.ledgers import Ledger
-from pytest_chp.packets.selection.pools import read_pool
-from pytest_chp.packets.selection.ranking import WEIGHTS, Embed, rank
+from pytest_chp.packets.selection.pools import WEIGHTS, Embed, rank, read_pool
 from pytest_chp.packets.selection.wrappers import FrameworkWrappers
 
 

@@ -1,7 +1,7 @@
 import json
 
 from pytest_chp import check_packet
-from pytest_chp.packets.consensus.parity import tier_of
+from pytest_chp.packets.consensus.vocabulary import tier_of
 
 
 def test_every_sample_gives_its_expected_result(shared):

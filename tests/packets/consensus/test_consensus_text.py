@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_chp import check_packet
-from pytest_chp.packets.consensus.parity import parity, tier_of
 from pytest_chp.packets.consensus.partner_text import parse_partner
+from pytest_chp.packets.consensus.vocabulary import parity, tier_of
 from tests.support.mutation import mutations
 
 OPTIONS = (

@@ -1,1 +1,0 @@
-"""Drafting goldens from logged conversations."""

@@ -1,0 +1,1 @@
+"""`chp import`: drafting goldens from logged conversations."""
