@@ -1,7 +1,6 @@
 """`ask()` for the library's functions, which are called outside a run and are not coroutines."""
 
 import asyncio
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +13,6 @@ from pytest_chp.core.traces import Usage
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.judge import ask
-from pytest_chp.models.wires import Message
 
 T = TypeVar("T")
 
@@ -33,8 +31,8 @@ def ask_chat(chat: Chat, question: Question[T]) -> T:
 class _ChatFunction:
     chat: Chat
 
-    async def consult(self, messages: Sequence[Message], usage: Usage, sample: int, apart: bool) -> str:
-        return self.chat([dict(message) for message in messages])
+    async def consult(self, messages: list[dict[str, str]], usage: Usage, sample: int, apart: bool) -> str:
+        return self.chat(list(messages))
 
 
 class ProjectModels:

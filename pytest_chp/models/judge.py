@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -14,7 +14,6 @@ from pytest_chp.core.results import TaskResult
 from pytest_chp.core.traces import Usage
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Call, Gateway
-from pytest_chp.models.wires import Message
 
 T = TypeVar("T")
 
@@ -31,7 +30,9 @@ _KNOWN = (
 
 
 class Respondent(Protocol):
-    async def consult(self, messages: Sequence[Message], usage: Usage, sample: int, apart: bool) -> str: ...
+    async def consult(
+        self, messages: list[dict[str, str]], usage: Usage, sample: int, apart: bool
+    ) -> str: ...
 
 
 async def ask(client: Respondent, question: Question[T], usage: Usage, apart: bool = False) -> T:

@@ -11,7 +11,7 @@ import msgspec
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.postgres import URL_SCHEMES, require_driver
-from pytest_chp.packets.manifest.schema import Envelope, Row
+from pytest_chp.packets.manifest.schema import Envelope, Row, hop_rows
 
 _VERSION = 1
 
@@ -32,13 +32,6 @@ def open_ledger(path: str | Path | None = None) -> Ledger:
 
         return PostgresLedger(path)
     return MemoryLedger() if path is None else SqliteLedger(Path(path))
-
-
-def hop_rows(
-    session_id: str, hop: int, sender: str, receiver: str, envelopes: Sequence[Envelope]
-) -> list[Row]:
-    place = {"session_id": session_id, "hop_number": hop, "from_agent": sender, "to_agent": receiver}
-    return [msgspec.convert(msgspec.structs.asdict(each) | place, Row) for each in envelopes]
 
 
 class MemoryLedger:

@@ -7,8 +7,7 @@ import msgspec
 
 from pytest_chp.files.postgres.session import Session
 from pytest_chp.files.postgres.tenancy import TENANT, Part, set_up, take_turn
-from pytest_chp.packets.manifest.schema import Envelope, Row
-from pytest_chp.packets.selection.ledgers import hop_rows
+from pytest_chp.packets.manifest.schema import Envelope, Row, hop_rows
 
 _CREATION = f"""CREATE TABLE ledger (
     tenant {TENANT}, session text, hop integer, position integer, body bytea NOT NULL,
