@@ -13,7 +13,7 @@ ROOT = "pytest_chp"
 LAYERS = {
     "foundations": {"core", "text", "wire", "privacy"},
     "inputs": {"agents", "models", "goldens", "recorded", "config", "files"},
-    "checks": {"expectations", "interventions", "claims", "packets", "search", "sandbox", "drafting"},
+    "checks": {"expectations", "interventions", "claims", "packets", "search", "sandbox", "log_import"},
     "outcome": {"gate", "report", "store", "export", "playbook"},
     "runner": {"runner"},
     "front ends": {"__init__", "hooks", "plugin", "cli", "scaffold"},

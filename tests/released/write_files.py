@@ -14,8 +14,9 @@ import tempfile
 from contextlib import chdir, closing
 from pathlib import Path
 
-from pytest_chp import ContextSelector, Decisions, compress_context, open_ledger, reduce_test_run
 from tests.packets.decisions.parts import CONFIRM, ID, PROPOSAL, REVIEW, play
+
+from pytest_chp import ContextSelector, Decisions, compress_context, open_ledger, reduce_test_run
 from tests.released.inputs import CHAT_AGENT, CONVERSATION, TEST_RUN, cache_key, commit, set_up_project
 from tests.support.model_server import ModelServer
 

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from pytest_chp.packets.manifest.ledger_rules import check_hops
+from pytest_chp.packets.formats import shown
 from pytest_chp.packets.manifest.log import Log
 from pytest_chp.packets.manifest.pii_rules import PiiRules
-from pytest_chp.packets.manifest.schema import Chunk, Envelope, Manifest, Piece, Row
-from pytest_chp.packets.manifest.terms import terms_in, terms_in_each
-from pytest_chp.packets.quoting import shown
+from pytest_chp.packets.manifest.rules import check_hops
+from pytest_chp.packets.manifest.schema import Chunk, Envelope, Manifest, Piece, Row, terms_in, terms_in_each
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +65,10 @@ def _missing(handoff: Handoff, manifest: Manifest, carried: set[str], pii: PiiRu
         report = log.error if manifest.on_missing == "fail_hard" else log.warn
         for key in missing:
             report("MF-MISSING", handoff.path, f"no delivered chunk contains {shown(key)}")
+    _dropped(handoff, manifest, missing, pii, log)
+
+
+def _dropped(handoff: Handoff, manifest: Manifest, missing: list[str], pii: PiiRules, log: Log) -> None:
     ordinary = [chunk for chunk in handoff.pool or () if not chunk.is_agent_output]
     holders: dict[str, str] = {}
     for chunk, keys in zip(ordinary, terms_in_each([c.content for c in ordinary], missing), strict=True):
