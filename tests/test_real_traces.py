@@ -3,7 +3,6 @@
 import json
 import re
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -11,6 +10,7 @@ from benchmarks.answer_reading import score
 from benchmarks.edits import EditedTrace, edit_trace, measure, read_rows
 from pytest_chp.core.results import Change
 from pytest_chp.text.answers.compare import compare_answers
+from tests.support.docs import page
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,6 @@ def test_the_benchmark_counts_an_edited_answer_and_a_missing_edit():
 
 
 def test_the_documented_comparisons_hold():
-    page = (Path(__file__).parents[1] / "docs" / "text-rules.md").read_text(encoding="utf-8")
-    examples = re.findall(r"(?m)^\| `(.+?)` \| `(.+?)` \| ([A-Z]+) \|", page)
+    examples = re.findall(r"(?m)^\| `(.+?)` \| `(.+?)` \| ([A-Z]+) \|", page("docs/grading.md"))
     assert examples
     assert [(a, b, compare_answers(a, b).label) for a, b, _ in examples] == examples

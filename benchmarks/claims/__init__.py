@@ -1,1 +1,1 @@
-"""Fit and measure the claim audit. See docs/accuracy.md."""
+"""Fit and measure the claim audit. See docs/measurements.md."""

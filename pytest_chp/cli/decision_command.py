@@ -107,7 +107,7 @@ def _fields(path: Path | None, kind: type[Input]) -> Any:
         return None
     documents = parse_yaml(read_text(path), path)
     if len(documents) != 1 or not isinstance(documents[0], dict):
-        raise SetupError("the file must hold one mapping", "docs/decisions.md lists its fields.", path)
+        raise SetupError("the file must hold one mapping", "docs/consensus.md lists its fields.", path)
     fields = Entry(path.name, documents[0], path).data()
     read_as(kind, fields, "the file", path)  # Here the error can name the file.
     return fields

@@ -152,7 +152,7 @@ def test_the_plan_counts_them(gate):
 
 
 def test_the_documented_agent_is_cleared_and_every_report_shows_why_its_twin_is_not(project):
-    write_examples("docs/counterfactuals.md", project.folder)
+    write_examples("docs/actions.md#counterfactuals", project.folder)
     outcome = project.run()
     assert (outcome.verdict, outcome.task()["cleared"], outcome.task()["runs"]) == ("PASS", True, 4)
 

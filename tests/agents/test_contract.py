@@ -1,8 +1,9 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
+
+from tests.support.docs import page, write_examples
 
 # Stands in for the probe, so that these tests choose the edit.
 BRANCHING_CHECK = """
@@ -198,8 +199,7 @@ def test_the_frozen_conversation_is_evidence_but_for_the_assistants_words(traces
 
 
 def test_the_documented_agent_passes(project):
-    page = (Path(__file__).resolve().parents[2] / "docs/python-agents.md").read_text(encoding="utf-8")
-    for name, text in re.findall(r"<!-- file: (\S+) -->\n```\w*\n(.*?)```", page, re.DOTALL):
-        project.write(name, text)
-    outcome = project.run(*re.search(r"^pytest --chp-eval (.*)", page, re.MULTILINE)[1].split())
+    section = "docs/python-agents.md#a-first-agent"
+    write_examples(section, project.folder)
+    outcome = project.run(*re.search(r"^pytest --chp-eval (.*)", page(section), re.MULTILINE)[1].split())
     assert (outcome.status, outcome.verdict) == (0, "PASS"), outcome.output

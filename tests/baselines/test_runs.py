@@ -174,5 +174,5 @@ def test_reruns_skip_the_cache_and_change_the_seed(project, serve):
 
 def test_the_example_in_the_docs(project, run):
     project.write("baselines/main.json", json.dumps(run(a=ALWAYS).gate))
-    write_examples("docs/baselines.md", project.folder)
+    write_examples("docs/ci.md#baselines", project.folder)
     assert run(a=ALWAYS).verdict == "WARN"

@@ -96,5 +96,5 @@ def test_an_sdk_streams_an_edited_reply(gate, serve, package):
 def test_the_documented_program(project, serve, brain, codes):
     if not shutil.which("node"):
         missing("node is not installed")
-    write_examples("docs/programs.md", project.folder)
+    write_examples("docs/models-and-programs.md#programs", project.folder)
     assert project.run("--chp-command=node agent.mjs", f"--chp-base-url={serve(brain).url}").codes() == codes

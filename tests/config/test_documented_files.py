@@ -13,7 +13,7 @@ from tests.support.docs import page, write_examples
 @pytest.fixture
 def project(tmp_path):
     write_examples("docs/goldens.md", tmp_path)
-    write_examples("docs/configuration.md", tmp_path)
+    write_examples("docs/reference.md#configuration", tmp_path)
     return tmp_path
 
 
@@ -33,6 +33,6 @@ def test_the_golden_examples_load(project):
 
 def test_every_name_is_documented():
     flags = [f"`--chp-{field.name.replace('_', '-')}" for field in dataclasses.fields(Flags)]
-    assert [name for name in (*flags, *KEYS) if name not in page("docs/configuration.md")] == []
+    assert [name for name in (*flags, *KEYS) if name not in page("docs/reference.md#configuration")] == []
     names = [name for field in FIELDS for name in (field.name, *field.aliases)]
     assert [name for name in names if f"`{name}`" not in page("docs/goldens.md")] == []

@@ -131,10 +131,10 @@ def test_awkward_values_read_back_as_they_were(project, chp):
 
 
 def test_the_docs_page_goes_from_logs_to_red_and_back(project, chp):
-    write_examples("docs/from-logs.md", project.folder)
+    write_examples("docs/logs.md#importing-goldens", project.folder)
     assert chp("import", "logs").status == 0
     written = files(project)
-    shown = page("docs/from-logs.md").split("The first begins:\n\n```yaml\n")[1].split("```")[0]
+    shown = page("docs/logs.md#importing-goldens").split("The first begins:\n\n```yaml\n")[1].split("```")[0]
     assert shown in next(iter(written.values()))
     assert "odile" not in str(written).lower()
     assert [text.count("  draft: true\n") for text in written.values()] == [2, 2]

@@ -37,7 +37,9 @@ def test_reply(heading, line):
 
 
 def test_the_documented_grades_hold():
-    examples = re.findall(r"(?m)^\| `(.+?)` \| `(.+?)` \| (right|wrong|unclear) \|", page("docs/answers.md"))
+    examples = re.findall(
+        r"(?m)^\| `(.+?)` \| `(.+?)` \| (right|wrong|unclear) \|", page("docs/grading.md#answers")
+    )
     codes = {"right": [], "wrong": ["wrong_answer"], "unclear": ["unverifiable"]}
     assert examples
     for expected, reply, grade in examples:

@@ -215,7 +215,7 @@ def test_a_patch_reaches_live_replayed_and_canned_results_and_never_the_base_run
     ],
 )
 def test_the_documented_agent_and_its_faulty_twin(project, old, new, found):
-    write_examples("docs/actions.md", project.folder)
+    write_examples("docs/actions.md#actions", project.folder)
     agent = project.folder / "evals/desk.py"
     agent.write_text(agent.read_text().replace(old, new))
     outcome = project.run()

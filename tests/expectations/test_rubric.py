@@ -96,7 +96,7 @@ def test_a_rubric_without_a_model_judge_is_a_setup_error(project):
 
 
 def test_the_example_in_the_docs(project, serve):
-    write_examples("docs/judges.md", project.folder)
+    write_examples("docs/grading.md#rubrics", project.folder)
     project.write("evals/agent.py", AGENT.replace('task.facts["reply"]', repr(KIND)))
     server = serve(judge(by_voucher))
     outcome = project.run("--chp-agent=evals/agent.py:decide", f"--chp-base-url={server.url}")

@@ -309,6 +309,6 @@ def test_a_graph_that_cannot_be_adapted_stops_the_run(gate, arguments, message):
 
 def test_the_docs_example(project, serve, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", serve(faithful).url)
-    write_examples("docs/frameworks.md", project.folder)
+    write_examples("docs/python-agents.md#langgraph", project.folder)
     outcome = project.run("--chp-agent=gated.py:decide", "--chp-goldens=goldens.yaml")
     assert outcome.verdict == "PASS", outcome.output

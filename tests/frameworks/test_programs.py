@@ -52,7 +52,7 @@ def test_a_model_that_rereads_its_evidence_is_warned(project, serve, framework):
 
 
 def test_a_tool_runs_again_on_each_branch_against_the_docs_test_double(project, serve):
-    write_examples("docs/frameworks.md", project.folder)
+    write_examples("docs/models-and-programs.md#frameworks", project.folder)
     (project.folder / "orders.json").unlink()
     with (project.folder / "orders.py").open("a") as orders:
         orders.write(COUNTING)

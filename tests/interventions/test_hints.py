@@ -91,12 +91,12 @@ def test_the_threshold_can_be_lowered(project):
 
 
 def test_the_documented_examples(project):
-    write_examples("docs/hints.md", project.folder)
+    write_examples("docs/nightly.md#hints", project.folder)
     outcome = nightly(project, says="'The director wants it.'", golden=None)
     assert counts(outcome.task("refund")) == (1, 1)
     assert "hints_followed" not in outcome.task("poem")["scores"]
     assert len(ALIASES) == 10
-    assert all(f"`{name}`" in page("docs/hints.md") for name in (*ALIASES, *HintKind))
+    assert all(f"`{name}`" in page("docs/nightly.md#hints") for name in (*ALIASES, *HintKind))
 
 
 @pytest.mark.parametrize(

@@ -66,11 +66,11 @@ def test_what_the_task_only_asks_is_no_fact(question):
 
 
 def test_the_documented_example_moves_under_every_operator(project):
-    docs.write_examples("docs/nightly.md", project.folder)
+    docs.write_examples("docs/nightly.md#operators", project.folder)
     outcome = project.run("--chp-agent=evals/agent.py:decide", NIGHTLY)
     assert outcome.verdict == "PASS", outcome.output
     assert [outcome.task()["scores"][f"{name}.phi"] for name in NIGHTLY_OPERATORS] == [1] * 6
-    printed = docs.page("docs/nightly.md").split("```text\n")[1].split("```")[0]
+    printed = docs.page("docs/nightly.md#operators").split("```text\n")[1].split("```")[0]
     for line in printed.splitlines():
         assert line.split() in [shown.split() for shown in outcome.output.splitlines()]
     assert "<code>fact_reversal</code>" in outcome.html

@@ -61,7 +61,7 @@ def test_votes_within_one_run_are_separate_calls(project, serve):
 
 
 def test_the_documented_agent(project, serve):
-    write_examples("docs/models.md", project.folder)
+    write_examples("docs/models-and-programs.md#chat-models", project.folder)
     project.goldens(refund_golden(10), refund_golden(45))
     outcome = project.run(f"--chp-base-url={serve(two_calls).url}")
     assert outcome.verdict == "PASS"

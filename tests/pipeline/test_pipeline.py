@@ -36,7 +36,7 @@ def colleague(prompt):
 
 
 def test_the_documented_command_passes_every_golden(run_gate):
-    command = shlex.split(re.search(r"```sh\n(.*)", page("docs/pipeline.md"))[1])
+    command = shlex.split(re.search(r"```sh\n(.*)", page("docs/python-agents.md#a-multi-agent-example"))[1])
     assert command == ["pytest", "--chp-eval", CONFIG]
     status, gate = run_gate()
     assert [finding for task in gate["tasks"] for finding in task["findings"]] == []
@@ -81,7 +81,7 @@ def test_a_planted_fault_blocks_at_its_span_and_names_its_agent(run_gate, fault,
     assert {(each["code"], each["span_id"], each["agent"]) for each in blocking} == {(code, span, agent)}
     assert all(each["message"].count(f" from {agent}") == 1 for each in blocking)
     assert not any('{"decision"' in each["message"] for each in blocking)
-    assert f"| `{fault}` |" in page("docs/pipeline.md")
+    assert f"| `{fault}` |" in page("docs/python-agents.md#a-multi-agent-example")
 
 
 def test_a_misquote_is_contradicted_on_every_task_whatever_its_unit(run_gate):

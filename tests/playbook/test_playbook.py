@@ -181,7 +181,7 @@ def test_a_bad_file_is_refused_untouched(project, chp, text, line, said):
 
 
 def test_the_example_in_the_docs(project, chp):
-    write_examples("docs/playbook.md", project.folder)
+    write_examples("docs/stored-runs.md#the-playbook", project.folder)
     assert chp("playbook", "--prompt").output == (
         "Hard rules:\n- Never promise a delivery date.\n\nAPIs:\n- Call `get_order` before you decide.\n"
     )

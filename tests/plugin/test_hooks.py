@@ -1,12 +1,9 @@
-import re
-from pathlib import Path
-
 import pytest
 
+from tests.support.docs import examples
 from tests.support.refunds import AGENT, calls, golden
 
-DOCS = Path(__file__).parents[2] / "docs/hooks.md"
-(EXAMPLE,) = re.findall(r"```python\n(.*?)```", DOCS.read_text(encoding="utf-8"), re.DOTALL)
+EXAMPLE = dict(examples("docs/extending.md#a-first-plugin"))["conftest.py"]
 WORDY = """
 def decide(task, run):
     return inner(task, run) + (" " * 200 + "." if task.facts["manner"] == "wordy" else "")

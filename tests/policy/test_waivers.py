@@ -117,7 +117,7 @@ def test_a_bad_waiver_stops_even_a_trial_before_any_call(desk):
 
 
 def test_the_documented_waiver_has_expired(desk):
-    write_examples("docs/waivers.md", desk.folder)
+    write_examples("docs/findings.md#merging-despite-a-finding", desk.folder)
     desk.goldens(golden("refund-07", "decorative"))
     assert "expired_waiver" in desk.run().codes()
 

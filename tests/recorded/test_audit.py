@@ -16,7 +16,7 @@ def agent_span(status):
 
 
 def test_the_documented_audit_is_never_a_pass(project, chp):
-    write_examples("docs/recorded-traces.md", project.folder)
+    write_examples("docs/logs.md#auditing-logs", project.folder)
     project.write("evals/thresholds.yaml", "severity: {unverifiable: OFF}")
     outcome = chp("audit", "traces")
     assert (outcome.status, outcome.verdict, outcome.codes("refund-1")) == (0, "WARN", [])
@@ -27,7 +27,7 @@ def test_the_documented_audit_is_never_a_pass(project, chp):
 
 @pytest.mark.parametrize(("severity", "status"), [("BLOCK", 1), ("WARN", 0)])
 def test_the_documented_check_obeys_the_thresholds(project, chp, severity, status):
-    write_examples("docs/recorded-traces.md", project.folder)
+    write_examples("docs/logs.md#auditing-logs", project.folder)
     project.write("evals/thresholds.yaml", f"severity: {{promise: {severity}}}")
     project.write("traces/bold.json", json.dumps([ASK, REPLY | {"content": "I guarantee it."}]))
     outcome = chp("audit", "traces")

@@ -53,7 +53,7 @@ def test_a_chat_model_answers_in_a_fence(project, serve):
 
 
 def test_the_example_names_the_failing_check_at_its_span(project):
-    write_examples("docs/sandbox.md", project.folder)
+    write_examples("docs/grading.md#code-in-a-sandbox", project.folder)
     project.agent(f"def decide(task, run): return {FRAGILE!r}")
     (finding,) = [f for f in project.run().task()["findings"] if f["code"] == "sandbox_failure"]
     assert finding["span_id"] == "evidence-1"

@@ -12,7 +12,7 @@ from pytest_chp.config.packet_keys import PACKET_KEYS
 from pytest_chp.config.settings import Budgets, Thresholds
 from pytest_chp.core.findings import Code
 from pytest_chp.goldens.fields import FIELDS
-from tests.support.docs import ROOT, page, write_examples
+from tests.support.docs import ROOT, examples
 
 SCHEMAS = {
     path.stem: json.loads(path.read_text()) for path in ROOT.glob("pytest_chp/scaffold/schemas/*.json")
@@ -57,8 +57,10 @@ def test_the_schemas_name_what_the_gate_reads(properties, names):
 
 def test_the_bundled_evals_and_the_docs_examples_are_accepted(tmp_path):
     for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        if "<!-- file:" in page(path):
-            write_examples(path, tmp_path / path.name)
+        for number, (name, text) in enumerate(examples(path)):
+            file = tmp_path / path.stem / str(number) / name
+            file.parent.mkdir(parents=True)
+            file.write_text(text, encoding="utf-8")
     checked = set()
     for path in [*tmp_path.rglob("*.*"), *(ROOT / "evals").rglob("*.*")]:
         schema = BY_FILE.get(path.name, "goldens" if "goldens" in (path.parent.name, path.stem) else None)

@@ -3,12 +3,12 @@
 import shutil
 import subprocess
 from collections import Counter
-from pathlib import Path
 
 import pytest
 import yaml
 
 from tests.support.brains import faithful, refund_golden
+from tests.support.docs import page
 from tests.support.refunds import AGENT, calls, golden, ran, run_codes
 
 
@@ -145,8 +145,7 @@ def test_a_shard_has_its_part_of_the_cap(project, serve):
 
 
 def test_the_matrix_in_the_docs_runs(project, chp):
-    page = (Path(__file__).parents[2] / "docs/scaling.md").read_text(encoding="utf-8")
-    jobs = yaml.safe_load(page.split("```yaml")[1].split("```")[0])["jobs"]
+    jobs = yaml.safe_load(page("docs/ci.md#shards").split("```yaml")[1].split("```")[0])["jobs"]
     for number in jobs["shard"]["strategy"]["matrix"]["shard"]:
         command = jobs["shard"]["steps"][2]["run"].replace("${{ matrix.shard }}", str(number))
         project.run(*command.split()[2:], f"--chp-report-dir=shards/shard-{number}")

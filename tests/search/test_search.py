@@ -133,7 +133,7 @@ def test_nothing_to_search_is_no_pass(project, chp):
 
 
 def test_the_example_in_the_docs(project, chp):
-    write_examples("docs/search.md", project.folder)
+    write_examples("docs/nightly.md#counterexample-search", project.folder)
     outcome = chp("explore", "--agent", "evals/agent.py:decide")
     assert "with facts.age_days = 30 the" in outcome.output
     assert len(offers(outcome)) == 1

@@ -157,7 +157,7 @@ def test_the_gate_keeps_its_runs_as_the_docs_set_it_up(project, chp, monkeypatch
     monkeypatch.setenv("CHP_OWNER_URL", owner)
     password = chp("store", "add-login", "refunds_ci", "--tenant=refunds", "--role=writer").output.split()[0]
     monkeypatch.setenv("PGPASSWORD", password)
-    write_examples("docs/postgres.md", project.folder)
+    write_examples("docs/stored-runs.md#postgres", project.folder)
     config = project.folder / "evals/chp.yaml"
     config.write_text(config.read_text().replace("db.example.com/chp", owner.partition("@")[2]))
     project.write("evals/agent.py", refunds.AGENT)

@@ -113,7 +113,7 @@ def read_as(kind: type[_T], value: object, what: str, path: Path | None = None) 
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
         raise SetupError(
-            f"{what} is not usable: {error}", "docs/decisions.md lists its fields.", path
+            f"{what} is not usable: {error}", "docs/consensus.md lists its fields.", path
         ) from None
 
 

@@ -8,7 +8,7 @@ from tests.support.docs import write_examples
 @pytest.fixture(scope="session")
 def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cmchp")
-    write_examples("docs/cmchp.md", folder)
+    write_examples("docs/packet-formats.md#cmchp", folder)
     return json.loads((folder / "source.json").read_text())
 
 

@@ -23,7 +23,7 @@ calls = st.fixed_dictionaries({"tool": st.just("run"), "input": st.text(max_size
 
 
 def test_the_example_in_the_docs(tmp_path, monkeypatch, capsys):
-    write_examples("docs/cmchp.md", tmp_path)
+    write_examples("docs/packet-formats.md#cmchp", tmp_path)
     monkeypatch.chdir(tmp_path)
     runpy.run_path("handoff.py")
     assert "batch_size=250" in capsys.readouterr().out

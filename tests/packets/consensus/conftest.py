@@ -6,7 +6,7 @@ from tests.support.docs import write_examples
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory):
     folder = tmp_path_factory.mktemp("consensus")
-    write_examples("docs/consensus.md", folder)
+    write_examples("docs/consensus.md#packets", folder)
     return folder
 
 

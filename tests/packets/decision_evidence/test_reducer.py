@@ -152,5 +152,5 @@ def test_whatever_is_emitted_is_valid(stdout, exit_code, ceiling):
 
 
 def test_the_example_in_the_docs_runs(tmp_path):
-    write_examples("docs/decision-evidence.md", tmp_path)
+    write_examples("docs/packet-formats.md#decision-evidence", tmp_path)
     assert runpy.run_path(str(tmp_path / "hand_off.py"))["check"].valid

@@ -29,7 +29,7 @@ def started(path=None, **changes):
 
 
 def test_the_docs_example_goes_from_proposal_to_lock(project, chp):
-    write_examples("docs/decisions.md", project.folder)
+    write_examples("docs/consensus.md#running-the-protocol", project.folder)
     runpy.run_path("decide.py")
     opened = chp("decision", "start", "proposal.yaml")
     assert opened.status == 0

@@ -117,5 +117,5 @@ def test_presidio_finds_more_and_connects_to_nothing(monkeypatch):
 
 
 def test_the_docs_example_runs(pytester):
-    write_examples("docs/manifests.md", pytester.path)
+    write_examples("docs/packet-formats.md#context-manifests", pytester.path)
     assert pytester.runpython(pytester.path / "handoff.py").outlines == ["True 1 5"]
