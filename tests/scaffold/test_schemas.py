@@ -12,7 +12,7 @@ from pytest_chp.config.settings import Budgets, Thresholds
 from pytest_chp.config.waivers import load_waivers
 from pytest_chp.goldens.load import load_goldens
 from pytest_chp.scaffold.schemas import editor_schemas
-from tests.support.docs import ROOT, page, write_examples
+from tests.support.docs import ROOT, examples
 
 SCHEMAS = {name.removesuffix(".json"): schema for name, schema in editor_schemas().items()}
 BY_FILE = {"chp.yaml": "config", "thresholds.yaml": "thresholds", "waivers.yaml": "waivers"}
@@ -67,8 +67,10 @@ def test_a_schema_accepts_what_its_loader_does(tmp_path, name, text):
 
 def test_the_bundled_evals_and_the_docs_examples_are_accepted(tmp_path):
     for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        if "<!-- file:" in page(path):
-            write_examples(path, tmp_path / path.name)
+        for number, (name, text) in enumerate(examples(path)):
+            file = tmp_path / path.stem / str(number) / name
+            file.parent.mkdir(parents=True)
+            file.write_text(text, encoding="utf-8")
     checked = set()
     for path in [*tmp_path.rglob("*.*"), *(ROOT / "evals").rglob("*.*")]:
         schema = BY_FILE.get(path.name, "goldens" if "goldens" in (path.parent.name, path.stem) else None)
