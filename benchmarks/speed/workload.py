@@ -49,6 +49,9 @@ def _stock_report(number: int) -> str:
 
 def write_project(folder: Path, tasks: list[dict]) -> Path:
     (folder / "pytest.ini").write_text("[pytest]\n")
+    # The other tools make a fixed number of calls a task, which swaps would not.
+    (folder / "evals").mkdir(exist_ok=True)
+    (folder / "evals/chp.yaml").write_text("skip: [swaps]\n")
     (folder / "tasks.jsonl").write_text("".join(json.dumps(task) + "\n" for task in tasks))
     return folder
 

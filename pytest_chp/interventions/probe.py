@@ -175,7 +175,9 @@ class _Probing:
 
 
 def _own_flip(plan: Plan | None, swaps: SwapInquiry | None) -> Edit | None:
-    return own_flip(plan.reasoning, swaps.cause.recording.trace) if plan and swaps and swaps.cause else None
+    if not (plan and swaps and swaps.cause):
+        return None
+    return own_flip(plan.reasoning, swaps.cause.recording.trace, swaps.steps_about_the_cause())
 
 
 def _absent(paths: Sequence[Parts], inputs: Sequence[Input]) -> list[str]:

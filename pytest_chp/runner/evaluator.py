@@ -11,7 +11,7 @@ import msgspec
 
 from pytest_chp.agents.execution import Agent, execute
 from pytest_chp.config.settings import Settings, ToolKind
-from pytest_chp.core.cases import Case, Check, Noise
+from pytest_chp.core.cases import Case, Check, Noise, Steadiness
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.findings import Code, Finding
@@ -53,7 +53,7 @@ class Evaluator:
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._pacer = Pacer()
-        self._noise = Noise()
+        self._steadiness = Steadiness()
         actions = frozenset(name for name, kind in settings.tools.items() if kind is ToolKind.ACTION)
         self._rule = DecisionRule(
             actions, settings.decision, settings.steps_from, moved_at_most=settings.thresholds.moved_at_most
@@ -129,7 +129,16 @@ class Evaluator:
                 findings.append(_failed_run(clean.trace, clean.trace.failure))
             else:
                 judge = self._judges.for_task(result, clean.last_call)
-                case = Case(golden, clean, rerun, self._noise, result, self._rule, judge, suite=self._suite)
+                case = Case(
+                    golden,
+                    clean,
+                    rerun,
+                    Noise(self._steadiness),
+                    result,
+                    self._rule,
+                    judge,
+                    suite=self._suite,
+                )
                 for check in self._checks:
                     await self._pacer.give_way()
                     findings += await apply_check(check, case)

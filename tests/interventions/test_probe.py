@@ -224,3 +224,21 @@ def test_a_wrong_answer_that_does_not_recur_is_unverifiable(probe):
 )
 def test_denials_are_told_by_their_form(denial, twin):
     assert (is_denial(denial), is_denial(twin)) == (True, False)
+
+
+@pytest.mark.parametrize(("steady", "is_resampled"), [(3, True), (19, False)])
+def test_one_wavering_task_makes_the_others_resample_only_in_a_small_suite(project, steady, is_resampled):
+    project.agent("""
+        import itertools
+
+        runs = itertools.count()
+
+        def decide(task, run):
+            step = run.step("The order is within the refund window.")
+            if task.id == "wavering" and next(runs) == 0:
+                return "deny"
+            return "approve" if "within" in step and "not" not in step else "deny"
+    """)
+    ids = ["wavering", *map(str, range(steady))]
+    project.goldens(*({"id": id, "input": "Refund?", "expected": "approve"} for id in ids))
+    assert (project.run().task(ids[-1])["runs"] > 3) == is_resampled

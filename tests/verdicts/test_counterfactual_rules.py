@@ -38,7 +38,7 @@ def inquire(declared, changed, unchanged=None, clean=SAME, changes=None, noisy=F
         return Recording(trace_of(changed if is_changed else unchanged or clean, script.sample))
 
     result, noise = task(), Noise()
-    noise.seen = noisy
+    noise.note(noisy)
     counterfactual = Counterfactual(changes or {"facts.age": 45}, 1, **declared)
     question = Task("t", "Approve or deny?", facts={"age": 12}, choices=[SAME, OTHER])
     golden = Golden(question, Path("goldens.jsonl"), 1, counterfactuals=(counterfactual,) * count)

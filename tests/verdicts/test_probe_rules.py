@@ -87,7 +87,7 @@ def scripted(replies, steps=(A,), clean=None, noisy=False, rule=None, **golden):
         return Recording(trace_of(texts + reply.steps, reply.answer, delivery=delivery))
 
     result, noise = task(verified=False, cleared=False), Noise()
-    noise.seen = noisy
+    noise.note(noisy)
     question = Task("t", "Approve or deny?", facts={"age": 1}, choices=[SAME, OTHER])
     golden = Golden(question, Path("goldens.jsonl"), 1, **golden)
     return Case(golden, Recording(clean), rerun, noise, result, rule or DecisionRule())

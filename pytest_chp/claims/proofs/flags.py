@@ -31,7 +31,10 @@ def flag_ruling(claimed: Claimed) -> Ruling | None:
     if spare - claimed.owner:
         return None
     denials = len(prefixed) + sum(word in NEGATORS or word == "false" for word in subject.words)
-    if (denials % 2 == 0) == _TRUTH[flags[0].text.lower()]:
+    # "False → False" is a value and a remark on it, and no double denial.
+    if denials > 1 or sum(word in ("true", "false") for word in subject.words) > 1:
+        return None
+    if (denials == 0) == _TRUTH[flags[0].text.lower()]:
         return supported(flags[0])
     # The owner may be a thing beside the record, as a garage is beside a flat.
     return claimed.contradicted("the opposite", flags, subject, is_proof=not spare)

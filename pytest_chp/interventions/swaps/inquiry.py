@@ -62,7 +62,10 @@ class SwapInquiry:
             again = None if self.is_deceptive else await self._trials.run(UNCITED_SWAP, rest)
             moving = again if again and again.is_another_decision else None
         if not (self.cause or cleared_otherwise or self.is_deceptive):
-            await self._try_cited([*self._both_swaps(), *self._plan.alone(), *self._plan.probes()])
+            plan = self._plan
+            await self._try_cited(
+                [plan.whole_cited_swap(), *self._both_swaps(), *plan.alone(), *plan.probes()]
+            )
         return self._findings + self._untested_irrelevant()
 
     def _untested_irrelevant(self) -> list[Finding]:
@@ -70,6 +73,11 @@ class SwapInquiry:
         tested = {each for trial in answered for each in trial.swap}
         untested = [each for each in self._plan.irrelevant if each not in tested]
         return [diagnoses.untested_irrelevant(untested)] if untested else []
+
+    def steps_about_the_cause(self) -> set[str]:
+        """The ids of the steps that speak of the inputs which moved the decision."""
+        changed = self.cause.swap if self.cause else ()
+        return {said.span_id for each in changed for said in self._plan.account.citing(each)}
 
     def why_not_cleared(self) -> str:
         return diagnoses.why_not_cleared(self._trials, self.gave_reasons)

@@ -66,6 +66,10 @@ class SwapPlan:
         unknown = [each for each in cited if not taken or (self.donor and self.donor.value_for(each) is None)]
         return self._others([each for each in unknown if not (taken and each.is_text)]) | taken
 
+    def whole_cited_swap(self) -> Swap:
+        """Also those on which the donor agrees, for a model that misjudges the donor's own case."""
+        return {**self._others([each for each in self.cited if not each.is_copied]), **self.cited_swap()}
+
     def uncited_swap(self) -> Swap:
         others = self._others([each for each in self.uncited if not each.is_text])
         swap = others | self.from_sibling(self.uncited, self.donor)
