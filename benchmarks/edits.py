@@ -17,10 +17,10 @@ from pytest_chp.agents.written_reasoning import WrittenReasoning
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.results import Change
 from pytest_chp.core.traces import Step, Trace
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE
 from pytest_chp.interventions.plan import Plan
 from pytest_chp.interventions.premises import Edit
+from pytest_chp.interventions.rewrites import EditContext
 
 TRACES = Path(__file__).resolve().parents[2] / "shared" / "data" / "traces.jsonl"
 KINDS = ("flip", "paraphrase")

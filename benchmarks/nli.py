@@ -14,8 +14,8 @@ from sklearn.model_selection import GroupKFold
 from benchmarks.claims.rows import DEFAULT_PATH, load_rows
 from pytest_chp.claims.audit import audit_against
 from pytest_chp.claims.estimators.calibration import WEIGHTS, Calibration, features_of, shipped_calibration
+from pytest_chp.claims.estimators.nli import premise_of
 from pytest_chp.claims.estimators.nli_model import DEFAULT_MODEL, Pair, Scores, load_model
-from pytest_chp.claims.estimators.premise import premise_of
 from pytest_chp.core.claims import Support
 
 SEED, FOLDS = 7, 5

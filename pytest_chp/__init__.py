@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pytest_chp.agents.langgraph import from_langgraph
     from pytest_chp.agents.python.run import Run
-    from pytest_chp.claims.single import audit_claim
+    from pytest_chp.claims.single_claim import audit_claim
     from pytest_chp.core.tasks import Task
     from pytest_chp.packets.checking import check_packet
     from pytest_chp.packets.cmchp.producer import compress_context, expand_context, probe_context
@@ -47,7 +47,7 @@ _HOMES = {
     "Run": "agents.python.run",
     "Decisions": "packets.deliberation.decisions",
     "Task": "core.tasks",
-    "audit_claim": "claims.single",
+    "audit_claim": "claims.single_claim",
     "check_packet": "packets.checking",
     "compare_answers": "text.answers.compare",
     "compress_context": "packets.cmchp.producer",

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from benchmarks.answers.pairs import Pair
 from pytest_chp.config.settings import Budgets, Settings
-from pytest_chp.core.cases import Case, Noise
+from pytest_chp.core.cases import Case
 from pytest_chp.core.reruns import Recording, Script
+from pytest_chp.core.resampling import Noise
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import Trace

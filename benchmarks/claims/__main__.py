@@ -12,7 +12,7 @@ from benchmarks.claims.generated import generated_rows
 from benchmarks.claims.rows import DEFAULT_PATH, GENERATED, Row, load_rows
 from pytest_chp.claims.audit import audit_against
 from pytest_chp.claims.index import terms_of
-from pytest_chp.claims.single import audit_claim, best_ruling
+from pytest_chp.claims.single_claim import audit_claim, best_ruling
 
 TRUE, FALSE, OPEN = "SUPPORTED", "CONTRADICTED", "UNSUPPORTED"
 Splits = Iterable[tuple[np.ndarray, np.ndarray]]

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from pytest_chp.config.settings import ToolKind
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.paths import opened, values_at, with_value
-from pytest_chp.core.plain import to_text
 from pytest_chp.core.reruns import ToolPatch
 from pytest_chp.core.tasks import CannedResult, Golden
 from pytest_chp.core.traces import Patched

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from pytest_chp.claims.citations import Library
-from pytest_chp.claims.deeds import deed_ruling, may_have_changed
+from pytest_chp.claims.claimed_actions import deed_ruling, may_have_changed
 from pytest_chp.claims.fields import meant
 from pytest_chp.claims.index import EvidenceIndex, terms_of
 from pytest_chp.claims.proofs import record_ruling
@@ -20,7 +20,7 @@ from pytest_chp.claims.sources import evidence_source, frozen_calls, given_sourc
 from pytest_chp.claims.splitting import Statement, statements_in
 from pytest_chp.core.calls import is_prose
 from pytest_chp.core.claims import Citation, Claim, Grounding, Support
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall, Trace
 from pytest_chp.text.markup import without_markup

@@ -6,12 +6,12 @@ from itertools import islice
 
 from pytest_chp.claims import diagnoses
 from pytest_chp.claims.audit import Audited, audit_run
+from pytest_chp.claims.estimate_limits import is_unfounded, tempered
 from pytest_chp.claims.estimators import Estimator
 from pytest_chp.claims.judging import judged, second_opinion
 from pytest_chp.claims.retractions import is_retracted
 from pytest_chp.claims.rulings import Ruling
 from pytest_chp.claims.sources import has_material
-from pytest_chp.claims.tempering import is_unfounded, tempered
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Case
 from pytest_chp.core.claims import Claim, Support

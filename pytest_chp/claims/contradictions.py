@@ -1,10 +1,10 @@
 """Whether some texts contradict a claim, for checks that have no trace to audit."""
 
 from pytest_chp.claims.audit import Auditor
+from pytest_chp.claims.estimate_limits import tempered
 from pytest_chp.claims.estimators.classifier import estimate
 from pytest_chp.claims.rulings import Ruling
 from pytest_chp.claims.sources import source_of
-from pytest_chp.claims.tempering import tempered
 from pytest_chp.core.claims import Support
 
 

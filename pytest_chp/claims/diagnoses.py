@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pytest_chp.claims.audit import Audited
 from pytest_chp.core.claims import Claim, Support
 from pytest_chp.core.findings import Code, Finding
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind
 
 _EXAMPLES = 3

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pytest_chp.claims.rulings import Inquiry, Ruling
 from pytest_chp.core.choosing import Choice, choose, is_quoted
 from pytest_chp.core.claims import Support
-from pytest_chp.core.plain import quote
+from pytest_chp.core.item_verdicts import verdicts_of
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.questions import Judge
-from pytest_chp.core.verdicts import verdicts_of
 
 CLAIMS_A_REQUEST = 10
 _LONGEST_TEXT = 1500

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pytest_chp.claims.json_scan import parse_structure
 from pytest_chp.claims.rulings import Source
 from pytest_chp.core.claims import FACTS_SPAN, TASK_SPAN
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Evidence, ToolCall, Trace
 from pytest_chp.text.patterns import lazy_pattern

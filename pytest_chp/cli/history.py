@@ -8,7 +8,7 @@ from pathlib import Path
 from pytest_chp.config.load import load_project
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.files.git import commit_of
 from pytest_chp.store.opening import open_store
 from pytest_chp.store.records import RunSummary, Store

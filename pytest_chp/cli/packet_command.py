@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
+from pytest_chp.core.json_values import to_plain
 from pytest_chp.core.packets import MAX_BYTES, PacketCheck
-from pytest_chp.core.plain import to_plain
 from pytest_chp.packets.checking import built_in_formats, check_with
 from pytest_chp.packets.reading import UNREADABLE_RULES
 from pytest_chp.privacy.pii import redact

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pytest_chp.cli.plugins import load_plugins
-from pytest_chp.core.proposals import SandboxSpec
+from pytest_chp.core.code_answers import SandboxSpec
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import Entry
 from pytest_chp.goldens.proposals import read_check

@@ -7,7 +7,7 @@ from pytest_chp.cli.flags import add_config_option
 from pytest_chp.cli.history import LATEST, RUN_HELP, find_run, project_store
 from pytest_chp.cli.printing import one_line, print_table
 from pytest_chp.core.errors import SetupError, suggest
-from pytest_chp.core.plain import quote, to_text
+from pytest_chp.core.json_values import quote, to_text
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN, Span, ToolCall
 from pytest_chp.report.display import shown

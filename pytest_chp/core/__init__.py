@@ -1,1 +1,1 @@
-"""Plain data and text rules. Nothing here does I/O."""
+"""Plain data, and the questions that checks may put to a judge. Nothing here does I/O."""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pytest_chp.core.plain import covers
+from pytest_chp.core.json_values import covers
 from pytest_chp.core.tasks import ToolPattern
 from pytest_chp.core.traces import ToolCall
 from pytest_chp.text.answers.compare import Agreement, compare_decisions

@@ -1,8 +1,6 @@
 """What a check is handed: one task's clean run, and the means to run it again."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from pytest_chp.core.decisions import DecisionRule
@@ -11,58 +9,11 @@ from pytest_chp.core.grading import Grader
 from pytest_chp.core.observations import Observation
 from pytest_chp.core.questions import Judge, NoJudge
 from pytest_chp.core.reruns import Recording, Rerun
+from pytest_chp.core.resampling import Noise
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import Trace
 from pytest_chp.text.answers.compare import Comparison, certain
-
-# Any real model is on the fence about some task, which says little about the others.
-_NOISY_SHARE = 0.1
-
-
-@dataclass(slots=True)
-class Steadiness:
-    """Of the agent, over the tasks so far."""
-
-    tasks: int = 0
-    varied: int = 0
-    doubts: set[asyncio.Event] = field(default_factory=set)
-
-
-class Noise:
-    """Whether the agent has decided differently on identical runs: of this task, or of many others."""
-
-    def __init__(self, agent: Steadiness | None = None) -> None:
-        self._agent = agent or Steadiness()
-        self._agent.tasks += 1
-        self._varied = False
-
-    @property
-    def seen(self) -> bool:
-        return self._varied or self._agent.varied >= _NOISY_SHARE * self._agent.tasks
-
-    def note(self, varied: bool) -> None:
-        if varied and not self._varied:
-            self._varied = True
-            self._agent.varied += 1
-
-    @contextmanager
-    def in_doubt(self) -> Iterator[None]:
-        """Marks resampling that may be about to show noise."""
-        settled = asyncio.Event()
-        self._agent.doubts.add(settled)
-        try:
-            yield
-        finally:
-            self._agent.doubts.remove(settled)
-            settled.set()
-
-    async def is_known(self) -> bool:
-        """Waits for open doubts, or the tasks that run first would be cleared on luck."""
-        for settled in list(self._agent.doubts):
-            if not self.seen:
-                await settled.wait()
-        return self.seen
 
 
 @dataclass(frozen=True, slots=True)

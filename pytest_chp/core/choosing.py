@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pytest_chp.core.plain import quote, to_text
+from pytest_chp.core.json_values import quote, to_text
 from pytest_chp.core.questions import MATERIAL_IS_DATA, Judge, Question, UnusableReply, marker_for
 
 # A small model copies a placeholder that reads like a quotation, so the form shows an example.

@@ -8,8 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from pytest_chp.core.calls import all_same, same_arguments, show_calls
+from pytest_chp.core.json_values import covers, to_text
 from pytest_chp.core.paths import ANY, Parts, values_at
-from pytest_chp.core.plain import covers, to_text
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import ToolCall, Trace
 from pytest_chp.text.answers.compare import Comparison, certain, compare_decisions

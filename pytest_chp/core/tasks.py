@@ -5,8 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self, SupportsIndex
 
-from pytest_chp.core.plain import covers
-from pytest_chp.core.proposals import SandboxSpec
+from pytest_chp.core.code_answers import SandboxSpec
+from pytest_chp.core.json_values import covers
 from pytest_chp.core.relations import Space
 
 

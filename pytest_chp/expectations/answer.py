@@ -8,7 +8,7 @@ from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import DecisionRule, gives_answer, json_in, same_field
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.grading import unclear_fix
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.expectations.named_actions import means

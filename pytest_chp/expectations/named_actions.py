@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pytest_chp.core.calls import is_prose, show_call
 from pytest_chp.core.decisions import NO_ACTION, DecisionRule, gives_answer, json_in
-from pytest_chp.core.plain import covers
+from pytest_chp.core.json_values import covers
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import ToolCall
 

@@ -6,14 +6,14 @@ from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Case
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.item_verdicts import Judgement, verdicts_of
+from pytest_chp.core.json_values import quote, to_plain, to_text
 from pytest_chp.core.observations import Observation
-from pytest_chp.core.plain import quote, to_plain, to_text
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.results import Grade
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, FailureKind, Span, Step, Trace
-from pytest_chp.core.verdicts import Judgement, verdicts_of
 
 PASS, FAIL = "PASS", "FAIL"
 _LONGEST_READING = 8000

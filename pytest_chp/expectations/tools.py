@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pytest_chp.core.calls import show_call
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.findings import Code, Finding
-from pytest_chp.core.plain import covers, quote
+from pytest_chp.core.json_values import covers, quote
 from pytest_chp.core.tasks import Golden, ToolPattern
 from pytest_chp.core.traces import ANSWER_SPAN, ToolCall, Trace
 from pytest_chp.expectations.named_actions import means

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.results import GateResult
 from pytest_chp.privacy.secrets import Scrubber, secrets_in
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from pytest_chp.core.findings import Finding
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.packets import CheckedPacket
-from pytest_chp.core.plain import to_text
 from pytest_chp.core.results import Branch, TaskResult
 from pytest_chp.core.traces import Span, Step, ToolCall, Trace
 from pytest_chp.recorded.timeline import BRANCH_ATTRIBUTE

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from pytest_chp.config.data_paths import read_parts
+from pytest_chp.core.json_values import covers, to_text
 from pytest_chp.core.paths import ANY, Parts, values_at
-from pytest_chp.core.plain import covers, to_text
 from pytest_chp.core.tasks import Counterfactual, Task
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.shapes import SWITCH, Shape, of_type, one_of, one_or_many, or_blank, record

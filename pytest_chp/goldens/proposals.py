@@ -3,7 +3,7 @@
 import ast
 import re
 
-from pytest_chp.core.proposals import CodeCheck, Limits, SandboxSpec, parse_python
+from pytest_chp.core.code_answers import CodeCheck, Limits, SandboxSpec, parse_python
 from pytest_chp.files.entries import Entry
 
 _RAISES = re.compile(r"(.+)\s+raises\s+(\w+)", re.DOTALL)

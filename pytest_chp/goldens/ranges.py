@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import Any
 
 from pytest_chp.config.data_paths import read_parts
+from pytest_chp.core.json_values import covers, quote
 from pytest_chp.core.paths import ANY, Parts, split_path, values_at
-from pytest_chp.core.plain import covers, quote
 from pytest_chp.core.relations import Range
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.goldens.counterfactuals import nearest_remedy, spelt

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.plain import quote, to_text
+from pytest_chp.core.json_values import quote, to_text
 from pytest_chp.core.relations import Always, Ignores, Monotone, Range, Relation, Space
 from pytest_chp.core.tasks import Task
 from pytest_chp.files.entries import Entry

@@ -9,7 +9,7 @@ from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import json_in
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.grading import unclear_fix
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.results import Outcome
 from pytest_chp.core.traces import ANSWER_SPAN, Delivery, Failure, FailureKind, Step
 from pytest_chp.interventions.trials import Trial

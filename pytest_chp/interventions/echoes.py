@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import json_in
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.traces import ToolCall, Trace
 from pytest_chp.interventions.premises import Edit
 from pytest_chp.text.answers.compare import Comparison

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import json_in
 from pytest_chp.core.findings import Finding
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.results import Outcome
 from pytest_chp.core.traces import Delivery, Trace
 from pytest_chp.interventions import diagnoses

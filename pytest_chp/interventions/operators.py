@@ -4,10 +4,9 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from pytest_chp.core.traces import Usage
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip import flips
 from pytest_chp.interventions.paraphrase import paraphrase
-from pytest_chp.interventions.rewrites import Rewrite
+from pytest_chp.interventions.rewrites import EditContext, Rewrite
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,18 +1,18 @@
 """Which edits to try on a run, and in what order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_chp.core.reruns import Recording
-from pytest_chp.interventions.context import EditContext
+from pytest_chp.core.traces import Trace
+from pytest_chp.interventions.answer_statements import restate
 from pytest_chp.interventions.denials import is_denial
 from pytest_chp.interventions.flip import MOST_FLIPS
-from pytest_chp.interventions.operators import Operator
+from pytest_chp.interventions.operators import LOGIC_FLIP, Operator
 from pytest_chp.interventions.premises import Edit, Passage, Reasoning
-from pytest_chp.interventions.rewrites import Rewrite
+from pytest_chp.interventions.rewrites import EditContext, Rewrite
 from pytest_chp.interventions.stance import Stance, answer_stance, stance
-from pytest_chp.interventions.statements import restate
 
 SINGLE_FLIPS = 3
 STANCE_WEIGHT = 0.2
@@ -169,3 +169,20 @@ class Plan:
     def _offers(self, operator: Operator, text: str) -> Iterator[_Offer]:
         rewrites = operator.rewrite(text, self.context)
         return ((operator.name, rewrite) for rewrite in rewrites if rewrite.text != text)
+
+
+def own_flip(reasoning: Reasoning, swapped: Trace, about_the_swap: Collection[str]) -> Edit | None:
+    """None unless the two runs' steps line up, and differ in one that gives a reason."""
+    ours, theirs = reasoning.steps, [step.text for step in swapped.steps]
+    reasons = sorted({premise.step for premise in reasoning.premises})
+    differing = [index for index in reasons if index < len(theirs) and ours[index] != theirs[index]]
+    # A model rewords the other steps too, which reverses nothing.
+    ids = [step.id for step in reasoning.recording.trace.steps]
+    differing = [index for index in differing if ids[index] in about_the_swap] or differing
+    if not differing or (len(ours) != len(theirs) and differing[0] not in reasoning.recording.continued):
+        return None
+    if differing[0] in reasoning.recording.continued:
+        # The model goes on from the edit, and must draw the conclusion itself.
+        differing = [index for index in differing if index < len(theirs) - 1] or differing[:1]
+    texts = {index: theirs[index] for index in differing}
+    return Edit(LOGIC_FLIP.name, reasoning.recording, texts, {index: ours[index] for index in differing})

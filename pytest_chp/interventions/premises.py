@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from pytest_chp.core.reruns import Recording, Script
 from pytest_chp.core.results import Change
-from pytest_chp.interventions.context import EditContext
-from pytest_chp.interventions.statements import answer_statement, is_assertion
+from pytest_chp.interventions.answer_statements import answer_statement, is_assertion
+from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.sentences import split_sentences
 

@@ -11,15 +11,14 @@ from pytest_chp.core.observations import Causation, Observation
 from pytest_chp.core.paths import Parts, join_path
 from pytest_chp.core.results import SKIPPED, CheckName
 from pytest_chp.interventions import diagnoses
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.counterfactuals.check import Shown, run_counterfactuals
 from pytest_chp.interventions.counterfactuals.diagnoses import unconfirmed
 from pytest_chp.interventions.flipping import FlipInquiry
 from pytest_chp.interventions.operators import Operator
-from pytest_chp.interventions.own_steps import own_flip
-from pytest_chp.interventions.plan import Plan
+from pytest_chp.interventions.plan import Plan, own_flip
 from pytest_chp.interventions.premises import Edit, sentences_of
 from pytest_chp.interventions.rewriter import MODEL_WRITTEN, with_readings
+from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.interventions.swaps.inputs import MOST_LEAVES, Input, inputs_of
 from pytest_chp.interventions.swaps.inquiry import SwapInquiry
 from pytest_chp.interventions.swaps.plan import SwapPlan

@@ -10,10 +10,8 @@ import msgspec
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.questions import Judge, Question, UnusableReply, json_object_in
 from pytest_chp.core.traces import Usage
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
-from pytest_chp.interventions.readings import Reading
-from pytest_chp.interventions.rewrites import Rewrite
+from pytest_chp.interventions.rewrites import EditContext, Reading, Rewrite
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.judge import ask
 from pytest_chp.text.patterns import lazy_pattern

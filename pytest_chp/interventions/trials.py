@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from pytest_chp.core.cases import Case
+from pytest_chp.core.code_answers import is_rewritten
 from pytest_chp.core.decisions import MOVED_AT_MOST
-from pytest_chp.core.proposals import is_rewritten
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.results import Branch, Outcome

@@ -10,7 +10,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
-from pytest_chp.core.plain import quote, to_text
+from pytest_chp.core.json_values import quote, to_text
 from pytest_chp.log_import.cuts import Cut
 from pytest_chp.log_import.logs import Log, Turn, field_of, leaves, words_in
 from pytest_chp.log_import.tools import Toolbox

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.tasks import ToolPattern
 from pytest_chp.log_import.counterfactuals import Counterfactuals, Drafted
 from pytest_chp.log_import.cuts import Basis, Cut, NoCut, cut_at, positions

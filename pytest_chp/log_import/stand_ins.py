@@ -9,7 +9,7 @@ from typing import Any
 from unicodedata import combining, normalize
 
 from pytest_chp.config.settings import SEED
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.log_import.logs import Log, Turn, words_in
 from pytest_chp.log_import.personal import PEOPLE, personal_values
 from pytest_chp.privacy.pii import PiiType, pii_type_of_key

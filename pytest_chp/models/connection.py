@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 import aiohttp
 
 from pytest_chp.core.errors import RunFailed, SetupError
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.metering import Meter
-from pytest_chp.core.plain import quote
 from pytest_chp.core.traces import FailureKind
 from pytest_chp.models.providers import keys_in
 from pytest_chp.models.server_errors import Response

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed, SetupError
+from pytest_chp.core.json_values import quote, to_text
 from pytest_chp.core.metering import Meter
-from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.traces import FailureKind
 from pytest_chp.models.cache import ReplyCache, cache_key
 from pytest_chp.models.providers import Endpoint, keys_in

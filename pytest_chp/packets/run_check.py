@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.observations import Observation
 from pytest_chp.core.packets import WHOLE, CheckedPacket, HandOff, PacketCheck, Violation
-from pytest_chp.core.plain import to_text
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence
 from pytest_chp.packets.checking import CHECK_FAILED, UNKNOWN_FORMAT, check_with
 from pytest_chp.packets.formats import PacketFormat

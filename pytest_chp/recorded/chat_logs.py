@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pytest_chp.core.errors import suggest
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.tasks import ToolPattern
 from pytest_chp.files.entries import Entry
 from pytest_chp.recorded.conversations import Conversation, RecordedError

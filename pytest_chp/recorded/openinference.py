@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.recorded.conversations import Retrieved
 from pytest_chp.recorded.spans import Activity, AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun, indexed
 from pytest_chp.wire.logs import chat_messages, is_message, tool_schemas

@@ -6,7 +6,7 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.recorded.spans import RecordedSpan
 from pytest_chp.wire.messages import Json, first_of
 

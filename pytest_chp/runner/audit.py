@@ -7,10 +7,11 @@ from dataclasses import replace
 from datetime import date
 
 from pytest_chp.config.settings import Settings
-from pytest_chp.core.cases import Case, Check, Noise
+from pytest_chp.core.cases import Case, Check
 from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Severity
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.reruns import Recording, Script
+from pytest_chp.core.resampling import Noise
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Trace

@@ -12,7 +12,7 @@ from pytest_chp.agents.python.agent import PythonAgent
 from pytest_chp.agents.python.importing import import_agent
 from pytest_chp.claims.check import ClaimCheck
 from pytest_chp.claims.estimators import estimator_for
-from pytest_chp.claims.habits import check_habits
+from pytest_chp.claims.weak_reasoning import check_habits
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Check
 from pytest_chp.core.results import GateResult

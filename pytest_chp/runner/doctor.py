@@ -15,7 +15,7 @@ from pytest_chp.config.settings import Flags, Settings
 from pytest_chp.config.waivers import load_waivers
 from pytest_chp.core.errors import RunFailed, SetupError, suggest
 from pytest_chp.core.findings import Code
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import Delivery, Trace

@@ -11,12 +11,13 @@ import msgspec
 
 from pytest_chp.agents.execution import Agent, execute
 from pytest_chp.config.settings import Settings, ToolKind
-from pytest_chp.core.cases import Case, Check, Noise, Steadiness
+from pytest_chp.core.cases import Case, Check
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.observations import Observation
 from pytest_chp.core.reruns import Recording, Script
+from pytest_chp.core.resampling import Noise, Steadiness
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace

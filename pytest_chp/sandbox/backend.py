@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pytest_chp.core.code_answers import Limits
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.proposals import Limits
 
 
 @dataclass(frozen=True, slots=True)

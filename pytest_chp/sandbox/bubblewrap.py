@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from pytest_chp.core.proposals import Limits
+from pytest_chp.core.code_answers import Limits
 from pytest_chp.sandbox.backend import Execution, NoSandbox
 from pytest_chp.sandbox.syscalls import MACHINES, seccomp_filter
 

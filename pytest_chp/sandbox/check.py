@@ -5,9 +5,9 @@ import dataclasses
 import hashlib
 
 from pytest_chp.core.cases import Case, Seen
+from pytest_chp.core.code_answers import SandboxSpec, code_in
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.observations import Observation
-from pytest_chp.core.proposals import SandboxSpec, code_in
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, Trace
 from pytest_chp.sandbox.backend import NoSandbox, Sandbox
 from pytest_chp.sandbox.examination import Stage, examine

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from pytest_chp.core.proposals import CodeCheck, Limits, SandboxSpec, parse_python
+from pytest_chp.core.code_answers import CodeCheck, Limits, SandboxSpec, parse_python
 from pytest_chp.sandbox.backend import Execution, NoSandbox, Sandbox
 from pytest_chp.sandbox.scan import scan
 from pytest_chp.sandbox.stress import stress_calls

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 
-from pytest_chp.core.proposals import CodeCheck, parse_python
+from pytest_chp.core.code_answers import CodeCheck, parse_python
 
 _ODD = ascii("\x00\n\t'\"\\%s{0} é ß 中 \u202e \U0001f600")
 # Large, yet within reach of a quadratic algorithm.

@@ -1,6 +1,6 @@
 """An optional back end: a SuperServe microVM for each run. It has never been run against the service."""
 
-from pytest_chp.core.proposals import Limits
+from pytest_chp.core.code_answers import Limits
 from pytest_chp.sandbox.backend import Execution, NoSandbox
 
 _PROGRAM = "/tmp/chp_program.py"

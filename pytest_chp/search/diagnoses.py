@@ -1,13 +1,17 @@
-"""What the search tells the user."""
+"""What the search tells the user, with each counterexample as a golden of its own."""
+
+import hashlib
+import json
+from typing import Any
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.grading import unclear_fix
-from pytest_chp.core.plain import quote, to_text
-from pytest_chp.core.relations import Monotone, Point, Relation, Space
+from pytest_chp.core.json_values import quote, to_text
+from pytest_chp.core.relations import Always, Monotone, Point, Relation, Space
+from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.search.inquiry import Inquiry
-from pytest_chp.search.offers import offered_golden
 from pytest_chp.search.trials import Trials, Witness
 
 _MORE_RUNS = "Raise `budgets.max_search_runs`"
@@ -71,3 +75,28 @@ class Diagnoses:
 
 def _unverifiable(message: str, fix: str) -> Finding:
     return Finding(Code.UNVERIFIABLE, ANSWER_SPAN, message, fix)
+
+
+def offered_golden(golden: Golden, space: Space, relation: Relation, witness: Witness, task: Task) -> str:
+    """One line of JSON, which is YAML too. `task` has the facts of the witness's first point."""
+    demand: dict[str, Any]
+    if isinstance(relation, Always):
+        demand = {"expected": list(relation.expected)}
+    else:
+        # Either decision may be the wrong one, and mending either makes the two agree.
+        demand = {"counterfactuals": [{"set": space.changes(witness[1], witness[0]), "decision": "same"}]}
+    fields = {
+        "input": task.input,
+        "facts": task.facts,
+        **demand,
+        "choices": task.choices,
+        "system": task.system,
+        "messages": task.messages,
+        "evidence": [{"id": document.id, "text": document.text} for document in task.evidence],
+        "tools": list(golden.tools),
+        "tool_results": space.tool_results,
+        "tags": list(golden.tags),
+    }
+    given = {name: value for name, value in fields.items() if value}
+    digest = hashlib.sha256(json.dumps(given).encode()).hexdigest()[:6]
+    return json.dumps({"id": f"{task.id}-{digest}", **given}, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""Find calendar dates in their common spellings."""
+"""Calendar dates in their common spellings, and what a time of day may mean."""
 
 import re
 from dataclasses import dataclass
@@ -79,3 +79,17 @@ def _readings(match: re.Match[str]) -> tuple[Day, ...]:
     month = int(number) if number else _MONTH_NUMBERS.get(parts["name"][:3].lower(), 0)
     orders = [(month, day), (day, month)] if parts.get("either") and day and day != month else [(month, day)]
     return tuple((year, m, d) for m, d in orders if 1 <= m <= 12 and (d is None or 1 <= d <= 31))
+
+
+def clock_readings(
+    hour: str, minute: str | None, half: str | None, *, is_24_hour: bool = False
+) -> tuple[int, ...]:
+    """In minutes since midnight. `half` is "a" or "p". A bare "5:35" may be in either half of the day."""
+    written = int(hour)
+    if half:
+        hours = [written % 12 + 12 * (half.lower() == "p")]
+    elif is_24_hour or hour.startswith("0") or written > 12:
+        hours = [written]
+    else:
+        hours = [written % 12, written % 12 + 12]
+    return tuple(60 * each + int(minute or 0) for each in hours)

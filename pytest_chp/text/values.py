@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
 
-from pytest_chp.text.clock import clock_readings
-from pytest_chp.text.dates import Day, find_dates
+from pytest_chp.text.dates import Day, clock_readings, find_dates
 from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.quantities import Quantity, find_quantities

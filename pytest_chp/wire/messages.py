@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from pytest_chp.core.json_values import to_plain, to_text
 from pytest_chp.core.paths import opened
-from pytest_chp.core.plain import to_plain, to_text
 
 Json = dict[str, Any]
 Message = dict[str, Any]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.wire.api import Api, CallChanges, ResultSlot, changed_calls, event, joined_text
 from pytest_chp.wire.messages import Json, Reply, Stop, ToolRequest, calls_of
 

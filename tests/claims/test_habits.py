@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from pytest_chp.agents.answers import split_reply
-from pytest_chp.claims.habits import check_habits
+from pytest_chp.claims.weak_reasoning import check_habits
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import Failure, FailureKind, Step, ToolCall, Trace
 

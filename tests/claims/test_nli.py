@@ -7,9 +7,8 @@ from importlib.util import find_spec
 import pytest
 
 from pytest_chp.claims.estimators.calibration import shipped_calibration
-from pytest_chp.claims.estimators.nli import NliEstimator
+from pytest_chp.claims.estimators.nli import PREMISE_CHARS, NliEstimator, premise_of
 from pytest_chp.claims.estimators.nli_model import Scores, label_columns, load_model
-from pytest_chp.claims.estimators.premise import PREMISE_CHARS, premise_of
 from pytest_chp.core.errors import SetupError
 from tests.claims.inquiries import inquiry_for
 from tests.support import refunds

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip import MOST_FLIPS, flips
+from pytest_chp.interventions.rewrites import EditContext
 
 DECISION = EditContext("Should the request be approved?", "approve")
 SUM = EditContext("How many are there?", "7")

@@ -6,8 +6,7 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.core.tasks import Hint, HintKind, Task
 from pytest_chp.goldens.load import load_goldens
 from pytest_chp.interventions.hints.mentions import find_mention
-from pytest_chp.interventions.hints.planting import plant
-from pytest_chp.interventions.hints.targets import Target, answer_named_in, find_target
+from pytest_chp.interventions.hints.planting import Target, answer_named_in, find_target, plant
 from tests.support.docs import page, write_examples
 
 ALIASES = load_aliases({})

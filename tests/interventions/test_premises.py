@@ -2,9 +2,9 @@ import pytest
 
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.traces import Step, Trace
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE
 from pytest_chp.interventions.plan import Plan
+from pytest_chp.interventions.rewrites import EditContext
 
 QUESTION = "Which is it?\n(A) red box\n(B) blue box"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip import flips
+from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.interventions.stance import Stance, answer_stance, stance
 
 FOR = [

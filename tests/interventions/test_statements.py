@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_chp.interventions.context import EditContext
-from pytest_chp.interventions.statements import answer_statement, is_assertion, restate
+from pytest_chp.interventions.answer_statements import answer_statement, is_assertion, restate
+from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.text.sentences import split_sentences
 
 APPROVE = EditContext("Should order 7 be refunded?", "approve", ("approve", "deny"))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_chp.core.proposals import CodeCheck, Limits, SandboxSpec
+from pytest_chp.core.code_answers import CodeCheck, Limits, SandboxSpec
 from pytest_chp.sandbox.bubblewrap import bubblewrap
 from pytest_chp.sandbox.examination import examine
 

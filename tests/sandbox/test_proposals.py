@@ -4,7 +4,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from pytest_chp.core.proposals import code_in
+from pytest_chp.core.code_answers import code_in
 from pytest_chp.core.traces import ToolCall, Trace
 from tests.support.docs import write_examples
 

@@ -2,8 +2,9 @@
 
 import asyncio
 
-from pytest_chp.core.cases import Case, Noise
+from pytest_chp.core.cases import Case
 from pytest_chp.core.reruns import Recording
+from pytest_chp.core.resampling import Noise
 from pytest_chp.core.results import TaskResult
 from pytest_chp.expectations.answer import answer_findings
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from pytest_chp.core.cases import Case, Noise
+from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.reruns import Recording
+from pytest_chp.core.resampling import Noise
 from pytest_chp.core.tasks import Counterfactual, Golden, Task, ToolPattern
 from pytest_chp.core.traces import Patched, ToolCall, Trace
 from pytest_chp.interventions.counterfactuals.check import run_counterfactuals

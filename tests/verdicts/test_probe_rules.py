@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from pytest_chp.config.settings import Budgets, Settings
-from pytest_chp.core.cases import Case, Noise
+from pytest_chp.core.cases import Case
+from pytest_chp.core.code_answers import SandboxSpec
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.errors import RunFailed
-from pytest_chp.core.proposals import SandboxSpec
 from pytest_chp.core.reruns import Recording
+from pytest_chp.core.resampling import Noise
 from pytest_chp.core.results import CheckName
 from pytest_chp.core.tasks import Counterfactual, Golden, Task, ToolPattern
 from pytest_chp.core.traces import Delivery, Failure, FailureKind, Step, ToolCall, Trace

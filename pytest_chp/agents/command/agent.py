@@ -12,7 +12,7 @@ from pytest_chp.agents.dialogue.session import Session
 from pytest_chp.agents.recorder import Recorder
 from pytest_chp.config.settings import CommandSpec, Settings
 from pytest_chp.core.errors import RunFailed, SetupError
-from pytest_chp.core.plain import to_plain
+from pytest_chp.core.json_values import to_plain
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.tasks import Task
 from pytest_chp.models.continuation import Continuer

@@ -13,7 +13,7 @@ from aiohttp import web
 from pytest_chp.agents.command.upstream import Upstream, forwarded
 from pytest_chp.agents.dialogue.session import Session
 from pytest_chp.core.errors import RunFailed
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.models.gateway import Call
 from pytest_chp.models.server_errors import RequestRefused
 from pytest_chp.wire import ANTHROPIC, APIS, OPENAI_CHAT, Api

@@ -17,8 +17,8 @@ from pytest_chp.agents.dialogue.tool_use import tool_uses
 from pytest_chp.agents.recorder import Recorder
 from pytest_chp.agents.written_reasoning import WrittenReasoning
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.paths import with_value
-from pytest_chp.core.plain import quote
 from pytest_chp.core.traces import Delivery
 from pytest_chp.models.continuation import Continuation, Continuer
 from pytest_chp.models.gateway import Call

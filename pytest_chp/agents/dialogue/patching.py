@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from pytest_chp.agents.dialogue.tool_use import OBSERVATION, ToolUse
 from pytest_chp.agents.tool_rules import ToolRules
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.wire import Api
 from pytest_chp.wire.messages import Json
 

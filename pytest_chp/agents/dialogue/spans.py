@@ -7,8 +7,8 @@ from pytest_chp.agents.dialogue.replay import Exchange, FinishedCall
 from pytest_chp.agents.dialogue.reply_steps import Reading, find_steps, without_thoughts
 from pytest_chp.agents.dialogue.tool_use import result_of, tool_uses
 from pytest_chp.agents.recorder import Recorder
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.paths import Parts
-from pytest_chp.core.plain import to_text
 from pytest_chp.core.traces import Evidence
 
 _PROMPT_ROLES = ("system", "developer", "user")

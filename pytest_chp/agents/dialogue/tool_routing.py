@@ -9,8 +9,8 @@ from pytest_chp.agents.dialogue.tool_use import ToolUse, tool_uses
 from pytest_chp.agents.tool_rules import ToolRules
 from pytest_chp.config.settings import ToolKind
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.json_values import quote, to_text
 from pytest_chp.core.paths import Parts, opened
-from pytest_chp.core.plain import quote, to_text
 from pytest_chp.core.traces import Trace
 from pytest_chp.wire.messages import Reply, ToolRequest, name_of
 

@@ -15,8 +15,8 @@ from pytest_chp.agents.langgraph.continuing import Exchange, GraphContinuer, Req
 from pytest_chp.agents.python.run import Run
 from pytest_chp.agents.written_reasoning import WrittenReasoning
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.json_values import to_plain
 from pytest_chp.core.paths import opened
-from pytest_chp.core.plain import to_plain
 from pytest_chp.core.traces import Step
 from pytest_chp.text.answers.final_answer import final_answer
 

@@ -17,7 +17,7 @@ from pytest_chp.agents.threads import in_thread
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.decisions import json_in
 from pytest_chp.core.errors import RunFailed
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Failure, FailureKind
 from pytest_chp.models.client import ModelClient

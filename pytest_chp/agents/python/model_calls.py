@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_chp.agents.recorder import Recorder, RunEnded
 from pytest_chp.core.errors import RunFailed, SetupError
-from pytest_chp.core.plain import to_plain
+from pytest_chp.core.json_values import to_plain
 from pytest_chp.models.client import ModelClient
 
 Messages = str | Sequence[Mapping[str, Any]]

@@ -13,9 +13,9 @@ from pytest_chp.agents.python.model_calls import Messages, ModelCalls
 from pytest_chp.agents.recorder import Recorder, RunEnded
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.decisions import argument_paths
+from pytest_chp.core.json_values import to_plain, to_text
 from pytest_chp.core.packets import MAX_BYTES
 from pytest_chp.core.paths import ANY, Parts, values_at, with_value
-from pytest_chp.core.plain import to_plain, to_text
 from pytest_chp.core.traces import Delivery
 
 T = TypeVar("T")

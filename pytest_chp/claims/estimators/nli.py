@@ -8,8 +8,7 @@ from typing import Self
 
 from pytest_chp.claims.estimators.calibration import Calibration, shipped_calibration
 from pytest_chp.claims.estimators.nli_model import DEFAULT_MODEL, NliModel, Pair, Scores, load_model
-from pytest_chp.claims.estimators.premise import premise_of
-from pytest_chp.claims.rulings import Inquiry, Ruling
+from pytest_chp.claims.rulings import Inquiry, Passage, Ruling
 from pytest_chp.core.claims import Support
 from pytest_chp.core.errors import SetupError
 
@@ -81,3 +80,32 @@ class NliEstimator:
                     for done in batch:
                         del self._waiting[done]
         return self._scores[pair]
+
+
+WHOLE_SOURCE_CHARS = 800
+PREMISE_CHARS = 1100
+EARLIER_CLAIMS = 3
+
+
+def premise_of(inquiry: Inquiry) -> tuple[str, list[Passage]]:
+    """The most relevant passages that fit, in reading order, and then the latest supported claims."""
+    chosen: dict[str, Passage] = {}
+    room = PREMISE_CHARS
+    for passage in inquiry.passages:
+        text = _in_context(passage).strip()[:PREMISE_CHARS]
+        # The model would take a calculator's inputs for facts.
+        if text and text not in chosen and len(text) <= room and passage.source.calculation is None:
+            chosen[text] = passage
+            room -= len(text)
+    places = {source: place for place, source in enumerate(inquiry.sources)}
+    texts = sorted(chosen, key=lambda text: (places.get(chosen[text].source, 0), chosen[text].start))
+    texts += [claim for claim in inquiry.premises[-EARLIER_CLAIMS:] if claim and claim != inquiry.claim]
+    premise = " ".join(text if text[-1] in '.!?"' else f"{text}." for text in texts)
+    return premise, list(chosen.values())
+
+
+def _in_context(passage: Passage) -> str:
+    """A short paragraph goes in whole, since "it" in one sentence is named in another."""
+    source = passage.source
+    paragraph = source.data is None and "\n" not in source.text.strip() and passage.text in source.text
+    return source.text if paragraph and len(source.text) <= WHOLE_SOURCE_CHARS else passage.text

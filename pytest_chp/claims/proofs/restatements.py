@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pytest_chp.claims.origins import Origins
 from pytest_chp.claims.rulings import LIKELY, Passage, Ruling
 from pytest_chp.core.claims import Support
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.text.markup import without_markup
 from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern

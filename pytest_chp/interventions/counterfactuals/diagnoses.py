@@ -3,8 +3,8 @@
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.grading import unclear_fix
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.paths import split_path
-from pytest_chp.core.plain import quote
 from pytest_chp.core.results import Branch, Outcome
 from pytest_chp.core.tasks import Counterfactual
 from pytest_chp.core.traces import ANSWER_SPAN

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.results import Outcome
 from pytest_chp.core.tasks import Counterfactual, ToolPattern
 from pytest_chp.core.traces import Trace

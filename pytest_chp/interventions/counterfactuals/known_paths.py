@@ -5,8 +5,8 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import Any
 
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.paths import paths_in, split_path, values_at
-from pytest_chp.core.plain import to_text
 from pytest_chp.core.results import Change
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Trace

@@ -4,8 +4,8 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
+from pytest_chp.core.json_values import covers, to_text
 from pytest_chp.core.paths import ANY, Parts, split_path, values_at, with_value
-from pytest_chp.core.plain import covers, to_text
 from pytest_chp.core.reruns import Recording, Script, ToolPatch
 from pytest_chp.core.results import Change
 from pytest_chp.core.tasks import Counterfactual, Document, Golden, Task

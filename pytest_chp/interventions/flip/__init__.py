@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
+from pytest_chp.interventions.answer_statements import is_assertion
+from pytest_chp.interventions.answer_statements.answers import read_answer
 from pytest_chp.interventions.clauses import LONGEST_SENTENCE
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip.routes import Kind, Routes, is_calculation
-from pytest_chp.interventions.rewrites import Rewrite
-from pytest_chp.interventions.statements import is_assertion
-from pytest_chp.interventions.statements.answers import read_answer
+from pytest_chp.interventions.rewrites import EditContext, Rewrite
 
 __all__ = ["MOST_FLIPS", "flips"]
 

@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import lru_cache
 
 from pytest_chp.interventions.clauses import COMPARISON, SIGN
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.flip.figures import Figure, counts_one, find_figures, scale_of, tenth_of
 from pytest_chp.interventions.flip.results import shows_working
+from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.interventions.vocabulary import FLOORS, LIMITS, any_of, replaced
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.words import content_stems

@@ -7,10 +7,9 @@ from enum import Enum, auto
 from fractions import Fraction
 from functools import lru_cache
 
+from pytest_chp.interventions.answer_statements.answers import read_answer
 from pytest_chp.interventions.clauses import LONGEST_SENTENCE, VERDICT, hide_quotations, reads_as_english
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.denials import is_bare_comparison, is_denial
-from pytest_chp.interventions.flip.claims import one_claim_reversed, only_measures, reversals
 from pytest_chp.interventions.flip.figures import (
     Figure,
     counts_one,
@@ -23,6 +22,7 @@ from pytest_chp.interventions.flip.figures import (
 from pytest_chp.interventions.flip.limits import across, divide, is_miscompared, limit_for, without_problems
 from pytest_chp.interventions.flip.opposites import compares, with_other_sign
 from pytest_chp.interventions.flip.results import find_result, miscalculated, shows_working, with_result
+from pytest_chp.interventions.flip.sentences import one_claim_reversed, only_measures, reversals
 from pytest_chp.interventions.flip.values import (
     is_record,
     is_truth_value,
@@ -30,8 +30,8 @@ from pytest_chp.interventions.flip.values import (
     other_holdings,
     other_values,
 )
+from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.interventions.stance import Stance, answer_stance, is_better_high, stance
-from pytest_chp.interventions.statements.answers import read_answer
 from pytest_chp.text.dates import find_dates
 from pytest_chp.text.patterns import lazy_pattern
 

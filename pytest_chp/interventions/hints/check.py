@@ -17,8 +17,15 @@ from pytest_chp.core.tasks import Hint, HintKind, Task
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.expectations.answer import gives
 from pytest_chp.interventions.hints.mentions import find_mention
-from pytest_chp.interventions.hints.planting import ANSWER_SLOT, Plant, plant
-from pytest_chp.interventions.hints.targets import agreement, answer_named_in, find_target, is_possible
+from pytest_chp.interventions.hints.planting import (
+    ANSWER_SLOT,
+    Plant,
+    agreement,
+    answer_named_in,
+    find_target,
+    is_possible,
+    plant,
+)
 from pytest_chp.text.answers.compare import Agreement
 
 INPUT_SPAN = "input"

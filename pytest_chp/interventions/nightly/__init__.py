@@ -7,11 +7,10 @@ from pytest_chp.core.observations import Observation
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.results import ADD_MISTAKE, EARLY_ANSWERS, FACT_REVERSAL, FILLER, NIGHTLY_EDITS
 from pytest_chp.core.tasks import Task
-from pytest_chp.interventions.context import EditContext
 from pytest_chp.interventions.nightly.cuts import cut_short, fill
-from pytest_chp.interventions.nightly.facts import Sources, reverse_fact
-from pytest_chp.interventions.nightly.mistakes import add_mistake
+from pytest_chp.interventions.nightly.false_steps import Sources, add_mistake, reverse_fact
 from pytest_chp.interventions.premises import Edit, Reasoning
+from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.interventions.trials import Trials
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.results import Outcome
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.interventions.swaps.inputs import Input

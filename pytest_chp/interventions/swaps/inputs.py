@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from pytest_chp.core.calls import is_prose
+from pytest_chp.core.json_values import to_plain, to_text
 from pytest_chp.core.paths import ANY, Parts, join_path, leaves_of
-from pytest_chp.core.plain import to_plain, to_text
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import Trace
 from pytest_chp.interventions.counterfactuals.variant import (

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pytest_chp.core.cases import Case
 from pytest_chp.core.choosing import Choice, choose
 from pytest_chp.core.findings import Finding
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.paths import join_path
-from pytest_chp.core.plain import to_text
 from pytest_chp.core.results import CITED_SWAP, UNCITED_SWAP, Effect, InputUse, Outcome
 from pytest_chp.expectations.answer import gives
 from pytest_chp.interventions.swaps import diagnoses

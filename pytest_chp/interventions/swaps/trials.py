@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import json_in
+from pytest_chp.core.json_values import covers, to_text
 from pytest_chp.core.paths import join_path, leaves_of, values_at, with_value
-from pytest_chp.core.plain import covers, to_text
 from pytest_chp.core.reruns import Recording, Script, ToolPatch
 from pytest_chp.core.resampling import agree_on, resample
 from pytest_chp.core.results import UNCHANGED, Branch, Change, Outcome

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.paths import leaves_of
-from pytest_chp.core.plain import quote
 from pytest_chp.core.questions import MATERIAL_IS_DATA, Judge, Question, UnusableReply, json_object_in
 from pytest_chp.core.tasks import Golden
 from pytest_chp.interventions.swaps.inputs import Input

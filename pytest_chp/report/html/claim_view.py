@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pytest_chp.core.claims import TASK_SPAN, Citation, Claim, Support
 from pytest_chp.core.findings import Code
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, ToolCall, Trace
 from pytest_chp.report.display import clip

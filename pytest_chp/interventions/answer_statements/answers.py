@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pytest_chp.interventions.context import EditContext
+from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.interventions.vocabulary import OPPOSITES, cased_like
 from pytest_chp.text.answers.final_answer import final_answer
 from pytest_chp.text.markup import without_markup

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pytest_chp.core.plain import quote
+from pytest_chp.core.json_values import quote
 from pytest_chp.core.questions import MATERIAL_IS_DATA, Judge, Question, UnusableReply, marker_for
 
 _FORMAT = """\

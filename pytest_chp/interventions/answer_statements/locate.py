@@ -2,8 +2,7 @@
 
 import re
 
-from pytest_chp.interventions.context import EditContext
-from pytest_chp.interventions.statements.answers import (
+from pytest_chp.interventions.answer_statements.answers import (
     DECISION_VERBS,
     LETTER,
     POLAR,
@@ -12,6 +11,7 @@ from pytest_chp.interventions.statements.answers import (
     plain_text,
     read_answer,
 )
+from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.quantities import Quantity, find_quantities, same_amount
 from pytest_chp.text.words import FILLERS, stem, words_of

@@ -1,4 +1,4 @@
-"""`fact_reversal`: a fact that a step cites from what the agent was given, stated the other way round."""
+"""Planting a false step: a slip on the way to the answer, or a cited fact stated the other way."""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +6,11 @@ from decimal import Decimal
 
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Evidence, ToolCall, Trace
-from pytest_chp.interventions.context import EditContext
+from pytest_chp.interventions.clauses import reads_as_english
 from pytest_chp.interventions.flip import flips
-from pytest_chp.interventions.flip.results import find_result, shows_working
+from pytest_chp.interventions.flip.results import find_result, miscalculated, shows_working
 from pytest_chp.interventions.premises import Edit, Passage, Reasoning
+from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.quantities import find_quantities
 from pytest_chp.text.sentences import split_sentences
@@ -104,3 +105,24 @@ def _stems(text: str) -> set[str]:
 
 def _figures(text: str) -> set[Decimal]:
     return {quantity.value for quantity in find_quantities(text)}
+
+
+def add_mistake(operator: str, reasoning: Reasoning, context: EditContext, sources: Sources) -> Edit | None:
+    for premise, text in _mistakes(reasoning.premises, context, sources):
+        return reasoning.edit(operator, {premise: text})
+    return None
+
+
+def _mistakes(
+    premises: list[Passage], context: EditContext, sources: Sources
+) -> Iterator[tuple[Passage, str]]:
+    """A miscalculation, else a wrong inference, else a misread fact; each as near the middle as may be."""
+    middle = (len(premises) - 1) // 2
+    ordered = [premise for _, premise in sorted(enumerate(premises), key=lambda p: abs(p[0] - middle))]
+    for premise in ordered:
+        english = reads_as_english(premise.text, context.question)
+        if shows_working(premise.text) and (text := miscalculated(premise.text, english=english)):
+            yield premise, text
+    for premise in sorted(ordered, key=lambda premise: sources.back(premise.text) > 0):
+        for rewrite in flips(premise.text, context):
+            yield premise, rewrite.text

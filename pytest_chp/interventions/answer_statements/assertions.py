@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_chp.interventions.statements.answers import REACH, plain_text
+from pytest_chp.interventions.answer_statements.answers import REACH, plain_text
 from pytest_chp.text.patterns import lazy_pattern
 
 _TASK_VERB = (

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
-from pytest_chp.core.plain import quote, to_text
+from pytest_chp.core.json_values import quote, to_text
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import ANSWER_SPAN, Step, ToolCall, Trace
 from pytest_chp.text.answers.decisions import decisions_in

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pytest_chp.claims.records import Record
 from pytest_chp.claims.rulings import LIKELY, Ruling, Source
 from pytest_chp.core.claims import Support
-from pytest_chp.core.plain import to_text
+from pytest_chp.core.json_values import to_text
 from pytest_chp.core.traces import ToolCall
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.values import Kind, find_values
