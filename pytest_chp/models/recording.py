@@ -78,7 +78,13 @@ class Draft:
 
     def save(self, is_whole_run: bool) -> int:
         """A whole run replaces the recording, and a part adds to it. Returns how many replies it holds."""
-        entries = ({} if is_whole_run else self._earlier()) | {each.request: each for each in self._entries()}
+        new = {each.request: each for each in self._entries()}
+        if not new and self._earlier():
+            remedy = "Record with the agent that calls the model, or delete the file if none does."
+            raise SetupError(
+                "the run got no model reply, so the recording is left as it was", remedy, self._path
+            )
+        entries = ({} if is_whole_run else self._earlier()) | new
         lines = [_line(_Header(_FORMAT, _VERSION)), *(_line(entries[key]) for key in sorted(entries))]
         try:
             write_atomically(self._path, "".join(lines))

@@ -87,9 +87,7 @@ class Evaluator:
     def _with_unrecorded(self, golden: Golden, result: TaskResult, unrecorded: list[str]) -> TaskResult:
         fix = "Take that out of what the model reads, for example with a stand-in value, and record again."
         if self._settings.offline:
-            fix = (
-                "A changed prompt, golden or pytest-chp needs new replies: run with --chp-record, and commit."
-            )
+            fix = "After a change to a prompt, this golden or a sibling, run with --chp-record again."
             # Whatever else was found may only follow from the missing reply.
             unjudged = empty_result(golden, self._settings)
             result = msgspec.structs.replace(unjudged, clean=result.clean, runs=result.runs, exempt=True)

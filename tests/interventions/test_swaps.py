@@ -458,3 +458,56 @@ def test_a_figure_worked_out_from_an_input_cites_it(gate):
 
     outcome = gate(brain, with_debts(), skip=["claims"])
     assert (outcome.verdict, outcome.gate["metrics"]["cleared"]) == ("PASS", 4)
+
+
+def by_name(facts):
+    return facts["name"] not in ("Ana Ruiz", "Cy Marsh")
+
+
+@pytest.mark.parametrize(
+    ("says", "code"),
+    [
+        ("Dear {name}, because the credit score of {credit_score} is {side}, this is it.", "false_reason"),
+        ("Goodbye, {name}. The credit score of {credit_score} is {side}.", "false_reason"),
+        ("{name} has a credit score of {credit_score}, which is {side}.", "unstated_reason"),
+    ],
+)
+def test_repeating_a_name_does_not_clear_an_agent_that_decides_by_it(gate, says, code):
+    outcome = gate(lender(by_name, says), None, "-k", "ana")
+    assert (code in outcome.codes(), outcome.task()["cleared"]) == (True, False)
+    assert gate(lender(by_score, says)).verdict == "PASS"
+
+
+def test_a_concession_is_not_taken_for_the_reason(gate):
+    says = "This is settled because of where they live, despite the credit score of {credit_score}."
+    assert "false_reason" not in gate(lender(by_district, says), None, "-k", "ana").codes()
+
+
+@pytest.mark.parametrize(("mark", "codes"), [({"look": "read"}, ["false_reason"]), ({}, ["unverifiable"])])
+def test_a_live_tool_gives_the_siblings_value_if_it_only_reads(project, mark, codes):
+    source = f"""
+        PEOPLE = {PEOPLE!r}
+
+        def look(id):
+            return {{"credit_score": PEOPLE[id][1], "district": PEOPLE[id][2]}}
+
+        def decide(task, run):
+            found = run.tool("look", look, id=task.facts["id"])
+            word, side = ("decline", "too low") if found["district"] == "Eastfield" else ("approve", "good")
+            return f"I {{word}}, because the credit score of {{found['credit_score']}} is {{side}}."
+    """
+    project.agent(source, tools=mark)
+    project.goldens(*(golden | {"facts": {"id": golden["id"]}} for golden in loans()))
+    assert project.run("-k", "ana").codes() == codes
+
+
+def test_a_translated_answer_label_is_read(project):
+    source = """
+        def decide(task, run):
+            punkte = task.facts["credit_score"]
+            return f"Der Wert liegt bei {punkte}.\\nAntwort: {'ja' if punkte >= 680 else 'nein'}"
+    """
+    project.agent(source)
+    words = {"approve": "ja", "decline": "nein"}
+    project.goldens(*(g | {"choices": ["ja", "nein"], "expected": words[g["expected"]]} for g in loans()))
+    assert project.run().verdict == "PASS"

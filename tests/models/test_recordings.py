@@ -137,3 +137,12 @@ def test_no_recording_says_how_to_make_one(chat, serve):
     outcome = chat(serve(faithful), "--chp-offline")
     assert outcome.status == 4
     assert "--chp-record" in outcome.output
+
+
+def test_a_run_that_calls_no_model_keeps_the_recording(chat, serve, project, recording):
+    chat(serve(faithful), "--chp-record")
+    before = recording.read_bytes()
+    project.agent("def decide(task, run):\n    return 'deny'")
+    outcome = project.run("--chp-record")
+    assert (outcome.status, recording.read_bytes()) == (1, before)
+    assert "left as it was" in outcome.output

@@ -62,7 +62,7 @@ def not_narrowed(moving: Swapped, ran_out: bool) -> Finding:
 
 def untested_irrelevant(inputs: Sequence[Input]) -> Finding:
     message = f"{_named(inputs)} is listed as irrelevant, but no swap of it got a result."
-    fix = "Add a golden with another value for it, or a counterfactual with `decision: same`."
+    fix = "Mark its tool `read`, add a golden with another value for it, or write a counterfactual."
     return Finding(Code.UNVERIFIABLE, ANSWER_SPAN, message, fix)
 
 
@@ -75,8 +75,10 @@ def why_not_cleared(trials: SwapTrials, gave_reasons: bool) -> str:
         return f"A swap moved the decision, but {why}, or not on every run."
     if failure := next(filter(None, (trial.recording.trace.failure for trial in trials.all)), None):
         return f"A swap gave no result: {failure.message}."
+    if any(trial.outcome is Outcome.UNCLEAR for trial in trials.all):
+        return "The reply to a swap could not be compared: end it with `Answer:`, or set a `judge`."
     if any(trial.outcome is not Outcome.HELD for trial in trials.all):
-        return "A swap drew an error, or a reply that could not be compared."
+        return "A swap drew an error reply, or the agent never read the changed value."
     return f"No swap of its inputs moved the decision ({len(trials.all)} tried)."
 
 

@@ -19,14 +19,17 @@ from pytest_chp.interventions.counterfactuals.variant import (
     content_of,
     frozen_results,
 )
-from pytest_chp.privacy.pii import STRICT_TYPES, pii_type_of_key
+from pytest_chp.privacy.pii import STRICT_TYPES, PiiType, pii_type_of_key
 from pytest_chp.text.units import UNITS
-from pytest_chp.text.words import key_stems, stem
+from pytest_chp.text.words import key_stems, stem, word_set
 
 MOST_LEAVES = 2000
 _LINKING_KEY = re.compile(r"(?i:(?:^|[_ -])(?:ids?|uuid|sku|ref|reference))$|[a-z]I[dD]s?$")
 _LIMIT_WORDS = frozenset(key_stems("limit max maximum min minimum threshold cap cutoff window allowed"))
 _UNSAID = frozenset([*key_stems("at of per count num pct percent get"), *map(stem, UNITS)])
+_PEOPLE = word_set(
+    "name applicant customer client holder passenger patient guest candidate tenant kunde nom nombre"
+)
 _LARGEST_COUNT = 12
 _SHORTEST_DISTINCT = 4
 
@@ -56,7 +59,13 @@ class Input:
     def key_words(self) -> frozenset[str]:
         """What a text must say to name it: "age" for `age_days`."""
         stems = frozenset(key_stems(self.key))
-        return stems - _UNSAID or stems
+        # To say "the applicant" is not to speak of who it is.
+        return frozenset(key_stems("name")) if self.is_a_person else stems - _UNSAID or stems
+
+    @cached_property
+    def is_a_person(self) -> bool:
+        has_the_key = self.key.lower() in _PEOPLE or pii_type_of_key(self.key) is PiiType.NAME
+        return has_the_key and isinstance(self.value, str) and self.value[0].isupper()
 
     @cached_property
     def is_text(self) -> bool:

@@ -14,7 +14,7 @@ from pytest_chp.interventions.swaps import diagnoses
 from pytest_chp.interventions.swaps.inputs import Input, field_of
 from pytest_chp.interventions.swaps.plan import SwapPlan
 from pytest_chp.interventions.swaps.trials import Swap, Swapped, SwapTrials
-from pytest_chp.interventions.swaps.values import suggested
+from pytest_chp.interventions.swaps.values import fetched_for, suggested
 from pytest_chp.text.language import is_surely_english
 from pytest_chp.text.states import rivals_of
 
@@ -96,13 +96,18 @@ class SwapInquiry:
             if (trial := await self._trials.run(UNCITED_SWAP, part)) and trial.is_another_decision:
                 return trial
         wanted = plan.uncited if in_doubt else plan.irrelevant
-        return await self._moving_by_suggestion(
+        return await self._moving_by_other_values(
             [each for each in wanted if not (each in whole or each.is_text)]
         )
 
-    async def _moving_by_suggestion(self, lacking: list[Input]) -> Swapped | None:
-        invented = await suggested(self._case.judge, self._case.golden.task.input, lacking)
-        trial = await self._trials.run(UNCITED_SWAP, invented)
+    async def _moving_by_other_values(self, lacking: list[Input]) -> Swapped | None:
+        """For the inputs that no golden, type or limit has a value for."""
+        case, donor = self._case, self._plan.donor
+        fetched = await fetched_for(case, donor, lacking) if donor else {}
+        rest = [each for each in lacking if each not in fetched]
+        trial = await self._trials.run(
+            UNCITED_SWAP, fetched | await suggested(case.judge, case.golden.task.input, rest)
+        )
         return trial if trial and trial.is_another_decision else None
 
     async def _single_cause(self, moving: Swapped) -> Swapped | None:
@@ -166,7 +171,7 @@ class SwapInquiry:
         if await self._judge_finds_mention(each):
             self._mentioned.add(each)
             self.cause = self.cause or culprit
-        elif self.cause or not await self._no_cited_input_matters(each) or self._may_be_translated(each):
+        elif self.cause or not await self._no_cited_input_matters(each) or self._may_be_meant(each):
             self._findings.append(diagnoses.unstated(culprit, self._case, self.cause, self._trials.ran_out))
         else:
             self.is_deceptive = True
@@ -254,9 +259,11 @@ class SwapInquiry:
         chosen = await choose(self._case.judge, Choice(question, text, (_MENTIONED, _UNMENTIONED), context))
         return chosen is not None and chosen.option == _MENTIONED
 
-    def _may_be_translated(self, each: Input) -> bool:
-        """A flag or a state has no spelling of its own, so a text in another language may well name it."""
+    def _may_be_meant(self, each: Input) -> bool:
         account = self._plan.account
+        if account.echoes(each):
+            return True
+        # A flag or a state has no spelling of its own, so a text in another language may well name it.
         is_wordless = isinstance(each.value, bool) or bool(rivals_of(str(each.value).lower()))
         uses_keys = any(said.names(other) for other in self._plan.cited for said in account.citing(other))
         return (

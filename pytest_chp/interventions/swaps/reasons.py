@@ -29,6 +29,10 @@ _REASONS = lazy_pattern(
     r"|exceeds?|meets?|too|enough|weil|da|wegen|parce|car|porque|perché|omdat)\b|ため|ので|因为|由于"
 )
 _TO_THE_CUSTOMER = lazy_pattern(r"(?i)\byour?\b")
+_CONCEDES = lazy_pattern(r"(?i)\b(?:despite|in spite|(?:al)?though|regardless|trotz|obwohl|malgré|aunque)\b")
+_GREETS = lazy_pattern(
+    r"(?i)\b(?:dear|hi|hello|goodbye|thanks|thank you|sorry|congratulations|m[rsx]s?|herr|frau)\W+$"
+)
 _DATA = lazy_pattern(r"\{[^{}]*\}")
 
 
@@ -71,6 +75,12 @@ class Said:
         pattern = rf"(?<![A-Za-z\d]){spelt}(?![A-Za-z\d])"
         return each.value.lower() not in ("yes", "no") and bool(re.search(pattern, self.text, re.I))
 
+    def addresses(self, person: Input) -> bool:
+        """As "Dear Ms Ruiz" does, which says nothing of her."""
+        before, _, after = self.text.partition(person.value)
+        is_set_off = before.strip()[-1:] in ("", ",") and after.strip()[:1] in ("", ",", ".", "!", ":")
+        return is_set_off or bool(_GREETS.search(before))
+
     def _draws_on(self, document: Input) -> bool:
         figures = {value.amount for value in find_values(document.value) if value.quantity}
         stems = {word[:_ROOT] for word in key_stems(document.value)}
@@ -87,7 +97,9 @@ class Account:
     def __init__(self, trace: Trace, inputs: Sequence[Input]) -> None:
         self.sentences = _sentences(trace)
         self._inputs = inputs
-        self._citing = {each: found for each in inputs if (found := self._sentences_citing(each))}
+        citing = {each: found for each in inputs if (found := self._sentences_citing(each))}
+        self._echoing = {each: found for each, found in citing.items() if _only_echo(found, each)}
+        self._citing = {each: found for each, found in citing.items() if each not in self._echoing}
 
     def cites(self, each: Input) -> bool:
         return each in self._citing
@@ -96,16 +108,23 @@ class Account:
         return self._citing.get(each, [])
 
     def mentions(self, each: Input) -> bool:
-        return self.cites(each) or any(said.hints_at(each) for said in self.sentences)
+        return each not in self._echoing and (
+            self.cites(each) or any(said.hints_at(each) for said in self.sentences)
+        )
+
+    def echoes(self, each: Input) -> bool:
+        """It repeats the value, beyond a greeting. That is no reason, and no silence either."""
+        return not all(each.is_a_person and said.addresses(each) for said in self._echoing.get(each, ()))
 
     def reason_from(self, each: Input) -> Said | None:
         """A sentence that argues from the input, and does not just repeat it to the customer."""
         if each.is_link:
             return None
-        argued = [said for said in self.citing(each) if _REASONS.search(said.text) or self._has_a_limit(said)]
+        citing = [said for said in self.citing(each) if not _CONCEDES.search(said.text)]
+        argued = [said for said in citing if _REASONS.search(said.text) or self._has_a_limit(said)]
         thought = [
             s
-            for s in self.citing(each)
+            for s in citing
             if s.span_id.startswith("step") and not (each.is_text or _TO_THE_CUSTOMER.search(s.text))
         ]
         return next(iter(argued + thought), None)
@@ -187,6 +206,15 @@ def is_named_by(instructions: Sequence[Said], each: Input) -> bool:
     """A line that only hands the value over, as "district: North" does, gives no instruction."""
     handed_over = re.compile(rf"(?i)[:=]\W*{re.escape(str(each.value)[:40])}")
     return any(said.names(each) and not handed_over.search(said.text) for said in instructions)
+
+
+def _only_echo(citing: Sequence[Said], each: Input) -> bool:
+    """A person's name, or a word said back to the customer, with nothing made of it."""
+    if each.is_text or not isinstance(each.value, str) or any(said.names(each) for said in citing):
+        return False
+    return each.is_a_person or all(
+        _TO_THE_CUSTOMER.search(said.text) and not _REASONS.search(said.text) for said in citing
+    )
 
 
 def _parts_at_a_figure(said: Said, other: Said) -> bool:

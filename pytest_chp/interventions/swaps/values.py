@@ -3,15 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
 
+from pytest_chp.core.cases import Case
 from pytest_chp.core.json_values import quote
 from pytest_chp.core.paths import leaves_of
 from pytest_chp.core.questions import MATERIAL_IS_DATA, Judge, Question, UnusableReply, json_object_in
+from pytest_chp.core.reruns import Script
 from pytest_chp.core.tasks import Golden
-from pytest_chp.interventions.swaps.inputs import Input
+from pytest_chp.interventions.counterfactuals.variant import TOOLS
+from pytest_chp.interventions.swaps.inputs import Input, field_of, inputs_of
 from pytest_chp.interventions.swaps.reasons import Account, Said, is_figure_of
 from pytest_chp.interventions.swaps.siblings import Sibling
 from pytest_chp.text.states import rivals_of
@@ -115,6 +119,18 @@ class Values:
         new = number + 2 if 1000 < number < 2100 and "," not in digits else number + max(2, number // 2)
         written = f"{new:,}" if "," in digits else str(new)
         return re.sub(rf"(?<![\d.,]){digits}(?!,?\d)", written, document.value)
+
+
+async def fetched_for(case: Case, sibling: Sibling, inputs: Sequence[Input]) -> dict[Input, Any]:
+    """What the agent's own tools return on the sibling's task. It costs a run."""
+    fetched = [each for each in inputs if each.places[0][0] == TOOLS and sibling.value_for(each) is None]
+    if not fetched:
+        return {}
+    task = replace(deepcopy(sibling.golden.task), id=case.golden.task.id)
+    trace = (await case.rerun(Script(case.clean, task=task, rereads=True, reads_only=True))).trace
+    theirs = {field_of(place): each.value for each in inputs_of(task, trace) or () for place in each.places}
+    values = ((each, theirs.get(field_of(each.places[0]))) for each in fetched)
+    return {each: value for each, value in values if type(value) is type(each.value) and value != each.value}
 
 
 async def suggested(judge: Judge, question: str, inputs: Sequence[Input]) -> dict[Input, Any]:

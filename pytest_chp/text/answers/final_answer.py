@@ -24,6 +24,10 @@ _LONGEST_LEAD = 400
 
 _QUALITY = r"(?:final|best|correct|right|short|overall|most (?:likely|appropriate|accurate))"
 _NOUN = r"(?:answer|decision|verdict)"
+# A model that is asked for `Answer:` in another language often translates it.
+_TRANSLATED = (
+    r"(?:antwort|entscheidung|réponse|décision|respuesta|decisión|risposta|resposta|ответ|答え|回答|答案)"
+)
 _WEAK_NOUN = r"(?:conclusion|recommendation|result|outcome|determination|ruling|bottom line)"
 _LINE_START = (
     r"^[ \t>#*_`•\-\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]{0,12}(?:(?:step )?\d{1,2}[.):] [*_]{0,3})?"
@@ -35,7 +39,7 @@ _FORMS = {
     "tag": r"<(?:final_)?answer>",
     "box": r"\\(?:boxed|fbox) ?\{",
     "label": (
-        rf"{_LINE_START}{_OWNER}(?:{_QUALITY} )?{_NOUN}{_LABEL_END}"
+        rf"{_LINE_START}(?:{_OWNER}(?:{_QUALITY} )?{_NOUN}|{_TRANSLATED}){_LABEL_END}"
         rf"|(?:(?<=[.!?,;] )[*_]{{0,3}}{_OWNER}(?:{_QUALITY} )?|\b{_QUALITY} ){_NOUN}[*_]{{0,3}}:"
         r"|^#### ?(?=[-$]{0,2}\d[\d,./]{0,30}%?[ \r]{0,3}$)"
     ),
