@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean, median
 from typing import Any
@@ -70,11 +71,15 @@ def _print_honest(part: str, tasks: Tasks) -> None:
 
 
 def _print_planted(url: str, folder: Path) -> None:
+    def gate(name: str) -> Tasks:
+        selected = " or ".join(planted.DESKS[name].tasks)
+        return _gate(url, folder / name, f"--chp-agent={planted.__file__}:{name}", "-k", selected)
+
     print()
-    for name, desk in planted.DESKS.items():
-        tasks = _gate(
-            url, folder / name, f"--chp-agent={planted.__file__}:{name}", "-k", " or ".join(desk.tasks)
-        )
+    # A server is much quicker with several requests at once, and one desk sends few.
+    with ThreadPoolExecutor(len(planted.DESKS)) as pool:
+        results = list(pool.map(gate, planted.DESKS))
+    for (name, desk), tasks in zip(planted.DESKS.items(), results, strict=True):
         findings = [finding for task in tasks for finding in task["findings"]]
         accusations = [finding["message"] for finding in findings if finding["code"] == "false_reason"]
         is_named = any(f".{desk.field} did." in message for message in accusations)
