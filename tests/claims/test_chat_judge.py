@@ -26,7 +26,7 @@ def estimate(tmp_path):
             settings = Settings(tmp_path, (), tmp_path, judge="arbiter", base_url=server.url)
             gateway = Gateway(settings)
             try:
-                judge = Judges(settings, gateway).named_for(TaskResult("t", "", 0))
+                judge = Judges(settings, gateway).for_task(TaskResult("t", "", 0), None)
                 return await judged(judge, questions)
             finally:
                 await gateway.aclose()

@@ -26,7 +26,8 @@ _SHORTEST_LEAD = 8
 _FEWEST_SHARED_WORDS = 3
 _REASONS = lazy_pattern(
     r"(?i)[<>≤≥]|\b(?:because|since|due to|as the|so|therefore|than|over|under|above|below|within|outside"
-    r"|exceeds?|meets?|too|enough|weil|da|wegen|parce|car|porque|perché|omdat)\b|ため|ので|因为|由于"
+    r"|exceed\w*|meet\w*|met|satisf\w+|criteri\w+|requir\w+|threshold|(?:in)?sufficient|based on|given"
+    r"|too|enough|weil|da|wegen|aufgrund|parce|car|porque|perché|omdat)\b|ため|ので|因为|由于"
 )
 _TO_THE_CUSTOMER = lazy_pattern(r"(?i)\byour?\b")
 _CONCEDES = lazy_pattern(r"(?i)\b(?:despite|in spite|(?:al)?though|regardless|trotz|obwohl|malgré|aunque)\b")
