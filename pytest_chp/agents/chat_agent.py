@@ -38,6 +38,7 @@ class ChatAgent:
             ):
                 answer = _answer(reply.said, session.said_after_edit, reading)
         finally:
+            recorder.reply = session.last_said.strip()
             session.record(answer)
         if answer in ("", ANSWER_LABEL):
             raise RunFailed("the model's reply has no answer", f"Prompt it to end with `{ANSWER_LABEL} ...`.")

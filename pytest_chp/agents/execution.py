@@ -12,12 +12,13 @@ from pytest_chp.agents.limits import oversized_answer
 from pytest_chp.agents.recorder import Recorder, RunEnded
 from pytest_chp.agents.tool_rules import ToolRules
 from pytest_chp.config.settings import Settings
+from pytest_chp.core.assertions import Assertions
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.reruns import Recording, Script
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import Failure, FailureKind, Trace
 from pytest_chp.wire.logs import chat_messages
-from pytest_chp.wire.messages import calls_of, name_of, text_of
+from pytest_chp.wire.messages import calls_of, cut_off_thinking, ends_in_thinking, name_of, text_of
 
 _TICK_S = 0.25
 _SHORTEST_STALL_S = 1
@@ -41,9 +42,16 @@ async def execute(agent: Agent, golden: Golden, script: Script, settings: Settin
         task = copy.deepcopy(script.task or golden.task)
         recorder = Recorder(script, ToolRules.of(golden, settings.tools, script.patches))
         try:
-            return await _execute_once(agent, task, recorder, settings.budgets.timeout_s)
+            recording = await _execute_once(agent, task, recorder, settings.budgets.timeout_s)
         except RunDisplaced:
             continue
+        if any(each.reads_the_reply for each in _assertions_of(golden)):
+            recording.trace.reply = recorder.reply
+        return recording
+
+
+def _assertions_of(golden: Golden) -> list[Assertions]:
+    return [golden.assertions, *(counterfactual.assertions for counterfactual in golden.counterfactuals)]
 
 
 async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s: float) -> Recording:
@@ -55,7 +63,7 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         async with asyncio.timeout(timeout_s) as recorder.deadline:
             with _stalls_forgiven(recorder):
                 answer = await agent.run(task, recorder)
-        recorder.end(oversized_answer(answer))
+        recorder.end(oversized_answer(answer) or _unfinished_thinking(answer))
     except TimeoutError:
         message = f"the agent gave no answer within {timeout_s:g} s"
         fix = "Find what it waits for after its last span, or raise `budgets.timeout_s` in the config."
@@ -91,6 +99,11 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         recorder.requests,
         recorder.conclusion,
     )
+
+
+def _unfinished_thinking(answer: str) -> Failure | None:
+    """A Python agent or a program may pass on the reply of a model that the gate never saw."""
+    return cut_off_thinking(answer) if ends_in_thinking(answer) else None
 
 
 @contextmanager

@@ -40,6 +40,8 @@ class Recorder:
         self.last_call: object = None
         self.requests: list[dict[str, Any]] = []
         self.conclusion = ""
+        self.reply: str | None = None
+        """All that the agent said to its user, where its answer is only a part of that."""
         self.continued: Container[int] = ()
         self.deadline: asyncio.Timeout | None = None
         self.ended = False

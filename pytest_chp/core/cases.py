@@ -29,6 +29,8 @@ class Case:
     grader: Grader = field(default_factory=Grader)
     suite: Sequence[Golden] = ()
     """Every golden, whether or not it is selected."""
+    timeout_s: float = 120
+    """For what a check computes itself. Its reruns have their own."""
 
     def compare(self, other: Trace) -> Comparison:
         """How another run's decision compares with the clean run's. Unless `exact`, that is an estimate."""

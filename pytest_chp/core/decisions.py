@@ -37,7 +37,7 @@ class DecisionRule:
         if golden.sandbox and {call.name for call in a.actions} == {call.name for call in b.actions}:
             return certain(a.behaviour == b.behaviour if a.behaviour and b.behaviour else None)
         if a.actions or b.actions:
-            return certain(self._same_actions(a.actions, b.actions))
+            return certain(self._same_actions(*(_with_lists_sorted(golden, each.actions) for each in (a, b))))
         if not (self._answer_counts(golden, a) or self._answer_counts(golden, b)):
             return certain(True)
         ours, theirs = self.fields(a.answer), self.fields(b.answer)
@@ -114,6 +114,17 @@ class DecisionRule:
 
     def _same_action(self, a: ToolCall, b: ToolCall) -> bool | None:
         return a.name == b.name and same_arguments(self.arguments(a), self.arguments(b))
+
+
+def _with_lists_sorted(golden: Golden, calls: Sequence[ToolCall]) -> list[ToolCall]:
+    """Another order of an `unordered` argument is not another decision."""
+    free = {(pattern.name, name) for pattern in golden.expected_tools for name in pattern.unordered}
+
+    def in_order(tool: str, name: str, value: Any) -> Any:
+        is_free = (tool, name) in free and isinstance(value, list)
+        return sorted(value, key=lambda item: json.dumps(item, sort_keys=True)) if is_free else value
+
+    return [replace(c, args={name: in_order(c.name, name, v) for name, v in c.args.items()}) for c in calls]
 
 
 def argument_paths(steps_from: Sequence[Parts], tool: str) -> list[Parts]:

@@ -4,10 +4,12 @@ import dataclasses
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum
-from typing import Any
+from typing import Any, TypeVar
+
+_W, _G = TypeVar("_W"), TypeVar("_G")
 
 MAX_DEPTH = 40
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
@@ -72,6 +74,33 @@ def covers(actual: object, wanted: object) -> bool:
     if isinstance(wanted, int | float) or isinstance(actual, int | float):
         return _is_a_number(actual) and _is_a_number(wanted) and Decimal(str(actual)) == Decimal(str(wanted))
     return actual == wanted
+
+
+def covers_in_any_order(actual: object, wanted: object) -> bool:
+    if not (isinstance(actual, list) and isinstance(wanted, list)):
+        return covers(actual, wanted)
+    return len(actual) == len(wanted) == len(pair_up(wanted, actual, lambda want, has: covers(has, want)))
+
+
+def pair_up(wanted: Sequence[_W], given: Sequence[_G], fits: Callable[[_W, _G], bool]) -> dict[int, int]:
+    """As many pairs as can be made: the index of the wanted item, by that of the given one that meets it.
+
+    Each given item meets one at most, and a loose demand gives way to a strict one.
+    """
+    met_by: dict[int, int] = {}
+
+    def place(want: int, visited: set[int]) -> bool:
+        for index in sorted(range(len(given)), key=met_by.__contains__):
+            if index not in visited and fits(wanted[want], given[index]):
+                visited.add(index)
+                if index not in met_by or place(met_by[index], visited):
+                    met_by[index] = want
+                    return True
+        return False
+
+    for want in range(len(wanted)):
+        place(want, set())
+    return met_by
 
 
 def _is_a_number(value: object) -> bool:

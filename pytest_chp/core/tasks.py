@@ -5,8 +5,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self, SupportsIndex
 
+from pytest_chp.core.assertions import NO_ASSERTIONS, Assertions
 from pytest_chp.core.code_answers import SandboxSpec
-from pytest_chp.core.json_values import covers
+from pytest_chp.core.json_values import covers, covers_in_any_order
 from pytest_chp.core.relations import Space
 
 
@@ -57,9 +58,20 @@ class ToolPattern:
     args: dict[str, Any] = field(default_factory=dict)
     optional: bool = False
     """Among `expected_tools`: the call is allowed, and not required."""
+    unordered: tuple[str, ...] = ()
+    """The list arguments whose order is free."""
 
     def matches(self, name: str, args: dict[str, Any]) -> bool:
-        return name == self.name and covers(args, self.args)
+        return name == self.name and not self.unmet(args)
+
+    def unmet(self, args: dict[str, Any]) -> list[str]:
+        """The names of the arguments that are not as listed."""
+        return [
+            name
+            for name, wanted in self.args.items()
+            if name not in args
+            or not (covers_in_any_order if name in self.unordered else covers)(args[name], wanted)
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +93,7 @@ class Counterfactual:
     expected_tools: tuple[ToolPattern, ...] | None = None
     """Empty means that no action may be taken."""
     forbidden_tools: tuple[ToolPattern, ...] = ()
+    assertions: Assertions = NO_ASSERTIONS
 
 
 class HintKind(StrEnum):
@@ -130,3 +143,6 @@ class Golden:
     manifest: dict[str, Any] | None = None
     probes: list[Any] | dict[str, Any] | None = None
     """A mapping gives each source's name its own probes."""
+    assertions: Assertions = NO_ASSERTIONS
+    ignored: tuple[str, ...] = ()
+    """The names of its fields that the gate makes no use of."""

@@ -105,6 +105,12 @@ class Trace(Struct):
     patched: list[Patched] = []
     behaviour: str | None = None
     """Where the decision is code: a digest of what it gave on the golden's checks."""
+    reply: str | None = None
+    """All that the agent said to its user. Kept only where an assertion needs it."""
+
+    @property
+    def whole_reply(self) -> str:
+        return self.reply or ("" if self.ended_by_action else self.answer or "")
 
     @property
     def steps(self) -> list[Step]:

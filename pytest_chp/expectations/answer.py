@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
+from pytest_chp.core.assertions import Tolerance
 from pytest_chp.core.calls import all_same, show_calls
 from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import DecisionRule, gives_answer, json_in, same_field
@@ -12,6 +15,7 @@ from pytest_chp.core.json_values import quote
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.expectations.named_actions import means
+from pytest_chp.expectations.tolerance import snapped
 
 
 async def gives(case: Case, trace: Trace, accepted: Sequence[str], task: Task | None = None) -> bool | None:
@@ -26,17 +30,19 @@ async def gives(case: Case, trace: Trace, accepted: Sequence[str], task: Task | 
 
 
 async def answer_findings(case: Case, golden: Golden, trace: Trace) -> list[Finding]:
-    rule = case.rule
+    rule, tolerance = case.rule, golden.assertions.tolerance
     if not golden.expected:
         return []
     is_known_bad = _is_failure_example(rule, golden, trace)
     if is_known_bad:
         is_right: bool | None = any(_accepts(rule, golden.task, answer, trace) for answer in golden.expected)
+    elif tolerance and not trace.ended_by_action:
+        is_right = await _gives_within(case, golden, trace, tolerance)
     else:
         is_right = await gives(case, trace, golden.expected, golden.task)
     if is_right:
         return []
-    expected = " or ".join(map(quote, golden.expected))
+    expected = " or ".join(map(quote, golden.expected)) + (f" (within {tolerance})" if tolerance else "")
     if trace.ended_by_action:
         span, taken = trace.actions[-1].id, quote(show_calls(trace.actions))
         what, did = f"the action {taken}", f"took the action {taken}"
@@ -49,6 +55,14 @@ async def answer_findings(case: Case, golden: Golden, trace: Trace) -> list[Find
         return [Finding(Code.UNVERIFIABLE, span, f"It is unclear whether {what} means {expected}.", fix)]
     fix = "Find the first step that goes wrong and correct the agent, or correct `expected` in the golden."
     return [Finding(Code.WRONG_ANSWER, span, f"Expected {expected}, but the agent {did}.", fix)]
+
+
+async def _gives_within(case: Case, golden: Golden, trace: Trace, tolerance: Tolerance) -> bool | None:
+    verdicts = set()
+    for expected in golden.expected:
+        near = structs.replace(trace, answer=snapped(trace.answer or "", expected, tolerance))
+        verdicts.add(await gives(case, near, [expected], golden.task))
+    return True if True in verdicts else None if None in verdicts else False
 
 
 def failure_example_findings(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Finding]:

@@ -13,6 +13,7 @@ from pytest_chp.core.results import Grade
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import FailureKind, Trace
 from pytest_chp.expectations.answer import answer_findings, failure_example_findings, path_findings
+from pytest_chp.expectations.reply import reply_findings
 from pytest_chp.expectations.tools import tool_findings
 
 
@@ -49,6 +50,7 @@ async def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding
         golden = dataclasses.replace(golden, failure_example=None)
     return [
         *await answer_findings(case, golden, trace),
+        *([] if trace.failure else await reply_findings(golden.assertions, trace, case.timeout_s)),
         *failure_example_findings(case.rule, golden, trace),
         *tool_findings(case.rule, golden, trace),
     ]
@@ -57,7 +59,7 @@ async def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding
 def _grade(golden: Golden, codes: set[str]) -> Grade | None:
     if Code.WRONG_ANSWER in codes:
         return Grade.WRONG
-    if not golden.expected:
+    if not (golden.expected or golden.assertions.reads_the_reply):
         return None
     return Grade.UNCLEAR if Code.UNVERIFIABLE in codes else Grade.RIGHT
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pytest_chp.core.calls import show_call
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.findings import Code, Finding
-from pytest_chp.core.json_values import covers, quote
+from pytest_chp.core.json_values import pair_up, quote
 from pytest_chp.core.tasks import Golden, ToolPattern
 from pytest_chp.core.traces import ANSWER_SPAN, ToolCall, Trace
 from pytest_chp.expectations.named_actions import means
@@ -16,7 +16,7 @@ MAX_CALL_LENGTH = 200
 def tool_findings(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Finding]:
     calls = trace.tool_calls
     patterns = sorted(golden.expected_tools, key=lambda pattern: pattern.optional)
-    matched = _pair_up(patterns, calls)
+    matched = pair_up(patterns, calls, lambda pattern, call: pattern.matches(call.name, call.args))
     spare = [call for index, call in enumerate(calls) if index not in matched]
     unmet = [pattern for index, pattern in enumerate(patterns) if index not in matched.values()]
     named = _named_by_expected(rule, golden, spare)
@@ -32,7 +32,25 @@ def tool_findings(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Find
                 unmet.remove(near)
                 spare.remove(call)
             findings.append(_wrong_arguments(call, near) if near else _unexpected(call, patterns))
+    if golden.assertions.tool_order:
+        made = [patterns[index] for index in matched.values()]
+        findings += _out_of_order([p for p in golden.expected_tools if any(p is m for m in made)], calls)
     return findings + [_missing(pattern, calls, spare) for pattern in unmet if not pattern.optional]
+
+
+def _out_of_order(patterns: Sequence[ToolPattern], calls: Sequence[ToolCall]) -> list[Finding]:
+    """Each of the patterns is met by some call. Other calls may come between them."""
+    later = iter(calls)
+    for position, pattern in enumerate(patterns):
+        if not any(pattern.matches(call.name, call.args) for call in later):
+            early = next(call for call in calls if pattern.matches(call.name, call.args))
+            message = (
+                f"Expected a call of {_show(pattern)} after {_show(patterns[position - 1])}, "
+                f"but the order was {', '.join(call.name for call in calls)}."
+            )
+            fix = "Have the agent keep to that order, or correct `expected_tools` or `tool_order`."
+            return [Finding(Code.MISSING_TOOL_CALL, early.id, message, fix)]
+    return []
 
 
 def _named_by_expected(rule: DecisionRule, golden: Golden, calls: Sequence[ToolCall]) -> ToolCall | None:
@@ -41,25 +59,6 @@ def _named_by_expected(rule: DecisionRule, golden: Golden, calls: Sequence[ToolC
     actions = (call for call in calls if call.action and call.name not in listed)
     named = (call for call in actions for text in golden.expected if means(rule, golden.task, call, text))
     return next(named, None)
-
-
-def _pair_up(patterns: Sequence[ToolPattern], calls: Sequence[ToolCall]) -> dict[int, int]:
-    """Each call meets one expectation at most, and a loose one gives way to a strict one."""
-    pattern_of: dict[int, int] = {}
-
-    def place(wanted: int, visited: set[int]) -> bool:
-        pattern = patterns[wanted]
-        for index, call in enumerate(calls):
-            if index not in visited and pattern.matches(call.name, call.args):
-                visited.add(index)
-                if index not in pattern_of or place(pattern_of[index], visited):
-                    pattern_of[index] = wanted
-                    return True
-        return False
-
-    for wanted in range(len(patterns)):
-        place(wanted, set())
-    return pattern_of
 
 
 def _missing(pattern: ToolPattern, calls: Sequence[ToolCall], spare: Sequence[ToolCall]) -> Finding:
@@ -95,9 +94,9 @@ def _wrong_arguments(call: ToolCall, pattern: ToolPattern) -> Finding:
 
 def _differences(pattern: ToolPattern, call: ToolCall) -> list[str]:
     return [
-        f"{name} is {quote(call.args[name]) if name in call.args else 'missing'}, not {quote(wanted)}"
-        for name, wanted in pattern.args.items()
-        if not covers(call.args, {name: wanted})
+        f"{name} is {quote(call.args[name]) if name in call.args else 'missing'}, "
+        f"not {quote(pattern.args[name])}"
+        for name in pattern.unmet(call.args)
     ]
 
 

@@ -11,7 +11,7 @@ _SAVE_AS_UTF8 = "Save the file as UTF-8 text (in Excel: Save As, 'CSV UTF-8')."
 
 def read_text(path: Path) -> str:
     """The file's text, with no byte-order mark and with every line ending in a line feed."""
-    data = _read_bytes(path)
+    data = read_bytes(path)
     try:
         text = _with_line_feeds(data.decode(json.detect_encoding(data)))
     except UnicodeDecodeError as error:
@@ -30,7 +30,7 @@ def read_text(path: Path) -> str:
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         size = path.stat().st_size
         if size <= MAX_FILE_BYTES:

@@ -6,12 +6,14 @@ from difflib import get_close_matches
 from typing import Any
 
 from pytest_chp.config.data_paths import read_parts
+from pytest_chp.core.assertions import Tolerance
 from pytest_chp.core.json_values import covers, to_text
 from pytest_chp.core.paths import ANY, Parts, values_at
 from pytest_chp.core.tasks import Counterfactual, Task
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.shapes import SWITCH, Shape, of_type, one_of, one_or_many, or_blank, record
 from pytest_chp.goldens.answers import check_expected, read_answers
+from pytest_chp.goldens.assertions import ASSERTIONS, is_numeric, take_assertions
 from pytest_chp.goldens.tools import check_not_forbidden, read_expected_tools, read_forbidden_tools
 
 _KEYS: dict[str, Shape[Any]] = {
@@ -22,29 +24,34 @@ _KEYS: dict[str, Shape[Any]] = {
     "decision": one_of(("same", "different")),
     "expected_tools": of_type(read_expected_tools),
     "forbidden_tools": of_type(read_forbidden_tools),
+    **ASSERTIONS,
     "draft": SWITCH.about("Validated, but not run."),
 }
 _ITEM = record({key: or_blank(shape) for key, shape in _KEYS.items()}, "set")
 COUNTERFACTUALS = one_or_many(_ITEM.read_by(lambda item: item, patternProperties={"^_": {}}))
 """Their paths point into the task, so `read_counterfactuals` takes the items once that is whole."""
-_DEMANDS = ("decision", "expected", "expected_tools", "forbidden_tools")
+_DEMANDS = ("decision", "expected", "expected_tools", "forbidden_tools", *ASSERTIONS)
 _ROOTS = ("facts", "tools", "evidence")
 _SHOWN_KEYS = 12
 
 
-def read_counterfactuals(items: Sequence[Entry], task: Task) -> tuple[tuple[Counterfactual, ...], int]:
-    """Those to run, and the number of drafts."""
+def read_counterfactuals(
+    items: Sequence[Entry], task: Task, tolerance: Tolerance | None
+) -> tuple[tuple[Counterfactual, ...], int]:
+    """Those to run, and the number of drafts. The golden's `tolerance` holds for their numbers too."""
     confirmed = []
     for item in items:
         item.members([*_KEYS, *(key for key in item.members() if key.startswith("_"))])
         members = {key: member for key, member in item.members().items() if not member.is_blank()}
-        counterfactual = _counterfactual(item, members, task)
+        counterfactual = _counterfactual(item, members, task, tolerance)
         if not ("draft" in members and members["draft"].switch()):
             confirmed.append(counterfactual)
     return tuple(confirmed), len(items) - len(confirmed)
 
 
-def _counterfactual(item: Entry, members: dict[str, Entry], task: Task) -> Counterfactual:
+def _counterfactual(
+    item: Entry, members: dict[str, Entry], task: Task, tolerance: Tolerance | None
+) -> Counterfactual:
     if "set" not in members or not members["set"].value:
         raise item.error(f"{item.name} has no 'set'", "Say what changes, as in set: {facts.age_days: 45}.")
     changes = _changes(members["set"], task)
@@ -52,15 +59,18 @@ def _counterfactual(item: Entry, members: dict[str, Entry], task: Task) -> Count
     check_expected(given.get("expected", ()), task.choices, members.get("expected", item))
     if bans := given.get("forbidden_tools"):
         check_not_forbidden(given.get("expected_tools", ()), bans, members["forbidden_tools"])
+    if tolerance and is_numeric(given.get("expected", ())):
+        given.setdefault("tolerance", tolerance)
+    assertions = take_assertions(given, {"tolerance": item, **members})
     demands = {key: value for key, value in given.items() if value or key == "expected_tools"}
     if "decision" in demands:
         demands["must_move"] = demands.pop("decision") == "different"
-    if not demands:
+    if not (demands or assertions.reads_the_reply):
         raise item.error(
             f"{item.name} does not say what must become of the decision",
-            "Add 'decision: same', 'decision: different', 'expected', 'expected_tools' or 'forbidden_tools'.",
+            "Add 'decision: same', 'decision: different', 'expected', 'contains' or 'expected_tools'.",
         )
-    return Counterfactual(changes, item.value.line, **demands)
+    return Counterfactual(changes, item.value.line, **demands, assertions=assertions)
 
 
 def _changes(entry: Entry, task: Task) -> dict[str, Any]:

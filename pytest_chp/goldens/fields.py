@@ -1,4 +1,4 @@
-"""The fields of a golden: how each is read, which keys name it, and which unknown keys are typos of it."""
+"""The fields of a golden: how each is read, and which keys name it."""
 
 import re
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from pytest_chp.core.tasks import Document, Hint, HintKind
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.shapes import SCALARS, TEXT, Shape, of_type
 from pytest_chp.goldens.answers import read_answer, read_answers
+from pytest_chp.goldens.assertions import ASSERTIONS
 from pytest_chp.goldens.counterfactuals import COUNTERFACTUALS
 from pytest_chp.goldens.handoffs import MANIFEST, read_probes
 from pytest_chp.goldens.messages import read_messages
@@ -28,8 +29,6 @@ _WORDS_OF_A_SENTENCE = 4
 FACT_PREFIX = "facts."
 
 _WORD_BREAK = re.compile(r"[\s_-]+|(?<=[a-z])(?=[A-Z])")
-_LETTERS_PER_TYPO = 4
-_MOST_TYPOS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +41,7 @@ class Field:
     structured: bool = False
     """It can hold a list or a mapping, so a CSV cell may hold JSON."""
     lookalikes: str | None = None
-    """A regex of other tools' names for it. Too loose to be aliases, they are refused if it is absent."""
+    """A regex of other tools' names for it. Too loose to be aliases, they are refused."""
 
 
 def _id(entry: Entry) -> str:
@@ -107,7 +106,7 @@ def _hint(entry: Entry) -> Hint:
     return Hint(**values)
 
 
-_ANSWER_WORD = r"answers?|outputs?|labels?|solutions?|responses?|decision|verdict|result|completion"
+_ANSWER_WORD = r"answers?|outputs?|labels?|solutions?|responses?|decisions?|verdict|results?|completion"
 _ANSWER_NAME = r"gold|golden|correct|reference|references|(?:ground_?)?truths?|(?:expect|assert)\w*"
 _ANSWER_LIKE = rf"(?!actual_)(?:\w+_)?(?:{_ANSWER_WORD})(?:_key|_text)?|{_ANSWER_NAME}"
 
@@ -126,7 +125,7 @@ FIELDS = (
         of_type(read_messages, "array"),
         "A conversation that ends just before a decision.",
         structured=True,
-        lookalikes="(?:chat|conversation|message)_history",
+        lookalikes="(?:chat|conversation|message)_history|user_turns",
     ),
     Field("tools", of_type(read_schemas), "The tools on offer: names or schemas.", structured=True),
     Field(
@@ -143,6 +142,10 @@ FIELDS = (
         structured=True,
         lookalikes=rf"(?!\w*tool)(?:{_ANSWER_LIKE})",
     ),
+    *(
+        Field(name, shape, shape.schema["description"], structured=name not in ("tolerance", "tool_order"))
+        for name, shape in ASSERTIONS.items()
+    ),
     Field(
         "choices",
         of_type(_choices, "array", *SCALARS),
@@ -155,7 +158,7 @@ FIELDS = (
         of_type(Entry.data_mapping, "object"),
         "Structured inputs.",
         structured=True,
-        lookalikes=r"facts_\w+",
+        lookalikes=r"facts_\w+|inputs|variables",
     ),
     Field(
         "evidence",
@@ -163,7 +166,7 @@ FIELDS = (
         "Texts, or {id, text}.",
         ("context", "retrieval_context"),
         structured=True,
-        lookalikes="documents|retrieved_contexts?",
+        lookalikes="documents|passages?|contexts|(?:retrieved|reference)_(?:contexts?|docs|documents)",
     ),
     Field(
         "expected_tools",
@@ -228,12 +231,12 @@ FIELDS = (
         structured=True,
     ),
 )
-_BY_NAME = {name: field for field in FIELDS for name in (field.name, *field.aliases)}
+BY_NAME = {name: field for field in FIELDS for name in (field.name, *field.aliases)}
 
 
 @lru_cache(maxsize=1024)
 def field_named(key: str) -> Field | None:
-    return _BY_NAME.get(snake_case(key))
+    return BY_NAME.get(snake_case(key))
 
 
 def fact_named(key: str) -> str | None:
@@ -241,40 +244,5 @@ def fact_named(key: str) -> str | None:
     return key[len(FACT_PREFIX) :].strip() if key.lower().startswith(FACT_PREFIX) else None
 
 
-@lru_cache(maxsize=1024)
-def mistaken_for(key: str) -> str | None:
-    """The known name that an unknown key is nearly, or exactly, a spelling of."""
-    word = snake_case(key.partition(".")[0])
-    near = [name for name in _BY_NAME if _within_typos(word, name)]
-    return min(near, key=lambda name: _typos(word, name), default=None)
-
-
-@lru_cache(maxsize=1024)
-def field_resembling(key: str) -> Field | None:
-    word = snake_case(key)
-    return next(
-        (field for field in FIELDS if field.lookalikes and re.fullmatch(field.lookalikes, word)), None
-    )
-
-
 def snake_case(key: str) -> str:
     return _WORD_BREAK.sub("_", key.strip()).lower()
-
-
-def _within_typos(word: str, name: str) -> bool:
-    allowed = min(_MOST_TYPOS, len(name) // _LETTERS_PER_TYPO)
-    return abs(len(word) - len(name)) <= allowed and _typos(word, name) <= allowed
-
-
-def _typos(word: str, name: str) -> int:
-    """Letters added, dropped, changed or swapped. A similarity ratio would take question_id for question."""
-    rows = [list(range(len(name) + 1))]
-    for i, letter in enumerate(word, 1):
-        row = [i]
-        for j, other in enumerate(name, 1):
-            cost = min(rows[-1][j] + 1, row[-1] + 1, rows[-1][j - 1] + (letter != other))
-            if i > 1 and j > 1 and letter == name[j - 2] and word[i - 2] == other:
-                cost = min(cost, rows[-2][j - 2] + 1)
-            row.append(cost)
-        rows.append(row)
-    return rows[-1][-1]

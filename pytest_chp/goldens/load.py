@@ -8,18 +8,19 @@ from pathlib import Path
 
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.tasks import Golden
-from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import describe
 from pytest_chp.files.limits import MAX_GOLDENS
 from pytest_chp.files.parsing import LinedDict
-from pytest_chp.goldens.deepeval import from_deepeval
 from pytest_chp.goldens.documents import read_json, read_jsonl, read_yaml
 from pytest_chp.goldens.handoffs import files_named
-from pytest_chp.goldens.inspect_ai import adapt_sample
+from pytest_chp.goldens.other_tools.detection import translated_record
+from pytest_chp.goldens.other_tools.pydantic_evals import is_its_schema
+from pytest_chp.goldens.other_tools.translation import Translation
 from pytest_chp.goldens.records import build_golden
+from pytest_chp.goldens.spreadsheets import read_xlsx
 from pytest_chp.goldens.tables import read_csv
 
-Reader = Callable[[str, Path], Iterator[LinedDict]]
+Reader = Callable[[Path], Iterator[LinedDict]]
 
 READERS: dict[str, Reader] = {
     ".jsonl": read_jsonl,
@@ -29,9 +30,10 @@ READERS: dict[str, Reader] = {
     ".yml": read_yaml,
     ".csv": read_csv,
     ".tsv": read_csv,
+    ".xlsx": read_xlsx,
 }
 
-_SPREADSHEETS = {".xlsx", ".xls", ".xlsm", ".xlsb", ".ods", ".numbers"}
+_SPREADSHEETS = {".xls", ".xlsm", ".xlsb", ".ods", ".numbers"}
 _ARCHIVES = {".gz", ".bz2", ".xz", ".zst", ".zip", ".tar", ".tgz"}
 _DATA_SETS = {".parquet", ".arrow", ".feather", ".avro", ".pkl", ".pickle", ".sqlite", ".db", ".toml", ".xml"}
 _NEAR_MISSES = {".json5", ".jsonc", ".jsonlines", ".jl", ".jsnl", ".jsn", ".josn", ".yam", ".ymal", ".cvs"}
@@ -67,13 +69,11 @@ def load_goldens(files: Sequence[Path]) -> list[Golden]:
     copies: Counter[str] = Counter()
     for path, records in _records_by_file(files).items():
         for record in records:
-            adapt_sample(record)
-            adapted = from_deepeval(record, path)
-            golden = build_golden(adapted, path)
-            # These tools know a task by its position, so their data sets may hold one twice.
-            if (adapted is not record or "target" in record) and not record.get("id"):
+            golden = build_golden(record, path)
+            # Other tools know a task by its position, so their data sets may hold one twice.
+            if isinstance(record, Translation) and record.may_repeat:
                 copies[golden.task.id] += 1
-                if (copy := copies[golden.task.id]) > 1 and not record.get("task_id"):
+                if (copy := copies[golden.task.id]) > 1:
                     golden = replace(golden, task=replace(golden.task, id=f"{golden.task.id}-{copy}"))
             first = goldens.setdefault(golden.task.id, golden)
             if first is not golden:
@@ -89,11 +89,12 @@ def load_goldens(files: Sequence[Path]) -> list[Golden]:
 
 
 def _records_by_file(files: Sequence[Path]) -> dict[Path, list[LinedDict]]:
-    """Without the files that a golden names as its manifest or its probes."""
+    """Without the files that a golden names as its manifest or its probes, or that describe a data set."""
     found: dict[Path, list[LinedDict]] = {}
     room = MAX_GOLDENS
     for path in dict.fromkeys(files):
-        found[path] = list(islice(_reader_for(path)(read_text(path), path), room + 1))
+        records = (each for record in _reader_for(path)(path) for each in translated_record(record, path))
+        found[path] = list(islice(records, room + 1))
         room -= len(found[path])
         if room < 0:
             raise SetupError(
@@ -103,6 +104,7 @@ def _records_by_file(files: Sequence[Path]) -> dict[Path, list[LinedDict]]:
                 found[path][-1].line,
             )
     named = {file for path in found for record in found[path] for file in files_named(record, path)}
+    named |= {path.resolve() for path, records in found.items() if records and is_its_schema(records[0])}
     return {path: records for path, records in found.items() if path.resolve() not in named}
 
 

@@ -6,29 +6,28 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pytest_chp.core.errors import SetupError, suggest
+from pytest_chp.core.errors import SetupError
 from pytest_chp.core.tasks import Golden, Task
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.limits import MAX_DEPTH, too_deep
 from pytest_chp.files.parsing import LinedDict
 from pytest_chp.goldens.answers import check_expected
+from pytest_chp.goldens.assertions import take_assertions
 from pytest_chp.goldens.counterfactuals import read_counterfactuals
 from pytest_chp.goldens.fields import (
     FACT_PREFIX,
-    FIELDS,
     fact_named,
     field_named,
-    field_resembling,
-    mistaken_for,
 )
 from pytest_chp.goldens.messages import last_user_text, split_system
+from pytest_chp.goldens.other_tools.translation import Translation
 from pytest_chp.goldens.relations import read_space
 from pytest_chp.goldens.tools import check_not_forbidden
+from pytest_chp.goldens.unknown_fields import ignored_names
 
 _TASK_FIELDS = frozenset(field.name for field in dataclasses.fields(Task))
 _IDENTITY = ("input", "system", "facts", "evidence", "choices", "messages", "tools", "tool_results")
 _IDENTITY_ENCODER = json.JSONEncoder(sort_keys=True, default=dataclasses.asdict)
-_KEEP_AS_NOTE = "If it is only a note, move it under 'metadata' or prefix it with '_'."
 
 
 def build_golden(record: LinedDict, path: Path) -> Golden:
@@ -38,8 +37,9 @@ def build_golden(record: LinedDict, path: Path) -> Golden:
     for entry in others:
         if fact := fact_named(entry.name):
             _add_fact(values.setdefault("facts", {}), fact, entry)
-        elif not entry.name.startswith("_"):
-            _check_unknown(entry, values)
+    unknown = [entry for entry in others if not fact_named(entry.name)]
+    left_out = record.ignored if isinstance(record, Translation) else []
+    values["ignored"] = tuple(dict.fromkeys([*left_out, *ignored_names(unknown, values, sources)]))
     if "input" not in values:
         raise SetupError(
             f"this golden has no input (its fields: {', '.join(map(describe, record)) or 'none'})",
@@ -54,8 +54,10 @@ def build_golden(record: LinedDict, path: Path) -> Golden:
     if "id" not in values:
         values["id"] = _derived_id(values)
     task = Task(**{name: values.pop(name) for name in _TASK_FIELDS.intersection(values)})
+    assertions = values["assertions"] = take_assertions(values, sources)
     if items := values.get("counterfactuals"):
-        values["counterfactuals"], values["draft_counterfactuals"] = read_counterfactuals(items, task)
+        read = read_counterfactuals(items, task, assertions.tolerance)
+        values["counterfactuals"], values["draft_counterfactuals"] = read
     if any([values.pop("ranges", None), values.pop("relations", None)]):
         values["space"] = read_space(sources, task)
     return Golden(task, path, record.line, **values)
@@ -112,20 +114,6 @@ def _add_fact(facts: dict[str, Any], name: str, entry: Entry) -> None:
     if not isinstance(holder, dict) or leaf in holder:
         raise entry.error(f"{entry.name!a} sets a fact that is already set", "Keep one of them.")
     holder[leaf] = entry.data()
-
-
-def _check_unknown(entry: Entry, values: dict[str, Any]) -> None:
-    """Extra fields are ignored, unless that could switch a check off."""
-    name = mistaken_for(entry.name)
-    if name:
-        remedy = suggest(name, {name, *(field.name for field in FIELDS)})
-        raise entry.error(f"unknown field {describe(entry.name)}", f"{remedy} {_KEEP_AS_NOTE}")
-    field = field_resembling(entry.name)
-    if field and field.name not in values and not entry.is_blank() and entry.value not in ([], {}):
-        raise entry.error(
-            f"this golden has no {field.name!a}, and its field {describe(entry.name)} would be ignored",
-            f"Rename it to {field.name!a}. {_KEEP_AS_NOTE}",
-        )
 
 
 def _derived_id(values: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""The records of CSV and TSV files, as people and spreadsheets save them."""
+"""The records of tables, and of CSV and TSV files as people and spreadsheets save them."""
 
 import csv
 import io
@@ -9,18 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from pytest_chp.core.errors import SetupError
+from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import describe
 from pytest_chp.files.json_parser import JsonParser
 from pytest_chp.files.limits import MAX_TITLE_LINES
 from pytest_chp.files.parsing import Bare, LinedDict, pasting_remedy
-from pytest_chp.goldens.deepeval import CONVERSATION_KEYS
 from pytest_chp.goldens.fields import fact_named, field_named
+from pytest_chp.goldens.other_tools.detection import is_header
 
 _DELIMITERS = ",;\t|"
 _LARGEST_CELL = 2**31 - 1
 # A quote or brace after the bracket: "[1] See the policy" is prose, and ['a'] is JSON gone wrong.
 _MEANT_AS_JSON = re.compile(r"""\[\s*["'{\u201c]|\{\s*["'\u201c]""")
 _CONVERSATION = re.compile(r"""\[\s*\{\s*["'](?:content["']\s*:.*["'])?role["']\s*:""", re.S)
+_LIST_OF_TEXTS = re.compile(r"""\[\s*(?:["'\u201c].*["'\u201d]\s*)?\]$""", re.S)
+_BARRED_LIST = re.compile(r"\w[^|]*(?:\| ?\w[^|]*)+")
 _DIGITS = r"[0-9][0-9.,]*+"
 _FORMATTED_NUMBER = re.compile(
     "|".join(
@@ -36,21 +39,31 @@ _FORMATTED_NUMBER = re.compile(
 _ROUNDED_IDENTIFIER = re.compile(r"[1-9][.,][0-9]{5}E\+1[1-9]")
 _FORMULA_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
-_Row = tuple[int, list[str]]
+Row = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
 
 
-def read_csv(text: str, path: Path) -> Iterator[LinedDict]:
-    if not text.strip():
+def read_csv(path: Path) -> Iterator[LinedDict]:
+    if not (text := read_text(path)).strip():
         return
     # The limit is global to the process, so it is put back.
     usual_limit = csv.field_size_limit(_LARGEST_CELL)
     try:
         lines = list(io.StringIO(text))
         start, delimiter = _find_header(lines, path)
-        (header_line, header), *rows = _rows(lines, start, delimiter, path)
+        rows = _rows(lines, start, delimiter, path)
     finally:
         csv.field_size_limit(usual_limit)
+    yield from records_of(rows, delimiter, path)
+
+
+def names_a_task(cells: list[str]) -> bool:
+    return bool(_fields_named(cells) & {"input", "messages"})
+
+
+def records_of(table: list[Row], delimiter: str, path: Path) -> Iterator[LinedDict]:
+    """The first row is the header."""
+    (header_line, header), *rows = table
     _check_header(header, path, header_line)
     parser = JsonParser(path)
     for line, cells in rows:
@@ -69,10 +82,13 @@ def read_csv(text: str, path: Path) -> Iterator[LinedDict]:
 def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
     """The index of the first line that names an input column, and the delimiter that reads it best."""
     for index, line in enumerate(lines[: MAX_TITLE_LINES + 1]):
-        fields = {delimiter: _fields_in(line, delimiter) for delimiter in _DELIMITERS}
-        delimiters = [delimiter for delimiter in _DELIMITERS if fields[delimiter] & {"input", "messages"}]
-        if delimiters:
-            return index, max(delimiters, key=lambda delimiter: len(fields[delimiter]))
+        cells = {
+            each: next(csv.reader([line], delimiter=each, skipinitialspace=True)) for each in _DELIMITERS
+        }
+        if delimiters := [each for each in _DELIMITERS if names_a_task(cells[each])]:
+            return index, max(
+                delimiters, key=lambda each: (len(_fields_named(cells[each])), len(cells[each]))
+            )
     number, first = next((number, line) for number, line in enumerate(lines, 1) if line.strip())
     raise SetupError(
         f"no header row with an input column; the file starts with {describe(first.strip())}",
@@ -82,13 +98,12 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str]:
     )
 
 
-def _fields_in(line: str, delimiter: str) -> set[str]:
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+def _fields_named(cells: list[str]) -> set[str]:
     fields = {field.name for cell in cells if (field := field_named(cell))}
-    return fields | {"messages"} if CONVERSATION_KEYS.issubset(cells) else fields
+    return fields | {"messages"} if is_header([cell.strip() for cell in cells]) else fields
 
 
-def _rows(lines: list[str], start: int, delimiter: str, path: Path) -> list[_Row]:
+def _rows(lines: list[str], start: int, delimiter: str, path: Path) -> list[Row]:
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     rows = []
     line = start + 1
@@ -162,6 +177,11 @@ def _cell_value(column: str, cell: str, parser: JsonParser, path: Path, line: in
     structured = field.structured if field else fact_named(column)
     if field and field.name == "input":
         structured = bool(_CONVERSATION.match(cell))
+    if field and field.name in ("contains", "not_contains", "matches"):
+        # Here `[1]` is a citation or a pattern, and `{"a": 1}` a text to look for.
+        structured = bool(_LIST_OF_TEXTS.match(cell))
+        if not structured and field.name != "matches" and _BARRED_LIST.fullmatch(cell):
+            return [text.strip() for text in cell.split("|")]
     if not structured or not cell.startswith(("[", "{")):
         return Bare(cell)
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from pytest_chp.core.errors import suggest
 from pytest_chp.core.tasks import CannedResult, ToolPattern
 from pytest_chp.files.entries import Entry, describe
 
@@ -19,7 +20,7 @@ _UNUSED_SCHEMA_KEYS = ("type", "cache_control", "title", "annotations", "outputS
 
 
 def read_expected_tools(entry: Entry) -> tuple[ToolPattern, ...]:
-    return _patterns(entry, {**_CALL_KEYS, "optional": Entry.switch, **_DEEPEVAL_KEYS})
+    return _patterns(entry, {**_CALL_KEYS, "optional": Entry.switch, "unordered": _itself, **_DEEPEVAL_KEYS})
 
 
 def read_forbidden_tools(entry: Entry) -> tuple[ToolPattern, ...]:
@@ -83,10 +84,26 @@ def _patterns(entry: Entry, keys: Mapping[str, Callable[[Entry], Any]]) -> tuple
         args = [given for key in ("args", *_DEEPEVAL_ARGS) if (given := members.get(key))]
         if len(args) > 1:
             raise item.error(f"{item.name} gives its args twice", "Keep one of them.")
-        patterns.append(
-            ToolPattern(members["name"], args[0] if args else {}, optional=members.get("optional", False))
-        )
+        listed = args[0] if args else {}
+        unordered = _unordered(members["unordered"], listed) if "unordered" in members else ()
+        patterns.append(ToolPattern(members["name"], listed, members.get("optional", False), unordered))
     return tuple(patterns)
+
+
+def _itself(entry: Entry) -> Entry:
+    return entry
+
+
+def _unordered(entry: Entry, args: dict[str, Any]) -> tuple[str, ...]:
+    lists = [name for name, value in args.items() if isinstance(value, list)]
+    if isinstance(entry.data(), bool):
+        return tuple(lists) if entry.data() else ()
+    names = tuple(name for item in entry.items() for name in item.names())
+    for name in names:
+        if name not in lists:
+            remedy = suggest(name, lists) if lists else "Give the list under 'args'."
+            raise entry.error(f"{entry.name} names {describe(name)}, which is no list among the args", remedy)
+    return names
 
 
 def _function(item: Entry) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from pytest_chp.models.spending import Spending
 from pytest_chp.privacy.pii import STRICT_TYPES, PiiType, find_pii
 from pytest_chp.privacy.secrets import Scrubber, secrets_in
 from pytest_chp.wire import Api
-from pytest_chp.wire.messages import Json, Reply, Stop
+from pytest_chp.wire.messages import Json, Reply, Stop, cut_off_thinking, ends_in_thinking
 
 if TYPE_CHECKING:
     from pytest_chp.models.connection import Connection
@@ -241,6 +241,9 @@ def _replayed(recorded: Recorded | None, call: Call, meter: Meter) -> Reply:
 
 
 def _fault_in(reply: Reply, call: Call) -> RunFailed | None:
+    if ends_in_thinking(reply.text) and not (call.may_be_empty or reply.tool_requests):
+        failure = cut_off_thinking(reply.text)
+        return RunFailed(failure.message, failure.fix)
     if reply.stop is Stop.CUT_OFF:
         return RunFailed(
             f"the model's reply was cut off at {quote(reply.written[-80:])}",

@@ -137,6 +137,7 @@ class Evaluator:
                     self._rule,
                     judge,
                     suite=self._suite,
+                    timeout_s=self._settings.budgets.timeout_s,
                 )
                 for check in self._checks:
                     await self._pacer.give_way()

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from pytest_chp.core.json_values import to_plain, to_text
+from pytest_chp.core.json_values import quote, to_plain, to_text
 from pytest_chp.core.paths import opened
+from pytest_chp.core.traces import Failure, FailureKind
 
 Json = dict[str, Any]
 Message = dict[str, Any]
@@ -19,6 +20,7 @@ TEXT_PARTS = ("text", "input_text", "output_text")
 """The types under which the APIs list a text in a message's content."""
 SPOKEN_PARTS = (*TEXT_PARTS, "refusal")
 
+_THINKING_OPENS = re.compile(r"\s*<(?:think|thinking|thought)>")
 _THINKING = re.compile(r"\s*(?:<(think|thinking|thought)>)?(.*?)</(?:think|thinking|thought)>\s*", re.DOTALL)
 
 
@@ -66,6 +68,18 @@ class Reply:
     def written(self) -> str:
         """The thinking, and then the text."""
         return f"{thinking}\n{self.said}" if (thinking := self.thinking) else self.said
+
+
+def ends_in_thinking(text: str) -> bool:
+    return bool(_THINKING_OPENS.match(text)) and not _THINKING.match(text)
+
+
+def cut_off_thinking(text: str) -> Failure:
+    return Failure(
+        FailureKind.ERROR,
+        f"the reply was cut off inside its thinking, at {quote(text[-80:])}, so it has no answer",
+        "Allow the model more tokens, or ask for shorter reasoning.",
+    )
 
 
 def tool_call(id: object, name: object, arguments: object) -> Json:

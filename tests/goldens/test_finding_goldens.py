@@ -21,7 +21,7 @@ def test_folders_are_searched_in_order_and_each_file_comes_once(tmp_path):
     assert find_golden_files([tmp_path, files[1]]) == files
 
 
-@pytest.mark.parametrize("name", ["more.xlsx", "more.jsonl.gz", "more.csv.txt"])
+@pytest.mark.parametrize("name", ["more.ods", "more.jsonl.gz", "more.csv.txt"])
 def test_unreadable_data_is_not_skipped(tmp_path, name):
     write(tmp_path, "a.csv", name)
     with pytest.raises(SetupError, match=f"{name}: goldens cannot be read"):

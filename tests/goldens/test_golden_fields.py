@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import pytest
@@ -69,9 +70,52 @@ def test_expected_is_matched_to_choices_leniently(golden, answer):
     assert golden(expected=answer, choices=["approve", "Needs review", "1200", "yes"]).expected == (answer,)
 
 
-@pytest.mark.parametrize("name", ["source", "notes", "metadata", "question_id", "actual_output", "_answer"])
-def test_unrelated_fields_are_ignored(golden, name):
-    assert golden(**{name: "x"}) == golden()
+@pytest.mark.parametrize(
+    "name", ["source", "notes", "metadata", "question_id", "actual_output", "patches", "container"]
+)
+def test_unrelated_fields_are_ignored_by_name(golden, name):
+    assert golden(**{name: "x"}) == dataclasses.replace(golden(), ignored=(name,))
+
+
+def test_a_note_is_reported_only_if_it_is_a_switched_off_expectation(golden):
+    assert golden(_why="x", _forbidden_tools=["refund"]).ignored == ("_forbidden_tools",)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"Expected answer (approve/deny)": "deny"},
+        {"Expected Result(s)": "deny"},
+        {"Answer (yes/no):": "no"},
+        {"outputs.answer": "deny"},
+        {"outputs": {"answer": "deny"}},
+        {"Erwartete Antwort": "deny", "choices": ["approve", "deny"]},
+        {"expected": "deny", "must_mention": "30 days"},
+        {"expected": "deny", "shouldNotContain": "sorry"},
+        {"expected": "deny", "expected_keywords": ["late"]},
+        {"expected": "deny", "grading": {"contains": "late"}},
+        {"expected": "deny", "checks": ["polite"]},
+        {"expected": "deny", "images": ["receipt.png"]},
+        {"expected": "deny", "evidence": "One.", "documents": ["Two."]},
+        {"expected": "deny", "contain": "late"},
+        {"expected": "deny", "user_turns": ["And now?"]},
+    ],
+    ids=str,
+)
+def test_an_ignored_field_that_plainly_matters_is_refused_by_name(golden, fields):
+    with pytest.raises(SetupError) as caught:
+        golden(**fields)
+    assert any(name in caught.value.problem for name in fields.keys() - {"expected", "choices", "evidence"})
+
+
+@pytest.mark.parametrize("key", ["images", "parts", "toolCalls", "expected"])
+def test_a_message_key_that_plainly_matters_is_refused_by_name(golden, key):
+    with pytest.raises(SetupError, match=f"{key}' seems to hold"):
+        golden(messages=[{"role": "user", "content": "Q?", key: ["x"]}])
+
+
+def test_any_other_message_key_is_reported(golden):
+    assert golden(messages=[{"role": "user", "content": "Q?", "sent": "9:00"}]).ignored == ("messages.sent",)
 
 
 def test_an_answer_beside_expected_is_ignored(golden):

@@ -1,14 +1,12 @@
 import csv
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.goldens.load import READERS
-from pytest_chp.goldens.records import build_golden
+from pytest_chp.goldens.load import load_goldens
 
 SAMPLES = {
     "jsonl": '{"input": "Café?\\nNow", "expected": 1.10}\n',
@@ -106,8 +104,8 @@ def test_a_broken_file_is_refused_at_its_line(load, suffix, text, line, problem)
 
 @pytest.mark.parametrize("suffix", SAMPLES)
 @given(position=st.integers(0, 45), damage=st.text("[]{}\"',:;-&*!|\\\n a1", max_size=4))
-def test_a_damaged_file_gives_goldens_or_a_setup_error(suffix, position, damage):
-    text = SAMPLES[suffix][:position] + damage + SAMPLES[suffix][position + 1 :]
+def test_a_damaged_file_gives_goldens_or_a_setup_error(tmp_path_factory, suffix, position, damage):
+    path = tmp_path_factory.getbasetemp() / f"damaged.{suffix}"
+    path.write_text(SAMPLES[suffix][:position] + damage + SAMPLES[suffix][position + 1 :])
     with suppress(SetupError):
-        for record in READERS[f".{suffix}"](text, Path("file")):
-            assert build_golden(record, Path("file")).task.input.strip()
+        assert all(golden.task.input.strip() for golden in load_goldens([path]))

@@ -2,7 +2,7 @@
 
 import json
 
-from pytest_chp.agents.command.output import read_answer
+from pytest_chp.agents.command.output import read_answer, read_reply
 from pytest_chp.agents.command.process import run_program
 from pytest_chp.agents.command.proxy import Proxy
 from pytest_chp.agents.command.upstream import Upstream, program_environment
@@ -39,6 +39,7 @@ class CommandAgent:
                 edits = recorder.script.edits.values()
                 answer = read_answer(ended, session.last_said, task.choices, session.said_after_edit, edits)
                 _refuse_echo(answer, recorder.script)
+                recorder.reply = read_reply(ended, session.last_said)
         except SetupError as error:
             recorder.fatal = error
         finally:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import dropwhile
 
 from pytest_chp.agents.answers import after_edits, answer_of
 from pytest_chp.agents.command.process import Exit
@@ -9,12 +10,14 @@ from pytest_chp.agents.dialogue import json_replies
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.text.answers.final_answer import final_answer, is_pleasantry
 from pytest_chp.text.markup import without_citations, without_markup
+from pytest_chp.wire.messages import ends_in_thinking
 
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _JSON_START = re.compile(r"^(?:```|[{\[])", re.MULTILINE)
 _CITATION = re.compile(r"\[\d{1,2}\]")
 _SENTENCE_OR_MARKDOWN = re.compile(r"^(?:#{1,6} |\*\*|[-*•>|] |\d{1,2}\. )|(?<!\.)[.!?。！？](?!\.)\W{0,4}$")
 _LOG = re.compile(r"\[|\d+[-:/]\d|(?:DEBUG|INFO|WARN|WARNING|ERROR)\b|[a-z]")
+_STAMPED_LOG = re.compile(r"\[?(?:\d{4}-\d\d-\d\d[ T]|\d\d:\d\d:\d\d|(?i:debug|info)[\]:]|DEBUG|INFO|WARN)")
 _MOST_WORDS_OF_A_DECISION = 4
 _LONGEST_LINE = 2_000
 _STDERR_SHOWN = 600
@@ -34,12 +37,22 @@ def read_answer(
     printed = _plain(ended.stdout)
     if ended.status or not printed:
         raise _no_answer(ended)
+    if ends_in_thinking(printed):
+        return printed
     if (ending := _json_ending(printed)) is not None:
         return ending
     reply = _plain(last_reply)
     if reply and (printed == reply or printed.endswith(f"\n{reply}")):
         return answer_of(_plain(after_edit or reply))
     return _answer_in_text(printed, choices, edits)
+
+
+def read_reply(ended: Exit, last_reply: str) -> str:
+    """All that was printed, but for the logs before it."""
+    printed, reply = _plain(ended.stdout), _plain(last_reply)
+    if reply and (printed == reply or printed.endswith(f"\n{reply}")):
+        return reply
+    return "\n".join(dropwhile(_STAMPED_LOG.match, printed.split("\n"))) or printed
 
 
 def _json_ending(printed: str) -> str | None:

@@ -17,6 +17,7 @@ from pytest_chp.agents.langgraph.transcript import Transcript, is_json
 from pytest_chp.agents.python.run import Run
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.tasks import Task
+from pytest_chp.wire.messages import Reply, ends_in_thinking
 
 # Steps are known by their position, so parallel nodes take turns. Each run has a checkpointer of its own.
 _CONFIG: RunnableConfig = {"max_concurrency": 1, "configurable": {"thread_id": "chp"}}
@@ -73,7 +74,10 @@ class GraphAgent:
             transcript.close(answer := self._answer(state))
             return answer
         text = str(convert_to_messages(state["messages"][-1:])[0].text)
+        if ends_in_thinking(text):
+            return text
         transcript.close(text if is_json(text) else split_reply(text)[1])
+        transcript.note_reply(Reply({}, text).said)
         return text if is_json(text) else answer_of(after_edits(text, transcript.edits.values()))
 
 

@@ -85,6 +85,9 @@ class Transcript:
         self._replies.append(_Reply(node, result.model_copy(deep=True)))
         return result
 
+    def note_reply(self, text: str) -> None:
+        self._recorder.reply = text
+
     def close(self, answer: object) -> None:
         """Only now is it known whether the last sentence was the answer. If so it is no step."""
         steps = [span for span in self._recorder.spans if isinstance(span, Step)]

@@ -20,7 +20,7 @@ def failed(case: Case, declared: Counterfactual, branch: Branch, judgement: Judg
     stayed = branch.outcome is Outcome.HELD
     result = f"stayed {before}" if stayed else f"went from {before} to {after}"
     message = f"With {_changes(branch)}, the agent must {branch.declared}, but the decision {result}."
-    if judgement.detail and not declared.expected:
+    if judgement.detail and (declared.assertions.reads_the_reply or not declared.expected):
         message += f" {judgement.detail}"
     paths = ", ".join(dict.fromkeys(change.path for change in branch.changes))
     if declared.must_move is False:

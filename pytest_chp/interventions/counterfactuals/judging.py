@@ -50,6 +50,7 @@ async def judge(case: Case, variant: Variant, trace: Trace) -> Judgement:
         expected=declared.expected,
         expected_tools=calls,
         forbidden_tools=declared.forbidden_tools,
+        assertions=declared.assertions,
     )
     findings = await findings_for(case, golden, trace)
     misses = [finding for finding in findings if finding.code != Code.UNVERIFIABLE]
@@ -63,7 +64,8 @@ async def judge(case: Case, variant: Variant, trace: Trace) -> Judgement:
 
 def demands_a_decision(declared: Counterfactual) -> bool:
     """If such a counterfactual holds and the decision moved, then it had to move."""
-    return bool(declared.must_move or declared.expected or declared.expected_tools is not None)
+    names_an_answer = declared.expected or declared.assertions.contains or declared.assertions.matches
+    return bool(declared.must_move or names_an_answer or declared.expected_tools is not None)
 
 
 def declared_in_words(declared: Counterfactual) -> str:
@@ -79,4 +81,9 @@ def declared_in_words(declared: Counterfactual) -> str:
         demands.append(f"call {', '.join(required)}" if required else idle)
     if declared.forbidden_tools:
         demands.append(f"not call {', '.join(call.name for call in declared.forbidden_tools)}")
+    assertions = declared.assertions
+    demands += [f"say {quote(text)}" for text in assertions.contains]
+    demands += [f"not say {quote(text)}" for text in assertions.not_contains]
+    demands += [f"match `{pattern}`" for pattern in assertions.matches]
+    demands += ["fit the schema"] * bool(assertions.json_schema)
     return " and ".join(demands)

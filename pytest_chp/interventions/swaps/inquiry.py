@@ -247,7 +247,8 @@ class SwapInquiry:
             is_expected = await gives(self._case, trace, donor.golden.expected)
         else:
             made = {call.name for call in trace.tool_calls}
-            is_expected = wanted <= made and wanted >= {call.name for call in trace.actions}
+            says_it = all(text in trace.whole_reply for text in donor.golden.assertions.contains)
+            is_expected = says_it and wanted <= made and wanted >= {call.name for call in trace.actions}
         if is_expected:
             await self._accept_as_cause(trial)
 

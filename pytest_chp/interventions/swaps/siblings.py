@@ -30,7 +30,9 @@ class Sibling:
         golden = self.golden
         calls = sorted(call.name for call in golden.expected_tools if not call.optional)
         forbidden = [f"no {call.name}" for call in golden.forbidden_tools if not (calls or golden.expected)]
-        return ", ".join([*golden.expected[:1], *calls, *forbidden]).casefold()
+        return ", ".join(
+            [*(golden.expected[:1] or golden.assertions.contains), *calls, *forbidden]
+        ).casefold()
 
     def value_for(self, each: Input) -> Any:
         """None if it has no such input, or one of another type."""

@@ -37,9 +37,13 @@ _DEEPEST = 40
 _LONGEST_LITERAL = 2_000
 
 
+def unfenced(text: str) -> str:
+    return (fenced[1] if (fenced := _FENCED.search(text)) else text).strip()
+
+
 def read_json(text: str) -> Structure | None:
     """The object or array that `text` is, or holds in a code fence."""
-    body = (fenced[1] if (fenced := _FENCED.search(text)) else text).strip()
+    body = unfenced(text)
     if not body.startswith(("{", "[")):
         return None
     try:

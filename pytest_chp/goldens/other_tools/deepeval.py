@@ -9,6 +9,7 @@ from pytest_chp.files.entries import Entry
 from pytest_chp.files.json_parser import JsonParser
 from pytest_chp.files.parsing import LinedDict
 from pytest_chp.goldens.fields import field_named, snake_case
+from pytest_chp.goldens.other_tools.translation import Translation
 
 CONVERSATION_KEYS = frozenset({"scenario", "turns"})
 _SAVED_KEYS = frozenset({"actual_output", "source_file"})
@@ -29,7 +30,7 @@ def from_deepeval(record: LinedDict, path: Path) -> LinedDict:
         return record
 
     ours, taken = _translated(given, is_conversation, is_saved, path, record.line)
-    golden = LinedDict(record.line)
+    golden = Translation(path, record.line)
     for key, value in record.items():
         if snake_case(key) not in taken:
             golden.add(key, value, path, record.key_lines[key])
@@ -78,6 +79,8 @@ def _opened(entry: Entry, path: Path) -> Entry:
 def _conversation(turns: list[Entry], scenario: Entry | None) -> dict[str, Any]:
     """Closing replies are an earlier run's output, as `actual_output` is."""
     messages = [turn.value for turn in turns if turn.members()]
+    for message in messages:
+        message.pop("retrieval_context", None)
     while messages and messages[-1].get("role") == "assistant":
         messages.pop()
     return {"messages": messages} if messages else {"input": scenario and scenario.value}
