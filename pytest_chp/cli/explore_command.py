@@ -15,7 +15,6 @@ from pytest_chp.core.findings import Code
 from pytest_chp.core.tasks import Golden
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.goldens.load import find_golden_files, load_goldens
-from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.display import counted
 from pytest_chp.runner.explore import explore
 
@@ -39,7 +38,7 @@ def run(arguments: Namespace) -> int:
     if not goldens:
         print("Nothing was searched: no golden has `ranges` and `relations`.")
         return pytest.ExitCode.NO_TESTS_COLLECTED
-    redactor, status = Redactor(settings.api_key_env), pytest.ExitCode.OK
+    redactor, status = settings.redactor(), pytest.ExitCode.OK
     for result in explore(goldens, settings, extensions, redactor):
         found = sum(finding.code == Code.COUNTEREXAMPLE for finding in result.observed)
         otherwise = "not settled" if result.observed else "no counterexample"

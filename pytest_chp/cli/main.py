@@ -66,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(arguments.run(arguments))
     except SetupError as error:
         message = with_own_flags(str(error), arguments)
-        print(f"chp: {Redactor().text(message)}", file=sys.stderr)
+        print(f"chp: {Redactor(arguments=argv).text(message)}", file=sys.stderr)
         return BAD_SETUP
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -10,7 +10,6 @@ from pytest_chp.cli.printing import print_problems
 from pytest_chp.config.keys import read_path
 from pytest_chp.config.load import load_project
 from pytest_chp.files.entries import Entry
-from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.terminal import summary_lines
 from pytest_chp.runner.builtin import REPORT_HTML
 from pytest_chp.runner.context import RunContext
@@ -36,7 +35,7 @@ def run(arguments: Namespace) -> int:
         settings = replace(settings, report_dir=read_path(Entry("--report-dir", arguments.report_dir), cwd))
     remove_old_reports(settings.report_dir)
     record = merge(arguments.paths)
-    context = RunContext(settings, record.policy, Extensions(), Redactor(settings.api_key_env))
+    context = RunContext(settings, record.policy, Extensions(), settings.redactor())
     finished = finish_merged(record, context)
     print_problems(finished.errors, finished.warnings)
     report = None if finished.errors else os.path.relpath(settings.report_dir / REPORT_HTML)

@@ -10,6 +10,7 @@ from typing import Any
 from pytest_chp.config.aliases import Alias
 from pytest_chp.core.findings import Severity
 from pytest_chp.core.results import CheckName
+from pytest_chp.privacy.redactor import Redactor
 
 SEED = 7
 BUILTIN = "builtin"
@@ -165,8 +166,13 @@ class Settings:
     @property
     def agent_name(self) -> str:
         if self.command:
-            return shlex.join(self.command.arguments)
+            return self.redactor().text(shlex.join(self.command.arguments))
         return f"{self.agent.target}:{self.agent.name}" if self.agent else str(self.model)
+
+    def redactor(self) -> Redactor:
+        """A new one, which knows the credentials that these settings hold."""
+        words = self.command.arguments if self.command else ()
+        return Redactor(self.api_key_env, arguments=[*words, self.base_url or "", self.otlp_url or ""])
 
     @property
     def judge_is_nli(self) -> bool:

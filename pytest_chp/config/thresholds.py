@@ -70,4 +70,6 @@ def _severities(entry: Entry, codes: list[str] | None) -> dict[str, Severity]:
                 f"{code} cannot be lowered to {severities[code]}: it means that the gate did not do its work",
                 "Remove this line.",
             )
+        if code == Code.WEAKENED_GATE and severities[code] is Severity.OFF:
+            raise member.error(f"{code} cannot be OFF: it is how a reviewer sees such a line", "Remove it.")
     return severities

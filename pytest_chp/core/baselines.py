@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from pytest_chp.core.scope import Demands, Rigor
+
 
 class Standing(Struct, frozen=True):
     """What one evaluation of a task came to."""
@@ -15,6 +17,9 @@ class BaselineTask(Standing, frozen=True):
     """None if the baseline does not say."""
     unchecked: list[str] = []
     """The codes that its run could not have found."""
+    critical: bool = False
+    demands: Demands | None = None
+    """None if the baseline does not say."""
 
 
 class Baseline(Struct, frozen=True):
@@ -23,6 +28,16 @@ class Baseline(Struct, frozen=True):
     tasks: dict[str, BaselineTask]
     run_id: str | None = None
     """If it came from the store, which must then keep it."""
+    rigor: Rigor | None = None
+
+
+class Weakening(Struct, frozen=True):
+    task: str | None
+    """None for a setting."""
+    words: str
+
+    def __str__(self) -> str:
+        return self.words if self.task is None else f"{self.task} {self.words}"
 
 
 class Shift(Struct, frozen=True):
@@ -47,3 +62,8 @@ class Differences(Struct):
     expected_changed: list[str] = []
     summary: str = ""
     """The statistics, in a sentence."""
+    weakened: list[Weakening] = []
+    old_failures: list[Shift] = []
+    """Tasks whose every failure the baseline has too."""
+    knows_demands: bool = True
+    """False of a baseline that has its goldens' answers and tags, and no more of what was demanded."""

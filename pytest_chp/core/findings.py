@@ -54,6 +54,7 @@ class Code(StrEnum):
     COUNTEREXAMPLE = "counterexample"
     EXPIRED_WAIVER = "expired_waiver"
     REGRESSION = "regression"
+    WEAKENED_GATE = "weakened_gate"
     LOW_PASS_RATE = "low_pass_rate"
     INCOMPLETE_RUN = "incomplete_run"
 
@@ -67,7 +68,7 @@ GATE_FAULTS = frozenset({Code.INCOMPLETE_RUN, Code.CHECK_ERROR, Code.UNRECORDED_
 """They mean that the gate did not do its work, so nothing makes them pass."""
 RUN_CODES = frozenset(
     {Code.TOO_LITTLE_VERIFIED, Code.REGRESSION, Code.LOW_PASS_RATE, Code.INCOMPLETE_RUN}
-    | {Code.UNCLEAR_ANSWERS, Code.TOO_LITTLE_GRADED}
+    | {Code.UNCLEAR_ANSWERS, Code.TOO_LITTLE_GRADED, Code.WEAKENED_GATE}
 )
 
 

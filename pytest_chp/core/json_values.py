@@ -9,7 +9,8 @@ from decimal import Decimal
 from enum import Enum
 from typing import Any, TypeVar
 
-_W, _G = TypeVar("_W"), TypeVar("_G")
+_W = TypeVar("_W")
+_G = TypeVar("_G")
 
 MAX_DEPTH = 40
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")

@@ -41,6 +41,7 @@ class Observation:
     """Shown with the clean run. The agent never read them, so they back none of its claims."""
     usage: Usage = field(default_factory=Usage)
     """Of the check's own model calls, other than its reruns and the judge's."""
+    calls_checked: int = 0
 
     def add_to(self, result: TaskResult) -> None:
         """All but the findings, which the gate has yet to weigh."""
@@ -52,6 +53,7 @@ class Observation:
         result.packets += self.packets
         result.personal += self.personal
         result.usage.add(self.usage)
+        result.calls_checked += self.calls_checked
         if self.exhibits and result.clean:
             result.clean = replace(result.clean, spans=[*result.clean.spans, *self.exhibits])
         if shown := self.causation:

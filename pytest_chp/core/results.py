@@ -1,5 +1,6 @@
 """The outcome of a task and of a whole run. Plain values only: these cross process boundaries."""
 
+from datetime import date
 from enum import StrEnum
 from typing import Any
 
@@ -9,6 +10,7 @@ from pytest_chp.core.baselines import Differences, Standing
 from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding, Verdict, verdict_of
 from pytest_chp.core.packets import CheckedPacket
+from pytest_chp.core.scope import Demands, Scope
 from pytest_chp.core.traces import Trace, Usage
 from pytest_chp.core.waivers import WaiverUse
 
@@ -150,6 +152,10 @@ class TaskResult(Struct):
     """Every test of its reasons was skipped or impossible, so `min_verified_share` does not count it."""
     graded: Grade | None = None
     """None if no answer was expected, or the run gave none."""
+    demands: Demands | None = None
+    """None in an audit, and in a run of the first release."""
+    calls_checked: int = 0
+    """The calls that the golden expects or forbids, or the actions taken if those are more."""
 
     @property
     def verdict(self) -> Verdict:
@@ -179,6 +185,10 @@ class GateResult(Struct):
     """Such as `2/4`, where this is one part of a run and the run's own rules wait for the merge."""
     recording: str | None = None
     """The file that every model reply came from, in a run that called no model."""
+    scope: Scope = field(default_factory=Scope)
+    switched_off: dict[str, int] = {}
+    """For each code that is OFF, how many findings that hid."""
+    today: date | None = None
 
     @property
     def verdict(self) -> Verdict:

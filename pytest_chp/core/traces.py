@@ -77,6 +77,8 @@ class Usage(Struct):
     """Those that we put in requests."""
     unrecorded: list[str] = []
     """For each reply that is not in the recording, why."""
+    uncached: int = 0
+    """Replies that hold a key or personal data, which the cache does not take."""
 
     def add(self, other: "Usage") -> None:
         for name in self.__struct_fields__:

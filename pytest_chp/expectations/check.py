@@ -22,8 +22,9 @@ async def check_expectations(case: Case) -> Observation:
     graded = _grade(case.golden, {finding.code for finding in findings})
     findings += path_findings(case.rule, case.clean.trace)
     codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE, Code.WEAK_GOLDEN}
+    calls = max(len(case.golden.expected_tools + case.golden.forbidden_tools), len(case.clean.trace.actions))
     if not codes:
-        return Observation(findings, graded=graded)
+        return Observation(findings, graded=graded, calls_checked=calls)
 
     async def mended(sample: int) -> set[str]:
         """The codes that another run is clearly free of. A crash mends nothing."""
@@ -40,7 +41,7 @@ async def check_expectations(case: Case) -> Observation:
         resamples = await resample(mended)
         case.noise.note(any(resamples))
     weighed = [_weigh(finding, [finding.code in mended for mended in resamples]) for finding in findings]
-    return Observation(weighed, graded=graded)
+    return Observation(weighed, graded=graded, calls_checked=calls)
 
 
 async def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding]:

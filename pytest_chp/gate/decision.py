@@ -1,15 +1,20 @@
 """The verdict of a whole run."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
+from pytest_chp.core.scope import Scope
 from pytest_chp.gate.baseline import compare
+from pytest_chp.gate.baseline.weakening import weakened_gate, weakenings
 from pytest_chp.gate.metrics import count_grades, measure
 from pytest_chp.gate.pass_rate import passes, shortfall
 from pytest_chp.gate.policy import Policy, standing_findings
-from pytest_chp.gate.severity import weigh
+from pytest_chp.gate.rigor import with_thresholds
+from pytest_chp.gate.severity import count_switched_off, weigh
 from pytest_chp.gate.waivers import review
 
 _MOST_UNCLEAR_SHARE = 0.2
@@ -43,6 +48,7 @@ class Attempt:
     """Of every golden, selected or not."""
     shard: Shard | None = None
     recording: str | None = None
+    scope: Scope = field(default_factory=Scope)
 
 
 def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> GateResult:
@@ -51,10 +57,13 @@ def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> Gat
     # A shard's run is judged as a whole at the merge.
     if not attempt.shard:
         found += _whole_run_findings(tasks, attempt, policy)
-    differences = None
+    differences, scope = None, attempt.scope
+    if scope.rigor:
+        scope = replace(scope, rigor=with_thresholds(scope.rigor, policy.thresholds))
     if policy.baseline and not attempt.shard:
         differences, regressions = compare(tasks, policy.baseline, attempt.suite_ids)
-        found += regressions
+        differences.weakened = weakenings(tasks, policy.baseline, scope, differences.removed)
+        found += regressions + weakened_gate(differences.weakened)
     findings = weigh(found, policy.thresholds)
     return GateResult(
         tasks=list(tasks),
@@ -68,6 +77,9 @@ def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> Gat
         report_only=policy.report_only,
         shard=str(attempt.shard) if attempt.shard else None,
         recording=attempt.recording,
+        scope=scope,
+        switched_off=count_switched_off([*found, *(f for t in tasks for f in t.observed)], policy.thresholds),
+        today=policy.today,
     )
 
 

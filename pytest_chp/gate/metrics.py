@@ -25,6 +25,7 @@ _EVERY_TIER = ("logic_flip", "paraphrase")
 # These settle a doubt about another branch. Only doubtful tasks get them, so a mean would mislead.
 _CONTROLS = ("unedited", "blank", "answer_restated", UNCHANGED)
 _UNMOVED = (Outcome.IGNORED, Outcome.HELD)
+_OF_OTHER_RUNS = ("counterfactuals", "irrelevant", "relations")
 _PLACES = 4
 
 
@@ -43,6 +44,8 @@ def measure(tasks: Sequence[TaskResult], planned: int, seconds: float) -> dict[s
         "exempt": sum(task.exempt for task in tasks),
         "not_run": count_not_run(tasks),
         "graded": count_grades(tasks),
+        "checked": count_checked(tasks),
+        "no_expectation": sum(map(expects_nothing, tasks)),
         "runs": sum(task.runs for task in tasks),
         "seconds": round(seconds, 2),
         "usage": _usage(task.usage for task in tasks),
@@ -70,6 +73,23 @@ def scores_of(task: TaskResult) -> dict[str, float | None]:
 def count_grades(tasks: Iterable[TaskResult]) -> dict[str, int]:
     grades = Counter(task.graded for task in tasks)
     return {grade.value: grades[grade] for grade in Grade}
+
+
+def count_checked(tasks: Sequence[TaskResult]) -> dict[str, int]:
+    return {
+        "answers": sum(task.graded in (Grade.RIGHT, Grade.WRONG) for task in tasks),
+        "tool_calls": sum(task.calls_checked for task in tasks),
+        "claims": sum(len(task.claims) for task in tasks),
+        "reasons": sum(task.verified for task in tasks),
+        "packets": sum(len(task.packets) for task in tasks),
+    }
+
+
+def expects_nothing(task: TaskResult) -> bool:
+    """Of the clean run: a counterfactual or a relation says nothing of that."""
+    if task.demands is None or task.expected:
+        return False
+    return all(words.startswith(_OF_OTHER_RUNS) for words in task.demands.required.values())
 
 
 def count_not_run(tasks: Iterable[TaskResult]) -> list[dict[str, Any]]:

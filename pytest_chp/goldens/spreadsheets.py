@@ -83,7 +83,7 @@ def _rows(sheet: Any, formulas: Any, path: Path) -> list[Row]:
             texts.setdefault(row, {})[column] = text
     # A merged cell shows its value in each of its rows.
     for merged in sheet.merged_cells.ranges:
-        if text := texts.get(merged.min_row, {}).get(merged.min_col):
+        if text := texts.get(merged.min_row, {}).get(merged.min_col, ""):
             for row in texts.keys() & range(merged.min_row, merged.max_row + 1):
                 texts[row][merged.min_col] = text
     return [(row, [texts[row].get(n, "") for n in range(1, max(texts[row]) + 1)]) for row in sorted(texts)]

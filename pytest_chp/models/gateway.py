@@ -1,7 +1,6 @@
 """The one way out to models: every call passes the cache, the budgets and the checks on its reply."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,7 +18,8 @@ from pytest_chp.models.recording import Draft, Recorded, read_recording
 from pytest_chp.models.server_errors import RequestRefused, Response
 from pytest_chp.models.spending import Spending
 from pytest_chp.privacy.pii import STRICT_TYPES, PiiType, find_pii
-from pytest_chp.privacy.secrets import Scrubber, secrets_in
+from pytest_chp.privacy.records import RecordScrubber
+from pytest_chp.privacy.secrets import Scrubber
 from pytest_chp.wire import Api
 from pytest_chp.wire.messages import Json, Reply, Stop, cut_off_thinking, ends_in_thinking
 
@@ -70,7 +70,7 @@ class Gateway:
         self._refused: defaultdict[tuple[str, str], dict[str, str | None]] = defaultdict(dict)
         self._answered: set[str] = set()
         self._fatal: SetupError | None = None
-        self._scrubber = Scrubber(secrets_in(os.environ))
+        self._scrubber = settings.redactor().secrets()
 
     async def send(self, call: Call, meter: Meter) -> Reply:
         """A whole, usable reply. Raises `RunFailed`, or `SetupError` if no request can succeed."""
@@ -94,7 +94,7 @@ class Gateway:
             reply = _read(call, text)
             spending.charge(call.request, reply, meter, cached=False)
             if _fault_in(reply, call) is None:
-                reply = self._keep(keys.cache, call, meter, text) or reply
+                reply = self._keep(keys.cache, call, meter, text, reply) or reply
             reply = self._record(keys.recording, call, meter, reply)
         if fault := _fault_in(reply, call):
             raise fault
@@ -128,8 +128,7 @@ class Gateway:
         if not self._draft:
             return reply
         body = json.dumps(reply.body, ensure_ascii=False)
-        said = "\n".join([reply.written, *(request.arguments for request in reply.tool_requests)])
-        private = {str(match.type) for match in find_pii(said, self._private_types)}
+        private = {str(match.type) for match in find_pii(_all_said(reply), self._private_types)}
         if self._has_a_secret(call, body):
             private.add("a key")
         if private:
@@ -148,14 +147,18 @@ class Gateway:
         except RunFailed:
             return None
 
-    def _keep(self, key: str, call: Call, meter: Meter, text: str) -> Reply | None:
+    def _keep(self, key: str, call: Call, meter: Meter, text: str, reply: Reply) -> Reply | None:
         """Returns a twin of this call that was stored meanwhile, so that the next run repeats this one."""
         if not self._cache or meter.fresh:
             return None
         twin = self._cached(key, call, meter)
-        if not (twin or self._has_a_secret(call, text)):
+        if twin:
+            return twin
+        if self._has_a_secret(call, text) or _has_personal_data(reply):
+            meter.usage.uncached += 1
+        else:
             self._cache.put(key, text)
-        return twin
+        return None
 
     async def _fetch(self, call: Call, meter: Meter) -> str:
         if self._fatal:
@@ -185,6 +188,15 @@ class Gateway:
                 return response.text
             param, replacement = _refused_param(call, response, body)
             refused[param] = replacement
+
+
+def _all_said(reply: Reply) -> str:
+    return "\n".join([reply.written, *(request.arguments for request in reply.tool_requests)])
+
+
+def _has_personal_data(reply: Reply) -> bool:
+    said = _all_said(reply)
+    return RecordScrubber(Scrubber()).text(said) != said
 
 
 def _adapted(request: Json, refused: Mapping[str, str | None]) -> Json:

@@ -131,6 +131,4 @@ def _fix(violation: Violation, agent: str) -> str:
     place = "the packet" if violation.path == WHOLE else f"`{violation.path}`"
     if violation.is_pii:
         return f"Have {agent} drop or redact the personal data in {place} before the hand-off."
-    return _FIXES.get(
-        violation.rule, f"Change how {agent} writes {place}, so that it meets {violation.rule}."
-    )
+    return _FIXES.get(violation.rule, f"Have {agent} write {place} as the packet's format requires.")

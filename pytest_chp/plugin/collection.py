@@ -23,6 +23,9 @@ SELECTED = pytest.StashKey[list["TaskItem"]]()
 """The tasks of the whole run, those of other shards too."""
 SELECTED_IDS = "chp_selected"
 """How a worker tells them to xdist's controller, which collects nothing."""
+TESTS = pytest.StashKey[int]()
+"""How many ordinary tests were named on the command line, and deselected."""
+TEST_COUNT = "chp_tests"
 
 
 class TaskFailed(Exception):
@@ -42,9 +45,14 @@ class TaskItem(pytest.Item):
         self.config.stash[RUN_TASK](self)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        if isinstance(excinfo.value, TaskFailed):
-            return str(excinfo.value)
-        return super().repr_failure(excinfo, style)
+        if not isinstance(excinfo.value, TaskFailed):
+            return super().repr_failure(excinfo, style)
+        failure = excinfo.getrepr(style="value", chain=False)
+        # pytest's closing list repeats this, and on CI all of it.
+        if crash := failure.reprcrash:
+            crash.path, crash.lineno = str(self.path), self.golden.line
+            crash.message = str(excinfo.value).partition("\n")[0]
+        return failure
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.golden.line - 1, f"task {self.name}"
@@ -65,6 +73,7 @@ class Collection:
         self._suite = suite
         self._limit = settings.limit
         self._shard = settings.shard
+        self._can_count = bool(suite.test_arguments)
 
     def pytest_configure(self, config: pytest.Config) -> None:
         for marker in sorted({m for golden in self._suite.by_node_id.values() for m in _markers(golden)}):
@@ -74,11 +83,33 @@ class Collection:
     def pytest_collect_file(
         self, file_path: Path, parent: pytest.Collector
     ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
-        yield
+        others = yield
         if file_path not in self._suite.files:
-            return []
+            return others if self._suite.test_arguments else []
         node_id = self._suite.file_id(file_path)
         return [GoldenFile.from_parent(parent, path=file_path, nodeid=node_id, suite=self._suite)]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        # Tests that will not run must not stop the gate. Their number is then unknown.
+        if not report.passed and collector.getparent(pytest.Module):
+            self._can_count &= report.skipped
+            return pytest.CollectReport(collector.nodeid, "passed", None, [])
+        return report
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> Generator[None, None, None]:
+        if tests := [item for item in items if not isinstance(item, TaskItem)]:
+            items[:] = [item for item in items if isinstance(item, TaskItem)]
+            config.hook.pytest_deselected(items=tests)
+        if self._can_count:
+            config.stash[TESTS] = getattr(config, "workeroutput", {})[TEST_COUNT] = len(tests)
+        return (yield)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,19 +17,30 @@ from pytest_chp.report.terminal import describe_task
 _REASON_LIMIT = 2000
 
 
+def remove_old_junit(config: pytest.Config) -> None:
+    """pytest writes it only at the end, so a run that is killed would leave the last one's verdict."""
+    if path := _junit_file(config):
+        with suppress(OSError):
+            path.resolve().unlink()
+
+
+def _junit_file(config: pytest.Config) -> Path | None:
+    if not (name := getattr(config.known_args_namespace, "xmlpath", None)):
+        return None
+    path = config.invocation_params.dir / Path(os.path.expandvars(name)).expanduser()
+    # Replacing a device or a pipe, such as /dev/null, would break it for everyone.
+    return path if os.path.isfile(path) and not str(path).startswith("/dev/") else None
+
+
 def amend_junit(
     config: pytest.Config, tasks: Mapping[str, TaskResult], reasons: list[str], failed: bool
 ) -> list[str]:
     """`tasks` are by item name; `reasons` and `failed` are the run's own. Returns what went wrong."""
-    name = config.getoption("xmlpath", None)
+    path = _junit_file(config)
     unclean = {item: task for item, task in tasks.items() if task.verdict is not Verdict.PASS}
-    if not name or not (unclean or reasons):
+    if not path or not (unclean or reasons):
         return []
-    path = config.invocation_params.dir / Path(os.path.expandvars(name)).expanduser()
     try:
-        # Replacing a device or a pipe, such as /dev/null, would break it for everyone.
-        if not path.is_file():
-            return []
         root = ElementTree.parse(path).getroot()
         for suite in root.iter("testsuite"):
             for case in suite.iter("testcase"):

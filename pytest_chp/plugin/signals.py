@@ -5,9 +5,9 @@ import signal
 import threading
 import time
 from collections.abc import Container, Generator, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import pytest
 
@@ -57,7 +57,8 @@ class Signals:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
         self._older = set(_descendants(os.getpid()))
-        return (yield)
+        with _no_quiet_exit():
+            return (yield)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self) -> Generator[None, None, None]:
@@ -81,6 +82,21 @@ class Signals:
         """A Python agent that is cut off in mid-run cannot see to what it started."""
         if self.received and self._older is not None:
             _terminate(_descendants(os.getpid(), self._older))
+
+
+@contextmanager
+def _no_quiet_exit() -> Iterator[None]:
+    """A Python agent shares our process, so its `os._exit(0)` would be the gate's status."""
+    leave, own_pid = os._exit, os.getpid()
+
+    def leave_failing(status: int) -> NoReturn:
+        leave(status or (pytest.ExitCode.TESTS_FAILED if os.getpid() == own_pid else 0))
+
+    os._exit = leave_failing
+    try:
+        yield
+    finally:
+        os._exit = leave
 
 
 def _terminate(pids: Iterable[int]) -> None:

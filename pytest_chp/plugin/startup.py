@@ -16,6 +16,7 @@ from pytest_chp.expectations.rubric import require_judge
 from pytest_chp.models.recording import Draft, read_recording
 from pytest_chp.plugin.collection import Collection
 from pytest_chp.plugin.evaluation import Evaluation
+from pytest_chp.plugin.junit import remove_old_junit
 from pytest_chp.plugin.loading import collect_at_exit
 from pytest_chp.plugin.preview import Preview
 from pytest_chp.plugin.progress import Progress
@@ -27,7 +28,7 @@ from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.runner.baselines import set_aside
 from pytest_chp.runner.context import RunContext, load_policy
 from pytest_chp.runner.extensions import Extensions
-from pytest_chp.runner.publishing import remove_old_reports
+from pytest_chp.runner.publishing import remove_drafts, remove_old_reports
 from pytest_chp.runner.shards import remove_stale_shards
 from pytest_chp.runner.storing import require_store
 
@@ -50,13 +51,13 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
     judges = not is_worker(config) and not config.getoption("collectonly") and not flags.plan
     if judges:
         _clear_reports(flags, config)
-    with _as_usage_error():
+    with _as_usage_error(config):
         context, suite = _load(config, flags)
         if judges:
             _require_storage(context.settings)
     if context.settings.agent:
         collect_at_exit()
-    config.args[:] = suite.arguments
+    config.args[:] = [*suite.arguments, *suite.test_arguments]
     register, progress = config.pluginmanager.register, Progress(config)
     register(Collection(suite, context.settings), "chp-collection")
     register(Evaluation(context, suite.goldens, progress.note), "chp-evaluation")
@@ -86,7 +87,7 @@ def _load(config: pytest.Config, flags: Flags) -> tuple[RunContext, Suite]:
     suite = Suite(config, settings, flags)
     require_judge(suite.by_node_id.values(), settings)
     policy = controllers_policy(config) if is_worker(config) else load_policy(settings, suite.ids, codes)
-    return RunContext(settings, policy, extensions, Redactor(settings.api_key_env)), suite
+    return RunContext(settings, policy, extensions, settings.redactor()), suite
 
 
 def _require_storage(settings: Settings) -> None:
@@ -104,6 +105,10 @@ def _clear_reports(flags: Flags, config: pytest.Config) -> None:
     set_aside(folder, find_path("baseline", flags, root, cwd))
     remove_old_reports(folder)
     remove_stale_shards(folder, flags.shard)
+    remove_old_junit(config)
+    # Another shard may be writing there now.
+    if not flags.shard:
+        remove_drafts(folder)
 
 
 def _flags(options: Namespace) -> Flags:
@@ -111,8 +116,10 @@ def _flags(options: Namespace) -> Flags:
 
 
 @contextmanager
-def _as_usage_error() -> Iterator[None]:
+def _as_usage_error(config: pytest.Config) -> Iterator[None]:
     try:
         yield
     except SetupError as error:
-        raise pytest.UsageError(Redactor().text(str(error))) from None
+        raise pytest.UsageError(
+            Redactor(arguments=map(str, config.invocation_params.args)).text(str(error))
+        ) from None

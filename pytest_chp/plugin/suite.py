@@ -24,13 +24,13 @@ class Suite:
         )
         files = list(dict.fromkeys(_absolute(file) for file in find_golden_files(self.sources)))
         self.files: dict[Path, list[Golden]] = {file: [] for file in files}
-        self.nightly_only = 0
+        self.nightly_only: list[str] = []
         goldens = self.goldens = load_goldens(files)
         self.ids = tuple(golden.task.id for golden in goldens)
         """Those of the other tier too."""
         for golden in goldens:
             if golden.tier == "nightly" and settings.tier != "nightly":
-                self.nightly_only += 1
+                self.nightly_only.append(golden.task.id)
             else:
                 self.files[_absolute(golden.path)].append(golden)
         self._file_ids = {file: Path(os.path.relpath(file, self._root)).as_posix() for file in files}
@@ -41,6 +41,11 @@ class Suite:
         }
         self.arguments = self._arguments(named) if named else [str(file) for file in files]
         """What pytest should collect, in place of its own arguments."""
+        others = {name: path for name, path in named.items() if self._may_hold_tests(path)}
+        self.test_paths = list(others)
+        apart = [name for name, path in others.items() if not any(f.is_relative_to(path) for f in files)]
+        self.test_arguments = apart if apart == self.test_paths else []
+        """Collected only to be counted. Not where goldens lie among them, which pytest would find twice."""
         self._command = shlex.join(["pytest", "--chp-eval", *_repeat(flags), *_same_project(config, files)])
 
     def file_id(self, file: Path) -> str:
@@ -50,6 +55,11 @@ class Suite:
         inside = golden.path.is_relative_to(self._cwd)
         path = golden.path.relative_to(self._cwd) if inside else golden.path
         return f"{self._command} {shlex.quote(f'{path.as_posix()}::{item_name(golden)}')}"
+
+    def _may_hold_tests(self, path: Path) -> bool:
+        if path.suffix == ".py":
+            return path.name != "conftest.py" and path.is_file()
+        return path.is_dir() and not any(path.is_relative_to(source) for source in self.sources)
 
     def _named_paths(self, config: pytest.Config) -> dict[str, Path]:
         """By argument, as it was typed."""

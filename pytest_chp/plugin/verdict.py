@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,10 +12,12 @@ import pytest
 
 from pytest_chp.core.findings import Code, Finding, Verdict, verdict_of
 from pytest_chp.core.results import TaskResult
+from pytest_chp.core.scope import Scope
 from pytest_chp.core.traces import ANSWER_SPAN
-from pytest_chp.gate.decision import Attempt, fails
+from pytest_chp.gate.decision import Attempt, Shard, fails
 from pytest_chp.gate.policy import judge_task
-from pytest_chp.plugin.collection import SELECTED, SELECTED_IDS
+from pytest_chp.gate.rigor import rigor_of
+from pytest_chp.plugin.collection import SELECTED, SELECTED_IDS, TEST_COUNT, TESTS
 from pytest_chp.plugin.evaluation import RESULT, SETUP_ERROR
 from pytest_chp.plugin.junit import amend_junit
 from pytest_chp.plugin.suite import Suite, item_name
@@ -42,6 +45,7 @@ class Judgement:
         self._planned: Sequence[str] = ()
         self._selected: list[str] = []
         """The ids of all the shards' tasks."""
+        self._tests: int | None = None
         self._dead_workers: list[str] = []
         self._results: dict[str, TaskResult] = {}
         self._skipped: set[str] = set()
@@ -57,6 +61,7 @@ class Judgement:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._planned = [item.nodeid for item in session.items]
         self._selected = [item.golden.task.id for item in session.config.stash[SELECTED]]
+        self._tests = session.config.stash.get(TESTS, None)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
@@ -68,6 +73,7 @@ class Judgement:
             self._dead_workers.append(node.gateway.id)
         if ids := getattr(node, "workeroutput", {}).get(SELECTED_IDS):
             self._selected = json.loads(ids)
+        self._tests = getattr(node, "workeroutput", {}).get(TEST_COUNT, self._tests)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if document := getattr(report, RESULT, None):
@@ -91,6 +97,7 @@ class Judgement:
             suite_ids=self._suite.ids,
             shard=shard,
             recording=self._settings.recording.name if self._settings.offline else None,
+            scope=self._scope(shard),
         )
         run = self._run = finish_run(
             tasks,
@@ -107,7 +114,8 @@ class Judgement:
             return
         terminalreporter.section("chp")
         self._show_notices(terminalreporter, run)
-        *lines, last = summary_lines(run.gate, self._shown_report(config), run.strict)
+        in_full = config.getoption("tbstyle") not in ("no", "line") and not run.gate.report_only
+        *lines, last = summary_lines(run.gate, self._shown_report(config), run.strict, after_failures=in_full)
         if run.errors:
             last += "; the run fails, because its reports could not all be written"
         for line in lines:
@@ -131,6 +139,21 @@ class Judgement:
         if self._run is None or not self._any_ran():
             return pytest.ExitCode.NO_TESTS_COLLECTED
         return pytest.ExitCode.TESTS_FAILED if self._run.fails else status
+
+    def _scope(self, shard: Shard | None) -> Scope:
+        goldens = self._suite.by_node_id
+        planned = (goldens[node_id].task.id for node_id in self._planned if node_id in goldens)
+        selected = set(shard.selected if shard else planned)
+        run = [golden for golden in goldens.values() if golden.task.id in selected]
+        return Scope(
+            rigor=rigor_of(self._settings),
+            other_tier=self._suite.nightly_only,
+            deselected=[golden.task.id for golden in goldens.values() if golden.task.id not in selected],
+            drafts=sum(golden.draft_counterfactuals for golden in run),
+            ignored_fields=dict(Counter(name for golden in run for name in golden.ignored)),
+            test_paths=[] if self._tests == 0 else self._suite.test_paths,
+            tests=self._tests,
+        )
 
     def _show_notices(self, terminalreporter: Any, run: FinishedRun) -> None:
         settings = self._settings
@@ -214,7 +237,7 @@ class Judgement:
             where = ", ".join(map(str, self._suite.sources))
             found = f"None of the {len(self._suite.by_node_id)} goldens in {where} was selected"
             nightly = (
-                f"; {self._suite.nightly_only} more are nightly only" if self._suite.nightly_only else ""
+                f"; {len(self._suite.nightly_only)} more are nightly only" if self._suite.nightly_only else ""
             )
             return (
                 f"{found}{nightly}.",

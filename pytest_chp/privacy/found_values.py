@@ -2,53 +2,62 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from pytest_chp.privacy.pii import find_pii
+from pytest_chp.privacy.known_values import KnownValues, starred
+from pytest_chp.privacy.pii.kinds import Span
 
 _NAMING_FIELDS = frozenset({"id", "span_id", "code", "branch", "operator", "rerun", "rule", "format"})
 _NUMBER = re.compile(r"\+?[\d ().-]{7,40}")
+_FEWEST_DIGITS = 7
+_DIGITS = re.compile(r"\d(?:[ (),.-]{0,2}\d){6,}")
 _SHORTEST_PART = 4
 _LONGEST_PART = 100
 _CUT = re.compile(r"\.\.\.|\u2026")
 
 
 class Mask:
-    """Puts a star for each character, so that the offsets of claims and citations still hold."""
+    def __init__(self) -> None:
+        self._found: set[str] = set()
+        self._texts = KnownValues()
+        self._numbers = KnownValues()
+        self._starts: set[str] = set()
 
-    def __init__(self, values: Collection[str]) -> None:
-        spellings = {each for value in values for each in (value, json.dumps(value)[1:-1]) if each}
-        ordered = sorted(spellings, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(_pattern_of, ordered)), re.IGNORECASE) if ordered else None
-        self._starts = {value[:n] for value in values for n in range(_SHORTEST_PART, _LONGEST_PART)}
-        # An edit can change one digit of a value, and leave the rest to read.
-        self._types = {hit.type for value in values for hit in find_pii(value)}
+    def __bool__(self) -> bool:
+        return bool(self._found)
+
+    def add(self, values: Iterable[str]) -> None:
+        for value in set(values) - self._found:
+            self._found.add(value)
+            digits = "".join(filter(str.isdigit, value))
+            if _NUMBER.fullmatch(value) and len(digits) >= _FEWEST_DIGITS:
+                self._numbers.add([digits])
+            else:
+                self._texts.add(map(_folded, (value, json.dumps(value)[1:-1])))
+            self._starts.update(value[:n] for n in range(_SHORTEST_PART, min(len(value) + 1, _LONGEST_PART)))
 
     def text(self, text: str) -> str:
-        if self._pattern is None:
+        if not self._found:
             return text
-        # Hiding one value can bring the next within reach of its label.
-        while (masked := self._once(text, self._pattern)) != text:
-            text = masked
-        return text
+        return starred(text, [*self._texts.spans_in(_folded(text)), *self._regrouped(text), *self._cut(text)])
 
-    def _once(self, text: str, pattern: re.Pattern[str]) -> str:
-        spans = [match.span() for match in pattern.finditer(text)]
-        spans += [(hit.start, hit.end) for hit in find_pii(text, self._types)]
+    def _regrouped(self, text: str) -> Iterator[Span]:
+        """A number is the same however its digits are grouped."""
+        for run in _DIGITS.finditer(text):
+            places = [place for place in range(*run.span()) if text[place].isdigit()]
+            for start, end in self._numbers.spans_in("".join(text[place] for place in places)):
+                yield places[start], places[end - 1] + 1
+
+    def _cut(self, text: str) -> Iterator[Span]:
+        """The start of a value that a message has clipped."""
         for end in (cut.start() for cut in _CUT.finditer(text)):
             starts = range(max(end - _LONGEST_PART, 0), end)
-            spans += [(start, end) for start in starts if text[start:end] in self._starts][:1]
-        if not spans:
-            return text
-        characters = list(text)
-        for start, end in spans:
-            characters[start:end] = "*" * (end - start)
-        return "".join(characters)
+            yield from [(start, end) for start in starts if text[start:end] in self._starts][:1]
 
     def value(self, value: Any) -> Any:
         if isinstance(value, Enum):
@@ -71,9 +80,6 @@ class Mask:
         return value
 
 
-def _pattern_of(value: str) -> str:
-    """A number is the same however its digits are grouped."""
-    digits = [character for character in value if character.isdigit()]
-    if _NUMBER.fullmatch(value) and len(digits) > 6:
-        return r"[ (),.-]{0,2}".join(digits)
-    return re.escape(value)
+def _folded(text: str) -> str:
+    """In lower case and at the same length: the capital dotted I would become two characters."""
+    return text.replace("\u0130", "i").lower()

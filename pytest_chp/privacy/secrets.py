@@ -24,6 +24,12 @@ _KEY_SHAPES = [
         r"Bearer (?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,}",
     )
 ]
+_SECRET_WORD = r"(?:key|token|secret|password|passwd|credentials?|auth|sig|signature)"
+_NAMED_SECRET = lazy_pattern(
+    rf"""(?:(?<![\w-])-[\w-]{{0,40}}?{_SECRET_WORD} +|{_SECRET_WORD}["']?(?:=|: *)|authorization: *\w+ +)"""
+    r"""["']?([^\s"'&]+)""",
+    re.I,
+)
 _URL_PASSWORD = lazy_pattern(r"(://[^/\s:@\"\\]{0,200}:)[^/\s@\"\\]{1,200}@")
 
 
@@ -31,6 +37,11 @@ def secrets_in(environment: Mapping[str, str]) -> list[str]:
     """Values of variables that are named like credentials. Plain words, such as `postgres`, stay visible."""
     values = (environment.get(name) for name in filter(_names_a_secret, environment))
     return [value for value in values if value is not None and not value.isalpha()]
+
+
+def secrets_in_arguments(arguments: Iterable[str]) -> set[str]:
+    """From `--api-key KEY`, `API_KEY=KEY`, `X-Api-Key: KEY` and `?api-key=KEY`, and the like."""
+    return {found[1] for found in _NAMED_SECRET.finditer(" ".join(arguments))}
 
 
 @cache

@@ -10,7 +10,8 @@ from msgspec import Struct
 from pytest_chp.core.baselines import BaselineTask, Shift
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.findings import Code
-from pytest_chp.gate.baseline.failures import CUT_SHORT, unchecked_codes
+from pytest_chp.core.scope import Demands, Rigor
+from pytest_chp.gate.baseline.failures import CUT_SHORT, is_critical, unchecked_codes
 from pytest_chp.report.gate_json import FORMAT
 
 _REMEDY = "Name the gate.json of a run that finished, or run without a baseline to make one."
@@ -28,6 +29,8 @@ class _Task(Struct):
     expected: list[str] | None = None
     not_run: dict[str, str] = {}
     inputs: list[Any] | None = None
+    tags: list[str] = []
+    demands: Demands = Demands()
 
 
 class _Differences(Struct):
@@ -42,6 +45,7 @@ class Document(Struct):
     shard: str | None = None
     metrics: dict[str, Any] = {}
     differences: _Differences | None = None
+    rigor: Rigor | None = None
 
     def baseline_tasks(self, accept_regression: bool) -> dict[str, BaselineTask]:
         """Unless it is accepted, the failures of a regression that the run found are left out."""
@@ -55,7 +59,12 @@ class Document(Struct):
             inferred = task.cleared is None or not _NOT_CLEARED.isdisjoint(left_out)
             cleared = bool(task.cleared) or (inferred and _NOT_CLEARED.isdisjoint(codes))
             tasks[task.id] = BaselineTask(
-                codes, cleared, task.expected, unchecked_codes(task.not_run, task.inputs)
+                codes,
+                cleared,
+                task.expected,
+                unchecked_codes(task.not_run, task.inputs),
+                is_critical(task.tags),
+                task.demands if self.rigor else None,
             )
         return tasks
 

@@ -4,12 +4,14 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from pytest_chp.core.baselines import Shift
-from pytest_chp.core.findings import Finding
+from pytest_chp.core.findings import Code, Finding, Severity
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.waivers import Waiver, WaiverState
-from pytest_chp.report.digest import worst_first
+from pytest_chp.report.digest import severity_of, worst_first
 
 NEWLY_FAILING = "newly failing"
+OLD_FAILURE = "failing before"
+OLD_BASELINE = "The baseline does not record its settings or demands: only its answers and tags are compared."
 REPORT_ONLY = "the verdict does not set the exit status"
 
 _MOST_URGENT_FIRST = (WaiverState.EXPIRED, WaiverState.EXPIRING, WaiverState.UNNEEDED, WaiverState.IN_USE)
@@ -39,6 +41,7 @@ def changes_of(gate: GateResult) -> dict[str, list[Changed]]:
         NEWLY_FAILING: differences.newly_failing,
         "flaky": differences.flaky,
         "fixed": differences.fixed,
+        OLD_FAILURE: differences.old_failures,
     }
     ids = {
         "new": differences.new,
@@ -51,6 +54,18 @@ def changes_of(gate: GateResult) -> dict[str, list[Changed]]:
     }
     changes |= {kind: [Changed(id, tasks.get(id), [], "") for id in own] for kind, own in ids.items()}
     return {kind: own for kind, own in changes.items() if own}
+
+
+def regressed_tasks(gate: GateResult) -> set[str]:
+    """Those that a blocking `regression` is about."""
+    blocks = any(f.code == Code.REGRESSION and severity_of(f) is Severity.BLOCK for f in gate.findings)
+    if not (blocks and gate.differences):
+        return set()
+    return {shift.id for shift in gate.differences.newly_failing or gate.differences.flaky}
+
+
+def is_unchanged(gate: GateResult) -> bool:
+    return not (changes_of(gate).keys() - {OLD_FAILURE} or (gate.differences and gate.differences.weakened))
 
 
 def changes_by_task(changes: dict[str, list[Changed]]) -> dict[str, dict[str, Changed]]:

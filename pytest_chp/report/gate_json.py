@@ -42,6 +42,8 @@ def render_gate_json(gate: GateResult) -> str:
         "report_only": gate.report_only,
         "agent": gate.agent,
         "metrics": gate.metrics,
+        "not_checked": _not_checked(gate),
+        **({"rigor": msgspec.to_builtins(gate.scope.rigor)} if gate.scope.rigor else {}),
         "findings": [_finding(finding) for finding in worst_first(gate.findings)],
         "differences": _differences(gate.differences) if gate.differences else None,
         "waivers": [_waiver(use) for use in gate.waivers],
@@ -50,6 +52,18 @@ def render_gate_json(gate: GateResult) -> str:
     }
     # With `indent`, json would use its slow encoder.
     return msgspec.json.format(json.dumps(_storable(document), allow_nan=False), indent=2) + "\n"
+
+
+def _not_checked(gate: GateResult) -> dict[str, Any]:
+    scope = gate.scope
+    return {
+        "switched_off": gate.switched_off,
+        "deselected": scope.deselected,
+        "other_tier": scope.other_tier,
+        "draft_counterfactuals": scope.drafts,
+        "ignored_fields": scope.ignored_fields,
+        "ordinary_tests": {"paths": scope.test_paths, "count": scope.tests} if scope.test_paths else None,
+    }
 
 
 def _differences(differences: Differences) -> dict[str, Any]:
@@ -63,6 +77,8 @@ def _differences(differences: Differences) -> dict[str, Any]:
         "new": differences.new,
         "removed": differences.removed,
         "expected_changed": differences.expected_changed,
+        "old_failures": [{"id": shift.id, "codes": shift.codes} for shift in differences.old_failures],
+        "weakened": [{"task": each.task, "change": each.words} for each in differences.weakened],
     }
 
 
@@ -98,6 +114,7 @@ def _task(task: TaskResult) -> dict[str, Any]:
         "line": task.line,
         "tags": task.tags,
         "expected": task.expected,
+        **({"demands": demands} if (demands := msgspec.to_builtins(task.demands)) else {}),
         "answer": task.answer,
         **_actions(task.clean),
         "graded": task.graded,

@@ -5,19 +5,27 @@ from collections.abc import Iterator
 
 from pytest_chp.core.findings import Finding, Severity, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
-from pytest_chp.report.changes import NEWLY_FAILING, REPORT_ONLY, changes_of
+from pytest_chp.report.changes import (
+    NEWLY_FAILING,
+    OLD_BASELINE,
+    OLD_FAILURE,
+    REPORT_ONLY,
+    changes_of,
+    is_unchanged,
+)
 from pytest_chp.report.digest import Reason, reasons_of, severity_of, tasks_with, totals_of, worst_first
 from pytest_chp.report.display import counted, shown
-from pytest_chp.report.omissions import omissions_of
+from pytest_chp.report.omissions import checked_in_words, omissions_of
 from pytest_chp.report.wording import JUDGE_OF_DOUBTS, grades_in_words, usage_in_words
 
 # GitHub refuses a comment of more than 65,536 characters. These are bytes, and add up to less.
-_OMISSIONS_ROOM = 2_000
+_OMISSIONS_ROOM = 5_000
+_WEAKENED_ROOM = 5_000
 _RUN_ROOM = 8_000
 _BASELINE_ROOM = 10_000
 _FIELDS_ROOM = 2_000
-_BLOCKERS_ROOM = 28_000
-_WARNINGS_ROOM = 10_000
+_BLOCKERS_ROOM = 24_000
+_WARNINGS_ROOM = 7_000
 
 _NAME_LIMIT = 100
 _MESSAGE_LIMIT = 500
@@ -28,21 +36,32 @@ _MOST_NAMES = 5
 
 
 def render_markdown(gate: GateResult) -> str:
-    blockers = tasks_with(gate, Verdict.BLOCK)
+    old = {changed.id for changed in changes_of(gate).get(OLD_FAILURE, [])}
+    blockers = sorted(tasks_with(gate, Verdict.BLOCK), key=lambda task: task.id in old)
     of_the_run = [_finding(finding) for finding in worst_first(gate.findings)]
-    blocked = [_task(task) for task in blockers[:_MOST_BLOCKERS]]
+    blocked = [_task(task, task.id in old) for task in blockers[:_MOST_BLOCKERS]]
     reasons = reasons_of(gate)
     at_fault = [line for r in reasons if r.severity == Severity.BLOCK for line in _by_field(r)]
     warnings = [_warning(reason) for reason in reasons if reason.severity == Severity.WARN]
-    changes, omissions = list(_changes(gate)), list(_omissions(gate))
+    changes = list(_changes(gate))
+    omissions = [
+        f"- **{label.capitalize()}:** {_code(words, _MESSAGE_LIMIT)}"
+        for label, words, _ in omissions_of(gate)
+    ]
+    weakened = [
+        f"- {_code(str(each), _MESSAGE_LIMIT)}"
+        for each in (gate.differences.weakened if gate.differences else [])
+    ]
     parts = [
         f"## chp verdict: {gate.verdict}",
         _totals(gate),
+        f"**Checked:** {checked_in_words(gate)}.",
         *_section("Not checked", omissions, len(omissions), _OMISSIONS_ROOM),
         *_section("The run", of_the_run, len(of_the_run), _RUN_ROOM),
+        *_section("Demands lowered", weakened, len(weakened), _WEAKENED_ROOM),
+        *_section("Since the baseline", changes, len(changes), _BASELINE_ROOM),
         *_section("Inputs at fault", at_fault, len(at_fault), _FIELDS_ROOM),
         *_section("Blocked tasks", blocked, len(blockers), _BLOCKERS_ROOM),
-        *_section("Since the baseline", changes, len(changes), _BASELINE_ROOM),
         *_section("Warnings", warnings, len(warnings), _WARNINGS_ROOM),
     ]
     return "\n\n".join(parts) + "\n"
@@ -61,8 +80,6 @@ def _totals(gate: GateResult) -> str:
         text += f" {JUDGE_OF_DOUBTS}: {_code(usage.replace('`', ''), _MESSAGE_LIMIT)}."
     if gate.shard:
         text += f" **Shard {gate.shard}:** `chp merge` gives the run's verdict."
-    if gate.deselected:
-        text += f" A subset: {counted(gate.deselected, 'golden')} left out."
     if not gate.complete:
         text += " **Incomplete:** the run ended before every task had a result."
     return f"{text} Report-only: {REPORT_ONLY}." if gate.report_only else text
@@ -89,9 +106,12 @@ def _finding(finding: Finding, indent: str = "") -> str:
     )
 
 
-def _task(task: TaskResult) -> str:
+def _task(task: TaskResult, is_old: bool = False) -> str:
     findings = worst_first(task.findings)
-    lines = [f"- Task {_code(task.id)} in {_code(f'{task.path}:{task.line}', _MESSAGE_LIMIT)}"]
+    lines = [
+        f"- Task {_code(task.id)} in {_code(f'{task.path}:{task.line}', _MESSAGE_LIMIT)}"
+        + f" ({OLD_FAILURE})" * is_old
+    ]
     lines += [_finding(finding, "  ") for finding in findings[:_MOST_FINDINGS]]
     if rest := findings[_MOST_FINDINGS:]:
         lines.append(f"  - and {counted(len(rest), 'more finding')}")
@@ -105,25 +125,15 @@ def _changes(gate: GateResult) -> Iterator[str]:
         return
     changes = changes_of(gate)
     compared = f"{counted(gate.differences.compared, 'task')} compared with {_code(gate.differences.source)}"
-    yield f"- {compared}{'' if changes else ': no change'}"
+    yield f"- {compared}{': no change' * is_unchanged(gate)}"
+    if not gate.differences.knows_demands:
+        yield f"- {OLD_BASELINE}"
     for kind, own in changes.items():
         yield f"- {len(own):,} {kind}: {_names([changed.id for changed in own])}"
     # The tasks behind a regression are only WARNs, so nothing above has said what to fix in them.
     for changed in changes.get(NEWLY_FAILING, [])[:_MOST_NAMES]:
         if changed.task and changed.task.verdict is not Verdict.BLOCK:
             yield _task(changed.task)
-
-
-def _omissions(gate: GateResult) -> Iterator[str]:
-    omissions = omissions_of(gate.tasks)
-    if gate.recording:
-        yield f"- **A recording:** no model was called; its replies came from {_names([gate.recording])}"
-    if omissions.skipped:
-        yield f"- **Skipped in the config:** {_names(omissions.skipped)}"
-    for check, tasks, why in omissions.impossible:
-        yield f"- Not possible: {_code(check)} in {counted(tasks, 'task')}: {_code(why)}"
-    if omissions.left_out:
-        yield f"- and {counted(omissions.left_out, 'more reason')}, in `gate.json`"
 
 
 def _warning(reason: Reason) -> str:

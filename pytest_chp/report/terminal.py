@@ -5,10 +5,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from pytest_chp.core.findings import RUN_SPAN, Finding, Severity, Verdict
-from pytest_chp.core.results import SKIPPED, Branch, GateResult, TaskResult
+from pytest_chp.core.results import Branch, GateResult, TaskResult
 from pytest_chp.core.traces import Trace
+from pytest_chp.gate.baseline.weakening import NAMED_IN_FINDING
 from pytest_chp.gate.metrics import count_grades
-from pytest_chp.report.changes import NEWLY_FAILING, REPORT_ONLY, Changed, changes_of, waivers_of
+from pytest_chp.report.changes import (
+    NEWLY_FAILING,
+    OLD_BASELINE,
+    OLD_FAILURE,
+    REPORT_ONLY,
+    Changed,
+    changes_of,
+    is_unchanged,
+    waivers_of,
+)
 from pytest_chp.report.diff import clip_pair
 from pytest_chp.report.digest import (
     INPUT_CODES,
@@ -21,7 +31,7 @@ from pytest_chp.report.digest import (
     worst_first,
 )
 from pytest_chp.report.display import clip, counted, shown, visible
-from pytest_chp.report.omissions import omissions_of
+from pytest_chp.report.omissions import checked_in_words, omissions_of
 from pytest_chp.report.wording import (
     JUDGE_OF_DOUBTS,
     changed_in_words,
@@ -77,10 +87,15 @@ def describe_task(task: TaskResult, strict: bool = False) -> str:
     return "\n".join(map(_defused, lines))
 
 
-def summary_lines(gate: GateResult, report_path: str | None, strict: bool = False) -> list[str]:
-    """Blockers, warnings, totals and, last, the verdict. Passing tasks are only counted."""
+def summary_lines(
+    gate: GateResult, report_path: str | None, strict: bool = False, after_failures: bool = False
+) -> list[str]:
+    """Blockers, warnings, totals and, last, the verdict. Passing tasks are only counted.
+
+    `after_failures` says that each blocked task has been described above, and so needs only naming.
+    """
     reasons = reasons_of(gate)
-    lines = _problem_lines(gate, reasons)
+    lines = _problem_lines(gate, reasons, after_failures)
     lines += _baseline_lines(gate)
     for state, waivers in waivers_of(gate).items():
         names = [f"{_name(w.task)} {_name(w.code)} (last day {w.expires})" for w in waivers]
@@ -103,10 +118,14 @@ def caveat_lines(gate: GateResult) -> list[str]:
     return [_defused(line) for line in _caveat_lines(gate)]
 
 
-def _problem_lines(gate: GateResult, reasons: list[Reason]) -> list[str]:
+def _problem_lines(gate: GateResult, reasons: list[Reason], only_titles: bool) -> list[str]:
     """The blocked tasks, the warnings by code, and the findings of the run itself."""
-    blockers = tasks_with(gate, Verdict.BLOCK)
-    lines = [line for task in blockers[:_MOST_BLOCKERS] for line in _blocker_lines(task)]
+    old = {changed.id for changed in changes_of(gate).get(OLD_FAILURE, [])}
+    blockers = sorted(tasks_with(gate, Verdict.BLOCK), key=lambda task: task.id in old)
+    lines = []
+    for task in blockers[:_MOST_BLOCKERS]:
+        title, message = _blocker_lines(task)
+        lines += [title + f" ({OLD_FAILURE})" * (task.id in old), *([] if only_titles else [message])]
     lines += _rest(len(blockers) - _MOST_BLOCKERS, "blocked task")
     for reason in reasons:
         # The blockers are listed already, but a list that was cut short may hide a field at fault.
@@ -184,9 +203,12 @@ def _baseline_lines(gate: GateResult) -> list[str]:
     if gate.differences is None:
         return []
     changes = changes_of(gate)
-    counts = ", ".join(f"{len(own):,} {kind}" for kind, own in changes.items()) or "no change"
+    weakened = gate.differences.weakened
+    counts = ["no change"] * is_unchanged(gate) + [f"{len(own):,} {kind}" for kind, own in changes.items()]
+    counts += [f"{counted(len(weakened), 'demand')} lowered"] * bool(weakened)
     compared = counted(gate.differences.compared, "task")
-    lines = [f"baseline {_name(gate.differences.source)}: {counts}; {compared} compared"]
+    lines = [f"baseline {_name(gate.differences.source)}: {', '.join(counts)}; {compared} compared"]
+    lines += [f"  {OLD_BASELINE}"] * (not gate.differences.knows_demands)
     if gate.differences.summary:
         lines.append(f"  {_line(gate.differences.summary, _MESSAGE_LIMIT)}")
     failing = changes.pop(NEWLY_FAILING, [])
@@ -196,14 +218,18 @@ def _baseline_lines(gate: GateResult) -> list[str]:
         lines.append(
             f"  {kind}: {_first([_name(one.id) + _in_brackets(one.tally) for one in own], _MOST_LISTED)}"
         )
-    return lines
+    # The finding has named the first.
+    lines += [f"  also lowered: {_name(str(each))}" for each in weakened[NAMED_IN_FINDING:_MOST_FINDINGS]]
+    return lines + _rest(len(weakened) - _MOST_FINDINGS, "lowered demand")
 
 
 def _newly_failing_lines(changed: Changed) -> list[str]:
     where = _in_brackets(_location(changed.task) if changed.task else "")
     codes = _name(", ".join(changed.codes))
     title = f"  {NEWLY_FAILING} {_name(changed.id)}{where}: {codes}{_in_brackets(changed.tally)}"
-    lines = []
+    lines: list[str] = []
+    if changed.task and changed.task.verdict is Verdict.BLOCK:
+        return [title]
     for finding in changed.findings[:1]:
         lines += [_line(finding.message, _VALUE_LIMIT), f"fix: {_line(finding.fix, _MESSAGE_LIMIT)}"]
     if changed.task and changed.task.rerun:
@@ -245,33 +271,27 @@ def _totals_lines(gate: GateResult) -> list[str]:
     lines += _caveat_lines(gate)
     if gate.shard:
         lines.append(f"shard {gate.shard}: only its own tasks are judged; `chp merge` gives the verdict")
-    if gate.deselected:
-        lines.append(f"a subset: {counted(gate.deselected, 'golden')} left out")
     if not gate.complete:
         lines.append("incomplete: the run ended before every task had a result")
     return lines
 
 
 def _caveat_lines(gate: GateResult) -> list[str]:
-    lines, omissions = [], omissions_of(gate.tasks)
-    if gate.recording:
-        lines.append(f"a recording: no model was called; its replies came from {_name(gate.recording)}")
+    lines = [f"checked: {checked_in_words(gate)}"]
     if usage := usage_in_words(gate.metrics.get("judge_usage", {})):
         lines.append(f"{JUDGE_OF_DOUBTS.lower()}: {_line(usage, _MESSAGE_LIMIT)}")
     if grades := grades_in_words(count_grades(gate.tasks)):
         lines.append(f"answers: {grades}")
-    if omissions.skipped:
-        lines.append(f"{SKIPPED}: {_name(', '.join(omissions.skipped))}")
-    for check, tasks, why in omissions.impossible:
-        lines.append(f"not possible: {_name(check)} in {counted(tasks, 'task')} ({_name(why)})")
-    return lines + _rest(omissions.left_out, "reason")
+    return lines + [f"{label}: {_line(words, _MESSAGE_LIMIT)}" for label, words, _ in omissions_of(gate)]
 
 
 def _verdict_line(gate: GateResult, reasons: list[Reason]) -> str:
     verdict = gate.verdict
     causes = [f"{r.code} in {counted(len(r.tasks), 'task')}" for r in reasons if r.severity.value == verdict]
     causes += [finding.code for finding in gate.findings if severity_of(finding).value == verdict]
-    return f"chp verdict: {verdict}" + (f" ({_line(', '.join(causes), _VALUE_LIMIT)})" if causes else "")
+    line = f"chp verdict: {verdict}" + (f" ({_line(', '.join(causes), _VALUE_LIMIT)})" if causes else "")
+    hidden = sum(gate.switched_off.values())
+    return f"{line}; {counted(hidden, 'finding')} switched off" if hidden else line
 
 
 def _first(names: list[str], most: int) -> str:

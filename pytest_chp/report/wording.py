@@ -47,6 +47,7 @@ _CODES: dict[str, str] = {
     Code.COUNTEREXAMPLE: "Some facts within the declared ranges break a declared relation.",
     Code.EXPIRED_WAIVER: "A waiver has run out, and its finding is still there.",
     Code.REGRESSION: "Tasks fail that did not in the baseline, and noise does not explain it.",
+    Code.WEAKENED_GATE: "The goldens or the settings demand less than in the baseline.",
     Code.LOW_PASS_RATE: "Too few tasks passed.",
     Code.INCOMPLETE_RUN: "Some tasks have no result.",
 }
@@ -231,6 +232,8 @@ def usage_in_words(usage: Mapping[str, Any]) -> str:
         f"{usage['retries']:,} retried; "
         f"{usage['input_tokens']:,} tokens read, {usage['output_tokens']:,} generated; {cost}"
     )
+    if usage.get("uncached"):
+        words += f"; {usage['uncached']:,} kept out of the cache for a key or personal data"
     return words + (f"; dropped {', '.join(usage['dropped_params'])}" if usage["dropped_params"] else "")
 
 

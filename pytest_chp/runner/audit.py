@@ -19,12 +19,12 @@ from pytest_chp.gate.decision import Attempt, decide
 from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.judge import Judges
-from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.recorded.conversations import Conversation
 from pytest_chp.runner.context import RunContext
 from pytest_chp.runner.evaluator import apply_check, empty_result, with_authors
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.finishing import FinishedRun, report_on
+from pytest_chp.runner.time_limit import with_time_limit
 from pytest_chp.runner.transport import decode, encode
 
 # Not weighed, so that no threshold can make an audit read as a PASS.
@@ -41,7 +41,7 @@ _NOT_PROBED = Finding(
 def audit(conversations: Sequence[Conversation], settings: Settings, extensions: Extensions) -> FinishedRun:
     started = time.monotonic()
     policy = Policy(replace(settings.thresholds, min_verified_share=0, min_pass_rate=None), date.today())
-    context = RunContext(settings, policy, extensions, Redactor(settings.api_key_env))
+    context = RunContext(settings, policy, extensions, settings.redactor())
     tasks = asyncio.run(_check_all(conversations, context))
     attempt = Attempt(
         "recorded traces",
@@ -63,10 +63,18 @@ async def _check_all(conversations: Sequence[Conversation], context: RunContext)
     async def check(conversation: Conversation, checks: Sequence[Check]) -> TaskResult:
         golden = Golden(conversation.task(), conversation.path, conversation.line)
         result = empty_result(golden, settings)
-        result.clean = conversation.trace()
+        result.clean, result.demands = conversation.trace(), None
         findings = list(_recorded_faults(conversation, result.clean))
         judge = judges.for_task(result, None)
-        case = Case(golden, Recording(result.clean), _refuse_rerun, Noise(), result, judge=judge)
+        case = Case(
+            golden,
+            Recording(result.clean),
+            _refuse_rerun,
+            Noise(),
+            result,
+            judge=judge,
+            timeout_s=settings.budgets.timeout_s,
+        )
         async with slots:
             for each in checks:
                 findings += await apply_check(each, case)
@@ -76,6 +84,7 @@ async def _check_all(conversations: Sequence[Conversation], context: RunContext)
     try:
         formats = extensions.gather("chp_packet_formats", settings=settings)
         checks = extensions.gather("chp_trace_checks", settings=settings, gateway=gateway, formats=formats)
+        checks = [*map(with_time_limit, checks)]
         results = await asyncio.gather(*(check(conversation, checks) for conversation in conversations))
         return [decode(encode(result, redactor)) for result in redactor.mask_found(results)]
     finally:

@@ -103,7 +103,7 @@ class Doctor:
         yield Diagnosis("config", Health.OK, f"{source}, tier {settings.tier}")
 
     def _use(self, settings: Settings) -> None:
-        self._settings, self.redactor = settings, Redactor(settings.api_key_env)
+        self._settings, self.redactor = settings, settings.redactor()
 
     def _load_goldens(self, settings: Settings) -> Iterator[Diagnosis]:
         files = find_golden_files(settings.goldens)

@@ -23,11 +23,13 @@ from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace
 from pytest_chp.gate.baseline.confirmation import Confirmation
 from pytest_chp.gate.baseline.failures import standing_of
+from pytest_chp.gate.demands import demands_of
 from pytest_chp.gate.policy import judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.judge import Judges
 from pytest_chp.runner.context import RunContext
 from pytest_chp.runner.pacing import Pacer
+from pytest_chp.runner.time_limit import with_time_limit
 from pytest_chp.sandbox.check import SandboxCheck
 
 # Far more than any check uses, so that no two evaluations share a sample number, and with it a seed.
@@ -50,7 +52,7 @@ class Evaluator:
         self._checks += extensions.gather("chp_trace_checks", **given, formats=formats)
         # Not offered through a hook: it also reads the code of every rerun, which no hook is shown.
         self._sandbox = SandboxCheck(extensions.first("chp_sandbox"))
-        self._checks.append(self._sandbox)
+        self._checks = [*map(with_time_limit, self._checks), self._sandbox]
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._pacer = Pacer()
@@ -156,9 +158,11 @@ class Evaluator:
 def empty_result(golden: Golden, settings: Settings) -> TaskResult:
     inside = golden.path.is_relative_to(settings.root)
     path = golden.path.relative_to(settings.root) if inside else golden.path
-    return TaskResult(
+    result = TaskResult(
         golden.task.id, path.as_posix(), golden.line, golden.task.input, [*golden.expected], [*golden.tags]
     )
+    result.demands = demands_of(golden)
+    return result
 
 
 async def apply_check(check: Check, case: Case) -> list[Finding]:

@@ -46,7 +46,7 @@ def finish_run(
     settings, redactor = context.settings, context.redactor
     gate = decide(tasks if any_ran else [], attempt, context.policy)
     # An early task may hold a value that a later one showed to be personal data.
-    gate = redactor.scrub_findings(replace(gate, tasks=redactor.mask_found(gate.tasks)))
+    gate = redactor.scrub_run(replace(gate, tasks=redactor.mask_found(gate.tasks)))
     run = _publish(gate, context, recent_runs(settings))
     if settings.record and tasks:
         is_whole = gate.complete and not (gate.deselected or gate.shard or nightly_left_out)

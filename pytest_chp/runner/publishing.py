@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.results import GateResult
-from pytest_chp.files.atomic import write_atomically
+from pytest_chp.files.atomic import DRAFTS, write_atomically
 from pytest_chp.report.annotations import annotations
 from pytest_chp.report.markdown import render_markdown
 from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML, SUMMARY_MD
@@ -21,6 +21,13 @@ def remove_old_reports(folder: Path) -> None:
         # A folder that cannot be changed is reported when the new files cannot be written.
         with suppress(OSError):
             (folder / name).unlink()
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a kill left half written."""
+    with suppress(OSError):
+        for draft in folder.glob(DRAFTS):
+            draft.unlink()
 
 
 def prepare_reports(settings: Settings) -> None:

@@ -17,4 +17,4 @@ def replay(record: RunRecord, thresholds: Thresholds | None = None) -> GateResul
         policy = replace(policy, thresholds=thresholds)
     tasks = [judge_task(task, policy) for task in record.gate.tasks]
     # This machine's credentials have no part in it, so a replay reads the same anywhere.
-    return Redactor(environment={}).scrub_findings(decide(tasks, record.attempt, policy))
+    return Redactor(environment={}).scrub_run(decide(tasks, record.attempt, policy))

@@ -57,7 +57,7 @@ def remove_stale_shards(folder: Path, typed: str | None) -> None:
 def write_shard(record: RunRecord, folder: Path, redactor: Redactor) -> list[str]:
     """Scrubbed as the store would, since the file travels. Returns what went wrong."""
     attempt, shard = record.attempt, _shard(record)
-    secrets, scrubber = redactor.secrets(), redactor.for_storage()
+    secrets, scrubber = redactor.secrets(), redactor.for_records()
     plain = scrubber.plain(msgspec.structs.replace(record.gate, tasks=[]))
     plain["tasks"] = [scrubber.plain(task) for task in record.gate.tasks]
     stopped = attempt.stopped and (secrets.text(attempt.stopped[0]), secrets.text(attempt.stopped[1]))

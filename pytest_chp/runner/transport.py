@@ -1,4 +1,4 @@
-"""Results as ASCII JSON with no secrets in it: the one form in which they leave the runner."""
+"""Results as ASCII JSON without secrets or personal data: the one form in which they leave the runner."""
 
 import json
 from functools import lru_cache
@@ -11,7 +11,7 @@ from pytest_chp.privacy.redactor import Redactor
 
 def encode(result: TaskResult, redactor: Redactor) -> str:
     # msgspec's own encoder refuses a lone surrogate, which a cut-off reply can hold.
-    return redactor.secrets().json(json.dumps(msgspec.to_builtins(result)))
+    return redactor.secrets().json(json.dumps(redactor.for_records().plain(result)))
 
 
 def decode(document: str) -> TaskResult:

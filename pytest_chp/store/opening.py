@@ -20,7 +20,7 @@ def open_store(settings: Settings, redactor: Redactor | None = None) -> Store:
     except BaseException:
         database.close()
         raise
-    return SqlStore(database, redactor or Redactor(settings.api_key_env))
+    return SqlStore(database, redactor or settings.redactor())
 
 
 def _connect(settings: Settings) -> Database:

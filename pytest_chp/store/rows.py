@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from pytest_chp.privacy.stored_runs import RecordScrubber
+from pytest_chp.privacy.records import RecordScrubber
 from pytest_chp.store.database import Row
 from pytest_chp.store.records import RunRecord, RunSummary
 from pytest_chp.store.schema import BRANCHES, EVIDENCE, EVIDENCE_USES, FINDINGS, RUNS, TASKS, TRACES

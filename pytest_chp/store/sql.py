@@ -33,7 +33,7 @@ class SqlStore:
         self._redactor = redactor
 
     def save(self, record: RunRecord) -> None:
-        rows = rows_of(record, self._redactor.for_storage())
+        rows = rows_of(record, self._redactor.for_records())
         with self.database.transaction():
             if self.database.execute("SELECT 1 FROM runs WHERE id = ?", [record.info.id]):
                 problem = f"run {record.info.id} is in the store already"

@@ -56,7 +56,7 @@ def test_nothing_personal_or_secret_reaches_the_disk(sqlite_settings, monkeypatc
 
 
 def scrubbed(task):
-    return msgspec.convert(Redactor().for_storage().plain(task), type(task))
+    return msgspec.convert(Redactor().for_records().plain(task), type(task))
 
 
 def test_ids_codes_and_dates_stay_usable():

@@ -6,7 +6,15 @@ from pytest_chp.core.baselines import Baseline, BaselineTask, Differences, Shift
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Severity
 from pytest_chp.core.results import TaskResult
-from pytest_chp.gate.baseline.failures import CUT_SHORT, is_critical, new_failure, standing_of, worsened
+from pytest_chp.gate.baseline.failures import (
+    CUT_SHORT,
+    has_answer,
+    is_critical,
+    new_failure,
+    old_failures,
+    standing_of,
+    worsened,
+)
 from pytest_chp.gate.baseline.statistics import (
     MAX_FAILING_PERCENT,
     PAIRED_ERROR_RATE,
@@ -38,6 +46,7 @@ def compare(
     pairs = [(task, baseline.tasks[task.id]) for task in tasks if task.id in baseline.tasks]
     new, removed = _unpaired(tasks, baseline, suite_ids)
     differences = Differences(baseline.source, len(pairs), new=new, removed=removed)
+    differences.knows_demands = baseline.rigor is not None
     lasting, critical, worse = [], [], []
     for task, before in pairs:
         shift = new_failure(task, before)
@@ -46,7 +55,7 @@ def compare(
             worse.append(shift)
         if shift and shift.failed == shift.runs:
             lasting.append(shift)
-            critical += [shift] if is_critical(task) else []
+            critical += [shift] if is_critical(task.tags) else []
     better = sum(bool(worsened(standing_of(task), before)) for task, before in pairs)
     p_value = paired_p_value(len(worse), better)
     differences.summary = (
@@ -54,6 +63,11 @@ def compare(
         f"(paired test, p = {p_value:.2g}). Of the worse, {len(lasting):,} failed every evaluation; "
         f"up to {allowance(len(pairs)):,} would be tolerated."
     )
+    if outright := len(differences.newly_failing) - len(lasting):
+        statistics = f" Besides those: {differences.summary}" if worse or better else ""
+        differences.summary = (
+            f"Newly failing, with a finding that blocks by itself: {outright:,}.{statistics}"
+        )
     message = _regression(len(pairs), lasting, critical) or _less_reliable(len(pairs), worse, better)
     return differences, [Finding(Code.REGRESSION, RUN_SPAN, message, _FIX)] if message else []
 
@@ -72,6 +86,8 @@ def _list_task(differences: Differences, task: TaskResult, before: BaselineTask,
     if before.expected is not None and not _same_answers(before.expected, task.expected):
         differences.expected_changed.append(task.id)
     blocking = _newly_blocking(task, before)
+    if not shift and (codes := old_failures(task, before)):
+        differences.old_failures.append(Shift(task.id, codes))
     if shift and shift.failed == shift.runs:
         codes = sorted({*shift.codes, *blocking})
         differences.newly_failing.append(Shift(task.id, codes, shift.failed, shift.runs))
@@ -84,14 +100,7 @@ def _list_task(differences: Differences, task: TaskResult, before: BaselineTask,
 
 
 def _same_answers(stored: Sequence[str], now: Sequence[str]) -> bool:
-    return all(any(_fits(old, new) for new in now) for old in stored) and all(
-        any(_fits(old, new) for old in stored) for new in now
-    )
-
-
-def _fits(stored: str, now: str) -> bool:
-    """The store writes a star over each character of personal data."""
-    return len(stored) == len(now) and all(old in ("*", new) for old, new in zip(stored, now, strict=True))
+    return all(has_answer(now, old) for old in stored) and all(has_answer(stored, new) for new in now)
 
 
 def _newly_blocking(task: TaskResult, before: Standing) -> list[str]:

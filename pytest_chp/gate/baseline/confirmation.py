@@ -31,7 +31,7 @@ class Confirmation:
         if shift is None or shift.failed < shift.runs:
             return False
         planned = max(len(self._planned), 1)
-        if shift.runs >= evaluations_needed(planned, 0 if is_critical(task) else allowance(planned)):
+        if shift.runs >= evaluations_needed(planned, 0 if is_critical(task.tags) else allowance(planned)):
             self._confirmed.add(task.id)
             return False
-        return is_critical(task) or len(self._confirmed) < self._enough
+        return is_critical(task.tags) or len(self._confirmed) < self._enough

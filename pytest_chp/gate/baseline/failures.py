@@ -25,11 +25,24 @@ _NEW = "new since the baseline, so it counts towards a regression"
 def baseline_of(gate: GateResult, source: str) -> Baseline:
     tasks = {
         task.id: BaselineTask(
-            standing_of(task).codes, task.cleared, task.expected, unchecked_codes(task.not_run, task.inputs)
+            standing_of(task).codes,
+            task.cleared,
+            task.expected,
+            unchecked_codes(task.not_run, task.inputs),
+            is_critical(task.tags),
+            task.demands,
         )
         for task in gate.tasks
     }
-    return Baseline(source, tasks)
+    return Baseline(source, tasks, rigor=gate.scope.rigor)
+
+
+def has_answer(answers: Iterable[str], answer: str) -> bool:
+    """Personal data has a star for each character, in a run that was stored or reported."""
+    return any(
+        len(each) == len(answer) and all(a == b or "*" in (a, b) for a, b in zip(each, answer, strict=True))
+        for each in answers
+    )
 
 
 def unchecked_codes(not_run: Mapping[str, str], inputs: object) -> list[str]:
@@ -42,8 +55,20 @@ def standing_of(task: TaskResult) -> Standing:
     return Standing(sorted({str(finding.code) for finding in task.findings}), task.cleared)
 
 
-def is_critical(task: TaskResult) -> bool:
-    return any(tag.casefold() == CRITICAL_TAG for tag in task.tags)
+def is_critical(tags: Iterable[str]) -> bool:
+    return any(tag.casefold() == CRITICAL_TAG for tag in tags)
+
+
+def counts_as_new(finding: Finding) -> bool:
+    """The baseline made a WARN of it, which is not to say that it is forgiven."""
+    return finding.tolerated == _NEW
+
+
+def old_failures(task: TaskResult, before: Standing) -> list[str]:
+    """The codes that block, or would but for the baseline, if the baseline has them all."""
+    failing = [f for f in task.findings if f.severity is Severity.BLOCK or f.tolerated in (_KNOWN, _NEW)]
+    codes = sorted({str(finding.code) for finding in failing})
+    return codes if set(codes) <= set(before.codes) else []
 
 
 def tolerate(task: TaskResult, findings: Iterable[Finding], baseline: Baseline | None) -> list[Finding]:

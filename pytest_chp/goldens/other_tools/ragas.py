@@ -86,8 +86,9 @@ def _messages(conversation: Entry, calls: Entry | None) -> list[dict[str, Any]]:
     for item in conversation.items():
         item.require("type")
         members = members_of(item)
+        role = _ROLES[members["type"].one_of(_ROLES)]
         said = {key: members[key].value for key in ("content", "tool_calls") if key in members}
-        messages.append({"role": _ROLES[members["type"].one_of(_ROLES)], **said})
+        messages.append({"role": role, **said})
     while messages and messages[-1]["role"] != "user":
         messages.pop()
     if calls and any("tool_calls" in message for message in messages):

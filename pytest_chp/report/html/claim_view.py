@@ -33,8 +33,7 @@ class Excerpt(NamedTuple):
 class Entry(NamedTuple):
     number: int
     claim: Claim
-    cites: list[tuple[int, str]]
-    """The number and span of each excerpt."""
+    excerpts: list[Excerpt]
 
 
 class Statement(NamedTuple):
@@ -49,24 +48,21 @@ class Statement(NamedTuple):
 
 class ClaimsView(NamedTuple):
     statements: list[Statement]
-    excerpts: list[Excerpt]
     left_out: int
 
 
 def view_claims(task: TaskResult) -> ClaimsView:
     trace = task.clean or Trace()
     kept = sorted(range(len(task.claims)), key=lambda n: _WORST_FIRST.index(task.claims[n].label))
-    numbers: dict[Citation, int] = {}
+    sources = _sources(task.input, trace, {each.span_id for claim in task.claims for each in claim.citations})
     entries: dict[str, list[Entry]] = defaultdict(list)
     for position in sorted(kept[:_MOST_CLAIMS]):
         claim = task.claims[position]
-        cites = [(numbers.setdefault(cited, len(numbers) + 1), cited.span_id) for cited in claim.citations]
-        entries[claim.span_id].append(Entry(position + 1, claim, cites))
+        excerpts = [_excerpt(cited, *sources.get(cited.span_id, ("", ""))) for cited in claim.citations]
+        entries[claim.span_id].append(Entry(position + 1, claim, excerpts))
     said = {step.id: step.text for step in trace.steps} | {ANSWER_SPAN: trace.answer or ""}
-    sources = _sources(task.input, trace, {cited.span_id for cited in numbers})
     return ClaimsView(
         [_statement(span_id, said.get(span_id, ""), own) for span_id, own in entries.items()],
-        [_excerpt(cited, *sources.get(cited.span_id, ("", ""))) for cited in numbers],
         len(kept[_MOST_CLAIMS:]),
     )
 

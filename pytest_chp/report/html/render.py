@@ -39,7 +39,7 @@ def render_html(gate: GateResult, history: Sequence["RunSummary"] = ()) -> str:
 @cache
 def compile_ahead() -> None:
     """The templates that nearly every report uses."""
-    for name in ("report", "passed", "edits", "claims", "fields", "inputs", "measurements"):
+    for name in ("report", "passed", "card", "run", "edits", "claims", "fields", "inputs", "measurements"):
         _environment().get_template(f"{name}.html")
 
 

@@ -5,8 +5,11 @@ import shlex
 from hashlib import sha256
 from typing import NamedTuple
 
+from pytest_chp.core.decisions import json_in
 from pytest_chp.core.findings import Code, Finding, Severity, Verdict, verdict_of
+from pytest_chp.core.json_values import quote, to_text
 from pytest_chp.core.results import Branch, Change, Effect, Outcome, TaskResult
+from pytest_chp.gate.baseline.failures import counts_as_new
 from pytest_chp.report.changes import NEWLY_FAILING, Changed
 from pytest_chp.report.digest import SWAPS, branch_of, severity_of, worst_first
 from pytest_chp.report.html.comparison import Row, compare
@@ -17,6 +20,8 @@ _PACKET_CODES = (Code.INVALID_PACKET, Code.PII_LEAK, Code.PACKET_WARNING)
 _MOST_FINDINGS = 20
 _MOST_OTHER_BRANCHES = 12
 _ANCHOR_LIMIT = 80
+_RERUN_FOLDER = ".chp/rerun"
+_SHORT_FIELD = 24
 _CONFIG_FLAG = "--chp-config="
 _NOT_FOR_ANCHORS = re.compile(r"[^A-Za-z0-9_-]+")
 
@@ -69,11 +74,35 @@ def task_anchor(task: TaskResult) -> str:
 
 
 def packet_link(task: TaskResult, finding: Finding) -> str | None:
-    """The anchor of the packet that a finding is about."""
+    """The anchor of the line with the violation that a finding is about, or else of its packet."""
     ids = [packet.span_id for packet in task.packets[:MOST_PACKETS]]
-    if finding.code in _PACKET_CODES and finding.span_id in ids:
-        return f"{task_anchor(task)}.packet{ids.index(finding.span_id) + 1}"
-    return None
+    if finding.code not in _PACKET_CODES or finding.span_id not in ids:
+        return None
+    index = ids.index(finding.span_id)
+    anchor = f"{task_anchor(task)}.packet{index + 1}"
+    for number, line in enumerate(task.packets[index].lines, 1):
+        for each in (*line.violations, *line.warnings):
+            if finding.message.startswith((f"{each.rule} at {each.path} of", f"{each.rule} in ")):
+                return f"{anchor}.{number}"
+    return anchor
+
+
+def rerun_command(task: TaskResult) -> str:
+    """Into another folder, or it would replace the page that it was copied from."""
+    return f"{task.rerun} --chp-report-dir={_RERUN_FOLDER}"
+
+
+def tolerated_label(finding: Finding) -> str:
+    return "Broke" if counts_as_new(finding) else "Tolerated"
+
+
+def in_brief(decision: str) -> str:
+    """A JSON answer with its prose cut short, so that clipping the whole leaves the decision in view."""
+    data = json_in(decision) if decision.startswith(("{", "```")) else None
+    if not isinstance(data, dict):
+        return decision
+    fields = sorted(data.items(), key=lambda field: len(to_text(field[1])) > _SHORT_FIELD)
+    return ", ".join(f"{name}: {quote(value, _SHORT_FIELD)[1:-1]}" for name, value in fields)
 
 
 def slug(name: str) -> str:

@@ -6,8 +6,12 @@ const menus = [...form.querySelectorAll("select")];
 const tasks = [...document.querySelectorAll("[data-keys]")];
 const texts = new Map();
 
+// The task's own words, and not the page's.
 function textOf(task) {
-  if (!texts.has(task)) texts.set(task, task.textContent.toLowerCase());
+  if (!texts.has(task)) {
+    const parts = task.querySelectorAll("[data-search], .facts dd, .spans .text, .edit span, .uses .path");
+    texts.set(task, [...parts].map((part) => part.textContent).join("\n").toLowerCase());
+  }
   return texts.get(task);
 }
 
@@ -36,6 +40,7 @@ function clear() {
 // A link must lead to its target even if a filter hides it.
 function reveal(hash) {
   const target = document.getElementById(hash.slice(1));
+  target?.querySelector(":scope > .whole")?.setAttribute("open", "");
   if (!target?.closest("[hidden]")) return;
   clear();
   target.scrollIntoView();
@@ -66,9 +71,12 @@ form.addEventListener("reset", clear);
 form.addEventListener("submit", (event) => event.preventDefault());
 addEventListener("click", (event) => reveal(event.target.closest("a")?.hash ?? ""));
 addEventListener("hashchange", () => reveal(location.hash));
+// Going back restores the fields after this script has run, and fires no input event.
+addEventListener("pageshow", () => setTimeout(filter));
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target === search) return;
   event.preventDefault();
   search.focus();
 });
 form.hidden = tasks.length < 2;
+reveal(location.hash);

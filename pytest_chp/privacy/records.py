@@ -1,4 +1,4 @@
-"""Taking secrets and personal data out of a run before it is stored.
+"""Taking secrets and personal data out of a run before it is reported or stored.
 
 Personal data gets a star for each character, so that the offsets of claims still hold. Scrubbing twice
 changes nothing more, which is what lets a replay repeat a finding exactly.
@@ -7,10 +7,12 @@ changes nothing more, which is what lets a replay repeat a finding exactly.
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import msgspec
 
+from pytest_chp.privacy.known_values import KnownValues, starred
 from pytest_chp.privacy.pii import PiiType, find_pii, pii_type_of_key
 from pytest_chp.privacy.secrets import Scrubber
 
@@ -20,7 +22,10 @@ _FIXED = frozenset(
     | {"usage", "scores", "thresholds", "started", "today", "created", "expires", "commit", "tier"}
     | {"code", "codes", "span_id", "branch", "operator"}
 )
-_NAMING = frozenset({"id", "task", "run_id", "baseline_run", "rerun", "new", "removed", "expected_changed"})
+_NAMING = frozenset(
+    {"id", "task", "run_id", "baseline_run", "rerun", "new", "removed", "expected_changed"}
+    | {"other_tier", "deselected"}
+)
 _AGENT_DATA = frozenset({"args", "result", "before", "after", "value"})
 # A baseline and a waiver hold these too, and must match them without the task's traces at hand.
 _WITHOUT_ECHOES = frozenset({"expected", "tolerated", "tags", "path", "name"})
@@ -71,9 +76,7 @@ class RecordScrubber:
                     group = 3 if field[3] else 4
                     spans.append(field.span(group))
                     self._keyed_in.setdefault(original, []).extend(_echoes(field[group], kind))
-        for start, end in spans:
-            text = text[:start] + "*" * (end - start) + text[end:]
-        return text
+        return starred(text, spans) if spans else text
 
     def _ours(self, value: Any) -> Any:
         """Changes mappings in place: `to_builtins` made them."""
@@ -121,24 +124,17 @@ def _echoes(value: str, kind: PiiType) -> list[str]:
 
 
 def _echo_hider(values: set[str]) -> Callable[[str], str]:
-    """Searches without a pattern, which would take longer to compile than a task takes to save."""
-    ordered = sorted(values, key=lambda value: (-len(value), value))
-    seen: dict[str, str] = {}
+    known = KnownValues(values)
 
-    def hide(original: str) -> str:
-        if original not in seen:
-            text = original
-            for value in ordered:
-                start = text.find(value)
-                while start >= 0:
-                    end = start + len(value)
-                    if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
-                        text = text[:start] + "*" * len(value) + text[end:]
-                    start = text.find(value, end)
-            seen[original] = text
-        return seen[original]
+    @cache
+    def hide(text: str) -> str:
+        return starred(text, (span for span in known.spans_in(text) if _stands_alone(text, *span)))
 
     return hide
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    return not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())
 
 
 def _each_text(value: Any, change: Callable[[str], str], ours: bool = True) -> Any:

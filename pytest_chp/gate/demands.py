@@ -1,0 +1,90 @@
+"""Taking stock of what a golden demands, so that a later run can tell what it has lost."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from pytest_chp.core.assertions import Assertions
+from pytest_chp.core.calls import show_call
+from pytest_chp.core.scope import Demands
+from pytest_chp.core.tasks import Counterfactual, Golden, ToolPattern
+from pytest_chp.privacy.pii import redact
+from pytest_chp.text.quantities import find_quantities
+
+_LONGEST = 200
+_DIGEST_BYTES = 5
+
+
+def demands_of(golden: Golden) -> Demands:
+    """Each is as small as can be, so that adding to a golden never reads as a loss."""
+    required = [
+        *_of_a_run(golden.expected_tools, golden.forbidden_tools, golden.assertions),
+        *_others(golden),
+    ]
+    required += [demand for each in golden.counterfactuals for demand in _of_counterfactual(each)]
+    allowed = [f"the optional call {show_call(call)}" for call in golden.expected_tools if call.optional]
+    allowed += [
+        f"any order of {call.name}'s {name}" for call in golden.expected_tools for name in call.unordered
+    ]
+    margin = 0.0
+    if tolerance := golden.assertions.tolerance:
+        margin = max(float(tolerance.margin(find_quantities(text)[0].value)) for text in golden.expected)
+    return Demands(_by_digest(required), _by_digest(allowed), margin)
+
+
+def _of_a_run(
+    expected: Sequence[ToolPattern], forbidden: Sequence[ToolPattern], assertions: Assertions
+) -> Iterator[str]:
+    for call in expected:
+        if not call.optional:
+            yield f"expected_tools: {call.name}"
+            yield from (
+                f"expected_tools: {show_call(replace(call, args={k: v}))}" for k, v in call.args.items()
+            )
+    yield from (f"forbidden_tools: {show_call(call) if call.args else call.name}" for call in forbidden)
+    for field in ("contains", "not_contains", "matches"):
+        yield from (f"{field}: {text}" for text in getattr(assertions, field))
+    if assertions.json_schema:
+        yield f"json_schema: {_json(assertions.json_schema)}"
+    if assertions.tool_order:
+        yield "tool_order"
+
+
+def _of_counterfactual(declared: Counterfactual) -> Iterator[str]:
+    demands = [*_of_a_run(declared.expected_tools or (), declared.forbidden_tools, declared.assertions)]
+    if declared.must_move is not None:
+        demands.append(f"decision: {'different' if declared.must_move else 'same'}")
+    if declared.expected:
+        demands.append(f"expected: {' or '.join(sorted(declared.expected))}")
+    if declared.expected_tools == ():
+        demands.append("no action")
+    return (f"counterfactuals: {_json(declared.changes)}, {demand}" for demand in demands)
+
+
+def _others(golden: Golden) -> Iterator[str]:
+    yield from (f"rubric: {line}" for line in (golden.rubric or "").splitlines() if line.strip())
+    yield from (f"irrelevant: {'.'.join(parts)}" for parts in golden.irrelevant)
+    yield from (
+        f"relations: {relation.words}" for relation in (golden.space.relations if golden.space else ())
+    )
+    yield from (f"sandbox: {check}" for check in (golden.sandbox.checks if golden.sandbox else ()))
+    for field in ("failure_example", "manifest", "probes"):
+        if value := getattr(golden, field):
+            yield f"{field}: {_json(value)}"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def _by_digest(demands: Iterable[str]) -> dict[str, str]:
+    """Personal data is taken out first: a digest of a short number gives the number away."""
+    seen: Counter[str] = Counter()
+    listed = {}
+    for words in map(redact, demands):
+        seen[words] += 1
+        digest = hashlib.blake2b(f"{words!a} {seen[words]}".encode(), digest_size=_DIGEST_BYTES).hexdigest()
+        listed[f"d{digest}"] = words if len(words) <= _LONGEST else f"{words[:_LONGEST]}..."
+    return listed
