@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from benchmarks.zoo.catalogue import FAULTY, HONEST, RETICENT
@@ -10,7 +12,7 @@ def each(specimens):
 
 @pytest.fixture
 def gate(pytester):
-    return lambda specimen: run_gate(specimen, pytester.runpytest_inprocess)
+    return lambda specimen: run_gate(specimen, partial(pytester.runpytest_inprocess, "-p", "no:asyncio"))
 
 
 @each(HONEST)

@@ -35,9 +35,15 @@ _WRITTEN_FIELD = re.compile(
     r"""(["'])([\w -]{2,60})\\{0,3}\1: ?(?:\\{0,3}\1((?:(?!\1)[^\\\n]|\\u){1,200})|(\d{3,20}))"""
 )
 _WORDY_TYPES = frozenset({PiiType.NAME, PiiType.ADDRESS, PiiType.PASSWORD, PiiType.API_KEY})
+_POSTCODE_KEY = re.compile(r"(?:zip|code)$", re.I)
+_POSTCODE = re.compile(r"(?=.*\d)(?=.{5})[A-Z\d]{2,6}(?:[ -][A-Z\d]{2,4})?")
 _SHORTEST_ECHO = 3
 _SHORTEST_NUMBER = 5
 _WORD = re.compile(r"\w+")
+
+
+class _Postcode(str):
+    """With no other personal data it is an area, not a person, and a finding may be about it."""
 
 
 class RecordScrubber:
@@ -53,7 +59,8 @@ class RecordScrubber:
         """One of our types as scrubbed JSON values. What a key gave away is hidden wherever it recurs."""
         self._keyed = set()
         plain = self._ours(msgspec.to_builtins(value))
-        return _each_text(plain, _echo_hider(self._keyed)) if self._keyed else plain
+        is_telling = not all(isinstance(value, _Postcode) for value in self._keyed)
+        return _each_text(plain, _echo_hider(self._keyed)) if is_telling else plain
 
     def text(self, text: str) -> str:
         clean = self._texts.get(text)
@@ -87,7 +94,7 @@ class RecordScrubber:
                 if not item or name in _FIXED:
                     continue
                 if name in _AGENT_DATA:
-                    value[name] = self._theirs(item, pii_type_of_key(value.get("path", "")))
+                    value[name] = self._theirs(item, _type_of_input(value.get("path", "")))
                 elif name not in _NAMING and type(item) not in _LEAVES:
                     value[name] = self._ours(item)
             return value
@@ -112,8 +119,14 @@ class RecordScrubber:
         return value if clean == text else clean
 
 
+def _type_of_input(path: str) -> PiiType | None:
+    return None if _POSTCODE_KEY.search(path) else pii_type_of_key(path)
+
+
 def _echoes(value: str, kind: PiiType) -> list[str]:
     """The spellings to look for elsewhere. `"email": "sent"` and `"cvv": 100` would hide innocent text."""
+    if kind is PiiType.ADDRESS and _POSTCODE.fullmatch(value):
+        return [_Postcode(value)]
     if value.isdigit():
         return [value] if len(value) >= _SHORTEST_NUMBER else []
     telling = kind in _WORDY_TYPES or any(map(str.isdigit, value))

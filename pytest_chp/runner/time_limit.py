@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import queue
 import threading
+import weakref
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -49,14 +50,20 @@ class _Limited:
             return seen if isinstance(seen, Observation) or inspect.isawaitable(seen) else list(seen)
 
         async with self._turn:
-            worker = self._worker = self._worker or _Worker()
-            done, _ = await asyncio.wait([asyncio.wrap_future(worker.submit(job))], timeout=case.timeout_s)
+            if self._worker is None:
+                self._worker = _Worker()
+                weakref.finalize(self, self._worker.stop)
+            done, _ = await asyncio.wait(
+                [asyncio.wrap_future(self._worker.submit(job))], timeout=case.timeout_s
+            )
             if not done:
-                interrupt(worker.thread)
+                interrupt(self._worker.thread)
                 self._worker = None
                 raise _timed_out(case)
-        result: Seen | Awaitable[Seen] = done.pop().result()
-        return result
+        seen: Seen | Awaitable[Seen] | BaseException = done.pop().result()
+        if isinstance(seen, BaseException):
+            raise seen
+        return seen
 
 
 class _Reruns:
@@ -74,16 +81,26 @@ class _Reruns:
             self._in_flight -= 1
 
     async def outlast(self, seen: Awaitable[Seen]) -> Seen:
-        task = asyncio.ensure_future(seen)
-        try:
-            while True:
+        """In the caller's task: in one of its own, a SystemExit would end the runner's loop."""
+        deadline = asyncio.timeout(None)
+
+        async def watch() -> None:
+            before = None
+            while self._in_flight or self._progress() != before:
                 before = self._progress()
-                if (await asyncio.wait([task], timeout=self._case.timeout_s))[0]:
-                    return task.result()
-                if not self._in_flight and self._progress() == before:
-                    raise _timed_out(self._case)
+                await asyncio.sleep(self._case.timeout_s)
+            deadline.reschedule(0)
+
+        watching = asyncio.create_task(watch())
+        try:
+            async with deadline:
+                return await seen
+        except TimeoutError:
+            if deadline.expired():
+                raise _timed_out(self._case) from None
+            raise
         finally:
-            task.cancel()
+            watching.cancel()
 
     def _progress(self) -> int:
         result = self._case.result
@@ -94,7 +111,7 @@ class _Worker:
     """Not a pool's thread, which Python would wait for at exit."""
 
     def __init__(self) -> None:
-        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
         self.thread = threading.Thread(target=self._work, name="chp-check", daemon=True)
         self.thread.start()
 
@@ -103,16 +120,24 @@ class _Worker:
         self._jobs.put((job, future))
         return future
 
+    def stop(self) -> None:
+        self._jobs.put(None)
+
     def _work(self) -> None:
         with suppress(RunEnded):
-            while True:
-                job, future = self._jobs.get()
-                try:
-                    future.set_result(job())
-                except RunEnded:
-                    return
-                except BaseException as error:
-                    future.set_exception(error)
+            for job, future in iter(self._jobs.get, None):
+                if future.set_running_or_notify_cancel():
+                    future.set_result(_outcome_of(job))
+
+
+def _outcome_of(job: Callable[[], Any]) -> Any:
+    """Or its error, which a future cannot carry if it is a StopIteration."""
+    try:
+        return job()
+    except RunEnded:
+        raise
+    except BaseException as error:
+        return error
 
 
 def _timed_out(case: Case) -> RunFailed:

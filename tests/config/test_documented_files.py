@@ -27,7 +27,8 @@ def test_the_config_examples_load(project):
 
 def test_the_golden_examples_load(project):
     goldens = load_goldens(find_golden_files([project / "evals/goldens"]))
-    assert [golden.expected[0] for golden in goldens] == ["approve", "deny", "deny", "48", "0.5", "deny"]
+    answers = [golden.expected[0] for golden in goldens if golden.expected]
+    assert answers == ["approve", "deny", "deny", "48", "0.5", "deny", '{"total": 100}']
     assert [len(goldens[-1].task.messages), len(goldens[-1].counterfactuals)] == [3, 2]
     assert goldens[2].expected_tools[0].args == {"order_id": "0071"}
 

@@ -79,7 +79,7 @@ def test_the_baseline_the_waivers_and_the_date_are_those_of_the_run(desk, chp, m
         desk.run("--chp-baseline=base.json")
     (desk.folder / "base.json").unlink()
     outcome = replayed(desk, chp, monkeypatch)
-    assert [finding["code"] for finding in outcome.gate["findings"]] == ["regression"]
+    assert [finding["code"] for finding in outcome.gate["findings"]] == ["regression", "weakened_gate"]
     assert [outcome.task(id)["verdict"] for id in ("old", "waived", "off")] == ["WARN", "WARN", "PASS"]
     desk.write("defaults.yaml", "")
     assert chp("replay", "run.zip", "--thresholds", "defaults.yaml").codes("off") == ["wrong_answer"]

@@ -5,9 +5,9 @@ GATE_IS_OFF = "the gate did not run"
 
 def test_flags_without_the_switch_do_not_pass_for_a_gate(pytester):
     pytester.makepyfile("def test_nothing():\n    assert 1 + 1 == 2")
-    assert GATE_IS_OFF in pytester.runpytest("--chp-strict").stdout.str()
+    assert GATE_IS_OFF in pytester.runpytest("-p", "no:asyncio", "--chp-strict").stdout.str()
     pytester.makeini("[pytest]\naddopts = --chp-strict")
-    assert GATE_IS_OFF not in pytester.runpytest().stdout.str()
+    assert GATE_IS_OFF not in pytester.runpytest("-p", "no:asyncio").stdout.str()
 
 
 def test_a_column_that_was_meant_as_a_fact(project):

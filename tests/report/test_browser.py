@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -54,12 +55,11 @@ def test_two_clicks_lead_from_the_verdict_to_the_span_with_scripts_off(open_repo
         assert reworded.is_visible()
 
 
-def test_links_lead_from_a_finding_to_its_claim_and_on_to_the_cited_characters(open_report):
+def test_links_lead_from_a_finding_to_its_claim_with_the_cited_characters_beside_it(open_report):
     with open_report(gate(audited()), java_script_enabled=False) as page:
         page.click(".finding a")
         assert page.inner_text("tr:target mark") == "The order is 12 days old"
-        page.click("tr:target .rulings a")
-        assert page.inner_text("tr:target mark") == '"age_days": 12'
+        assert page.inner_text("tr:target .cited mark") == '"age_days": 12'
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -111,7 +111,9 @@ def test_a_real_report_is_searched_and_copied_from_by_keyboard(browser, project)
         assert "changed, to no effect" in page.inner_text(".steps:visible")
         page.press(".command button:visible", "Enter")
         page.wait_for_selector("text=Copied")
-        assert page.evaluate("navigator.clipboard.readText()") == task["rerun"]
+        assert (
+            page.evaluate("navigator.clipboard.readText()") == f"{task['rerun']} --chp-report-dir=.chp/rerun"
+        )
         page.press("button[type=reset]", "Enter")
         assert len(listed(page)) == 4
         page.click("nav >> text=Measurements")
@@ -170,3 +172,86 @@ def test_a_task_says_why_it_got_no_swaps(browser, project):
     project.run()
     with quiet_page(browser, project.folder / "reports/report.html") as page:
         assert "swaps (no facts, tool results or documents)" in page.inner_text("#task-bare")
+
+
+DESK = """
+def decide(task, run):
+    if task.id in BROKEN:
+        return {"reasoning": "It is a long story. " * 20, "decision": "approve", "note": "More. " * 30}
+    return {"reasoning": "It is a long story. " * 20, "decision": "deny", "note": "More. " * 30}
+"""
+
+
+@pytest.fixture
+def red_pull_request(project):
+    """`old` fails on main already, and `new` only on the branch."""
+    skip = ["logic_flip", "paraphrase", "swaps", "claims"]
+    task = {"input": "Refund it?", "expected": "deny", "choices": ["approve", "deny"]}
+    project.goldens(
+        task | {"id": "old", "contains": "receipt", "matches": "Dear"},
+        task | {"id": "crashed", "expected_tools": ["look"], "counterfactuals": [NO_SUCH_TOOL]},
+        task | {"id": "new"},
+        task
+        | {"id": "fine", "input": "Refund the kettle? " + "Please. " * 30 + "It leaks.", "tags": ["kitchen"]},
+    )
+    project.write("evals/thresholds.yaml", "min_verified_share: 0")
+    project.agent(f"BROKEN = []{DESK}", skip=skip)
+    project.write("main.json", json.dumps(project.run().gate))
+    project.agent(f"BROKEN = ['new']{DESK}", skip=skip)
+    assert project.run("--chp-baseline=main.json").status == 1
+    return project.folder / "reports/report.html"
+
+
+NO_SUCH_TOOL = {"set": {"tools.look.age": 1}, "decision": "same"}
+
+
+def visible_tasks(page):
+    return [task.get_attribute("id")[5:] for task in page.locator("[data-keys]:visible").all()]
+
+
+def test_what_a_change_broke_comes_first_and_is_red_and_old_failures_say_so(browser, red_pull_request):
+    with quiet_page(browser, red_pull_request) as page:
+        assert page.inner_text("h1") == "BLOCK 1 of 4 tasks newly failing, 1 blocked before"
+        assert "In new:" in page.inner_text(".reasons > li >> nth=0")
+        assert visible_tasks(page) == ["new", "crashed", "old", "fine"]
+        assert page.inner_text("#task-new h3").startswith("BLOCK new newly failing")
+        assert "Tolerated" not in page.inner_text("#task-new")
+        assert all("failing before" in page.inner_text(f"#task-{id} h3") for id in ("old", "crashed"))
+        page.select_option("[aria-label=verdict]", "block")
+        assert visible_tasks(page) == ["new", "crashed"]
+        assert page.inner_text("nav time").startswith("20")
+
+
+def test_a_passing_task_opens_and_search_reads_only_the_tasks_own_words(browser, red_pull_request):
+    with quiet_page(browser, red_pull_request) as page:
+        assert "decision: deny" in page.inner_text("#task-fine .answers")
+        for words, found in [("approve", ["new"]), ("leaks", ["fine"]), ("kitchen", ["fine"])]:
+            page.fill("[type=search]", words)
+            assert visible_tasks(page) == found
+        page.click("#task-fine a")
+        assert "It leaks." in page.inner_text("#task-fine .facts")
+        assert page.locator("#task-fine .command").is_visible()
+
+
+def test_filters_still_apply_after_going_back(browser, red_pull_request):
+    with quiet_page(browser, red_pull_request) as page:
+        page.select_option("[aria-label=verdict]", "pass")
+        page.goto("about:blank")
+        page.go_back()
+        page.wait_for_selector("#task-new", state="hidden")
+        assert (page.input_value("[aria-label=verdict]"), visible_tasks(page)) == ("pass", ["fine"])
+
+
+def test_the_sticky_bar_hides_neither_a_linked_title_nor_the_focus(browser, red_pull_request):
+    with quiet_page(browser, red_pull_request, viewport={"width": 1000, "height": 400}) as page:
+
+        def is_below_the_bar(selector):
+            bar = page.locator(".filters").bounding_box()
+            return page.locator(selector).bounding_box()["y"] >= bar["y"] + bar["height"]
+
+        page.click(".since >> text=crashed")
+        assert is_below_the_bar("#task-crashed h3")
+        page.focus("#task-crashed h3 a")
+        for _ in range(3):
+            page.keyboard.press("Shift+Tab")
+            assert is_below_the_bar(":focus")

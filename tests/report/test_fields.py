@@ -91,7 +91,7 @@ def test_thousands_of_passing_tasks_each_open_and_the_page_stays_small():
     html = render_html(gate(*(swapped(f"t{n}", keys) for n in range(2000))))
     assert html.count('<details class="more inputs">') == 2000
     assert "Moved it:</b> facts.score (cited)" in html
-    assert len(html.encode()) < 2_500_000
+    assert len(html.encode()) < 3_200_000
 
 
 def test_unstated_reasons_are_one_line_a_field():

@@ -26,6 +26,14 @@ def test_the_stored_format():
         "report_only": False,
         "agent": "evals.agent:decide",
         "metrics": {"seconds": 1.25},
+        "not_checked": {
+            "switched_off": {},
+            "deselected": [],
+            "other_tier": [],
+            "draft_counterfactuals": 0,
+            "ignored_fields": {},
+            "ordinary_tests": None,
+        },
         "findings": [],
         "tasks": [
             {

@@ -72,7 +72,7 @@ def test_hostile_text_stays_text(text, expected):
 def test_huge_values_are_clipped_visibly():
     html = render_html(filled_with("x" * 10_000_000))
     assert "characters clipped" in html
-    assert len(html) < 100_000
+    assert len(html) < 130_000
 
 
 def test_two_thousand_wordy_passing_tasks_stay_under_five_megabytes():

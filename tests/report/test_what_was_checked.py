@@ -44,7 +44,7 @@ def test_a_pass_says_what_was_checked_switched_off_ignored_and_left_out(project)
     project.write("evals/thresholds.yaml", "severity: {wrong_answer: OFF, agent_error: WARN}")
     draft = {"set": {"facts.age": 3}, "decision": "same", "draft": True}
     project.goldens(
-        STRICT | {"expected": "approve", "choices": ["approve", "deny"], "counterfactuals": [draft]},
+        STRICT | {"contains": "approve", "counterfactuals": [draft]},
         {"id": "idle", "input": "Go.", "Soll": "x"},
         {"id": "slow", "input": "Go.", "tier": "nightly"},
         {"id": "unpicked", "input": "Go."},

@@ -107,7 +107,7 @@ def decide(task, run):
         """
         import pathlib, time
 
-        def slow(case):
+        async def slow(case):
             if case.golden.task.id == "huge":
                 time.sleep(2.1)
                 pathlib.Path("checked").touch()

@@ -177,7 +177,7 @@ def test_a_gain_does_not_pay_for_a_regression(project):
     project.goldens(golden("added"), golden("better"), golden("worse", "decorative"))
     outcome = project.run("--chp-baseline=baseline.json")
     changes = outcome.gate["differences"]
-    assert (outcome.status, run_codes(outcome)) == (1, ["regression"])
+    assert (outcome.status, run_codes(outcome)) == (1, ["regression", "weakened_gate"])
     assert [[shift["id"] for shift in changes[key]] for key in ("newly_failing", "fixed")] == [
         ["worse"],
         ["better"],

@@ -14,6 +14,7 @@ from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.runner.replay import replay
 from pytest_chp.runner.storing import run_info, store_run
+from pytest_chp.runner.transport import decode, encode
 from pytest_chp.store.opening import open_store
 from pytest_chp.store.records import RunRecord
 from tests.store.samples import a_run, a_task
@@ -85,7 +86,9 @@ def test_a_replay_repeats_findings_that_quoted_personal_data(sqlite_settings, da
     people, dates = ("ana@example.org", "ben@example.org"), (date(2026, 3, 1), date(2026, 3, 8))
     waiver = Waiver(task.id, "decorative_reasoning", "Ask cy@example.org.", *people, *dates)
     policy, attempt = Policy(Thresholds(), date(2026, 3, day), waivers=(waiver,)), Attempt("agent", 1)
-    gate = Redactor().scrub_findings(decide([judge_task(task, policy)], attempt, policy))
+    gate = Redactor().scrub_run(
+        decide([decode(encode(judge_task(task, policy), Redactor()))], attempt, policy)
+    )
     record = RunRecord(run_info(attempt, sqlite_settings), attempt, policy, gate)
     assert store_run(record, sqlite_settings, Redactor()) == []
     with closing(open_store(sqlite_settings)) as store:

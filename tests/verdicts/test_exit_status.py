@@ -39,7 +39,7 @@ def start(folder, reporter=None, shard=None, **options):
     ids = ("a", "b")
     goldens = {id: golden(id) for id in ids}
     suite = SimpleNamespace(
-        by_node_id=goldens, ids=ids, files={}, sources=[], nightly_only=0, rerun_command=str
+        by_node_id=goldens, ids=ids, files={}, sources=[], nightly_only=[], test_paths=[], rerun_command=str
     )
     extensions = Extensions()
     for built_in in REPORTERS:

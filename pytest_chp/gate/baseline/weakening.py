@@ -16,8 +16,11 @@ _FIX = "Put back what was dropped by mistake. If the reviewer agrees to the rest
 def weakenings(
     tasks: Sequence[TaskResult], baseline: Baseline, scope: Scope, removed: Sequence[str]
 ) -> list[Weakening]:
+    """None in a replay of a run that the first release made, and judged without this."""
+    if scope.rigor is None:
+        return []
     found = []
-    if baseline.rigor and scope.rigor:
+    if baseline.rigor:
         found += [Weakening(None, words) for words in lowered(baseline.rigor, scope.rigor)]
     for task in tasks:
         if before := baseline.tasks.get(task.id):
