@@ -39,7 +39,7 @@ def with_baseline(project, change=lambda gate: None):
     return f"--chp-baseline={project.write('main.json', json.dumps(gate))}"
 
 
-def test_a_pass_says_what_was_checked_switched_off_ignored_and_left_out(project):
+def test_a_green_run_says_what_was_checked_switched_off_ignored_and_left_out(project):
     project.agent(AGENT, skip=[*SKIP, "claims"])
     project.write("evals/thresholds.yaml", "severity: {wrong_answer: OFF, agent_error: WARN}")
     draft = {"set": {"facts.age": 3}, "decision": "same", "draft": True}
@@ -50,7 +50,8 @@ def test_a_pass_says_what_was_checked_switched_off_ignored_and_left_out(project)
         {"id": "unpicked", "input": "Go."},
     )
     outcome = project.run("-k", "not unpicked")
-    assert "chp verdict: PASS; 1 finding switched off" in outcome.output
+    assert outcome.status == 0
+    assert "; 1 finding switched off" in outcome.output
     for text in everywhere(outcome):
         assert "1 answer, 2 tool calls, " in text
         assert "wrong_answer (hid 1 finding)" in text
