@@ -1,13 +1,19 @@
 """The PII finder's cost, or its hits in your data: python benchmarks/pii.py [FILE.json | FILE.jsonl ...]"""
 
 import json
+import random
+import string
 import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from pytest_chp.core.results import TaskResult
+from pytest_chp.core.traces import ToolCall, Trace
 from pytest_chp.privacy.pii import find_pii
+from pytest_chp.privacy.redactor import Redactor
+from pytest_chp.runner.transport import encode
 
 SHORT = [
     "cancel",
@@ -46,6 +52,25 @@ def show_cost() -> None:
         print(f"{small:6.2f} {large:6.2f}  {unit!r}", flush=True)
 
 
+def show_scrubbing_cost() -> None:
+    """Of a whole task, whose tool returns so many people as one JSON text."""
+    print("CPU seconds to scrub 1,200 and 12,000 records with names and emails, as the least of three")
+    for found in (False, True):
+        small, large = (min(scrubbing_seconds(size, found) for _ in range(3)) for size in (1_200, 12_000))
+        print(f"{small:6.2f} {large:6.2f}  x{large / small:.1f}{', which a check also found' * found}")
+
+
+def scrubbing_seconds(size: int, found: bool) -> float:
+    draw = random.Random(size)
+    names = ["".join(draw.choices(string.ascii_lowercase, k=draw.randint(4, 9))).title() for _ in range(size)]
+    people = [{"last_name": name, "email": f"{name.lower()}@mail.net", "seat": 7} for name in names]
+    trace = Trace([ToolCall("tool-1", "find", {}, json.dumps(people))], f"Found {', '.join(names)}.")
+    task, redactor = TaskResult("a", "goldens.jsonl", 1, clean=trace, personal=names * found), Redactor()
+    started = time.process_time()
+    encode(redactor.mask_found([task])[0], redactor)
+    return time.process_time() - started
+
+
 def strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
@@ -69,4 +94,5 @@ if __name__ == "__main__":
     for name in sys.argv[1:]:
         show_hits(Path(name))
     if not sys.argv[1:]:
+        show_scrubbing_cost()
         show_cost()

@@ -11,7 +11,7 @@ from pytest_chp.goldens.load import find_golden_files, load_goldens
 RAGAS = {
     "jsonl": '{"user_input": "When?", "retrieved_contexts": ["In May.", "It\'s late."], "response": "June", '
     '"reference": "May"}',
-    "csv": "user_input,retrieved_contexts,response,reference\n"
+    "csv": "User Input,RETRIEVED_CONTEXTS,response,Reference\n"
     + 'When?,"[\'In May.\', ""It\'s late.""]",June,May',
     "json": '[{"question": "When?", "contexts": ["In May.", "It\'s late."], "answer": "June", '
     '"ground_truth": "May"}]',

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_chp.files.parsing import LinedDict
+from pytest_chp.goldens.fields import snake_case
 from pytest_chp.goldens.other_tools import adk, promptfoo, pydantic_evals, ragas
 from pytest_chp.goldens.other_tools.deepeval import CONVERSATION_KEYS, from_deepeval
 from pytest_chp.goldens.other_tools.inspect_ai import from_inspect
@@ -39,6 +40,6 @@ def is_header(cells: list[str]) -> bool:
     """Of a table that has its tasks in columns which are not ours."""
     return (
         CONVERSATION_KEYS.issubset(cells)
-        or "user_input" in cells
+        or "user_input" in map(snake_case, cells)
         or any(map(promptfoo.is_expected_column, cells))
     )

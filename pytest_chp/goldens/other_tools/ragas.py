@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.parsing import Bare, LinedDict
-from pytest_chp.goldens.fields import field_named
+from pytest_chp.goldens.fields import field_named, snake_case
 from pytest_chp.goldens.other_tools.translation import Translation, members_of, unenforceable
 
 _TOOL = "ragas"
@@ -19,15 +19,16 @@ _LISTS = (*_CONTEXTS, "ground_truths", "rubrics", "reference_tool_calls")
 
 
 def is_sample(record: LinedDict) -> bool:
-    if "user_input" in record:
+    names = set(map(snake_case, record))
+    if "user_input" in names:
         return not any(field.name in ("input", "messages") for field in map(field_named, record) if field)
-    return {"question", "contexts"} <= record.keys()
+    return {"question", "contexts"} <= names
 
 
 def from_sample(record: LinedDict, path: Path) -> Iterator[Translation]:
     golden = Translation(path, record.line)
-    given = {key: _opened(key, each) for key, each in Entry("", record, path).members().items()}
-    given = {key: each for key, each in given.items() if each.value not in (None, "", [], {})}
+    given = {key: _opened(key, each) for key, each in members_of(Entry("", record, path)).items()}
+    given = {key: each for key, each in given.items() if each.value is not None}
     if topics := given.get("reference_topics"):
         raise unenforceable(_TOOL, "reference_topics", topics)
     asked = given.pop("user_input", None)
@@ -53,7 +54,7 @@ def from_sample(record: LinedDict, path: Path) -> Iterator[Translation]:
         if key in (*_EARLIER_OUTPUT, *_CONTEXTS):
             golden.ignored.append(key)
         else:
-            golden.put(key, entry.value, entry.line)
+            golden.put(entry.name, entry.value, entry.line)
     yield golden
 
 

@@ -38,7 +38,7 @@ class RunView(NamedTuple):
     def at_fault(self, row: Row) -> Verdict | None:
         """The worst of the findings that point at the row, if any do."""
         own = [finding for finding in self.findings if finding.span_id == row.span_id]
-        return verdict_of(own) if own else None
+        return Verdict.BLOCK if any(map(counts_as_new, own)) else verdict_of(own) if own else None
 
     def row_anchor(self, position: int) -> str:
         return f"{self.anchor}.{position}"
