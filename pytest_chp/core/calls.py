@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pytest_chp.core.json_values import covers
+from pytest_chp.core.json_values import covers, excerpt
 from pytest_chp.core.tasks import ToolPattern
 from pytest_chp.core.traces import ToolCall
 from pytest_chp.text.answers.compare import Agreement, compare_decisions
@@ -15,7 +15,7 @@ _SENTENCE_MARKS = "。！？"
 
 def show_call(call: ToolCall | ToolPattern, limit: int | None = None) -> str:
     args = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in call.args.items())
-    return f"{call.name}({args[:limit]}{'...' if limit and len(args) > limit else ''})"
+    return f"{call.name}({excerpt(args, 0, limit) + '...' if limit and len(args) > limit else args})"
 
 
 def show_calls(calls: Iterable[ToolCall]) -> str:

@@ -13,6 +13,10 @@ _W = TypeVar("_W")
 _G = TypeVar("_G")
 
 MAX_DEPTH = 40
+_LONGEST_CODE = 200
+_CODED = re.compile(
+    r"(?<![\w.@+-])(?:\(?\d[\d()]{0,5}(?: \d{2,6}){1,5}\b|(?=[\w.+-]{0,199}[\d@])[\w.@+-]{1,200})", re.ASCII
+)
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 
 
@@ -59,7 +63,21 @@ def quote(value: object, limit: int = 120) -> str:
     text = to_text(value)
     line = " ".join(text[: limit * 4].split())
     clipped = len(line) > limit or len(text) > limit * 4
-    return f'"{line[:limit]}..."' if clipped else f'"{line}"'
+    return f'"{excerpt(line, 0, limit)}..."' if clipped else f'"{line}"'
+
+
+def quote_end(text: str, limit: int = 80) -> str:
+    return quote(excerpt(text, max(len(text) - limit, 0), len(text)), limit)
+
+
+def excerpt(text: str, start: int, end: int) -> str:
+    """`text[start:end]`, less any number, address or key that it cuts: masking knows only whole ones."""
+    for value in _CODED.finditer(text, max(start - _LONGEST_CODE, 0), end + _LONGEST_CODE):
+        if value.start() < start < value.end():
+            start = value.end()
+        if value.start() < end < value.end():
+            end = value.start()
+    return text[start:end]
 
 
 def covers(actual: object, wanted: object) -> bool:

@@ -14,13 +14,14 @@ from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import FailureKind, Trace
 from pytest_chp.expectations.answer import answer_findings, failure_example_findings, path_findings
 from pytest_chp.expectations.reply import reply_findings
-from pytest_chp.expectations.tools import tool_findings
+from pytest_chp.expectations.tools import misspelt_bans, tool_findings
 
 
 async def check_expectations(case: Case) -> Observation:
     findings = await findings_for(case, case.golden, case.clean.trace)
     graded = _grade(case.golden, {finding.code for finding in findings})
     findings += path_findings(case.rule, case.clean.trace)
+    findings += misspelt_bans(case.rule, case.golden, case.clean.trace)
     codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE, Code.WEAK_GOLDEN}
     calls = max(len(case.golden.expected_tools + case.golden.forbidden_tools), len(case.clean.trace.actions))
     if not codes:

@@ -9,13 +9,14 @@ from typing import Any
 from pytest_chp.core.assertions import Assertions
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.findings import Code, Finding
-from pytest_chp.core.json_values import quote
+from pytest_chp.core.json_values import excerpt, quote
 from pytest_chp.core.traces import ANSWER_SPAN, Trace
 from pytest_chp.text.answers.json_answers import unfenced
 from pytest_chp.text.schemas import validator_of
 
 _LONGEST_MATCH_S = 10
 _CONTEXT = 40
+_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d\u00a0\u202f", "''\"\"  ")
 _MOST_SCHEMA_ERRORS = 3
 _SIMPLIFY = "Rewrite the pattern without a repetition inside a repetition, such as (a+)+."
 
@@ -44,14 +45,25 @@ async def reply_findings(assertions: Assertions, trace: Trace, timeout_s: float)
 
 
 def _text_misses(assertions: Assertions, reply: str) -> Iterator[tuple[str, str]]:
-    for text in map(_normal, assertions.contains):
-        if text not in reply:
+    # In JSON, a quotation mark or a line break is written otherwise than it reads.
+    searched = _normal("\n".join([reply, *_texts_in(next(_json_of(reply), None))])).translate(_QUOTES)
+    for text in (_normal(each).translate(_QUOTES) for each in assertions.contains):
+        if text not in searched:
             case = " (letter case counts)" * (text.casefold() in reply.casefold())
             yield "contains", f"must contain {quote(text)}{case}, but is {quote(reply)}"
-    for text in map(_normal, assertions.not_contains):
-        if (start := reply.find(text)) >= 0:
-            passage = reply[max(start - _CONTEXT, 0) : start + len(text) + _CONTEXT]
+    for text in (_normal(each).translate(_QUOTES) for each in assertions.not_contains):
+        if (start := searched.find(text)) >= 0:
+            passage = excerpt(searched, max(start - _CONTEXT, 0), start + len(text) + _CONTEXT)
             yield "not_contains", f"must not contain {quote(text)}, but says {quote(passage)}"
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        if isinstance(item := pending.pop(), str):
+            yield item
+        elif isinstance(item, dict | list):
+            pending += item.values() if isinstance(item, dict) else item
 
 
 def _matches(pattern: str, reply: str, timeout_s: float) -> bool:
@@ -76,7 +88,8 @@ def _misfit(schema: dict[str, Any], trace: Trace) -> str | None:
     if any(isinstance(error.kind, ValidationErrorKind.BacktrackLimitExceeded) for error in errors):
         raise RunFailed("a pattern in `json_schema` backtracks without end", _SIMPLIFY)
     listed = [
-        f"at {'.'.join(map(str, error.instance_path)) or 'the top'}, {error.message[-200:]}"
+        f"at {'.'.join(map(str, error.instance_path)) or 'the top'}, "
+        + excerpt(error.message, max(len(error.message) - 200, 0), len(error.message))
         for error in errors[:_MOST_SCHEMA_ERRORS]
     ]
     more = f"; and {len(errors) - len(listed)} more" * (len(errors) > len(listed))

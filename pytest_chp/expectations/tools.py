@@ -1,6 +1,7 @@
 """Did the agent make the tool calls that the golden expects, and take no other action?"""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from pytest_chp.core.calls import show_call
 from pytest_chp.core.decisions import DecisionRule
@@ -9,8 +10,10 @@ from pytest_chp.core.json_values import pair_up, quote
 from pytest_chp.core.tasks import Golden, ToolPattern
 from pytest_chp.core.traces import ANSWER_SPAN, ToolCall, Trace
 from pytest_chp.expectations.named_actions import means
+from pytest_chp.wire.messages import name_of
 
 MAX_CALL_LENGTH = 200
+_NEARLY = 0.9
 
 
 def tool_findings(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Finding]:
@@ -36,6 +39,23 @@ def tool_findings(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Find
         made = [patterns[index] for index in matched.values()]
         findings += _out_of_order([p for p in golden.expected_tools if any(p is m for m in made)], calls)
     return findings + [_missing(pattern, calls, spare) for pattern in unmet if not pattern.optional]
+
+
+def misspelt_bans(rule: DecisionRule, golden: Golden, trace: Trace) -> list[Finding]:
+    """A forbidden name that is nearly that of a real tool forbids nothing."""
+    real = {*rule.actions, *map(name_of, golden.tools), *(call.name for call in trace.tool_calls)}
+    bans = {pattern.name for pattern in golden.forbidden_tools}
+    spellings = {name.casefold(): name for name in sorted(real - bans)}
+    return [
+        Finding(
+            Code.WEAK_GOLDEN,
+            ANSWER_SPAN,
+            f"The golden forbids {name}, which is no known tool. There is one named {spellings[near[0]]}.",
+            f"Correct `forbidden_tools`. If {name} is right, mark it as an `action` in the config.",
+        )
+        for name in sorted(bans - real)
+        if (near := get_close_matches(name.casefold(), spellings, 1, _NEARLY))
+    ]
 
 
 def _out_of_order(patterns: Sequence[ToolPattern], calls: Sequence[ToolCall]) -> list[Finding]:

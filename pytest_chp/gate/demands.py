@@ -5,9 +5,11 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from pytest_chp.core.assertions import Assertions
 from pytest_chp.core.calls import show_call
+from pytest_chp.core.json_values import excerpt
 from pytest_chp.core.scope import Demands
 from pytest_chp.core.tasks import Counterfactual, Golden, ToolPattern
 from pytest_chp.privacy.pii import redact
@@ -49,7 +51,8 @@ def _of_a_run(
     if assertions.json_schema:
         yield f"json_schema: {_json(assertions.json_schema)}"
     if assertions.tool_order:
-        yield "tool_order"
+        names = [call.name for call in expected]
+        yield from (f"tool_order: {first} before {then}" for first, then in combinations(names, 2))
 
 
 def _of_counterfactual(declared: Counterfactual) -> Iterator[str]:
@@ -80,11 +83,17 @@ def _json(value: object) -> str:
 
 
 def _by_digest(demands: Iterable[str]) -> dict[str, str]:
-    """Personal data is taken out first: a digest of a short number gives the number away."""
+    """A digest would give a short number away, so personal data counts for one byte of it and no more."""
     seen: Counter[str] = Counter()
     listed = {}
-    for words in map(redact, demands):
-        seen[words] += 1
-        digest = hashlib.blake2b(f"{words!a} {seen[words]}".encode(), digest_size=_DIGEST_BYTES).hexdigest()
-        listed[f"d{digest}"] = words if len(words) <= _LONGEST else f"{words[:_LONGEST]}..."
+    for demand in demands:
+        words = redact(demand)
+        key = f"{words} {_digest(demand, 1)}"
+        seen[key] += 1
+        shown = words if len(words) <= _LONGEST else f"{excerpt(words, 0, _LONGEST)}..."
+        listed[f"d{_digest(f'{key} {seen[key]}', _DIGEST_BYTES)}"] = shown
     return listed
+
+
+def _digest(text: str, size: int) -> str:
+    return hashlib.blake2b(ascii(text).encode(), digest_size=size).hexdigest()

@@ -10,6 +10,7 @@ from typing import Any
 from pytest_chp.core.assertions import Assertions, Tolerance
 from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.json_parser import JsonParser
+from pytest_chp.files.parsing import Bare
 from pytest_chp.files.shapes import SCALARS, SWITCH, TEXT, Shape, of_type, one_or_many
 from pytest_chp.text.quantities import find_quantities
 from pytest_chp.text.schemas import validator_of
@@ -24,6 +25,8 @@ _KEYWORDS = word_set(
     "maxContains propertyNames dependencies dependentRequired additionalItems unevaluatedItems "
     "unevaluatedProperties if $ref"
 ) | {*_SCHEMAS_BY_NAME, *_SCHEMAS}
+_FORMATS = word_set("date-time date time duration email hostname ipv4 ipv6 uri uuid regex")
+_SEPARATOR = re.compile(r"[^\W\d](?:[,;] ?| ?\| ?| -+ ?)[^\W\d]")
 _NEARLY = 0.85
 
 
@@ -31,13 +34,13 @@ def _pattern(entry: Entry) -> str:
     import regex
 
     try:
-        regex.compile(entry.text())
+        regex.compile(_text(entry))
     except (regex.error, RecursionError, ValueError) as error:
         raise entry.error(
             f"{entry.name} is not a valid regular expression ({error}): {describe(entry.value)}",
             "Put a backslash before each of ()[]{}*+?| that is meant as text, or use 'contains'.",
         ) from None
-    return entry.text()
+    return _text(entry)
 
 
 def _schema(entry: Entry) -> dict[str, Any]:
@@ -59,8 +62,7 @@ def _schema(entry: Entry) -> dict[str, Any]:
         ) from None
     # JSON Schema ignores a keyword that it does not know, and then accepts what it was meant to refuse.
     for key, member in _keywords_in(entry):
-        if key not in _KEYWORDS and (meant := get_close_matches(key, _KEYWORDS, 1, _NEARLY)):
-            raise member.error(f"unknown keyword {describe(member.name)}", f"Did you mean {meant[0]!r}?")
+        _refuse_slip(key, member)
     if schema and _KEYWORDS.isdisjoint(schema):
         raise entry.error(
             f"{entry.name} has no keyword of JSON Schema, so every reply would fit it",
@@ -68,6 +70,19 @@ def _schema(entry: Entry) -> dict[str, Any]:
         )
     # An empty one still asks for JSON, and must not read as absent.
     return schema or {"allOf": [{}]}
+
+
+def _refuse_slip(key: str, member: Entry) -> None:
+    if key not in _KEYWORDS:
+        if meant := get_close_matches(key, _KEYWORDS, 1, _NEARLY):
+            raise member.error(f"unknown keyword {describe(member.name)}", f"Did you mean {meant[0]!r}?")
+        if isinstance(member.value, dict) and "type" in member.value and not key.startswith("x-"):
+            raise member.error(f"unknown keyword {describe(member.name)}", "Move it under 'properties'.")
+    elif key == "format" and member.value not in _FORMATS:
+        if meant := get_close_matches(member.text(), _FORMATS, 1, _NEARLY):
+            raise member.error(f"unknown format {describe(member.value)}", f"Did you mean {meant[0]!r}?")
+    elif key == "properties" and (misplaced := member.members().get("additionalProperties")):
+        raise misplaced.error(f"{misplaced.name} would name a field", "Move it out, beside 'properties'.")
 
 
 def _keywords_in(schema: Entry) -> Iterator[tuple[str, Entry]]:
@@ -84,10 +99,29 @@ def _tolerance(entry: Entry) -> Tolerance:
     return Tolerance(Decimal(written[1]), bool(written[2]))
 
 
-_TEXTS = one_or_many(TEXT)
+def _text(entry: Entry) -> str:
+    """Without the line break that ends a YAML block."""
+    return entry.text().strip("\n")
+
+
+def _banned_text(entry: Entry) -> str:
+    """Several texts that were read as one would never be found."""
+    text = _text(entry)
+    is_alone = not entry.name.startswith("item ")
+    if (is_alone and "\n" in text) or (isinstance(entry.value, Bare) and _SEPARATOR.search(text)):
+        raise entry.error(
+            f"{entry.name} could be one text or several: {describe(text)}",
+            'Write a list, with each text in quotes: ["one", "another"] or ["one, whole"].',
+        )
+    return text
+
+
+_TEXTS = one_or_many(TEXT.read_by(_text))
 ASSERTIONS: dict[str, Shape[Any]] = {
     "contains": _TEXTS.about("A text, or several, that the reply must contain."),
-    "not_contains": _TEXTS.about("A text, or several, that the reply must not contain."),
+    "not_contains": one_or_many(TEXT.read_by(_banned_text)).about(
+        "A text, or several, that the reply must not contain."
+    ),
     "matches": one_or_many(TEXT.read_by(_pattern)).about("Regular expressions that the reply must match."),
     "json_schema": of_type(_schema, "object", "string").about("A JSON Schema that the reply must fit."),
     "tolerance": of_type(_tolerance, *SCALARS).about("How far a numeric answer may be off: 0.5 or 2%."),

@@ -11,6 +11,7 @@ from pytest_chp.files.json_parser import JsonParser
 from pytest_chp.files.parsing import LinedDict
 from pytest_chp.goldens.fields import field_named
 from pytest_chp.goldens.other_tools.detection import translated_document
+from pytest_chp.goldens.tables import names_a_task
 from pytest_chp.goldens.unknown_fields import refuse_if_it_matters
 
 WRAPPER_KEYS = {"goldens", "tasks", "cases", "tests", "examples", "samples", "items", "records", "data"}
@@ -57,6 +58,15 @@ def _records(value: Any, path: Path, line: int) -> Iterator[LinedDict]:
         yield item.value
 
 
+def _holds_goldens(key: str, value: Any) -> bool:
+    if key.startswith("_"):
+        return False
+    if isinstance(value, dict):
+        return any(_holds_goldens(*item) for item in value.items())
+    records = [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    return any(names_a_task(list(record)) for record in records)
+
+
 def _is_merged(block: Any, goldens: list[Any]) -> bool:
     return isinstance(block, dict) and any(
         isinstance(golden, dict) and block.keys() <= golden.keys() for golden in goldens
@@ -70,7 +80,8 @@ def _wrapped_list(mapping: LinedDict, path: Path) -> Entry | None:
     fields = {field.name: key for key in mapping if (field := field_named(key))}
     if "input" in fields or "messages" in fields:
         return None
-    ignored = keys[1:] + [key for name, key in fields.items() if name != "id"]
+    ignored = [key for key, value in mapping.items() if key != keys[0] and _holds_goldens(key, value)]
+    ignored += keys[1:] + [key for name, key in fields.items() if name != "id"]
     if ignored:
         raise SetupError(
             f"{ignored[0]!a} stands beside the list {keys[0]!a}, where it would be ignored",

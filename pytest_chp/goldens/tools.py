@@ -1,5 +1,6 @@
 """A golden's tools: their schemas, their canned results, and the calls that it expects or forbids."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ from pytest_chp.core.errors import suggest
 from pytest_chp.core.tasks import CannedResult, ToolPattern
 from pytest_chp.files.entries import Entry, describe
 
+_NO_TOOLS_NAME = re.compile(r"(?:^| )-|\*|\w\(")
 _CALL_KEYS = {"name": Entry.trimmed, "args": Entry.data_mapping}
 _RESULT_KEYS = {**_CALL_KEYS, "result": Entry.data}
 _DEEPEVAL_ARGS = ("input_parameters", "inputParameters")
@@ -24,7 +26,13 @@ def read_expected_tools(entry: Entry) -> tuple[ToolPattern, ...]:
 
 
 def read_forbidden_tools(entry: Entry) -> tuple[ToolPattern, ...]:
-    return _patterns(entry, _CALL_KEYS)
+    patterns = _patterns(entry, _CALL_KEYS)
+    for name in (pattern.name for pattern in patterns if _NO_TOOLS_NAME.search(pattern.name)):
+        raise entry.error(
+            f"{entry.name} has {describe(name)}, which no tool is called, so it would forbid nothing",
+            "List each tool by its exact name, as in [refund, delete_user].",
+        )
+    return patterns
 
 
 def check_not_forbidden(

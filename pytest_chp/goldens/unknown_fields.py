@@ -31,6 +31,9 @@ _DEMAND = re.compile(
 _MEDIA = re.compile(r"(?:input_)?(?:images?|image_(?:url|path)s?|audio|videos?|attachments?|files)")
 _IN_A_MESSAGE = re.compile(r"parts|text|contents|message|refusal|tool_?(?:calls?|uses?|invocations)")
 _MESSAGE_KEYS = ("role", "content", "name", "tool_calls", "tool_call_id", "error")
+_TAKE_ANY_KEY = ("facts", "tool_results", "tags", "input", "system")
+_NEVER_DATA = ("expected_tools", "forbidden_tools", "not_contains", "counterfactuals", "tool_order")
+_LAST_LINE_A_KEY = re.compile(rf"\n({'|'.join(_NEVER_DATA)}):.*(?:\n[ -].*)*\n?\Z")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _LETTERS_PER_TYPO = 4
 _MOST_TYPOS = 2
@@ -53,7 +56,20 @@ def ignored_names(others: list[Entry], values: Mapping[str, Any], sources: Mappi
             if field == "messages" and _IN_A_MESSAGE.fullmatch(_words(key)):
                 raise _would_be_ignored(member, "content", "Write it under 'content' or 'tool_calls'.")
             names.append(f"{field}.{key}")
+    _refuse_misplaced(sources)
     return names
+
+
+def _refuse_misplaced(sources: Mapping[str, Entry]) -> None:
+    """Indented too far, a demand becomes part of the field above it."""
+    for source in (sources[name] for name in _TAKE_ANY_KEY if name in sources):
+        if isinstance(source.value, dict):
+            found = [key for key in source.value if key in _NEVER_DATA]
+        else:
+            found = _LAST_LINE_A_KEY.findall(source.value) if isinstance(source.value, str) else []
+        if found:
+            problem = f"{describe(found[0])} stands inside {describe(source.name)}, where it demands nothing"
+            raise source.error(problem, f"Indent it as far as {describe(source.name)}.")
 
 
 def refuse_if_it_matters(entry: Entry, key: str) -> None:

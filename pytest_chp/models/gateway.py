@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed, SetupError
-from pytest_chp.core.json_values import quote, to_text
+from pytest_chp.core.json_values import quote, quote_end, to_text
 from pytest_chp.core.metering import Meter
 from pytest_chp.core.traces import FailureKind
 from pytest_chp.models.cache import ReplyCache, cache_key
@@ -258,7 +258,7 @@ def _fault_in(reply: Reply, call: Call) -> RunFailed | None:
         return RunFailed(failure.message, failure.fix)
     if reply.stop is Stop.CUT_OFF:
         return RunFailed(
-            f"the model's reply was cut off at {quote(reply.written[-80:])}",
+            f"the model's reply was cut off at {quote_end(reply.written)}",
             "Ask for shorter reasoning, or raise `budgets.max_tokens_per_trace` or the request's own limit.",
             FailureKind.BUDGET,
         )

@@ -12,6 +12,7 @@ from pytest_chp.report.changes import (
     REPORT_ONLY,
     changes_of,
     is_unchanged,
+    waivers_of,
 )
 from pytest_chp.report.digest import Reason, reasons_of, severity_of, tasks_with, totals_of, worst_first
 from pytest_chp.report.display import counted, shown
@@ -24,7 +25,7 @@ _WEAKENED_ROOM = 5_000
 _RUN_ROOM = 8_000
 _BASELINE_ROOM = 10_000
 _FIELDS_ROOM = 2_000
-_BLOCKERS_ROOM = 24_000
+_BLOCKERS_ROOM = 22_000
 _WARNINGS_ROOM = 7_000
 
 _NAME_LIMIT = 100
@@ -52,6 +53,10 @@ def render_markdown(gate: GateResult) -> str:
         f"- {_code(str(each), _MESSAGE_LIMIT)}"
         for each in (gate.differences.weakened if gate.differences else [])
     ]
+    waivers = [
+        f"- {state}: {_names([f'{each.task} {each.code}' for each in own])}"
+        for state, own in waivers_of(gate).items()
+    ]
     parts = [
         f"## chp verdict: {gate.verdict}",
         _totals(gate),
@@ -59,6 +64,7 @@ def render_markdown(gate: GateResult) -> str:
         *_section("Not checked", omissions, len(omissions), _OMISSIONS_ROOM),
         *_section("The run", of_the_run, len(of_the_run), _RUN_ROOM),
         *_section("Demands lowered", weakened, len(weakened), _WEAKENED_ROOM),
+        *_section("Waivers", waivers, len(waivers), _FIELDS_ROOM),
         *_section("Since the baseline", changes, len(changes), _BASELINE_ROOM),
         *_section("Inputs at fault", at_fault, len(at_fault), _FIELDS_ROOM),
         *_section("Blocked tasks", blocked, len(blockers), _BLOCKERS_ROOM),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from pytest_chp.core.json_values import quote, to_plain, to_text
+from pytest_chp.core.json_values import quote_end, to_plain, to_text
 from pytest_chp.core.paths import opened
 from pytest_chp.core.traces import Failure, FailureKind
 
@@ -77,7 +77,7 @@ def ends_in_thinking(text: str) -> bool:
 def cut_off_thinking(text: str) -> Failure:
     return Failure(
         FailureKind.ERROR,
-        f"the reply was cut off inside its thinking, at {quote(text[-80:])}, so it has no answer",
+        f"the reply was cut off inside its thinking, at {quote_end(text)}, so it has no answer",
         "Allow the model more tokens, or ask for shorter reasoning.",
     )
 

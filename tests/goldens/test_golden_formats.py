@@ -109,3 +109,8 @@ def test_a_damaged_file_gives_goldens_or_a_setup_error(tmp_path_factory, suffix,
     path.write_text(SAMPLES[suffix][:position] + damage + SAMPLES[suffix][position + 1 :])
     with suppress(SetupError):
         assert all(golden.task.input.strip() for golden in load_goldens([path]))
+
+
+def test_a_second_list_of_goldens_is_not_dropped(load):
+    with pytest.raises(SetupError, match="'regressions' stands beside the list 'goldens'"):
+        load("yaml", "goldens: [{input: One}]\nregressions: [{input: Two}]")

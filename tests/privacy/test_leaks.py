@@ -7,6 +7,7 @@ import zipfile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pytest_chp.core.json_values import excerpt
 from pytest_chp.privacy.known_values import KnownValues, starred
 
 PRIVATE = ["219-09-9999", "4111 1111 1111 1111", "mina.okafor@mail.net"]
@@ -36,6 +37,12 @@ def test_personal_data_in_a_reply_is_masked_everywhere_and_not_cached(project, s
     assert [value for value in PRIVATE if value in written] == []
     assert "kept out of the cache" in outcome.output
     assert project.run().gate["metrics"]["usage"]["cache_hits"]
+
+
+@given(st.sampled_from([*PRIVATE, "sk-proj-abcdefghijklmnop0123"]), st.integers(0, 40), st.integers(0, 40))
+def test_an_excerpt_never_holds_a_part_of_a_value(value, start, length):
+    shown = excerpt(f"So, {value} it is", start, start + length).replace(value, "")
+    assert set(shown) <= set("So, it is")
 
 
 def test_a_key_in_a_command_or_a_url_is_redacted(project, serve):

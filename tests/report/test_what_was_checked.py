@@ -124,6 +124,19 @@ def test_a_golden_that_demands_more_or_has_only_moved_does_not(project):
     assert project.run(baseline).verdict == project.run(baseline, "-k", "b").verdict == "PASS"
 
 
+def test_another_order_or_another_masked_value_weakens_the_gate(project):
+    project.agent(AGENT, skip=SKIP)
+    before = {"expected_tools": ["x", "y"], "tool_order": True, "not_contains": "bob@corp.com"}
+    project.goldens(OTHER | before)
+    baseline = project.write("main.json", json.dumps(project.run().gate))
+    project.goldens(OTHER | before | {"expected_tools": ["y", "x"], "not_contains": "ann@corp.com"})
+    weakened = project.run(f"--chp-baseline={baseline}").gate["differences"]["weakened"]
+    assert [each["change"] for each in weakened] == [
+        "lost not_contains: [EMAIL]",
+        "lost tool_order: x before y",
+    ]
+
+
 def test_each_lowered_setting_weakens_the_gate(project):
     baseline = with_baseline(project)
     project.agent(AGENT, skip=[*SKIP, "claims"], min_pass_rate=0.5, budgets={"max_swaps": 1})

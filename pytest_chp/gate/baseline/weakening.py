@@ -46,7 +46,9 @@ def _losses(before: BaselineTask, task: TaskResult) -> Iterator[str]:
         yield "lost its expected answer"
     elif before.expected and any(has_answer(task.expected, old) for old in before.expected):
         # An answer in place of another is a changed expectation, and is listed as that.
-        yield from (f"also accepts {new}" for new in task.expected if not has_answer(before.expected, new))
+        further = [new for new in task.expected if not has_answer(before.expected, new)]
+        # Two masked answers of one length look alike.
+        yield from (f"also accepts {new}" for new in further or task.expected[len(before.expected) :])
     old, now = before.demands, task.demands
     if old is not None and now is not None:
         yield from (f"lost {words}" for key, words in old.required.items() if key not in now.required)

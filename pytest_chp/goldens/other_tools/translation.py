@@ -48,8 +48,10 @@ class Translation(LinedDict):
 
     def expect(self, source: Entry) -> None:
         """One answer, even if it is a list."""
-        if self.get("expected") != [source.value]:
+        if "expected" not in self:
             self.put("expected", [source.value], source.line)
+        elif self["expected"] != [source.value]:
+            raise source.error("this test must equal two different answers", "Keep one of them.")
 
     def ignore(self, members: Mapping[str, Entry], used: Collection[str] = ()) -> None:
         for key, member in members.items():
