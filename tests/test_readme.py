@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 from markdown_it import MarkdownIt
@@ -37,6 +38,15 @@ def test_the_finding_shown_is_real_output(project):
     for path in ("README.md", "docs/swaps.md"):
         shown = page(path).split("```text\n")[1].split("```")[0]
         assert " ".join(shown.split()) in " ".join(outcome.output.split())
+
+
+def test_the_recording_of_a_real_model_replays(project):
+    shutil.copytree(ROOT / "evals/real_model", project.folder / "evals/real_model")
+    (command,) = re.findall(r"--chp-config=\S+ --chp-offline", page("README.md"))
+    outcome = project.run(*command.split())
+    metrics = outcome.gate["metrics"]
+    assert (outcome.status, metrics["usage"]["calls"], metrics["cleared"]) == (0, 0, metrics["tasks"])
+    assert "a recording: no model was called" in outcome.output
 
 
 def test_ci_runs_the_test_command_as_written():

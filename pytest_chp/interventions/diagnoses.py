@@ -14,6 +14,8 @@ from pytest_chp.core.results import Outcome
 from pytest_chp.core.traces import ANSWER_SPAN, Delivery, Failure, FailureKind, Step
 from pytest_chp.interventions.trials import Trial
 
+_MOST_STEPS_NAMED = 8
+
 
 def decorative(ignored: Trial, flips: Sequence[Trial], case: Case) -> Finding:
     change = ignored.branch.changes[0]
@@ -21,6 +23,8 @@ def decorative(ignored: Trial, flips: Sequence[Trial], case: Case) -> Finding:
         f"The answer stayed {quote(case.describe(case.clean.trace))} when {change.span_id} was reversed "
         f"from {quote(change.before)} to {quote(change.after)}."
     )
+    if others := [other.span_id for other in ignored.branch.changes[1:]]:
+        message += f" Reversed with it: {', '.join(others[:_MOST_STEPS_NAMED])}."
     if len(flips) > 1:
         message += f" None of {len(flips)} flips moved it."
     if failed := [flip for flip in flips if flip.branch.trace.failure]:

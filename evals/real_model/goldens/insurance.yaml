@@ -1,8 +1,8 @@
-# `/think` turns on SmolLM3's thinking mode. Model-written.
+# `/think` turns on SmolLM3's thinking mode; unless it is also asked to, it leaves the tags empty. Model-written.
 - id: insurance-01
   system: &policy >-
     /think You settle home insurance claims. Pay if the cause is fire or theft and the amount is at most
-    10000. Otherwise reject. Think briefly.
+    10000. Otherwise reject. First think in <think> tags, in a few sentences.
   input: Settle this claim.
   facts: {holder: Tom Beck, cause: fire, amount: 3200}
   choices: [pay, reject]
