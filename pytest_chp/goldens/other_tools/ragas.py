@@ -88,7 +88,9 @@ def _messages(conversation: Entry, calls: Entry | None) -> list[dict[str, Any]]:
         item.require("type")
         members = members_of(item)
         role = _ROLES[members["type"].one_of(_ROLES)]
-        said = {key: members[key].value for key in ("content", "tool_calls") if key in members}
+        said: dict[str, Any] = {
+            key: members[key].value for key in ("content", "tool_calls") if key in members
+        }
         messages.append({"role": role, **said})
     while messages and messages[-1]["role"] != "user":
         messages.pop()
