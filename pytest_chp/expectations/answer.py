@@ -1,6 +1,6 @@
 """Is the decision one that the golden accepts?"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from msgspec import structs
@@ -26,7 +26,7 @@ async def gives(case: Case, trace: Trace, accepted: Sequence[str], task: Task | 
     for answer in verdicts:
         if reply and verdicts[answer] is None and True not in verdicts.values():
             verdicts[answer] = await case.grader.gives(case.judge, task, case.rule.bare(answer), reply)
-    return True if True in verdicts.values() else None if None in verdicts.values() else False
+    return _any_is_right(verdicts.values())
 
 
 async def answer_findings(case: Case, golden: Golden, trace: Trace) -> list[Finding]:
@@ -62,6 +62,10 @@ async def _gives_within(case: Case, golden: Golden, trace: Trace, tolerance: Tol
     for expected in golden.expected:
         near = structs.replace(trace, answer=snapped(trace.answer or "", expected, tolerance))
         verdicts.add(await gives(case, near, [expected], golden.task))
+    return _any_is_right(verdicts)
+
+
+def _any_is_right(verdicts: Collection[bool | None]) -> bool | None:
     return True if True in verdicts else None if None in verdicts else False
 
 
@@ -114,7 +118,7 @@ def _is_failure_example(rule: DecisionRule, golden: Golden, trace: Trace) -> boo
 def _accepts(rule: DecisionRule, task: Task, accepted: str, trace: Trace) -> bool | None:
     acted = {means(rule, task, call, accepted) for call in trace.actions}
     if trace.ended_by_action:
-        return True if True in acted else None if None in acted else False
+        return _any_is_right(acted)
     return True in acted or _answer_means(rule, task, trace.answer, accepted)
 
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from pytest_chp.core.assertions import Assertions
@@ -45,6 +46,8 @@ async def reply_findings(assertions: Assertions, trace: Trace, timeout_s: float)
 
 
 def _text_misses(assertions: Assertions, reply: str) -> Iterator[tuple[str, str]]:
+    if not (assertions.contains or assertions.not_contains):
+        return
     # In JSON, a quotation mark or a line break is written otherwise than it reads.
     searched = _normal("\n".join([reply, *_texts_in(next(_json_of(reply), None))])).translate(_QUOTES)
     for text in (_normal(each).translate(_QUOTES) for each in assertions.contains):
@@ -81,7 +84,7 @@ def _misfit(schema: dict[str, Any], trace: Trace) -> str | None:
     from jsonschema_rs import ValidationErrorKind
 
     texts = [trace.whole_reply, *([] if trace.ended_by_action else [trace.answer or ""])]
-    values = [value for text in texts for value in _json_of(text)]
+    values = list(islice((value for text in texts for value in _json_of(text)), 1))
     if not values:
         return f"must be JSON, but is {quote(trace.whole_reply)}"
     errors = list(validator_of(schema).iter_errors(values[0]))

@@ -64,6 +64,10 @@ def regressed_tasks(gate: GateResult) -> set[str]:
     return {shift.id for shift in gate.differences.newly_failing or gate.differences.flaky}
 
 
+def failing_before(gate: GateResult) -> set[str]:
+    return {shift.id for shift in gate.differences.old_failures} if gate.differences else set()
+
+
 def is_unchanged(gate: GateResult) -> bool:
     return not (changes_of(gate).keys() - {OLD_FAILURE} or (gate.differences and gate.differences.weakened))
 

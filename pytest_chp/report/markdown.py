@@ -11,6 +11,7 @@ from pytest_chp.report.changes import (
     OLD_FAILURE,
     REPORT_ONLY,
     changes_of,
+    failing_before,
     is_unchanged,
     waivers_of,
 )
@@ -37,7 +38,7 @@ _MOST_NAMES = 5
 
 
 def render_markdown(gate: GateResult) -> str:
-    old = {changed.id for changed in changes_of(gate).get(OLD_FAILURE, [])}
+    old = failing_before(gate)
     blockers = sorted(tasks_with(gate, Verdict.BLOCK), key=lambda task: task.id in old)
     of_the_run = [_finding(finding) for finding in worst_first(gate.findings)]
     blocked = [_task(task, task.id in old) for task in blockers[:_MOST_BLOCKERS]]

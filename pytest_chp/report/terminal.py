@@ -16,6 +16,7 @@ from pytest_chp.report.changes import (
     REPORT_ONLY,
     Changed,
     changes_of,
+    failing_before,
     is_unchanged,
     waivers_of,
 )
@@ -120,7 +121,7 @@ def caveat_lines(gate: GateResult) -> list[str]:
 
 def _problem_lines(gate: GateResult, reasons: list[Reason], only_titles: bool) -> list[str]:
     """The blocked tasks, the warnings by code, and the findings of the run itself."""
-    old = {changed.id for changed in changes_of(gate).get(OLD_FAILURE, [])}
+    old = failing_before(gate)
     blockers = sorted(tasks_with(gate, Verdict.BLOCK), key=lambda task: task.id in old)
     lines = []
     for task in blockers[:_MOST_BLOCKERS]:

@@ -42,7 +42,7 @@ def read_answer(
     if (ending := _json_ending(printed)) is not None:
         return ending
     reply = _plain(last_reply)
-    if reply and (printed == reply or printed.endswith(f"\n{reply}")):
+    if _ends_with(printed, reply):
         return answer_of(_plain(after_edit or reply))
     return _answer_in_text(printed, choices, edits)
 
@@ -50,9 +50,13 @@ def read_answer(
 def read_reply(ended: Exit, last_reply: str) -> str:
     """All that was printed, but for the logs before it."""
     printed, reply = _plain(ended.stdout), _plain(last_reply)
-    if reply and (printed == reply or printed.endswith(f"\n{reply}")):
+    if _ends_with(printed, reply):
         return reply
     return "\n".join(dropwhile(_STAMPED_LOG.match, printed.split("\n"))) or printed
+
+
+def _ends_with(printed: str, reply: str) -> bool:
+    return bool(reply) and (printed == reply or printed.endswith(f"\n{reply}"))
 
 
 def _json_ending(printed: str) -> str | None:

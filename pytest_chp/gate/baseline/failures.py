@@ -111,7 +111,7 @@ def new_failure(task: TaskResult, before: Standing) -> Shift | None:
 def _counts(finding: Finding, task: TaskResult, before: Standing) -> bool:
     """Neither a waived finding does, nor one that the thresholds made a WARN."""
     if finding.tolerated:
-        return finding.tolerated == _NEW
+        return counts_as_new(finding)
     # An edit that could only go in an earlier turn says something of the provider, and nothing of the agent.
     if any(b.id == finding.branch and b.trace.delivery is Delivery.TURN for b in task.branches):
         return False

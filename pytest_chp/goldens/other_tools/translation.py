@@ -54,8 +54,9 @@ class Translation(LinedDict):
             raise source.error("this test must equal two different answers", "Keep one of them.")
 
     def ignore(self, members: Mapping[str, Entry], used: Collection[str] = ()) -> None:
+        """`members` are as `members_of` gives them."""
         for key, member in members.items():
-            if key not in used and member.value not in (None, "", [], {}):
+            if key not in used:
                 refuse_if_it_matters(member, key)
                 self.ignored.append(key)
 

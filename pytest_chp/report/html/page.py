@@ -9,9 +9,9 @@ from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.gate.baseline.failures import counts_as_new
 from pytest_chp.report.changes import (
     NEWLY_FAILING,
-    OLD_FAILURE,
     changes_by_task,
     changes_of,
+    failing_before,
     regressed_tasks,
     waivers_of,
 )
@@ -52,7 +52,7 @@ class Page:
         self._hidden = sum(gate.switched_off.values())
         self._judge_usage = gate.metrics.get("judge_usage", {})
         self.run_findings = worst_first(gate.findings)
-        self.old = {changed.id for changed in self.changes.get(OLD_FAILURE, [])}
+        self.old = failing_before(gate)
         # A baseline makes WARNs of the very tasks that a regression is about. The page shows them as red.
         self._regressed = regressed_tasks(gate)
         broken = self._regressed | {changed.id for changed in self.newly_failing}
