@@ -1,5 +1,7 @@
 """The keys of chp.yaml, and how each value is read. A flag's value goes through the same reader."""
 
+import dataclasses
+import json
 import re
 import shlex
 from functools import partial
@@ -8,8 +10,19 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pytest_chp.config.data_paths import PATHS, STEP_SOURCES
-from pytest_chp.config.settings import AgentSpec, BaselineSpec, CommandSpec, PacketRules, Price, ToolKind
+from pytest_chp.config.settings import (
+    PLACEHOLDER,
+    PORT,
+    AgentSpec,
+    BaselineSpec,
+    CommandSpec,
+    PacketRules,
+    Price,
+    ToolKind,
+)
+from pytest_chp.core.errors import suggest
 from pytest_chp.core.results import CheckName
+from pytest_chp.core.tasks import Task
 from pytest_chp.files.entries import Entry
 from pytest_chp.files.shapes import (
     AMOUNT,
@@ -45,6 +58,7 @@ _BUDGETS = record(
     }
 )
 _RATES = record({"input": AMOUNT, "output": AMOUNT})
+_TASK_FIELDS = [field.name for field in dataclasses.fields(Task)]
 _HIGHEST_SCORE = 100
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _RANDOM_RUN_LENGTH = 20
@@ -68,6 +82,13 @@ def config_keys(base: Path) -> dict[str, Shape[Any]]:
         "command": texts.read_by(partial(_command, base=base)).about(
             "A program that gets the task as JSON on stdin and prints its answer."
         ),
+        "serve": texts.read_by(partial(_command, base=base)).about(
+            "Starts an HTTP service, once. {port} stands for a free port."
+        ),
+        "url": url.read_by(_service_url).about("Where each task is posted. It may hold {port}."),
+        "request": DATA.read_by(_request).about("The body to post, with placeholders such as {input}."),
+        "response": PATHS.read_by(_response).about("The path of the answer in the service's JSON."),
+        "safe_to_rerun": SWITCH.about("Whether a service that already runs may get a golden more than once."),
         "model": TRIMMED.about("The model that the agent calls, or that is the agent."),
         "base_url": url.about("The model's endpoint."),
         "api_key_env": TEXT.read_by(_variable_name, pattern=f"^{_VARIABLE_NAME.pattern}$").about(
@@ -184,6 +205,31 @@ def _base_url(entry: Entry) -> str:
         shown = Entry(entry.name, url.partition("?")[0], entry.path, entry.line)
         raise shown.mismatch("an http:// or https:// URL", "Write it like http://localhost:8080/v1.")
     return url
+
+
+def _service_url(entry: Entry) -> str:
+    _base_url(Entry(entry.name, entry.trimmed().replace(PORT, "1"), entry.path, entry.line))
+    return entry.trimmed()
+
+
+def _request(entry: Entry) -> Any:
+    body = DATA(entry)
+    names = [found[1].partition(".")[0] for found in PLACEHOLDER.finditer(json.dumps(body))]
+    for name in names:
+        if name not in _TASK_FIELDS:
+            raise entry.error(f"{entry.name} has the placeholder {{{name}}}", suggest(name, _TASK_FIELDS))
+    if not names:
+        raise entry.error(
+            f"{entry.name} holds nothing of the task",
+            'Write it like {"question": "{input}"}, with the quotes.',
+        )
+    return body
+
+
+def _response(entry: Entry) -> tuple[str, ...]:
+    if len(paths := PATHS(entry)) != 1:
+        raise entry.mismatch("one path", "Write it like choices.0.message.content.")
+    return paths[0]
 
 
 def _store(entry: Entry, base: Path) -> Path | str:

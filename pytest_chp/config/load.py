@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +17,19 @@ from pytest_chp.config.keys import (
     refuse_api_key,
 )
 from pytest_chp.config.root import find_root
-from pytest_chp.config.settings import Budgets, Flags, Settings, Thresholds
+from pytest_chp.config.settings import PORT, Budgets, Flags, ServiceSpec, Settings, Thresholds
 from pytest_chp.config.thresholds import read_thresholds
 from pytest_chp.core.errors import SetupError
 from pytest_chp.files.decoding import read_text
 from pytest_chp.files.entries import Entry, describe
 
+_SERVICE_KEYS = [field.name for field in fields(ServiceSpec)]
+
 
 def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] = ()) -> Settings:
     """`root` is pytest's rootdir. `extra_codes` are the finding codes that plugins add."""
     settings = _merge(flags, root, cwd, extra_codes)
-    if not (settings.agent or settings.command or settings.model):
+    if not settings.agent_kind:
         raise _no_agent(settings.config_path, [cwd / "evals", root / "evals"])
     return settings
 
@@ -43,7 +45,7 @@ def _merge(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] | Non
     beside_config = [config_path.parent] if config_path else []
     folders = beside_config or evals_folders
 
-    values = _under_flags(_read_config(config_path) if config_path else {}, flags, cwd)
+    values = _under_flags(config_path, flags, cwd)
     values.setdefault("recording", _home(folders) / "recording.jsonl")
     values.setdefault("goldens", (_default_goldens(beside_config + evals_folders),))
     values.setdefault("report_dir", root / "reports")
@@ -60,12 +62,16 @@ def _merge(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] | Non
     )
 
 
-def _under_flags(values: dict[str, Any], flags: Flags, cwd: Path) -> dict[str, Any]:
-    if (flags.agent, flags.command, flags.model) != (None, None, None):
-        values = {key: value for key, value in values.items() if key not in ("agent", "command")}
+def _under_flags(config_path: Path | None, flags: Flags, cwd: Path) -> dict[str, Any]:
+    values = _read_config(config_path) if config_path else {}
+    if (flags.agent, flags.command, flags.url, flags.model) != (None, None, None, None):
+        named = ("agent", "command", "serve", *(_SERVICE_KEYS if flags.url is None else ()))
+        values = {key: value for key, value in values.items() if key not in named}
     values = values | _read_flags(flags, cwd) | {"record": flags.record, "offline": flags.offline}
     if "agent" in values and (command := values.get("command")):
         raise SetupError("both an agent and a command are named", "Keep one.", command.path, command.line)
+    if service := {key: values.pop(key) for key in _SERVICE_KEYS if key in values}:
+        values["service"] = _service(service, values, config_path)
     if flags.record and flags.offline:
         raise SetupError("--chp-record needs the model, and --chp-offline calls none", "Keep one.")
     if flags.no_cache:
@@ -73,6 +79,22 @@ def _under_flags(values: dict[str, Any], flags: Flags, cwd: Path) -> dict[str, A
     if flags.offline:
         values["otlp_url"] = None
     return values
+
+
+def _service(keys: dict[str, Any], others: Mapping[str, Any], config_path: Path | None) -> ServiceSpec:
+    def refusal(key: str, problem: str, remedy: str) -> SetupError:
+        entry = read_document(config_path).members().get(key) if config_path else None
+        return entry.error(problem, remedy) if entry else SetupError(problem, remedy)
+
+    if "url" not in keys:
+        first = next(iter(keys))
+        raise refusal(first, f"{first} needs a url", f"Add one, as in 'url: http://127.0.0.1:{PORT}/ask'.")
+    if rival := next((key for key in ("agent", "command") if key in others), None):
+        raise refusal(rival, f"both a url and {rival} are named", "Keep one. `serve` starts a service.")
+    service = ServiceSpec(**keys)
+    if PORT in service.url and not service.serve:
+        raise refusal("url", f"url holds {PORT}, and no service is started", "Add `serve`, or give the port.")
+    return service
 
 
 def load_aliases(own: Mapping[str, Alias]) -> dict[str, Alias]:
@@ -191,8 +213,8 @@ def _no_agent(config_path: Path | None, evals_folders: Sequence[Path]) -> SetupE
         problem += f", and there is no chp.yaml in {' or '.join(dict.fromkeys(map(str, evals_folders)))}"
     return SetupError(
         problem,
-        "Pass --chp-agent=FILE.py:NAME or --chp-agent=MODULE:NAME, --chp-command=CMD, or "
-        "--chp-model=NAME with --chp-base-url=URL, or set 'agent', 'command' or 'model' in "
+        "Pass --chp-agent=FILE.py:NAME or --chp-agent=MODULE:NAME, --chp-command=CMD, --chp-url=URL, or "
+        "--chp-model=NAME with --chp-base-url=URL, or set 'agent', 'command', 'serve' or 'model' in "
         f"{config_path or 'evals/chp.yaml'}.",
         config_path,
     )

@@ -1,5 +1,6 @@
 """The settings of one run, after flags, files and defaults have been merged."""
 
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,9 @@ from pytest_chp.privacy.redactor import Redactor
 SEED = 7
 BUILTIN = "builtin"
 NLI = "nli"
+PORT = "{port}"
+PLACEHOLDER = re.compile(r"\{(\w+(?:\.[\w-]+)*)\}")
+"""In a service's `request`: a field of the task, or a path into one."""
 
 
 class ToolKind(StrEnum):
@@ -29,6 +33,7 @@ class Flags:
     config: str | None = None
     agent: str | None = None
     command: str | None = None
+    url: str | None = None
     model: str | None = None
     base_url: str | None = None
     goldens: str | None = None
@@ -109,6 +114,25 @@ class CommandSpec:
 
 
 @dataclass(frozen=True, slots=True)
+class ServiceSpec:
+    """An HTTP service that each task is posted to."""
+
+    url: str
+    serve: CommandSpec | None = None
+    """What starts it. None if it runs already."""
+    request: Any = None
+    """The body, with placeholders for the task's fields. None sends the task as it is."""
+    response: tuple[str, ...] = ()
+    """The path of the answer in a JSON response."""
+    safe_to_rerun: bool = False
+
+    @property
+    def is_called_once(self) -> bool:
+        """Nothing holds back the actions of a service that the gate did not start."""
+        return not (self.serve or self.safe_to_rerun)
+
+
+@dataclass(frozen=True, slots=True)
 class BaselineSpec:
     """A path from `base`, or else a git ref."""
 
@@ -124,6 +148,7 @@ class Settings:
     config_path: Path | None = None
     agent: AgentSpec | None = None
     command: CommandSpec | None = None
+    service: ServiceSpec | None = None
     model: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
@@ -165,14 +190,28 @@ class Settings:
 
     @property
     def agent_name(self) -> str:
-        if self.command:
-            return self.redactor().text(shlex.join(self.command.arguments))
+        if self.program:
+            return self.redactor().text(shlex.join(self.program.arguments))
+        if self.service:
+            return self.redactor().text(self.service.url)
         return f"{self.agent.target}:{self.agent.name}" if self.agent else str(self.model)
+
+    @property
+    def agent_kind(self) -> str | None:
+        """None if no agent is named."""
+        kinds = {"Python": self.agent, "a program": self.command, "a service": self.service}
+        return next((kind for kind, named in (kinds | {"a chat model": self.model}).items() if named), None)
+
+    @property
+    def program(self) -> CommandSpec | None:
+        """What the gate starts behind its proxy."""
+        return self.service.serve if self.service else self.command
 
     def redactor(self) -> Redactor:
         """A new one, which knows the credentials that these settings hold."""
-        words = self.command.arguments if self.command else ()
-        return Redactor(self.api_key_env, arguments=[*words, self.base_url or "", self.otlp_url or ""])
+        words = self.program.arguments if self.program else ()
+        urls = (self.base_url, self.otlp_url, self.service.url if self.service else None)
+        return Redactor(self.api_key_env, arguments=[*words, *filter(None, urls)])
 
     @property
     def judge_is_nli(self) -> bool:

@@ -12,6 +12,7 @@ _VALUE_FLAGS = (
     ("config", "PATH", "the config file (default: evals/chp.yaml, if there is one)"),
     ("agent", "MODULE:NAME", "the agent function, as MODULE:NAME or FILE.py:NAME"),
     ("command", "CMD", "a program as the agent; its model calls go through a loopback proxy"),
+    ("url", "URL", "a running HTTP service as the agent; each task is posted to it"),
     ("model", "NAME", "the chat model; it is the agent unless one is named"),
     ("base-url", "URL", "the model's server, such as http://127.0.0.1:8080/v1"),
     ("goldens", "PATH", "a file or folder of goldens (default: evals/goldens/)"),

@@ -133,7 +133,7 @@ class Doctor:
             yield Diagnosis("prefix", Health.OK, f"the server continues a prefix{echo}")
 
     def _agent(self, settings: Settings) -> Iterator[Diagnosis]:
-        if not (settings.agent or settings.command or settings.model):
+        if not settings.agent_kind:
             yield _skipped("agent", "config")
             return
         if "endpoint" in self._failed:
@@ -147,8 +147,7 @@ class Doctor:
                 loop.run(self._extensions.first("chp_agent", settings=settings, gateway=gateway).aclose())
             finally:
                 loop.run(gateway.aclose())
-        kind = "Python" if settings.agent else "a program" if settings.command else "a chat model"
-        yield Diagnosis("agent", Health.OK, f"{settings.agent_name} ({kind})")
+        yield Diagnosis("agent", Health.OK, f"{settings.agent_name} ({settings.agent_kind})")
 
     def _judge(self, settings: Settings) -> Iterator[Diagnosis]:
         require_judge(self._goldens, settings)

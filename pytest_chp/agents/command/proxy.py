@@ -4,8 +4,9 @@ import asyncio
 import json
 import secrets
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from aiohttp import web
@@ -24,12 +25,21 @@ _API_BY_PATH = {api.path: api for api in APIS}
 _CORRECT_IT = "Correct the request that the program sends."
 
 
+@dataclass(frozen=True, slots=True)
+class _Caller:
+    find_run: Callable[[Mapping[str, str]], Awaitable[Session | None]]
+    """From a request's headers."""
+    is_killed: bool
+    """When its run is over."""
+    calls: set[asyncio.Task[Any]] = field(default_factory=set)
+
+
 class Proxy:
-    """One server for all runs. Each run has a secret path, so none can get another's replies."""
+    """One server for all runs. Each process has a secret path, so none can get another's replies."""
 
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
-        self._runs: dict[str, tuple[Session, set[asyncio.Task[Any]]]] = {}
+        self._callers: dict[str, _Caller] = {}
         self._runner: web.AppRunner | None = None
         self._starting = asyncio.Lock()
         self._url = ""
@@ -37,15 +47,30 @@ class Proxy:
     @asynccontextmanager
     async def serving(self, session: Session) -> AsyncIterator[str]:
         """Gives the run's own URL. Calls still under way at the end are dropped."""
-        async with self._starting:
-            self._url = self._url or await self._start()
-        token = secrets.token_hex(16)
-        self._runs[token] = session, set()
+
+        async def own_run(headers: Mapping[str, str]) -> Session:
+            return session
+
+        token = await self._admit(_Caller(own_run, is_killed=True))
         try:
             yield f"{self._url}/{token}"
         finally:
-            for call in self._runs.pop(token)[1]:
+            for call in self._callers.pop(token).calls:
                 call.cancel()
+
+    async def url_for_service(
+        self, find_run: Callable[[Mapping[str, str]], Awaitable[Session | None]]
+    ) -> str:
+        """For a process that outlives its runs."""
+        token = await self._admit(_Caller(find_run, is_killed=False))
+        return f"{self._url}/{token}"
+
+    async def _admit(self, caller: _Caller) -> str:
+        async with self._starting:
+            self._url = self._url or await self._start()
+        token = secrets.token_hex(16)
+        self._callers[token] = caller
+        return token
 
     async def aclose(self) -> None:
         if self._runner:
@@ -62,9 +87,10 @@ class Proxy:
         return f"http://127.0.0.1:{listener.getsockname()[1]}"
 
     async def _handle(self, request: web.Request) -> web.Response:
-        if (run := self._runs.get(request.match_info["token"])) is None:
-            return web.json_response({"error": {"message": "pytest-chp: this run is over"}}, status=404)
-        session, calls = run
+        caller = self._callers.get(request.match_info["token"])
+        if caller is None or (session := await caller.find_run(request.headers)) is None:
+            return _run_is_over()
+        calls = caller.calls
         task = asyncio.current_task()
         assert task is not None
         calls.add(task)
@@ -78,8 +104,10 @@ class Proxy:
         except Exception as error:
             session.fail(error)
         finally:
-            if not session.over.is_set():
+            if not (session.over.is_set() and caller.is_killed):
                 calls.discard(task)
+        if not caller.is_killed:
+            return _run_is_over()
         # The program is killed while it waits: an error would set off its retries and fallbacks.
         return await asyncio.Future[web.Response]()
 
@@ -101,6 +129,11 @@ class Proxy:
             events = "".join(api.events(reply, sent))
             return web.Response(text=events, content_type="text/event-stream")
         return web.json_response(reply.body)
+
+
+def _run_is_over() -> web.Response:
+    body = {"error": {"message": "pytest-chp: this run is over"}}
+    return web.json_response(body, status=400, headers={"x-should-retry": "false"})
 
 
 def _read_request(data: bytes, api: Api) -> Json:
