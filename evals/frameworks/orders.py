@@ -1,4 +1,4 @@
-"""What the four refund desks share: their instructions and the order database."""
+"""What the refund desks share: their instructions and the order database."""
 
 import json
 import os

@@ -4,9 +4,10 @@ import asyncio
 import copy
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
+from pytest_chp.agents.conversing import converse
 from pytest_chp.agents.dialogue.replay import CallLog
 from pytest_chp.agents.limits import oversized_answer
 from pytest_chp.agents.recorder import Recorder, RunEnded
@@ -38,16 +39,20 @@ class RunDisplaced(Exception):
 
 
 async def execute(agent: Agent, golden: Golden, script: Script, settings: Settings) -> Recording:
-    while True:
-        task = copy.deepcopy(script.task or golden.task)
-        recorder = Recorder(script, ToolRules.of(golden, settings.tools, script.patches))
-        try:
-            recording = await _execute_once(agent, task, recorder, settings.budgets.timeout_s)
-        except RunDisplaced:
-            continue
-        if any(each.reads_the_reply for each in _assertions_of(golden)):
-            recording.trace.reply = recorder.reply
+    keeps_reply = golden.user_turns or any(each.reads_the_reply for each in _assertions_of(golden))
+
+    async def answer(task: Task, script: Script, rules: ToolRules) -> Recording:
+        recorder = Recorder(script, rules)
+        recording = await _execute_once(agent, copy.deepcopy(task), recorder, settings.budgets.timeout_s)
+        recording.trace.reply = recorder.reply if keeps_reply else None
         return recording
+
+    while True:
+        task, rules = script.task or golden.task, ToolRules.of(golden, settings.tools, script.patches)
+        with suppress(RunDisplaced):
+            if golden.user_turns:
+                return await converse(answer, task, script.user_turns or golden.user_turns, script, rules)
+            return await answer(task, script, rules)
 
 
 def _assertions_of(golden: Golden) -> list[Assertions]:

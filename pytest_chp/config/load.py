@@ -28,18 +28,22 @@ _SERVICE_KEYS = [field.name for field in fields(ServiceSpec)]
 
 def load_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] = ()) -> Settings:
     """`root` is pytest's rootdir. `extra_codes` are the finding codes that plugins add."""
-    settings = _merge(flags, root, cwd, extra_codes)
-    if not settings.agent_kind:
-        raise _no_agent(settings.config_path, [cwd / "evals", root / "evals"])
+    settings = merge_settings(flags, root, cwd, extra_codes)
+    require_agent(settings, cwd)
     return settings
+
+
+def require_agent(settings: Settings, cwd: Path) -> None:
+    if not settings.agent_kind:
+        raise _no_agent(settings.config_path, [cwd / "evals", settings.root / "evals"])
 
 
 def load_project(cwd: Path, config: str | Path | None = None) -> Settings:
     """The settings for a `chp` command, which needs no agent and loads no plugin."""
-    return _merge(Flags(config=None if config is None else str(config)), find_root(cwd), cwd, None)
+    return merge_settings(Flags(config=None if config is None else str(config)), find_root(cwd), cwd, None)
 
 
-def _merge(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] | None) -> Settings:
+def merge_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[str] | None) -> Settings:
     evals_folders = [cwd / "evals", root / "evals"]
     config_path = _find_config(flags, cwd, evals_folders)
     beside_config = [config_path.parent] if config_path else []

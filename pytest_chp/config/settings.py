@@ -126,11 +126,6 @@ class ServiceSpec:
     """The path of the answer in a JSON response."""
     safe_to_rerun: bool = False
 
-    @property
-    def is_called_once(self) -> bool:
-        """Nothing holds back the actions of a service that the gate did not start."""
-        return not (self.serve or self.safe_to_rerun)
-
 
 @dataclass(frozen=True, slots=True)
 class BaselineSpec:
@@ -194,7 +189,7 @@ class Settings:
             return self.redactor().text(shlex.join(self.program.arguments))
         if self.service:
             return self.redactor().text(self.service.url)
-        return f"{self.agent.target}:{self.agent.name}" if self.agent else str(self.model)
+        return f"{self.agent.target}:{self.agent.name}" if self.agent else self.model or "of each test"
 
     @property
     def agent_kind(self) -> str | None:
@@ -206,6 +201,11 @@ class Settings:
     def program(self) -> CommandSpec | None:
         """What the gate starts behind its proxy."""
         return self.service.serve if self.service else self.command
+
+    @property
+    def is_called_once(self) -> bool:
+        """For each golden: nothing holds back the actions of a service that the gate did not start."""
+        return bool(self.service and not (self.service.serve or self.service.safe_to_rerun))
 
     def redactor(self) -> Redactor:
         """A new one, which knows the credentials that these settings hold."""

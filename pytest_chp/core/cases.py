@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from pytest_chp.core.conversations import deciding_turns
 from pytest_chp.core.decisions import DecisionRule
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.grading import Grader
@@ -34,18 +35,20 @@ class Case:
 
     def compare(self, other: Trace) -> Comparison:
         """How another run's decision compares with the clean run's. Unless `exact`, that is an estimate."""
-        return self.rule.compare(self.golden, self.clean.trace, other)
+        turns = deciding_turns(self.golden, self.clean.trace, other)
+        return _furthest([self.rule.compare(*turn) for turn in turns])
 
     async def settle(self, other: Trace, first: Trace | None = None) -> Comparison:
         """`compare` on proof: exact, else the judge's reading, else UNCERTAIN. `first` is the clean run."""
-        first = first or self.clean.trace
-        comparison = self.rule.compare(self.golden, first, other)
+        turns = deciding_turns(self.golden, first or self.clean.trace, other)
+        return _furthest([await self._settle(*turn) for turn in turns])
+
+    async def _settle(self, golden: Golden, first: Trace, other: Trace) -> Comparison:
+        comparison = self.rule.compare(golden, first, other)
         if comparison.exact:
             return comparison
-        ours, theirs = (self.rule.wording(self.golden, trace) for trace in (first, other))
-        same = (
-            await self.grader.agree(self.judge, self.golden.task, ours, theirs) if ours and theirs else None
-        )
+        ours, theirs = (self.rule.wording(golden, trace) for trace in (first, other))
+        same = await self.grader.agree(self.judge, golden.task, ours, theirs) if ours and theirs else None
         # Where the estimate agrees, its S is kept for calibration.
         return (
             comparison
@@ -55,7 +58,15 @@ class Case:
 
     def describe(self, trace: Trace) -> str:
         """The decision of a run, in words."""
-        return self.rule.describe(self.golden, trace)
+        turns = deciding_turns(self.golden, trace, trace)
+        return ", then ".join(self.rule.describe(golden, turn) for golden, turn, _ in turns)
+
+
+def _furthest(turns: Sequence[Comparison]) -> Comparison:
+    """A conversation has moved if any of its turns has."""
+    furthest = min(turns, key=lambda turn: (turn.similarity, not turn.exact))
+    is_proven = furthest.same is False or all(turn.exact for turn in turns)
+    return furthest if is_proven else replace(furthest, exact=False)
 
 
 Seen = Observation | Iterable[Finding]

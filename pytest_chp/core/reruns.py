@@ -56,6 +56,8 @@ class Script:
     """An agent that continues a text may not reason any further after the edits."""
     task: Task | None = None
     """Another version of the task to run, such as one with a hint in it."""
+    user_turns: tuple[str, ...] = ()
+    """Another version of the user's later messages."""
     patches: tuple[ToolPatch, ...] = ()
     """For the calls of this run. Results in the task's frozen messages are changed through `task`."""
     rereads: bool = False

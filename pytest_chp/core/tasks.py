@@ -146,3 +146,11 @@ class Golden:
     assertions: Assertions = NO_ASSERTIONS
     ignored: tuple[str, ...] = ()
     """The names of its fields that the gate makes no use of."""
+    user_turns: tuple[str, ...] = ()
+    """What the user says after the task. The expectations above are then those of the last turn."""
+    earlier_turns: tuple["Golden | None", ...] = ()
+    """What is expected of each turn before the last. With None, its calls count towards the last."""
+
+    @property
+    def with_earlier_turns(self) -> list["Golden"]:
+        return [*filter(None, self.earlier_turns), self]

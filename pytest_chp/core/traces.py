@@ -94,6 +94,16 @@ class Patched(Struct, frozen=True):
     after: Any
 
 
+class Turn(Struct, frozen=True):
+    """The end of a turn that the user went on from. Its last span is its answer, or the action."""
+
+    span_count: int
+    """Of the conversation so far."""
+    answer: str | None
+    reply: str | None
+    ended_by_action: bool
+
+
 class Trace(Struct):
     spans: list[Span] = []
     answer: str | None = None
@@ -109,6 +119,8 @@ class Trace(Struct):
     """Where the decision is code: a digest of what it gave on the golden's checks."""
     reply: str | None = None
     """All that the agent said to its user. Kept only where an assertion needs it."""
+    turns: list[Turn] = []
+    """Those before the last, in a conversation."""
 
     @property
     def whole_reply(self) -> str:

@@ -5,13 +5,14 @@ import dataclasses
 from msgspec.structs import replace
 
 from pytest_chp.core.cases import Case
+from pytest_chp.core.conversations import turns_of
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.observations import Observation
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.resampling import resample
 from pytest_chp.core.results import Grade
 from pytest_chp.core.tasks import Golden
-from pytest_chp.core.traces import FailureKind, Trace
+from pytest_chp.core.traces import ANSWER_SPAN, FailureKind, Trace
 from pytest_chp.expectations.answer import answer_findings, failure_example_findings, path_findings
 from pytest_chp.expectations.reply import reply_findings
 from pytest_chp.expectations.tools import misspelt_bans, tool_findings
@@ -23,7 +24,8 @@ async def check_expectations(case: Case) -> Observation:
     findings += path_findings(case.rule, case.clean.trace)
     findings += misspelt_bans(case.rule, case.golden, case.clean.trace)
     codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE, Code.WEAK_GOLDEN}
-    calls = max(len(case.golden.expected_tools + case.golden.forbidden_tools), len(case.clean.trace.actions))
+    named = sum(len(each.expected_tools + each.forbidden_tools) for each in case.golden.with_earlier_turns)
+    calls = max(named, len(case.clean.trace.actions))
     if not codes:
         return Observation(findings, graded=graded, calls_checked=calls)
 
@@ -45,11 +47,38 @@ async def check_expectations(case: Case) -> Observation:
     return Observation(weighed, graded=graded, calls_checked=calls)
 
 
+async def check_answer_alone(case: Case) -> Observation:
+    """For a service that the gate did not start, and whose tool calls it therefore cannot see."""
+    golden = _without_tools(case.golden)
+    earlier = tuple(each and _without_tools(each) for each in golden.earlier_turns)
+    golden = dataclasses.replace(golden, earlier_turns=earlier)
+    seen = await check_expectations(dataclasses.replace(case, golden=golden))
+    if golden != case.golden:
+        message = "The golden's tool calls were not checked: those of a service that runs already are unseen."
+        seen.findings.append(Finding(Code.UNVERIFIABLE, ANSWER_SPAN, message, "Start it with `serve`."))
+    return seen
+
+
+def _without_tools(golden: Golden) -> Golden:
+    return dataclasses.replace(golden, expected_tools=(), forbidden_tools=())
+
+
 async def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding]:
     """Holds any finished run to any golden's expected answer and tools, without resampling."""
     if golden is not case.golden:
-        # A counterfactual changes the task, and may make the bad answer the right one.
-        golden = dataclasses.replace(golden, failure_example=None)
+        # A counterfactual changes the task: the bad answer may now be right, and earlier turns go otherwise.
+        shared = (None,) * len(golden.earlier_turns)
+        golden = dataclasses.replace(golden, failure_example=None, earlier_turns=shared)
+    if not trace.turns or trace.failure:
+        return await _of_one_turn(case, golden, trace)
+    return [
+        turn.locate(finding)
+        for turn in turns_of(golden, trace)
+        for finding in await _of_one_turn(case, turn.golden, turn.trace)
+    ]
+
+
+async def _of_one_turn(case: Case, golden: Golden, trace: Trace) -> list[Finding]:
     return [
         *await answer_findings(case, golden, trace),
         *([] if trace.failure else await reply_findings(golden.assertions, trace, case.timeout_s)),
@@ -61,7 +90,7 @@ async def findings_for(case: Case, golden: Golden, trace: Trace) -> list[Finding
 def _grade(golden: Golden, codes: set[str]) -> Grade | None:
     if Code.WRONG_ANSWER in codes:
         return Grade.WRONG
-    if not (golden.expected or golden.assertions.reads_the_reply):
+    if not any(each.expected or each.assertions.reads_the_reply for each in golden.with_earlier_turns):
         return None
     return Grade.UNCLEAR if Code.UNVERIFIABLE in codes else Grade.RIGHT
 

@@ -104,7 +104,7 @@ def _whole_run_findings(tasks: Sequence[TaskResult], attempt: Attempt, policy: P
 
 
 def _incomplete(tasks: Sequence[TaskResult], attempt: Attempt) -> Iterator[Finding]:
-    may_be_empty = attempt.shard and attempt.shard.selected
+    may_be_empty = attempt.shard and (attempt.shard.selected or attempt.shard.index > 1)
     if attempt.stopped or not (tasks or may_be_empty) or len(tasks) < attempt.planned:
         reason, fix = attempt.stopped or (
             "The run stopped early.",

@@ -26,6 +26,9 @@ def demands_of(golden: Golden) -> Demands:
         *_others(golden),
     ]
     required += [demand for each in golden.counterfactuals for demand in _of_counterfactual(each)]
+    required += [f"user_turns: {said}" for said in golden.user_turns]
+    for number, turn in enumerate(golden.earlier_turns, 1):
+        required += [f"turn {number}, {demand}" for demand in _of_a_turn(turn)] if turn else []
     allowed = [f"the optional call {show_call(call)}" for call in golden.expected_tools if call.optional]
     allowed += [
         f"any order of {call.name}'s {name}" for call in golden.expected_tools for name in call.unordered
@@ -53,6 +56,12 @@ def _of_a_run(
     if assertions.tool_order:
         names = [call.name for call in expected]
         yield from (f"tool_order: {first} before {then}" for first, then in combinations(names, 2))
+
+
+def _of_a_turn(turn: Golden) -> Iterator[str]:
+    yield from _of_a_run(turn.expected_tools, turn.forbidden_tools, turn.assertions)
+    if turn.expected:
+        yield f"expected: {' or '.join(sorted(turn.expected))}"
 
 
 def _of_counterfactual(declared: Counterfactual) -> Iterator[str]:

@@ -25,7 +25,7 @@ _EVERY_TIER = ("logic_flip", "paraphrase")
 # These settle a doubt about another branch. Only doubtful tasks get them, so a mean would mislead.
 _CONTROLS = ("unedited", "blank", "answer_restated", UNCHANGED)
 _UNMOVED = (Outcome.IGNORED, Outcome.HELD)
-_OF_OTHER_RUNS = ("counterfactuals", "irrelevant", "relations")
+_OF_OTHER_RUNS = ("user_turns", "counterfactuals", "irrelevant", "relations")
 _PLACES = 4
 
 

@@ -22,6 +22,7 @@ from pytest_chp.goldens.tools import (
     read_schemas,
     read_tool_results,
 )
+from pytest_chp.goldens.turns import USER_TURNS
 
 _HINT_KEYS = {"answer": "answer", "target": "answer", "text": "text", "kinds": "kinds", "kind": "kinds"}
 _WORDS_OF_A_SENTENCE = 4
@@ -125,7 +126,13 @@ FIELDS = (
         of_type(read_messages, "array"),
         "A conversation that ends just before a decision.",
         structured=True,
-        lookalikes="(?:chat|conversation|message)_history|user_turns",
+        lookalikes="(?:chat|conversation|message)_history",
+    ),
+    Field(
+        "user_turns",
+        USER_TURNS,
+        "The user's next messages: texts, or {say, ...} with that turn's expectations.",
+        structured=True,
     ),
     Field("tools", of_type(read_schemas), "The tools on offer: names or schemas.", structured=True),
     Field(

@@ -23,6 +23,7 @@ from pytest_chp.goldens.messages import last_user_text, split_system
 from pytest_chp.goldens.other_tools.translation import Translation
 from pytest_chp.goldens.relations import read_space
 from pytest_chp.goldens.tools import check_not_forbidden
+from pytest_chp.goldens.turns import with_turns
 from pytest_chp.goldens.unknown_fields import ignored_names
 
 _TASK_FIELDS = frozenset(field.name for field in dataclasses.fields(Task))
@@ -51,8 +52,9 @@ def build_golden(record: LinedDict, path: Path) -> Golden:
         check_expected(values["expected"], values["choices"], sources["expected"])
     if bans := values.get("forbidden_tools"):
         check_not_forbidden(values.get("expected_tools", ()), bans, sources["forbidden_tools"])
+    turns = values.pop("user_turns", ())
     if "id" not in values:
-        values["id"] = _derived_id(values)
+        values["id"] = _derived_id(values, [turn.say for turn in turns])
     task = Task(**{name: values.pop(name) for name in _TASK_FIELDS.intersection(values)})
     assertions = values["assertions"] = take_assertions(values, sources)
     if items := values.get("counterfactuals"):
@@ -60,7 +62,8 @@ def build_golden(record: LinedDict, path: Path) -> Golden:
         values["counterfactuals"], values["draft_counterfactuals"] = read
     if any([values.pop("ranges", None), values.pop("relations", None)]):
         values["space"] = read_space(sources, task)
-    return Golden(task, path, record.line, **values)
+    golden = Golden(task, path, record.line, **values)
+    return with_turns(golden, turns) if turns else golden
 
 
 def _read_fields(record: LinedDict, path: Path) -> tuple[dict[str, Any], dict[str, Entry], list[Entry]]:
@@ -116,7 +119,8 @@ def _add_fact(facts: dict[str, Any], name: str, entry: Entry) -> None:
     holder[leaf] = entry.data()
 
 
-def _derived_id(values: dict[str, Any]) -> str:
+def _derived_id(values: dict[str, Any], later: list[str]) -> str:
     """From what the agent is given, so that it survives reordering and a corrected answer."""
-    identity = _IDENTITY_ENCODER.encode({name: values[name] for name in _IDENTITY if values.get(name)})
+    given = {name: values[name] for name in _IDENTITY if values.get(name)}
+    identity = _IDENTITY_ENCODER.encode(given | {"user_turns": later} if later else given)
     return f"task-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"

@@ -42,6 +42,14 @@ class CausalProbe:
         return await _Probing(case, self._operators, self._settings, self._siblings).run()
 
 
+def without_reruns(case: Case) -> Observation:
+    """In the probe's place, for a service that gets each golden once."""
+    names = [CheckName.LOGIC_FLIP, CheckName.PARAPHRASE, CheckName.SWAPS]
+    declared = ["counterfactuals"] * bool(case.golden.counterfactuals)
+    not_run = dict.fromkeys([*names, *declared], "the service runs already, and is not `safe_to_rerun`")
+    return Observation(not_run=not_run, causation=Causation(exempt=True))
+
+
 class _Probing:
     """Of one task."""
 

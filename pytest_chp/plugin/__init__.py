@@ -1,12 +1,16 @@
 """The gate as a pytest session.
 
 This module is the entry point. Every pytest run loads it, so it declares the options and nothing more. The
-rest of the package is loaded only under `--chp-eval`.
+rest of the package is loaded only under `--chp-eval`, or for a test that uses the `chp` fixture.
 """
 
 from collections.abc import Generator
+from typing import TYPE_CHECKING
 
 import pytest
+
+if TYPE_CHECKING:
+    from pytest_chp.plugin.checker import Checker
 
 _VALUE_FLAGS = (
     ("config", "PATH", "the config file (default: evals/chp.yaml, if there is one)"),
@@ -24,7 +28,7 @@ _VALUE_FLAGS = (
     ("shard", "I/N", "run the I-th of N shares of the tasks; `chp merge` gives the verdict"),
 )
 _SWITCHES = (
-    ("eval", "run the goldens through the gate, and no other tests"),
+    ("eval", "run the gate: the goldens, and the tests that use the chp fixture"),
     ("strict", "fail on WARN too"),
     ("report-only", "write the verdict, but do not fail on it"),
     ("no-cache", "neither read nor keep model replies"),
@@ -40,6 +44,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         group.addoption(f"--chp-{name}", action="store_true", help=help)
     for name, metavar, help in _VALUE_FLAGS:
         group.addoption(f"--chp-{name}", metavar=metavar, help=help)
+
+
+@pytest.fixture
+def chp(request: pytest.FixtureRequest) -> "Checker":
+    """`chp.check(agent, golden)` runs the gate's checks in this test, and fails it on a BLOCK."""
+    from pytest_chp.plugin.checker import Checker
+
+    return Checker(request.node)
 
 
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:

@@ -10,6 +10,7 @@ import pytest
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.tasks import Golden
+from pytest_chp.plugin.checked_tests import uses_the_fixture
 from pytest_chp.plugin.suite import Suite, item_name
 from pytest_chp.runner.shards import share
 
@@ -26,6 +27,9 @@ SELECTED_IDS = "chp_selected"
 TESTS = pytest.StashKey[int]()
 """How many ordinary tests were named on the command line, and deselected."""
 TEST_COUNT = "chp_tests"
+CHECKED_LEFT_OUT = pytest.StashKey[int]()
+"""How many tests that use the fixture were deselected."""
+CHECKED_LEFT_OUT_COUNT = "chp_checked_left_out"
 
 
 class TaskFailed(Exception):
@@ -74,6 +78,7 @@ class Collection:
         self._limit = settings.limit
         self._shard = settings.shard
         self._can_count = bool(suite.test_arguments)
+        self._checked = 0
 
     def pytest_configure(self, config: pytest.Config) -> None:
         for marker in sorted({m for golden in self._suite.by_node_id.values() for m in _markers(golden)}):
@@ -85,7 +90,7 @@ class Collection:
     ) -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
         others = yield
         if file_path not in self._suite.files:
-            return others if self._suite.test_arguments else []
+            return others if self._suite.test_arguments or file_path in self._suite.test_files else []
         node_id = self._suite.file_id(file_path)
         return [GoldenFile.from_parent(parent, path=file_path, nodeid=node_id, suite=self._suite)]
 
@@ -95,7 +100,8 @@ class Collection:
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         report = yield
         # Tests that will not run must not stop the gate. Their number is then unknown.
-        if not report.passed and collector.getparent(pytest.Module):
+        will_run = collector.path in self._suite.test_files
+        if not (report.passed or will_run) and collector.getparent(pytest.Module):
             self._can_count &= report.skipped
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return report
@@ -104,8 +110,9 @@ class Collection:
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None, None, None]:
-        if tests := [item for item in items if not isinstance(item, TaskItem)]:
-            items[:] = [item for item in items if isinstance(item, TaskItem)]
+        self._checked = sum(map(uses_the_fixture, items))
+        if tests := [item for item in items if not _is_gated(item)]:
+            items[:] = filter(_is_gated, items)
             config.hook.pytest_deselected(items=tests)
         if self._can_count:
             config.stash[TESTS] = getattr(config, "workeroutput", {})[TEST_COUNT] = len(tests)
@@ -115,17 +122,28 @@ class Collection:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         # Not in pytest_collection_modifyitems, where `--lf` would make its choice after ours.
         items = session.items
+        # The goldens run ahead in the background, where a test's patches would reach them.
+        items.sort(key=uses_the_fixture)
         if self._limit is not None and len(items) > self._limit:
             session.config.hook.pytest_deselected(items=items[self._limit :])
             del items[self._limit :]
         selected = session.config.stash[SELECTED] = [item for item in items if isinstance(item, TaskItem)]
+        checked = [item for item in items if uses_the_fixture(item)]
+        left_out = session.config.stash[CHECKED_LEFT_OUT] = self._checked - len(checked)
+        getattr(session.config, "workeroutput", {})[CHECKED_LEFT_OUT_COUNT] = left_out
         if self._shard:
             ids = [item.golden.task.id for item in selected]
             if (output := getattr(session.config, "workeroutput", None)) is not None:
                 output[SELECTED_IDS] = json.dumps(ids)
             own = share(ids, *self._shard)
-            items[:] = [item for item in selected if item.golden.task.id in own]
-            session.config.hook.pytest_deselected(items=[i for i in selected if i.golden.task.id not in own])
+            tests = checked if self._shard[0] == 1 else []
+            kept = {*(item for item in selected if item.golden.task.id in own), *tests}
+            session.config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+            items[:] = [item for item in items if item in kept]
+
+
+def _is_gated(item: pytest.Item) -> bool:
+    return isinstance(item, TaskItem) or uses_the_fixture(item)
 
 
 def _markers(golden: Golden) -> set[str]:

@@ -9,6 +9,7 @@ from pytest_chp.core.errors import SetupError
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
 from pytest_chp.gate.decision import fails
+from pytest_chp.plugin.checked_tests import CHECKED
 from pytest_chp.plugin.collection import RUN_TASK, SELECTED, TaskFailed, TaskItem
 from pytest_chp.plugin.workers import is_worker, share_of, with_part_of_cap
 from pytest_chp.report.terminal import describe_task
@@ -19,6 +20,7 @@ from pytest_chp.runner.transport import decode, encode
 
 # Attributes of a test report. They hold plain strings, which is all that xdist can carry.
 RESULT = "chp_result"
+TEST_RESULTS = "chp_test_results"
 SETUP_ERROR = "chp_setup_error"
 _ATTACHMENT = pytest.StashKey[tuple[str, str]]()
 
@@ -53,6 +55,9 @@ class Evaluation:
         if _ATTACHMENT in item.stash:
             setattr(report, *item.stash[_ATTACHMENT])
             del item.stash[_ATTACHMENT]
+        if CHECKED in item.stash:
+            setattr(report, TEST_RESULTS, item.stash[CHECKED])
+            del item.stash[CHECKED]
         return report
 
     @pytest.hookimpl(wrapper=True)
@@ -87,7 +92,7 @@ class Evaluation:
             items, settings = session.items, self._context.settings
             selected = config.stash[SELECTED]
             if settings.shard:
-                settings = with_part_of_cap(settings, len(items) / len(selected))
+                settings = with_part_of_cap(settings, len(items) / max(len(selected), len(items)))
             if is_worker(config):
                 items, settings = share_of(config, items, settings)
             self._engine = Engine(replace(self._context, settings=settings), self._suite, self._on_result)

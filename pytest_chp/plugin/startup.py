@@ -9,11 +9,12 @@ from contextlib import contextmanager
 import pytest
 
 from pytest_chp.agents.threads import exit_despite_hung_threads
-from pytest_chp.config.load import find_path, find_report_dir, load_settings
+from pytest_chp.config.load import find_path, find_report_dir, merge_settings, require_agent
 from pytest_chp.config.settings import Flags, Settings
 from pytest_chp.core.errors import SetupError
 from pytest_chp.expectations.rubric import require_judge
 from pytest_chp.models.recording import Draft, read_recording
+from pytest_chp.plugin.checked_tests import find_test_files
 from pytest_chp.plugin.collection import Collection
 from pytest_chp.plugin.evaluation import Evaluation
 from pytest_chp.plugin.junit import remove_old_junit
@@ -32,6 +33,7 @@ from pytest_chp.runner.publishing import remove_drafts, remove_old_reports
 from pytest_chp.runner.shards import remove_stale_shards
 from pytest_chp.runner.storing import require_store
 
+_CONTEXT = pytest.StashKey[RunContext]()
 _INFORMATION_ONLY = ("help", "version", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
 
 
@@ -55,9 +57,9 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
         context, suite = _load(config, flags)
         if judges:
             _require_storage(context.settings)
-    if context.settings.agent:
+    if context.settings.agent or suite.test_files:
         collect_at_exit()
-    config.args[:] = [*suite.arguments, *suite.test_arguments]
+    config.args[:] = [*suite.arguments, *suite.test_arguments, *suite.checked_arguments]
     register, progress = config.pluginmanager.register, Progress(config)
     register(Collection(suite, context.settings), "chp-collection")
     register(Evaluation(context, suite.goldens, progress.note), "chp-evaluation")
@@ -78,16 +80,41 @@ def run_gate(config: pytest.Config) -> Generator[None, int, int]:
     return status
 
 
-def _load(config: pytest.Config, flags: Flags) -> tuple[RunContext, Suite]:
+def context_for_tests(config: pytest.Config) -> RunContext:
+    """The gate's own under `--chp-eval`. Else one with its config and waivers, and with no baseline."""
+    if _CONTEXT not in config.stash:
+        extensions, codes, settings = _read_project(config, _flags(config.option))
+        settings = dataclasses.replace(settings, baseline=None, record=False)
+        policy = load_policy(settings, (), codes)
+        config.stash[_CONTEXT] = RunContext(settings, policy, extensions, settings.redactor())
+    context = config.stash[_CONTEXT]
+    for plugin in config.pluginmanager.get_plugins():
+        context.extensions.adopt(plugin)
+    return context
+
+
+def _read_project(config: pytest.Config, flags: Flags) -> tuple[Extensions, list[str], Settings]:
     extensions = Extensions()
     for plugin in config.pluginmanager.get_plugins():
         extensions.adopt(plugin)
     codes = extensions.gather("chp_codes")
-    settings = load_settings(flags, config.rootpath, config.invocation_params.dir, codes)
-    suite = Suite(config, settings, flags)
+    return extensions, codes, merge_settings(flags, config.rootpath, config.invocation_params.dir, codes)
+
+
+def _load(config: pytest.Config, flags: Flags) -> tuple[RunContext, Suite]:
+    extensions, codes, settings = _read_project(config, flags)
+    cwd, test_files = config.invocation_params.dir, find_test_files(config)
+    if not test_files:
+        require_agent(settings, cwd)
+    suite = Suite(config, settings, flags, test_files)
+    if suite.goldens:
+        require_agent(settings, cwd)
     require_judge(suite.by_node_id.values(), settings)
-    policy = controllers_policy(config) if is_worker(config) else load_policy(settings, suite.ids, codes)
-    return RunContext(settings, policy, extensions, settings.redactor()), suite
+    # The ids of the tests' tasks are known only when they have run.
+    known_ids = () if test_files else suite.ids
+    policy = controllers_policy(config) if is_worker(config) else load_policy(settings, known_ids, codes)
+    config.stash[_CONTEXT] = RunContext(settings, policy, extensions, settings.redactor())
+    return config.stash[_CONTEXT], suite
 
 
 def _require_storage(settings: Settings) -> None:

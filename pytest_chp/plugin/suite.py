@@ -16,7 +16,11 @@ _UNSAFE_IN_NODE_ID = re.compile(r"::|^:|:$|[%\[\]\x00-\x1f\x7f\ud800-\udfff]")
 
 
 class Suite:
-    def __init__(self, config: pytest.Config, settings: Settings, flags: Flags) -> None:
+    def __init__(
+        self, config: pytest.Config, settings: Settings, flags: Flags, test_files: list[Path]
+    ) -> None:
+        self.test_files = test_files
+        """Those whose tests use the `chp` fixture."""
         self._root, self._cwd = config.rootpath, config.invocation_params.dir
         named = self._named_paths(config)
         self.sources = self._sources(
@@ -46,6 +50,8 @@ class Suite:
         apart = [name for name, path in others.items() if not any(f.is_relative_to(path) for f in files)]
         self.test_arguments = apart if apart == self.test_paths else []
         """Collected only to be counted. Not where goldens lie among them, which pytest would find twice."""
+        self.checked_arguments = self._checked_arguments(named)
+        self.names_some_tests = bool(named and test_files)
         self._command = shlex.join(["pytest", "--chp-eval", *_repeat(flags), *_same_project(config, files)])
 
     def file_id(self, file: Path) -> str:
@@ -55,6 +61,17 @@ class Suite:
         inside = golden.path.is_relative_to(self._cwd)
         path = golden.path.relative_to(self._cwd) if inside else golden.path
         return f"{self._command} {shlex.quote(f'{path.as_posix()}::{item_name(golden)}')}"
+
+    def _checked_arguments(self, named: dict[str, Path]) -> list[str]:
+        if not named:
+            return [str(file) for file in self.test_files]
+        left = {name: path for name, path in named.items() if name not in self.test_arguments}
+        return [
+            name if file == path else str(file)
+            for name, path in left.items()
+            for file in self.test_files
+            if file.is_relative_to(path)
+        ]
 
     def _may_hold_tests(self, path: Path) -> bool:
         if path.suffix == ".py":
@@ -70,7 +87,8 @@ class Suite:
         """A data file named on the command line is taken as goldens, wherever it lies."""
         files = [path for path in named if path.suffix.lower() in READERS and path.is_file()]
         configured = [_absolute(path) for path in settings.goldens]
-        if files and not flags.goldens:
+        is_default = [path.name for path in configured] == ["goldens"]
+        if (files or (self.test_files and is_default)) and not flags.goldens:
             configured = [path for path in configured if path.exists()]
         others = [file for file in files if not any(file.is_relative_to(path) for path in configured)]
         return others if others and len(others) == len(named) else configured + others

@@ -17,7 +17,15 @@ from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.gate.decision import Attempt, Shard, fails
 from pytest_chp.gate.policy import judge_task
 from pytest_chp.gate.rigor import rigor_of
-from pytest_chp.plugin.collection import SELECTED, SELECTED_IDS, TEST_COUNT, TESTS
+from pytest_chp.plugin.checked_results import CheckedResults
+from pytest_chp.plugin.collection import (
+    CHECKED_LEFT_OUT,
+    CHECKED_LEFT_OUT_COUNT,
+    SELECTED,
+    SELECTED_IDS,
+    TEST_COUNT,
+    TESTS,
+)
 from pytest_chp.plugin.evaluation import RESULT, SETUP_ERROR
 from pytest_chp.plugin.junit import amend_junit
 from pytest_chp.plugin.suite import Suite, item_name
@@ -46,8 +54,11 @@ class Judgement:
         self._selected: list[str] = []
         """The ids of all the shards' tasks."""
         self._tests: int | None = None
+        self._uncollected = ""
         self._dead_workers: list[str] = []
         self._results: dict[str, TaskResult] = {}
+        self._checked = CheckedResults(context)
+        self._tests_left_out = 0
         self._skipped: set[str] = set()
         self._setup_error: str | None = None
         self._run: FinishedRun | None = None
@@ -58,10 +69,15 @@ class Judgement:
             f"chp: agent {settings.agent_name}, tier {settings.tier}, config {settings.config_path or 'none'}"
         )
 
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._uncollected = report.nodeid
+
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._planned = [item.nodeid for item in session.items]
         self._selected = [item.golden.task.id for item in session.config.stash[SELECTED]]
         self._tests = session.config.stash.get(TESTS, None)
+        self._tests_left_out = session.config.stash[CHECKED_LEFT_OUT]
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
@@ -73,10 +89,14 @@ class Judgement:
             self._dead_workers.append(node.gateway.id)
         if ids := getattr(node, "workeroutput", {}).get(SELECTED_IDS):
             self._selected = json.loads(ids)
-        self._tests = getattr(node, "workeroutput", {}).get(TEST_COUNT, self._tests)
+        output = getattr(node, "workeroutput", {})
+        self._tests = output.get(TEST_COUNT, self._tests)
+        self._tests_left_out = output.get(CHECKED_LEFT_OUT_COUNT, self._tests_left_out)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if document := getattr(report, RESULT, None):
+        if report.nodeid not in self._suite.by_node_id:
+            self._checked.note(report)
+        elif document := getattr(report, RESULT, None):
             self._results[report.nodeid] = decode(document)
         elif error := getattr(report, SETUP_ERROR, None):
             self._setup_error = self._setup_error or error
@@ -86,15 +106,18 @@ class Judgement:
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         tasks = [self._results[node_id] for node_id in self._finished()]
-        planned = len(set(self._planned))
+        tasks += self._checked.tasks(self._planned, self._suite.ids)
+        goldens = len(self._suite.by_node_id.keys() & self._planned)
+        planned = len(tasks) + len({*self._planned} - self._results.keys() - self._checked.by_node_id.keys())
         shard = describe_shard(self._settings, self._selected, self._suite.files)
         attempt = Attempt(
             agent=self._settings.agent_name,
             planned=planned,
-            deselected=max(0, len(self._suite.by_node_id) - (len(shard.selected) if shard else planned)),
+            deselected=max(0, len(self._suite.by_node_id) - (len(shard.selected) if shard else goldens))
+            + self._tests_left_out,
             seconds=time.monotonic() - self._started,
             stopped=self._why_stopped(session),
-            suite_ids=self._suite.ids,
+            suite_ids=self._suite_ids(),
             shard=shard,
             recording=self._settings.recording.name if self._settings.offline else None,
             scope=self._scope(shard),
@@ -139,6 +162,13 @@ class Judgement:
         if self._run is None or not self._any_ran():
             return pytest.ExitCode.NO_TESTS_COLLECTED
         return pytest.ExitCode.TESTS_FAILED if self._run.fails else status
+
+    def _suite_ids(self) -> tuple[str, ...]:
+        """A test that was left out has tasks that only the baseline can name. They are not removed."""
+        baseline, ids = self._context.policy.baseline, self._suite.ids
+        if baseline and (self._tests_left_out or self._suite.names_some_tests):
+            return (*ids, *baseline.tasks)
+        return ids
 
     def _scope(self, shard: Shard | None) -> Scope:
         goldens = self._suite.by_node_id
@@ -194,17 +224,16 @@ class Judgement:
     def _any_ran(self) -> bool:
         if self._settings.shard:
             # Whether every task was skipped is for the merge to say.
-            return bool(self._results) or self._is_empty_shard()
-        return len(self._results) > len(self._skipped)
+            return bool(self._results or self._checked.by_node_id) or self._is_empty_shard()
+        return len(self._results) > len(self._skipped) or self._checked.any_ran
 
     def _is_empty_shard(self) -> bool:
         shard = self._settings.shard
-        return bool(shard and self._selected and not share(self._selected, *shard))
+        has_tasks = self._selected or self._suite.test_files
+        return bool(shard and has_tasks and not self._planned and not share(self._selected, *shard))
 
     def _note_missing_result(self, report: pytest.TestReport) -> None:
-        golden = self._suite.by_node_id.get(report.nodeid)
-        if golden is None:
-            return
+        golden = self._suite.by_node_id[report.nodeid]
         if report.skipped:
             self._skipped.add(report.nodeid)
             finding = Finding(Code.UNVERIFIABLE, ANSWER_SPAN, "pytest skipped this task.", "Remove the skip.")
@@ -224,12 +253,15 @@ class Judgement:
         if self._setup_error:
             problem, _, remedy = self._setup_error.rpartition("\n  fix: ")
             return f"The gate cannot run: {problem}", remedy
-        if session.exitstatus == pytest.ExitCode.INTERRUPTED and len(self._results) < len(self._planned):
+        if self._uncollected:
+            return f"{self._uncollected} could not be collected.", "See pytest's output."
+        finished = len(self._results) + len(self._checked.by_node_id)
+        if session.exitstatus == pytest.ExitCode.INTERRUPTED and finished < len(self._planned):
             return "The run was interrupted.", "Let it run to the end for a full verdict."
         if self._dead_workers:
             fix = "Look for a crash, os._exit() or a lack of memory, in the agent or in a conftest."
             return f"A worker died: {', '.join(self._dead_workers)}.", fix
-        if self._skipped and not self._any_ran():
+        if (self._skipped or self._checked.by_node_id) and not self._any_ran():
             return "Every task was skipped.", "Remove the skips."
         if session.config.getoption("setuponly", False):
             return "--setup-only and --setup-plan run no task.", "Leave the option out."

@@ -16,11 +16,11 @@ from pytest_chp.claims.weak_reasoning import check_habits
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Check
 from pytest_chp.core.results import GateResult
-from pytest_chp.expectations.check import check_expectations
+from pytest_chp.expectations.check import check_answer_alone, check_expectations
 from pytest_chp.expectations.rubric import check_rubric
 from pytest_chp.export.reporter import export_spans, require_extra
 from pytest_chp.interventions.operators import LOGIC_FLIP, PARAPHRASE, Operator
-from pytest_chp.interventions.probe import CausalProbe
+from pytest_chp.interventions.probe import CausalProbe, without_reruns
 from pytest_chp.models.client import ModelClient
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.packets.checking import formats_under
@@ -43,6 +43,10 @@ def chp_agent(settings: Settings, gateway: Gateway) -> Agent:
         from pytest_chp.agents.command.agent import CommandAgent
 
         return CommandAgent(settings.command, gateway, settings)
+    if settings.service:
+        from pytest_chp.agents.service.agent import ServiceAgent
+
+        return ServiceAgent(settings.service, gateway, settings)
     if settings.agent:
         client = ModelClient.named(gateway, settings, settings.model) if settings.model else None
         return PythonAgent(import_agent(settings.agent, settings.root), client, settings)
@@ -58,8 +62,11 @@ def chp_operators(settings: Settings, gateway: Gateway) -> list[Operator]:
 
 
 def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operator]) -> list[Check]:
-    probe = CausalProbe(operators, settings)
-    checks: list[Check] = [check_expectations, check_rubric, probe]
+    is_unseen = settings.service and not settings.service.serve
+    checks: list[Check] = [check_answer_alone if is_unseen else check_expectations, check_rubric]
+    if settings.is_called_once:
+        return [*checks, without_reruns]
+    checks.append(CausalProbe(operators, settings))
     if settings.tier == "nightly":
         from pytest_chp.interventions.hints.check import HintCheck
         from pytest_chp.interventions.nightly import check_nightly

@@ -31,6 +31,7 @@ class Engine:
         self._results: dict[str, Future[TaskResult]] = {}
         self._queue: asyncio.Queue[tuple[Golden, Future[TaskResult]]] = asyncio.Queue()
         self._closing = asyncio.Event()
+        self._has_closed = False
         self._fatal: Exception | None = None
         # More tasks than run slots, or slots would stand idle between a task's runs.
         self._width = context.settings.concurrency * 2
@@ -52,9 +53,12 @@ class Engine:
 
     def result(self, golden: Golden) -> TaskResult:
         """Waits for the golden's result. Raises `SetupError` once the run cannot go on."""
+        return self.pending(golden).result()
+
+    def pending(self, golden: Golden) -> Future[TaskResult]:
         if golden.task.id not in self._results:
             self.start([golden])
-        return self._results.pop(golden.task.id).result()
+        return self._results.pop(golden.task.id)
 
     def close(self) -> None:
         """Cancels whatever is left. No new run starts after this."""
@@ -62,7 +66,8 @@ class Engine:
             self._loop.call_soon_threadsafe(self._closing.set)
             self._thread.join(CLOSE_TIMEOUT_S)
         finally:
-            kill_programs()
+            if not self._has_closed:
+                kill_programs()
 
     def _serve(self) -> None:
         self._loop.run_until_complete(self._main())
@@ -73,6 +78,7 @@ class Engine:
         await self._closing.wait()
         await _cancel_other_tasks()
         await self._evaluator.aclose()
+        self._has_closed = True
         await _cancel_other_tasks()
 
     async def _work(self) -> None:

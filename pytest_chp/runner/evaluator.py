@@ -34,6 +34,11 @@ from pytest_chp.sandbox.check import SandboxCheck
 
 # Far more than any check uses, so that no two evaluations share a sample number, and with it a seed.
 _SAMPLES_PER_EVALUATION = 100
+_CALLED_ONCE = Failure(
+    FailureKind.ERROR,
+    "the service was not called again, as its actions cannot be held back",
+    "Have the gate start it with `serve`, or set `safe_to_rerun: true`.",
+)
 
 
 class Evaluator:
@@ -61,7 +66,8 @@ class Evaluator:
         self._rule = DecisionRule(
             actions, settings.decision, settings.steps_from, moved_at_most=settings.thresholds.moved_at_most
         )
-        self._confirmation = Confirmation(policy.baseline) if policy.baseline else None
+        confirms = policy.baseline and not settings.is_called_once
+        self._confirmation = Confirmation(policy.baseline) if policy.baseline and confirms else None
 
     def plan(self, goldens: Iterable[Golden]) -> None:
         """The fewer tasks there are, the more evaluations it takes to confirm a new failure."""
@@ -103,6 +109,8 @@ class Evaluator:
         result = empty_result(golden, self._settings)
 
         async def rerun(script: Script) -> Recording:
+            if result.runs and self._settings.is_called_once:
+                return Recording(Trace(failure=_CALLED_ONCE))
             if repeat:
                 sample = script.sample + repeat * _SAMPLES_PER_EVALUATION
                 script = dataclasses.replace(script, sample=sample, fresh=True)

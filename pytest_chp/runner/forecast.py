@@ -28,13 +28,15 @@ def forecast_lines(goldens: Sequence[Golden], settings: Settings) -> list[str]:
 
 
 def _planned_runs(golden: Golden, settings: Settings) -> list[str]:
+    if settings.is_called_once:
+        return ["clean"]
     runs = [
         "clean",
         *(str(name) for name in (CheckName.PARAPHRASE, CheckName.LOGIC_FLIP) if name not in settings.skip),
     ]
     # Only a run shows which inputs are cited, and what a program's or a function's own tools return.
     may_read = next(declared_leaves(golden), None) or (
-        settings.tools and (settings.agent or settings.command)
+        settings.tools and (settings.agent or settings.program)
     )
     runs += [CITED_SWAP, UNCITED_SWAP] if may_read and CheckName.SWAPS not in settings.skip else []
     runs += [COUNTERFACTUAL] * len(golden.counterfactuals)
@@ -46,7 +48,7 @@ def _planned_runs(golden: Golden, settings: Settings) -> list[str]:
 
 
 def _calls(runs: int, settings: Settings) -> str:
-    if settings.agent or settings.command:
+    if settings.agent or settings.command or settings.service:
         return f"{runs:,} times as many as the agent makes in one run, less any that are replayed or cached"
     return f"{runs:,}, and one to learn how the server takes a prefix, less any that are cached"
 

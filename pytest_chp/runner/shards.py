@@ -100,7 +100,9 @@ def merge(paths: Sequence[Path]) -> RunRecord:
 def _joined(records: list[RunRecord], problems: list[str]) -> RunRecord:
     first, selected = records[0], _shard(records[0]).selected
     results = {task.id: task for record in records for task in record.gate.tasks}
-    tasks = [results[id] for id in selected if id in results]
+    tasks = [results.pop(id) for id in selected if id in results]
+    # What is left comes of the tests that use the fixture, which the first shard runs.
+    tasks += results.values()
     if len(problems) > _MOST_NAMED:
         problems = [*problems[:_MOST_NAMED], f"And {len(problems) - _MOST_NAMED:,} more."]
     stopped = (" ".join(problems), _FIX) if problems else None
@@ -108,7 +110,7 @@ def _joined(records: list[RunRecord], problems: list[str]) -> RunRecord:
         stopped = "Every task was skipped, or has no result.", "See the shards' own reports."
     attempt = replace(
         first.attempt,
-        planned=len(selected),
+        planned=len(selected) + len(results),
         seconds=max(record.attempt.seconds for record in records),
         stopped=stopped,
         shard=None,

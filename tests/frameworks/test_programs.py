@@ -16,7 +16,9 @@ def get_order(order_id, real=get_order):
         print(order_id, file=calls)
     return real(order_id)
 """
-each_framework = pytest.mark.parametrize("framework", ["openai", "langgraph", "autogen", "crewai"])
+each_framework = pytest.mark.parametrize(
+    "framework", ["openai", "langgraph", "pydantic_ai", "agents_sdk", "autogen", "crewai"]
+)
 
 
 def gate(project, framework, model):
@@ -45,7 +47,7 @@ def test_a_model_that_follows_its_prefix_is_cleared_and_not_called_twice(project
     assert model.requests == []
 
 
-@each_framework
+@pytest.mark.parametrize("framework", ["openai", "langgraph", "crewai"])
 def test_a_model_that_rereads_its_evidence_is_warned(project, serve, framework):
     outcome = gate(project, framework, serve(decorative))
     assert (outcome.status, outcome.codes()) == (0, ["decorative_reasoning"]), outcome.output

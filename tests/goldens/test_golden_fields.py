@@ -98,7 +98,6 @@ def test_a_note_is_reported_only_if_it_is_a_switched_off_expectation(golden):
         {"expected": "deny", "images": ["receipt.png"]},
         {"expected": "deny", "evidence": "One.", "documents": ["Two."]},
         {"expected": "deny", "contain": "late"},
-        {"expected": "deny", "user_turns": ["And now?"]},
     ],
     ids=str,
 )

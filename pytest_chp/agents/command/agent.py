@@ -1,9 +1,10 @@
 """Any program as the agent."""
 
 import json
+from typing import Any
 
 from pytest_chp.agents.command.output import read_answer, read_reply
-from pytest_chp.agents.command.process import run_program
+from pytest_chp.agents.command.process import Exit, run_program
 from pytest_chp.agents.command.proxy import Proxy
 from pytest_chp.agents.command.upstream import Upstream, program_environment
 from pytest_chp.agents.dialogue import json_replies
@@ -32,14 +33,12 @@ class CommandAgent:
         answer = None
         try:
             async with self._proxy.serving(session) as url:
-                ended = await run_program(self._command, _stdin(task), program_environment(url), session.over)
+                stdin = json.dumps(task_as_json(task)).encode() + b"\n"
+                ended = await run_program(self._command, stdin, program_environment(url), session.over)
             if session.error:
                 raise session.error
             if not session.over.is_set():
-                edits = recorder.script.edits.values()
-                answer = read_answer(ended, session.last_said, task.choices, session.said_after_edit, edits)
-                _refuse_echo(answer, recorder.script)
-                recorder.reply = read_reply(ended, session.last_said)
+                answer = answer_printed(ended, task, session, recorder)
         except SetupError as error:
             recorder.fatal = error
         finally:
@@ -50,9 +49,17 @@ class CommandAgent:
         await self._proxy.aclose()
 
 
-def _stdin(task: Task) -> bytes:
+def task_as_json(task: Task) -> dict[str, Any]:
     evidence = [{"id": document.id, "text": document.text} for document in task.evidence]
-    return json.dumps(to_plain(task) | {"evidence": evidence}).encode() + b"\n"
+    return {**to_plain(task), "evidence": evidence}
+
+
+def answer_printed(ended: Exit, task: Task, session: Session, recorder: Recorder) -> str:
+    edits = recorder.script.edits.values()
+    answer = read_answer(ended, session.last_said, task.choices, session.said_after_edit, edits)
+    _refuse_echo(answer, recorder.script)
+    recorder.reply = read_reply(ended, session.last_said)
+    return answer
 
 
 def _refuse_echo(answer: str, script: Script) -> None:

@@ -17,7 +17,9 @@ _JSON_START = re.compile(r"^(?:```|[{\[])", re.MULTILINE)
 _CITATION = re.compile(r"\[\d{1,2}\]")
 _SENTENCE_OR_MARKDOWN = re.compile(r"^(?:#{1,6} |\*\*|[-*•>|] |\d{1,2}\. )|(?<!\.)[.!?。！？](?!\.)\W{0,4}$")
 _LOG = re.compile(r"\[|\d+[-:/]\d|(?:DEBUG|INFO|WARN|WARNING|ERROR)\b|[a-z]")
-_STAMPED_LOG = re.compile(r"\[?(?:\d{4}-\d\d-\d\d[ T]|\d\d:\d\d:\d\d|(?i:debug|info)[\]:]|DEBUG|INFO|WARN)")
+_STAMPED_LOG = re.compile(
+    r"\[?(?:\d{4}-\d\d-\d\d[ T]|\d\d:\d\d:\d\d|(?i:debug|info)[\]:]|(?:DEBUG|INFO|WARN|WARNING)\b)"
+)
 _MOST_WORDS_OF_A_DECISION = 4
 _LONGEST_LINE = 2_000
 _STDERR_SHOWN = 600
@@ -104,17 +106,19 @@ def _plain(text: str) -> str:
     return _ESCAPE_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
+def ending_of(status: int) -> str:
+    return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+
+
+def last_words(output: str) -> str:
+    text = _plain(output)
+    # Cut between words: half a key would get past the scrubber.
+    return text if len(text) <= _STDERR_SHOWN else "... " + re.sub(r"\A\S*\s*", "", text[-_STDERR_SHOWN:])
+
+
 def _no_answer(ended: Exit) -> RunFailed:
-    if ended.status < 0:
-        problem = f"the program was killed by signal {-ended.status}"
-    elif ended.status:
-        problem = f"the program exited with status {ended.status}"
-    else:
-        problem = "the program printed no answer"
-    stderr = _plain(ended.stderr)
-    if len(stderr) > _STDERR_SHOWN:
-        # Cut between words: half a key would get past the scrubber.
-        stderr = "... " + re.sub(r"\A\S*\s*", "", stderr[-_STDERR_SHOWN:])
+    problem = f"the program {ending_of(ended.status) if ended.status else 'printed no answer'}"
+    stderr = last_words(ended.stderr)
     return RunFailed(
         f"{problem}; its stderr ends: {stderr}" if stderr else problem,
         "Run it by hand with a task as JSON on stdin. It must print its answer and exit with status 0.",

@@ -3,10 +3,12 @@
 import asyncio
 import os
 import signal
+import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from pytest_chp.config.settings import CommandSpec
 from pytest_chp.core.errors import RunFailed, SetupError
@@ -15,6 +17,7 @@ from pytest_chp.core.traces import FailureKind
 MAX_OUTPUT_BYTES = 64 * 2**20
 _KEPT_STDERR_BYTES = 2**20
 _DRAIN_S = 2
+_SETTLE_S = 0.2
 _RUNNING: set[int] = set()
 
 
@@ -56,17 +59,7 @@ async def run_program(
     command: CommandSpec, stdin: bytes, environment: Mapping[str, str], interrupt: asyncio.Event
 ) -> Exit:
     listener = _Listener(asyncio.Event())
-    try:
-        transport, _ = await asyncio.get_running_loop().subprocess_exec(
-            lambda: listener, *command.arguments, cwd=command.folder, env=environment, start_new_session=True
-        )
-    except (OSError, ValueError) as error:
-        raise SetupError(
-            f"cannot start {command.arguments[0]!r}: {getattr(error, 'strerror', error)}",
-            f"Name a program on PATH, or an executable file from {command.folder}. No shell is involved.",
-            command.path,
-            command.line,
-        ) from None
+    transport = await _start(command, command.arguments, listener, env=environment)
     waits = [asyncio.create_task(event.wait()) for event in (listener.stop, interrupt)]
     try:
         pipe = transport.get_pipe_transport(0)
@@ -85,6 +78,65 @@ async def run_program(
     return Exit(transport.get_returncode() or 0, stdout, stderr)
 
 
+class Resident(_Listener):
+    """A program that stays up over many runs. Only the end of its output is kept."""
+
+    def __init__(self) -> None:
+        super().__init__(asyncio.Event())
+        self._transport: asyncio.SubprocessTransport | None = None
+
+    @property
+    def status(self) -> int | None:
+        return self._transport.get_returncode() if self._transport else None
+
+    @property
+    def output(self) -> str:
+        return self.outputs[2].decode(errors="replace")
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        self.received = 0
+        super().pipe_data_received(2, data)
+
+    def process_exited(self) -> None:
+        """Its children go with it."""
+        super().process_exited()
+        if self._transport:
+            _kill(self._transport.get_pid())
+
+    async def start(
+        self, command: CommandSpec, arguments: Sequence[str], environment: Mapping[str, str]
+    ) -> None:
+        self._transport = await _start(
+            command, arguments, self, env=environment, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT
+        )
+
+    async def settle(self) -> None:
+        """A server logs an error, or is seen to have died, a moment after its client knows."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.closed.wait(), _SETTLE_S)
+
+    async def aclose(self) -> None:
+        if self._transport and not self._transport.is_closing():
+            await _end(self._transport, self)
+
+
+async def _start(
+    command: CommandSpec, arguments: Sequence[str], listener: _Listener, **options: Any
+) -> asyncio.SubprocessTransport:
+    try:
+        transport, _ = await asyncio.get_running_loop().subprocess_exec(
+            lambda: listener, *arguments, cwd=command.folder, start_new_session=True, **options
+        )
+    except (OSError, ValueError) as error:
+        raise SetupError(
+            f"cannot start {arguments[0]!r}: {getattr(error, 'strerror', error)}",
+            f"Name a program on PATH, or an executable file from {command.folder}. No shell is involved.",
+            command.path,
+            command.line,
+        ) from None
+    return transport
+
+
 def kill_programs() -> None:
     """For when the runner's loop cannot be waited for. No signal to pytest's group reaches a program."""
     for pid in list(_RUNNING):
@@ -101,7 +153,8 @@ def _kill(pid: int) -> None:
 
 
 async def _end(transport: asyncio.SubprocessTransport, listener: _Listener) -> None:
-    _kill(transport.get_pid())
+    if transport.get_pid() in _RUNNING:
+        _kill(transport.get_pid())
     try:
         with suppress(TimeoutError):
             async with asyncio.timeout(_DRAIN_S):

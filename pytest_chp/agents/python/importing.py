@@ -23,7 +23,7 @@ def import_agent(spec: AgentSpec, root: Path) -> Decide:
             remedy = suggest(part, functions) if functions else "Define it."
             raise _refusal(spec, f"it has no {part!r}", remedy)
         found = getattr(found, part)
-    if not _takes_task_and_run(found):
+    if not takes_task_and_run(found):
         remedy = "Name a function: `def decide(task, run)`."
         raise _refusal(spec, "it cannot be called with (task, run)", remedy)
     return cast(Decide, found)
@@ -55,7 +55,7 @@ def _is_users(filename: str) -> bool:
     return "importlib" not in filename and filename != __file__
 
 
-def _takes_task_and_run(candidate: Any) -> bool:
+def takes_task_and_run(candidate: Any) -> bool:
     try:
         inspect.signature(candidate).bind(None, None)
     except TypeError:

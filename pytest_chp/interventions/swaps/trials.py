@@ -144,7 +144,13 @@ class SwapTrials:
         task = _changed_task(self._case.golden.task, swap)
         rereads = any(place[0] != TOOLS for each in swap for place in each.places)
         return Script(
-            self._case.clean, task=task, patches=patches, rereads=rereads, reads_only=True, sample=sample
+            self._case.clean,
+            task=task,
+            user_turns=tuple(_respelt(said, swap) for said in self._case.golden.user_turns),
+            patches=patches,
+            rereads=rereads,
+            reads_only=True,
+            sample=sample,
         )
 
     async def _outcome(self, swap: Swap, trace: Trace) -> Outcome:
@@ -172,12 +178,18 @@ def _changed_task(task: Task, swap: Swap) -> Task:
                 task.evidence = [Document(new, d.id) if d.id == parts[0] else d for d in task.evidence]
             else:
                 _change_frozen_results(task, parts, each.value, new)
-        if spelt := spelling_in_prose(each):
-            task.input = spelt.sub(written := str(new).replace("\\", r"\\"), task.input)
-            for message in task.messages:
-                if message["role"] in ("user", "assistant") and isinstance(message.get("content"), str):
-                    message["content"] = spelt.sub(written, message["content"])
+    task.input = _respelt(task.input, swap)
+    for message in task.messages:
+        if message["role"] in ("user", "assistant") and isinstance(message.get("content"), str):
+            message["content"] = _respelt(message["content"], swap)
     return task
+
+
+def _respelt(prose: str, swap: Swap) -> str:
+    for each, new in swap.items():
+        if str(each.value) in prose and (spelt := spelling_in_prose(each)):
+            prose = spelt.sub(str(new).replace("\\", r"\\"), prose)
+    return prose
 
 
 def spelling_in_prose(each: Input) -> re.Pattern[str] | None:

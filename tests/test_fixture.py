@@ -1,0 +1,139 @@
+"""`chp.check` in an ordinary test, with and without the gate."""
+
+import pytest
+
+from tests.support import refunds
+from tests.support.docs import write_examples
+
+ASYNC = """
+import asyncio, contextvars, pytest
+
+tenant = contextvars.ContextVar("tenant")
+
+
+@pytest.mark.asyncio
+async def test_async(chp):
+    tenant.set("approve")
+    loop = asyncio.get_running_loop()
+
+    async def decide(task, run):
+        assert asyncio.get_running_loop() is loop
+        await run.tool("notify", asyncio.sleep, delay=0)
+        return tenant.get()
+
+    await chp.acheck(decide, {"input": "Refund?", "expected": "approve"})
+    assert (await chp.acheck(lambda task, run: tenant.get(), {"input": "Refund?"})).verdict == "WARN"
+
+
+def test_sync(chp):
+    tenant.set("deny")
+
+    async def decide(task, run):
+        return tenant.get()
+
+    chp.check(decide, {"input": "Refund?", "expected": "deny"})
+"""
+
+
+@pytest.fixture
+def example(project):
+    write_examples("docs/fixture.md", project.folder)
+    return project.folder / "test_refunds.py"
+
+
+def plain(project, *arguments):
+    return project.pytester.runpytest_inprocess("-p", "no:asyncio", *arguments)
+
+
+def lose_the_rule(example):
+    example.write_text(example.read_text().replace("age > 30", "age > 300"))
+
+
+def test_it_needs_no_flag_and_fails_the_test_on_a_block(project, example):
+    plain(project).assert_outcomes(passed=2)
+    lose_the_rule(example)
+    result = plain(project)
+    result.assert_outcomes(passed=1, failed=1)
+    assert "wrong_answer" in result.stdout.str()
+    assert not (project.folder / "reports").exists()
+
+
+def test_an_agent_runs_on_the_tests_loop_and_in_its_context(project):
+    project.write("test_async.py", ASYNC)
+    options = ["-o", "asyncio_default_fixture_loop_scope=function"]
+    project.pytester.runpytest_inprocess(*options).assert_outcomes(passed=2)
+
+
+def test_an_action_is_held_back(project):
+    project.config(tools={"refund": "action"})
+    project.write(
+        "test_action.py",
+        """
+        def test_it(chp):
+            def pay(task, run):
+                run.tool("refund", lambda: open("paid", "w"))
+
+            chp.check(pay, {"input": "Refund?", "expected_tools": ["refund"]})
+            chp.check(pay, {"input": "Refund?"})
+        """,
+    )
+    assert "unexpected_action" in plain(project).stdout.str()
+    assert not (project.folder / "paid").exists()
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        ("lambda task, run: 1, {'input': 'x', 'expectd': 'y'}", "test_bad.py:1: "),
+        ("lambda task: 1, {'input': 'x'}", "cannot be called with (task, run)"),
+        ("lambda task, run: 1, 'x'", "not a mapping"),
+        ("lambda task, run: exit(0), {'input': 'x'}", "agent_error"),
+    ],
+)
+def test_bad_input_fails_the_test_with_a_remedy(project, call, said):
+    project.write("test_bad.py", f"def test_it(chp):\n    chp.check({call})\n")
+    result = plain(project)
+    result.assert_outcomes(failed=1)
+    assert said in result.stdout.str()
+    assert "fix: " in result.stdout.str()
+
+
+def test_the_gate_needs_nothing_but_such_tests_and_imports_no_other(project, example):
+    project.write("test_other.py", "raise SystemExit('chp.check')")
+    green = project.run()
+    assert (green.status, green.verdict, len(green.gate["tasks"])) == (0, "PASS", 2), green.output
+    assert project.run("-k", "A7", "--chp-baseline=reports/gate.json").verdict == "PASS"
+    project.run()
+    lose_the_rule(example)
+    red = project.run("--chp-baseline=reports/gate.json")
+    assert red.status == 1, red.output
+
+
+@pytest.mark.parametrize("workers", [[], ["-n2"]])
+def test_tests_and_goldens_share_one_verdict_and_report(project, example, monkeypatch, workers):
+    project.load_only_our_plugins(monkeypatch)
+    project.agent(refunds.AGENT)
+    project.goldens(refunds.golden("a"))
+    lose_the_rule(example)
+    example.write_text(example.read_text() + "\ndef test_plain():\n    assert False\n")
+    outcome = project.run(*workers)
+    verdicts = {task["id"]: task["verdict"] for task in outcome.gate["tasks"]}
+    name = "test_refunds.py::test_refunds"
+    assert verdicts == {"a": "PASS", f"{name}[A7-deny]": "BLOCK", f"{name}[B2-approve]": "PASS"}, (
+        outcome.output
+    )
+    assert (outcome.status, outcome.gate["complete"], "A7-deny" in outcome.html) == (1, True, True)
+
+
+def test_shards_run_them_once(project, example, chp):
+    for shard in ("1/2", "2/2"):
+        assert (outcome := project.run(f"--chp-shard={shard}")).status == 0, outcome.output
+    merged = chp("merge", "reports")
+    assert (merged.verdict, len(merged.gate["tasks"])) == ("PASS", 2), merged.output
+
+
+@pytest.mark.parametrize("fault", ["    assert 1 == 2\n", "import missing\n", "def ("])
+def test_a_test_that_fails_by_itself_is_never_a_green_gate(project, example, fault):
+    example.write_text(example.read_text() + fault)
+    outcome = project.run()
+    assert (outcome.status != 0, outcome.verdict) == (True, "BLOCK"), outcome.output
