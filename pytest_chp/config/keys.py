@@ -4,6 +4,7 @@ import dataclasses
 import json
 import re
 import shlex
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -185,8 +186,11 @@ def _agent(entry: Entry, base: Path) -> AgentSpec:
 def _command(entry: Entry, base: Path) -> CommandSpec:
     if isinstance(entry.value, list) and entry.value:
         return CommandSpec(tuple(item.text() for item in entry.items()), base, entry.path, entry.line)
+    words = shlex.shlex(entry.text(), posix=True)
+    # On Windows a backslash separates folders.
+    words.whitespace_split, words.commenters, words.escape = True, "", "" if sys.platform == "win32" else "\\"
     try:
-        return CommandSpec(tuple(shlex.split(entry.text())), base, entry.path, entry.line)
+        return CommandSpec(tuple(words), base, entry.path, entry.line)
     except ValueError:
         raise entry.mismatch("a command", "Close its quotes.") from None
 

@@ -9,6 +9,10 @@ from pytest_chp.wire.messages import TEXT_PARTS, Message, name_of, tool_call
 
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "tool"}
 _IMAGE_PARTS = (openai_chat.IMAGE_PART, openai_responses.IMAGE_PART)
+_CALL_KEYS = (
+    *("id", "type", "index", "name", "function", "arguments", "args"),
+    *("parse_error", "view", openai_chat.SIGNATURE_FIELD),
+)
 
 
 def read_messages(entry: Entry) -> list[Message]:
@@ -66,6 +70,8 @@ def _message(item: Entry, members: dict[str, Entry]) -> Message:
         message["content"] = _content(error, role)
     if "name" in members and not members["name"].is_blank():
         message["name"] = members["name"].trimmed()
+    if (reasoning := members.get(openai_chat.REASONING_FIELD)) and not reasoning.is_blank():
+        message[openai_chat.REASONING_FIELD] = reasoning.text()
     return message
 
 
@@ -118,13 +124,15 @@ def _call(item: Entry, default_id: str) -> Message:
     if "function" in members:
         members["function"].members(("name", "arguments", "args"))
     else:
-        item.members(("id", "type", "index", "name", "function", "arguments", "args", "parse_error", "view"))
+        item.members(_CALL_KEYS)
     has_id = "id" in members and not members["id"].is_blank()
-    return tool_call(
+    call = tool_call(
         members["id"].trimmed() if has_id else default_id,
         function["name"].trimmed(),
         _arguments(function.get("arguments") or function.get("args")),
     )
+    signature = members.get(openai_chat.SIGNATURE_FIELD)
+    return call | {openai_chat.SIGNATURE_FIELD: signature.data_mapping()} if signature else call
 
 
 def _arguments(entry: Entry | None) -> str:

@@ -11,12 +11,13 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.metering import Meter
 from pytest_chp.core.traces import Usage
 from pytest_chp.models.gateway import Call, Gateway
-from pytest_chp.models.providers import Endpoint, find_endpoint, provider_of
-from pytest_chp.wire import Api
+from pytest_chp.models.providers import Endpoint, model_endpoint
+from pytest_chp.wire import FORMAT_PARAMS, Api
 from pytest_chp.wire.messages import Json, Message, Reply
+from pytest_chp.wire.openai_chat import with_thinking_as
 
-_LIMITS = frozenset({"max_tokens", "max_completion_tokens"})
-_SHAPE_THE_AGENTS_REPLY = _LIMITS | {"response_format", "output_config", "tools", "tool_choice", "stop"}
+_LIMITS = frozenset({"max_tokens", "max_completion_tokens", "max_output_tokens"})
+_SHAPE_THE_AGENTS_REPLY = _LIMITS | FORMAT_PARAMS | {"tools", "tool_choice", "stop", "mcp_servers"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +31,9 @@ class ModelClient:
 
     @classmethod
     def named(cls, gateway: Gateway, settings: Settings, model: str) -> Self:
-        """A helping model, such as a judge, shares the agent's server unless it names another provider."""
-        own = model == settings.model
-        shares = own or provider_of(model) in (None, provider_of(settings.model or ""))
-        server = (settings.base_url, settings.api_key_env) if shares else (None, None)
-        endpoint = find_endpoint(model, *server, settings.offline)
-        params = settings.model_params if own else {}
-        return cls(gateway, endpoint, endpoint.provider.api, settings.budgets, params)
+        endpoint = model_endpoint(settings, model)
+        params = settings.model_params if model == settings.model else {}
+        return cls(gateway, endpoint, endpoint.api, settings.budgets, params)
 
     @classmethod
     def like(cls, gateway: Gateway, settings: Settings, call: Call) -> Self:
@@ -50,6 +47,8 @@ class ModelClient:
 
     def call(self, messages: Sequence[Message], meter: Meter, tools: Sequence[Json] = ()) -> Call:
         provider = self.endpoint.provider
+        if (wanted := self.endpoint.served_by.wants_back) is not None:
+            messages = [with_thinking_as(wanted, message) for message in messages]
         request = {
             "model": self.endpoint.model,
             **self.api.conversation(messages, tools),
@@ -64,9 +63,8 @@ class ModelClient:
             # Under one seed, a resample would only repeat the first run.
             request["seed"] = seed + meter.sample
             meter.usage.seeds = sorted({*meter.usage.seeds, seed + meter.sample})
-        return Call(
-            self.endpoint, self.api, {k: v for k, v in request.items() if v is not None}, self.headers
-        )
+        given = {name: value for name, value in request.items() if value is not None}
+        return Call(self.endpoint, self.api, self.api.respelt(given), self.headers)
 
     async def chat(self, messages: Sequence[Message], meter: Meter) -> Reply:
         return await self.gateway.send(self.call(messages, meter), meter)

@@ -5,6 +5,7 @@ import json
 import random
 import urllib.request
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from urllib.parse import urlsplit
 
@@ -21,6 +22,8 @@ from pytest_chp.wire.messages import Json
 
 FIRST_WAIT_S = 0.25
 MAX_REPLY_BYTES = 64 * 2**20
+_START_IT = "Start the server, or correct --chp-base-url."
+_TRUST_IT = "If the server's certificate is from your own authority, name that one's file in SSL_CERT_FILE."
 
 
 class Connection:
@@ -33,25 +36,32 @@ class Connection:
         self._reached: set[str] = set()
 
     async def post(
-        self, url: str, headers: Mapping[str, str], body: Json, meter: Meter, attempts: int
+        self, url: str, headers: Mapping[str, str], body: Json, meter: Meter, attempts: int, acts: bool
     ) -> Response:
-        """Returns a success or a lasting error. Raises once a passing one has outlasted the attempts."""
+        """Returns a success or a lasting error. Raises once a passing one has outlasted the attempts.
+
+        A request that `acts` is sent again only if the server never took it up.
+        """
         data, shown = json.dumps(body).encode(), url.partition("?")[0]
         for attempt in range(1, attempts + 1):
-            wait = None
+            wait, was_turned_away = None, False
             try:
                 response = await self._post_once(url, headers, data)
             except aiohttp.ClientError as error:
                 unreachable = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
                 if unreachable and url not in self._reached:
-                    remedy = "Start the server, or correct --chp-base-url."
+                    remedy = _TRUST_IT if isinstance(error, aiohttp.ClientSSLError) else _START_IT
                     raise SetupError(f"cannot reach {shown}: {error}", remedy) from None
                 problem = f"the connection to {shown} broke: {error}"
             else:
                 if response.status == 200 or response.setup_remedy or not response.is_passing:
                     return response
                 problem = f"{shown} answered {response.status}: {quote(response.error, 300)}"
-                wait = response.retry_after_s
+                wait, was_turned_away = response.retry_after_s, response.status == 429
+            if acts and not was_turned_away:
+                raise RunFailed(
+                    f"{problem}; its tools may have run, so it is not sent again", "Check the server."
+                )
             if attempt < attempts:
                 await _back_off(attempt, wait, problem, meter)
         raise RunFailed(f"{problem} ({attempts} attempts)", "Check the server, or lower --chp-concurrency.")
@@ -68,9 +78,13 @@ class Connection:
             self._reached.add(url)
             names = {name.lower(): value for name, value in response.headers.items()}
             text = (await read_body(response)).decode(errors="replace")
-            # Servers quote the key that they turn down.
-            scrubbed = text if response.status == 200 else Scrubber(keys_in(headers)).text(text)
-            return Response(response.status, names, scrubbed)
+        answer = Response(response.status, names, text).unmasked()
+        # Servers quote the key that they turn down.
+        return (
+            answer
+            if answer.status == 200
+            else replace(answer, text=Scrubber(keys_in(headers)).text(answer.text))
+        )
 
 
 async def read_body(response: aiohttp.ClientResponse) -> bytearray:
@@ -109,4 +123,9 @@ def proxy_for(url: str) -> str | None:
     host = parts.hostname or ""
     if host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(host):
         return None
-    return urllib.request.getproxies().get(parts.scheme)
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if proxy and proxy.lower().startswith("socks"):
+        remedy = f"Set {parts.scheme.upper()}_PROXY to an HTTP proxy, or add {host} to NO_PROXY."
+        raise SetupError(f"the proxy for {host} is a SOCKS proxy, which the gate cannot use", remedy)
+    return f"http://{proxy}" if proxy and "://" not in proxy else proxy

@@ -99,7 +99,7 @@ class Continuer:
 
     async def _find_habit(self, call: Call, meter: Meter) -> _Habit:
         provider = call.endpoint.provider
-        if (takes_prefix := call.endpoint.takes_prefix) is not None:
+        if (takes_prefix := call.endpoint.served_by.takes_prefix) is not None:
             # A chat template can still drop the prefix, so a reply that starts again is watched for.
             return _Habit(_Prefill.UNKNOWN if takes_prefix else _Prefill.IGNORED, provider.prefill_params)
         habit = _Habit(await self._probe(call, {}, meter), {})
@@ -109,7 +109,7 @@ class Continuer:
         return habit
 
     async def _probe(self, call: Call, params: Mapping[str, Any], meter: Meter) -> _Prefill:
-        kept = ("model", "temperature", "max_tokens", "max_completion_tokens")
+        kept = ("model", "temperature", "max_tokens", "max_completion_tokens", "options")
         request = call.api.extended(
             {name: call.request[name] for name in kept if name in call.request} | dict(params),
             [{"role": "user", "content": PROBE_QUESTION}, {"role": "assistant", "content": PROBE_PREFIX}],

@@ -15,7 +15,7 @@ from pytest_chp.core.traces import FailureKind
 from pytest_chp.models.cache import ReplyCache, cache_key
 from pytest_chp.models.providers import Endpoint, keys_in
 from pytest_chp.models.recording import Draft, Recorded, read_recording
-from pytest_chp.models.server_errors import RequestRefused, Response
+from pytest_chp.models.server_errors import ReasoningRefused, RequestRefused, Response
 from pytest_chp.models.spending import Spending
 from pytest_chp.privacy.pii import STRICT_TYPES, PiiType, find_pii
 from pytest_chp.privacy.records import RecordScrubber
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from pytest_chp.models.connection import Connection
 
 _DIGEST_LENGTH = 32
-_CORRECT_THE_REQUEST = "Correct the request: see `model_params` in the config."
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +42,12 @@ class Call:
     attempts: int = 5
     may_be_empty: bool = False
     """True where the model goes on from a text that may be complete already."""
+    is_programs: bool = False
+    """What the server refuses in a program's request is the program's fault, and is never mended."""
+
+    @property
+    def url(self) -> str:
+        return self.endpoint.url(self.api, self.request)
 
     @property
     def is_probe(self) -> bool:
@@ -117,7 +122,7 @@ class Gateway:
         has_recording = self._draft or self._recorded is not None
         if not (self._cache or has_recording):
             return _Keys("", "")
-        key = cache_key(call.endpoint.url(call.api), call.request, meter.sample)
+        key = cache_key(call.url, call.request, meter.sample)
         repeat = meter.repeats[key]
         meter.repeats[key] += count
         # Without the server's address, which differs from machine to machine.
@@ -175,12 +180,12 @@ class Gateway:
             from pytest_chp.models.connection import Connection
 
             self._connection = Connection()
-        url = call.endpoint.url(call.api)
+        url, acts = call.url, bool(call.api.remote_tools(call.request))
         headers = call.endpoint.headers(call.api, call.headers)
-        refused = self._refused[url, str(call.request.get("model"))]
+        refused = {} if call.is_programs else self._refused[url, str(call.request.get("model"))]
         while True:
-            body = _adapted({**call.request, **call.server_params}, refused)
-            response = await self._connection.post(url, headers, body, meter, call.attempts)
+            body = call.api.payload(_adapted({**call.request, **call.server_params}, refused))
+            response = await self._connection.post(url, headers, body, meter, call.attempts, acts)
             # Once the URL has served a model, a stray page is one call's fault and not the set-up's.
             if response.status == 200 and (url in self._answered or not response.is_no_api):
                 self._answered.add(url)
@@ -191,7 +196,8 @@ class Gateway:
 
 
 def _all_said(reply: Reply) -> str:
-    return "\n".join([reply.written, *(request.arguments for request in reply.tool_requests)])
+    ran = (to_text(part) for call in reply.provider_calls for part in (call.args, call.result))
+    return "\n".join([reply.written, *(request.arguments for request in reply.tool_requests), *ran])
 
 
 def _has_personal_data(reply: Reply) -> bool:
@@ -208,13 +214,13 @@ def _adapted(request: Json, refused: Mapping[str, str | None]) -> Json:
 def _refused_param(call: Call, response: Response, body: Json) -> tuple[str, str | None]:
     """The parameter to blame, and any other name for it. Raises if the request cannot be mended so."""
     error = _without_keys(call, response.error)
-    url = call.endpoint.url(call.api).partition("?")[0]
+    url = call.url.partition("?")[0]
     problem = f"{url} answered {response.status}: {quote(error, 300)}"
     if remedy := response.setup_remedy:
         raise SetupError(problem, remedy)
-    param = response.refused_param(body)
+    param = None if call.is_programs else response.refused_param(body.keys() - call.api.essential_params)
     if param is None or (call.api.requires_length and param == call.api.length_param):
-        raise RequestRefused(problem, _CORRECT_THE_REQUEST)
+        raise RequestRefused(problem, response)
     renamed = param == "max_tokens" and "max_completion_tokens" in error and "use" in error.lower()
     return param, "max_completion_tokens" if renamed else None
 
@@ -239,7 +245,7 @@ def _read(call: Call, text: str) -> Reply:
 
 def _replayed(recorded: Recorded | None, call: Call, meter: Meter) -> Reply:
     if recorded and recorded.refusal:
-        raise RequestRefused(recorded.refusal, _CORRECT_THE_REQUEST)
+        raise RequestRefused(recorded.refusal)
     if recorded:
         with suppress(RunFailed):
             return _read(call, json.dumps(recorded.reply))
@@ -262,10 +268,14 @@ def _fault_in(reply: Reply, call: Call) -> RunFailed | None:
             "Ask for shorter reasoning, or raise `budgets.max_tokens_per_trace` or the request's own limit.",
             FailureKind.BUDGET,
         )
-    if reply.stop is not Stop.DONE:
-        return RunFailed(
-            f"the model's reply was {reply.stop}: {quote(reply.text)}", "Check the task's prompt."
-        )
-    if not (reply.said.strip() or reply.tool_requests or call.may_be_empty):
+    if reply.stop in (Stop.REFUSED, Stop.ABORTED):
+        problem = f"the model's reply was {reply.stop}: {quote(reply.stop_detail or reply.text, 300)}"
+        if reply.stop_detail.startswith("reasoning_extraction"):
+            return ReasoningRefused(
+                problem, "Take out of the prompt whatever asks the model for its reasoning."
+            )
+        return RunFailed(problem, "Check the task's prompt.")
+    goes_on = reply.tool_requests or reply.provider_calls or reply.stop is Stop.PAUSED
+    if not (reply.said.strip() or goes_on or call.may_be_empty):
         return RunFailed("the model's reply is empty", "Check the model and its prompt.")
     return None

@@ -5,8 +5,9 @@ import math
 import re
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
+from typing import Any, Self
 
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.wire import ESSENTIAL_PARAMS
@@ -22,10 +23,30 @@ _WRONG_MODEL = re.compile(
 # Web front ends and some local servers answer 200 on any path.
 _NO_API_HERE = re.compile(r'\s*(?:<|\{\s*"error"\s*:\s*"(?:unexpected|unknown) endpoint)', re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.I)
+_FLAGGED = re.compile(r"flagged|moderation", re.I)
+_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"([\d.]+)s"')
+_LENGTH_PARAMS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 
 class RequestRefused(RunFailed):
     """The server understood the request and will not take it."""
+
+    def __init__(self, message: str, response: "Response | None" = None) -> None:
+        """A recording keeps only the message."""
+        fix = "Correct the request: see `model_params` in the config."
+        super().__init__(
+            message, "Write the model as openai-responses/NAME." if needs_responses(message) else fix
+        )
+        self.response = response or Response(400, {}, json.dumps({"error": {"message": message}}))
+
+
+class ReasoningRefused(RunFailed):
+    """The model will not put its reasoning in its reply."""
+
+
+def needs_responses(error: str) -> bool:
+    """Some models take tools, or any request, only on that API."""
+    return bool(re.search(r"(?:use|only|supported in) .{0,20}v1/responses", error, re.I))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +55,14 @@ class Response:
     headers: Mapping[str, str]
     """By lower-case name."""
     text: str
+
+    def unmasked(self) -> Self:
+        """With the status of a fault that came after the server had already sent 200, as OpenRouter's do."""
+        if self.status != 200 or not (fault := _fault_in(self.text)):
+            return self
+        code = fault.get("code")
+        status = code if isinstance(code, int) and 400 <= code < 600 else 502
+        return replace(self, status=status, text=json.dumps({"error": fault}))
 
     @property
     def error(self) -> str:
@@ -51,6 +80,8 @@ class Response:
     def setup_remedy(self) -> str | None:
         """What to do, if every other request would fail in the same way."""
         start = self.text[:2000]
+        if (self.status == 403 and _FLAGGED.search(start)) or (self.status == 404 and needs_responses(start)):
+            return None
         if self.status == 402 or _NO_CREDIT.search(start):
             return "Add credit to the account: waiting will not help."
         if self.status in (401, 403) or (self.status == 400 and _WRONG_KEY.search(start)):
@@ -76,13 +107,17 @@ class Response:
         for name, scale in (("retry-after-ms", 1000), ("retry-after", 1)):
             if (seconds := _seconds(self.headers.get(name, ""))) is not None:
                 return max(0.0, seconds / scale)
-        return None
+        in_body = _RETRY_DELAY.search(self.text)
+        return _seconds(in_body[1]) if in_body else None
 
     def refused_param(self, sent: Iterable[str]) -> str | None:
         """The first parameter that the error names, of those that a request can do without."""
-        if self.status not in (400, 422):
-            return None
         error = self.error[:2000]
+        if self.status == 413:
+            # Groq counts the tokens that a request allows against its plan's limit.
+            return next((name for name in sent if name in _LENGTH_PARAMS), None)
+        if self.status not in (400, 422) or needs_responses(error):
+            return None
         places = {
             name: found.start()
             for name in set(sent) - ESSENTIAL_PARAMS
@@ -92,6 +127,18 @@ class Response:
             )
         }
         return min(places, key=places.__getitem__, default=None)
+
+
+def _fault_in(text: str) -> dict[str, Any] | None:
+    if '"error"' not in text:
+        return None
+    try:
+        body = json.loads(text)
+        fault = body.get("error") or body["choices"][0]["error"]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+    # A response that failed is a reply of its own kind, and its tools may have run.
+    return fault if isinstance(fault, dict) and "output" not in body else None
 
 
 def _seconds(value: str) -> float | None:

@@ -3,8 +3,28 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from pytest_chp.wire.api import Api, CallChanges, ResultSlot, changed_calls, event, joined_text, parts_of
-from pytest_chp.wire.messages import Json, Message, Reply, Stop, ToolRequest, calls_of, name_of
+from pytest_chp.wire.api import (
+    ANY_TOOL,
+    Api,
+    CallChanges,
+    ResultSlot,
+    changed_calls,
+    event,
+    joined_text,
+    parts_of,
+)
+from pytest_chp.wire.messages import (
+    Json,
+    Message,
+    ProviderCall,
+    Reply,
+    Stop,
+    ToolRequest,
+    calls_of,
+    flat_text,
+    name_of,
+    parsed,
+)
 
 THINKING_BLOCKS = ("thinking", "redacted_thinking")
 CALL_BLOCKS = ("tool_use", "server_tool_use")
@@ -15,8 +35,10 @@ _STOPS = {
     "max_tokens": Stop.CUT_OFF,
     "model_context_window_exceeded": Stop.CUT_OFF,
     "refusal": Stop.REFUSED,
-    "pause_turn": Stop.ABORTED,
+    "pause_turn": Stop.PAUSED,
+    "schema_enforcement_failed": Stop.ABORTED,
 }
+_PROVIDER_CALLS = ("server_tool_use", "mcp_tool_use")
 _STOP_FIELDS = ("stop_reason", "stop_sequence")
 _INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _SYSTEM_ROLES = ("system", "developer")
@@ -45,8 +67,18 @@ class _Messages(Api):
         }
         return {name: value for name, value in fields.items() if value}
 
+    def without_thinking_of(self, request: Json, replies: Sequence[Reply]) -> Json:
+        stale = {_seal(block) for reply in replies for block in parts_of(reply.body)} - {None}
+        messages = [
+            {**message, "content": [block for block in blocks if _seal(block) not in stale]}
+            if (blocks := parts_of(message))
+            else message
+            for message in request["messages"]
+        ]
+        return {**request, "messages": messages}
+
     def read_reply(self, body: Json) -> Reply:
-        usage = body.get("usage") or {}
+        usage, details = body.get("usage") or {}, body.get("stop_details") or {}
         return Reply(
             body,
             "".join(block["text"] for block in _of_type(body, "text")),
@@ -58,7 +90,14 @@ class _Messages(Api):
             _STOPS.get(body.get("stop_reason") or "", Stop.DONE),
             sum(usage.get(name) or 0 for name in _INPUT_COUNTS) if usage else None,
             usage.get("output_tokens"),
+            tuple(_provider_call(block, body) for block in _of_type(body, *_PROVIDER_CALLS)),
+            ": ".join(filter(None, map(details.get, ("category", "explanation")))),
         )
+
+    def remote_tools(self, request: Json) -> set[str]:
+        toolsets = {tool.get("mcp_server_name"): tool for tool in request.get("tools") or ()}
+        servers = request.get("mcp_servers") or ()
+        return {name for server in servers for name in _enabled(server, toolsets.get(server.get("name"), {}))}
 
     def result_slots(self, request: Json) -> Iterator[ResultSlot]:
         for message in request["messages"]:
@@ -67,7 +106,9 @@ class _Messages(Api):
                     yield ResultSlot(str(block.get(RESULT_ID)), block, "content")
 
     def rewritten(self, reply: Reply, text: str, ending: Json, reasoning: str | None = None) -> Reply:
-        blocks = [*_of_type(reply.body, *THINKING_BLOCKS), *_as_blocks(text), *_of_type(ending, "tool_use")]
+        ran = [block for block in ending["content"] if block["type"] in _PROVIDER_CALLS or RESULT_ID in block]
+        thinking = _of_type(reply.body, *THINKING_BLOCKS)
+        blocks = [*thinking, *ran, *_as_blocks(text), *_of_type(ending, "tool_use")]
         stop = {name: ending.get(name) for name in _STOP_FIELDS}
         return self.read_reply({**reply.body, "content": blocks, **stop})
 
@@ -75,7 +116,7 @@ class _Messages(Api):
         blocks = [b for b in reply.body["content"] if b["type"] != "text" or b["text"].strip()]
         return [{"role": "assistant", "content": blocks}]
 
-    def result_items(self, results: Sequence[tuple[str, str]]) -> list[Json]:
+    def result_items(self, reply: Reply, results: Sequence[tuple[str, str]]) -> list[Json]:
         return [{"role": "user", "content": [_result(id, text) for id, text in results]}]
 
     def joined(self, first: list[Json], then: list[Json]) -> list[Json]:
@@ -156,6 +197,29 @@ def _tool(function: Json) -> Json:
 
 def _of_type(body: Json, *types: str) -> list[Json]:
     return [block for block in body["content"] if block["type"] in types]
+
+
+def _seal(block: Json) -> str | None:
+    """What tells one thinking block from another, whatever an SDK adds to it."""
+    return block.get("signature") or block.get("data") if block.get("type") in THINKING_BLOCKS else None
+
+
+def _provider_call(block: Json, body: Json) -> ProviderCall:
+    answer: Json = next((each for each in body["content"] if each.get(RESULT_ID) == block["id"]), {})
+    content = answer.get("content")
+    if block["type"] == "mcp_tool_use" and content:
+        content = parsed(flat_text(content))
+    elif isinstance(content, list):
+        content = [{k: v for k, v in found.items() if k != "encrypted_content"} for found in content]
+    outcome = (None, flat_text(content)) if answer.get("is_error") else (content, None)
+    return ProviderCall(block["id"], block["name"], block["input"], *outcome)
+
+
+def _enabled(server: Json, toolset: Json) -> list[str]:
+    """The tools of an MCP server, which either of two versions of the API can narrow down."""
+    if (toolset.get("default_config") or {}).get("enabled") is False:
+        return [name for name, config in (toolset.get("configs") or {}).items() if config.get("enabled")]
+    return (server.get("tool_configuration") or {}).get("allowed_tools") or [ANY_TOOL]
 
 
 def _is_users_blocks(message: Json) -> bool:

@@ -2,16 +2,21 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_chp.wire.messages import Json, Message, Reply
+from pytest_chp.core.json_values import to_text
+from pytest_chp.wire.messages import Json, Message, Reply, parsed
 
 CallChanges = Mapping[int, Json | None]
 """New arguments by the position of a call in its reply. None takes the call out."""
 
+ANY_TOOL = "*"
+
 _DELIVERY_PARAMS = ("stream", "stream_options", "background")
+_SYSTEM_FIELDS = ("system", "instructions")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,14 +26,19 @@ class ResultSlot:
     call_id: str
     holder: Json
     key: str
+    is_data: bool = False
+    """It holds the result itself, where most APIs hold a text."""
 
     @property
     def text(self) -> str:
-        return content_text(self.holder.get(self.key))
+        return (to_text if self.is_data else content_text)(self.holder.get(self.key))
+
+    def put(self, text: str) -> None:
+        self.holder[self.key] = parsed(text) if self.is_data else text
 
     @property
     def failed(self) -> bool:
-        return bool(self.holder.get("is_error"))
+        return self.key == "error" or bool(self.holder.get("is_error"))
 
 
 class Api(ABC):
@@ -42,6 +52,7 @@ class Api(ABC):
     """The field that limits a reply's tokens. None where that depends on the provider."""
     requires_length = False
     takes_seed = False
+    stream_type = "text/event-stream"
     hides_thinking = False
     """It shows a summary of the model's thinking, and takes none of it back edited."""
     essential_params: tuple[str, ...]
@@ -54,6 +65,10 @@ class Api(ABC):
     def path_under(self, base: str) -> str:
         return base + self.path
 
+    def resource(self, request: Json) -> str:
+        """What follows the path, where the URL names the model."""
+        return ""
+
     def headers(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {key}"} if key else {}
 
@@ -61,15 +76,31 @@ class Api(ABC):
         """The fields of a request that carry these messages and tool schemas."""
         return {self.history_key: list(messages), "tools": list(tools) or None}
 
+    def respelt(self, request: Json) -> Json:
+        """A request of ours, with the parameters of chat completions under this API's names."""
+        return request
+
     def extended(self, request: Json, items: Sequence[Json]) -> Json:
-        """All the APIs spell a plain text message alike, so that is an item of each."""
+        """A plain text message in the chat form will do for an item."""
         return {**request, self.history_key: [*self.history(request), *items]}
+
+    def without_thinking_of(self, request: Json, replies: Sequence[Reply]) -> Json:
+        """Leaves these replies' thinking out, if the provider ties it to the prompt that it came from."""
+        return request
+
+    def payload(self, request: Json) -> Json:
+        """What is posted, to get a whole reply."""
+        return request
 
     @abstractmethod
     def read_reply(self, body: Json) -> Reply:
         """Raises LookupError, TypeError, ValueError or AttributeError on a body of another shape."""
 
     # Reading a program's request
+
+    def implied_by(self, route: str) -> Json | None:
+        """The fields that a request to this route has unless it says otherwise. None for another API's."""
+        return {} if route == self.path else None
 
     def is_request(self, sent: Json) -> bool:
         items = sent.get(self.history_key)
@@ -86,14 +117,25 @@ class Api(ABC):
         return [(role, text) for role, text in [system, *said] if text]
 
     def text_slots(self, request: Json) -> Iterator[tuple[Json, str]]:
-        """The holder and the key of each plain text in the conversation."""
+        """The holder and the key of each plain text in the system prompt and the conversation."""
+        places = [(request, key) for key in _SYSTEM_FIELDS]
         if isinstance(request.get(self.history_key), str):
-            yield request, self.history_key
-            return
-        for item in self.history(request):
-            if isinstance(item.get("content"), str):
-                yield item, "content"
-            yield from ((part, "text") for part in parts_of(item) if isinstance(part.get("text"), str))
+            places.append((request, self.history_key))
+        else:
+            places += [(item, "content") for item in self.history(request)]
+        for holder, key in places:
+            if isinstance(holder.get(key), str):
+                yield holder, key
+            yield from ((part, "text") for part in parts_of(holder, key) if isinstance(part.get("text"), str))
+
+    def shows_summary(self, reply: Reply) -> bool:
+        """Its reasoning is another model's account of thinking that no edit can reach."""
+        return self.hides_thinking and bool(reply.reasoning)
+
+    def remote_tools(self, request: Json) -> set[str]:
+        """The user's tools that the provider may run by itself. `ANY_TOOL` stands for a whole server."""
+        servers = (tool for tool in request.get("tools") or () if tool.get("type") == "mcp")
+        return {name for server in servers for name in _run_unasked(server)}
 
     @abstractmethod
     def result_slots(self, request: Json) -> Iterator[ResultSlot]: ...
@@ -128,8 +170,8 @@ class Api(ABC):
         """A reply as the next request tells it."""
 
     @abstractmethod
-    def result_items(self, results: Sequence[tuple[str, str]]) -> list[Json]:
-        """Items that give each call id its result."""
+    def result_items(self, reply: Reply, results: Sequence[tuple[str, str]]) -> list[Json]:
+        """Items that give calls of the reply, by their ids, each its result."""
 
     def joined(self, first: list[Json], then: list[Json]) -> list[Json]:
         """Two runs of items as one, where the results of one turn may lie on both sides."""
@@ -137,7 +179,7 @@ class Api(ABC):
 
     @abstractmethod
     def events(self, reply: Reply, request: Json) -> Iterator[str]:
-        """A whole reply as server-sent events."""
+        """A whole reply as a stream."""
 
     @abstractmethod
     def _with_calls_changed(self, body: Json, changes: CallChanges) -> Json: ...
@@ -156,8 +198,37 @@ def changed_calls(
     return [item if arguments is None else item | respelt(item, arguments) for item, arguments in kept]
 
 
-def parts_of(item: Json) -> list[Json]:
-    content = item.get("content")
+def _run_unasked(server: Json) -> list[str]:
+    """An MCP server's tools need approval unless the request waives it."""
+    approval, allowed = server.get("require_approval"), server.get("allowed_tools") or {}
+    waived = approval.get("never") if isinstance(approval, dict) else {} if approval == "never" else None
+    if waived is None:
+        return []
+    filters = [waived, allowed if isinstance(allowed, dict) else {"tool_names": allowed}]
+    if any(each.get("read_only") for each in filters):
+        return []
+    return next((each["tool_names"] for each in filters if each.get("tool_names")), [ANY_TOOL])
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """Ids for one turn's calls or results, where the API pairs them by name and order."""
+    counts: Counter[str] = Counter()
+    ids = []
+    for name in names:
+        counts[name] += 1
+        ids.append(f"{name}-{counts[name]}")
+    return ids
+
+
+def nested(request: Json, field: str, names: Mapping[str, str]) -> Json:
+    """Moves parameters into one field, under new names."""
+    moved = {new: request[old] for old, new in names.items() if old in request}
+    kept = {name: value for name, value in request.items() if name not in names}
+    return kept | {field: moved | kept.get(field, {})} if moved else request
+
+
+def parts_of(item: Json, key: str = "content") -> list[Json]:
+    content = item.get(key)
     return [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
 
 

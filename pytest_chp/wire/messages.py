@@ -29,6 +29,8 @@ class Stop(StrEnum):
     CUT_OFF = "cut off"
     REFUSED = "refused"
     ABORTED = "aborted"
+    PAUSED = "paused"
+    """The provider goes on when it gets the reply back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,19 @@ class ToolRequest:
     name: str
     arguments: str
     """As the model wrote them, which need not be valid JSON."""
+    is_builtin: bool = False
+    """The provider defines the tool and the shape of its result, so only a program can answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class ProviderCall:
+    """A tool that the provider had already run when it replied."""
+
+    id: str
+    name: str
+    args: Json
+    result: Any = None
+    error: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +65,9 @@ class Reply:
     stop: Stop = Stop.DONE
     input_tokens: int | None = None
     output_tokens: int | None = None
+    provider_calls: tuple[ProviderCall, ...] = ()
+    stop_detail: str = ""
+    """Why it stopped, in the provider's words."""
 
     @property
     def said(self) -> str:

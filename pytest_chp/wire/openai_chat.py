@@ -4,10 +4,14 @@ import json
 from collections.abc import Iterator, Sequence
 
 from pytest_chp.core.json_values import to_text
-from pytest_chp.wire.api import Api, CallChanges, ResultSlot, changed_calls, event, joined_text
+from pytest_chp.wire.api import Api, CallChanges, ResultSlot, changed_calls, event, joined_text, parts_of
 from pytest_chp.wire.messages import Json, Reply, Stop, ToolRequest, calls_of
 
 IMAGE_PART = "image_url"
+REASONING_FIELD = "reasoning_content"
+"""Of a message."""
+SIGNATURE_FIELD = "extra_content"
+"""Of a call."""
 
 _STOPS = {
     "length": Stop.CUT_OFF,
@@ -18,6 +22,8 @@ _STOPS = {
 }
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking")
 _SIGNED_FIELDS = ("reasoning_details", "thinking_blocks")
+# What Google documents for a call that its model did not write.
+_UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 
 class _Chat(Api):
@@ -38,8 +44,14 @@ class _Chat(Api):
             tuple(map(_tool_request, _calls_with_ids(message))),
             Stop.REFUSED if refusal else _STOPS.get(choice.get("finish_reason"), Stop.DONE),
             usage.get("prompt_tokens"),
-            usage.get("completion_tokens"),
+            _generated(usage),
         )
+
+    def shows_summary(self, reply: Reply) -> bool:
+        """Gateways pass on the signed or summarised thinking of the APIs that hide it."""
+        message = reply.body["choices"][0]["message"]
+        parts = (part for name in _SIGNED_FIELDS for part in parts_of(message, name))
+        return bool(reply.reasoning) and any(part.get("signature") or part.get("summary") for part in parts)
 
     def result_slots(self, request: Json) -> Iterator[ResultSlot]:
         for message in request["messages"]:
@@ -64,7 +76,7 @@ class _Chat(Api):
         calls = _calls_with_ids(message)
         return [{"role": "assistant", "content": message.get("content"), **thinking, "tool_calls": calls}]
 
-    def result_items(self, results: Sequence[tuple[str, str]]) -> list[Json]:
+    def result_items(self, reply: Reply, results: Sequence[tuple[str, str]]) -> list[Json]:
         return [{"role": "tool", "tool_call_id": id, "content": text} for id, text in results]
 
     def events(self, reply: Reply, request: Json) -> Iterator[str]:
@@ -89,6 +101,26 @@ class _Chat(Api):
 
 
 OPENAI_CHAT: Api = _Chat()
+
+
+def with_thinking_as(wanted: str, message: Json) -> Json:
+    """An earlier turn, for a provider that wants this trace of its thinking and refuses any other."""
+    bare = {name: value for name, value in message.items() if name != REASONING_FIELD}
+    if not (calls := calls_of(message)):
+        return bare
+    if wanted == SIGNATURE_FIELD:
+        signed = any(SIGNATURE_FIELD in call for call in calls)
+        return bare | {"tool_calls": calls if signed else [call | {wanted: _UNSIGNED} for call in calls]}
+    bare["tool_calls"] = [{k: v for k, v in call.items() if k != SIGNATURE_FIELD} for call in calls]
+    return bare | {wanted: message.get(wanted, "")} if wanted else bare
+
+
+def _generated(usage: Json) -> int | None:
+    """Gemini counts its thinking only in the total."""
+    read, written, total = (usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total"))
+    if isinstance(read, int) and isinstance(written, int) and isinstance(total, int):
+        return max(written, total - read)
+    return written
 
 
 def _calls_with_ids(message: Json) -> list[Json]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import secrets
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
@@ -11,18 +12,21 @@ from typing import Any
 
 from aiohttp import web
 
-from pytest_chp.agents.command.upstream import Upstream, forwarded
-from pytest_chp.agents.dialogue.session import Session
+from pytest_chp.agents.command.upstream import Upstream, forwarded, unserved
+from pytest_chp.agents.dialogue.session import CORRECT_THE_PROGRAM, Session
 from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.json_values import quote
 from pytest_chp.models.gateway import Call
+from pytest_chp.models.sdks import SDKS, UNSERVED
 from pytest_chp.models.server_errors import RequestRefused
 from pytest_chp.wire import ANTHROPIC, APIS, OPENAI_CHAT, Api
+from pytest_chp.wire.gemini import GEMINI
 from pytest_chp.wire.messages import Json
+from pytest_chp.wire.ollama import OLLAMA
 
 MAX_REQUEST_BYTES = 64 * 2**20
-_API_BY_PATH = {api.path: api for api in APIS}
-_CORRECT_IT = "Correct the request that the program sends."
+_OWN_APIS = {"anthropic": ANTHROPIC, "gemini": GEMINI, "ollama": OLLAMA}
+_ROUTE = re.compile(r"((?:/openai|/v1\w*|/deployments/[^/]+)*)(/.*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +83,9 @@ class Proxy:
 
     async def _start(self) -> str:
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
-        app.router.add_route("*", "/{token}/{sdk:openai|anthropic}/{route:.*}", self._handle)
+        app.router.add_route(
+            "*", f"/{{token}}/{{sdk:{'|'.join([*SDKS, *UNSERVED])}}}{{route:(/.*)?}}", self._handle
+        )
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await self._runner.setup()
         listener = socket.create_server(("127.0.0.1", 0))
@@ -98,7 +104,7 @@ class Proxy:
             if not session.over.is_set() and (response := await self._respond(request, session)) is not None:
                 return response
         except RequestRefused as error:
-            session.fail(RunFailed(error.failure.message, _CORRECT_IT))
+            session.fail(RunFailed(error.failure.message, CORRECT_THE_PROGRAM))
         except ConnectionError:
             return web.Response(status=400)
         except Exception as error:
@@ -112,23 +118,36 @@ class Proxy:
         return await asyncio.Future[web.Response]()
 
     async def _respond(self, request: web.Request, session: Session) -> web.Response | None:
-        sdk, headers = request.match_info["sdk"], forwarded(request.headers)
-        endpoint = self._upstream.endpoint(sdk, headers)
-        # Programs join base URLs and paths in every way.
-        route = "/" + "/".join(filter(None, request.match_info["route"].split("/")))
-        while route.startswith("/v1/"):
-            route = route.removeprefix("/v1")
-        if request.method != "POST" or (api := _API_BY_PATH.get(route)) is None:
-            usual = ANTHROPIC if sdk == "anthropic" else OPENAI_CHAT
+        sdk = request.match_info["sdk"]
+        if sdk in UNSERVED:
+            raise unserved(UNSERVED[sdk], sdk)
+        prefix, route = _split(request.match_info["route"])
+        if (sdk, route) == ("gemini", "/interactions"):
+            raise unserved("Gemini's Interactions API", SDKS[sdk].url_variables[0])
+        endpoint, usual = self._upstream.endpoint(sdk, prefix, request), _OWN_APIS.get(sdk, OPENAI_CHAT)
+        api = next((each for each in (usual, *APIS) if each.implied_by(route) is not None), None)
+        if request.method != "POST" or api is None:
             return await self._upstream.relay(request, route, endpoint, usual)
-        sent = _read_request(await request.read(), api)
-        reply = await session.answer(Call(endpoint, api, api.unstreamed(sent), headers))
+        sent = (api.implied_by(route) or {}) | _read_request(await request.read(), api)
+        call = Call(endpoint, api, api.unstreamed(sent), forwarded(request), is_programs=True)
+        try:
+            reply = await session.answer(call)
+        except RequestRefused as refusal:
+            if not session.may_retry_after(refusal):
+                raise
+            answer = refusal.response
+            return web.Response(status=answer.status, text=answer.text, content_type="application/json")
         if reply is None:
             return None
         if sent.get("stream"):
-            events = "".join(api.events(reply, sent))
-            return web.Response(text=events, content_type="text/event-stream")
+            return web.Response(text="".join(api.events(reply, sent)), content_type=api.stream_type)
         return web.json_response(reply.body)
+
+
+def _split(path: str) -> tuple[str, str]:
+    """What comes before an API's own path, and that path. Programs join the two in every way."""
+    found = _ROUTE.fullmatch("/" + "/".join(filter(None, path.split("/"))))
+    return (found[1], found[2]) if found else ("", path)
 
 
 def _run_is_over() -> web.Response:
@@ -142,4 +161,4 @@ def _read_request(data: bytes, api: Api) -> Json:
         if api.is_request(sent):
             return sent
     problem = f"the program's request to {api.path} is not JSON with `{api.history_key}`: {quote(data)}"
-    raise RunFailed(problem, _CORRECT_IT)
+    raise RunFailed(problem, CORRECT_THE_PROGRAM)

@@ -103,7 +103,8 @@ class Editor:
     async def _json_after(self, prefix: str) -> tuple[str, Continuation]:
         prefix += '"' if self.answer_now else ""
         more = await self._go_on(self.call, prefix, self.original.said)
-        free = {name: value for name, value in self.call.request.items() if name not in FORMAT_PARAMS}
+        formats = FORMAT_PARAMS.union(self.call.api.format_params)
+        free = {name: value for name, value in self.call.request.items() if name not in formats}
         began_anew = more.delivery is not Delivery.TURN and json_replies.parsed(_visible(more)) is not None
         if began_anew and free != self.call.request:
             # A server that enforces a format starts it from the top, whatever the prefix.

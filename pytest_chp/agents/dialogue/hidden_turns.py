@@ -18,7 +18,8 @@ def answered(api: Api, reply: Reply, results: Sequence[tuple[ToolUse, str]]) -> 
         # Whatever follows a ReAct action is an observation that the model made up.
         said = "".join(reply.said.partition(use.written)[:2])
         return [{"role": "assistant", "content": said}, {"role": "user", "content": f"Observation: {result}"}]
-    return [*api.reply_items(reply), *api.result_items([(str(use.call_id), text) for use, text in results])]
+    by_id = [(str(use.call_id), text) for use, text in results]
+    return [*api.reply_items(reply), *api.result_items(reply, by_id)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,5 +71,5 @@ def _spliced(items: list[Json], insertion: _Insertion) -> list[Json]:
 
 def _mark(api: Api, item: Json) -> object:
     """What stays the same of an item from one request to the next, unlike its cache marks."""
-    results = [slot.call_id for slot in api.result_slots({api.history_key: [item]})]
-    return results or (item.get("role"), content_text(item.get("content")))
+    alone = {api.history_key: [item]}
+    return [slot.call_id for slot in api.result_slots(alone)] or (item.get("role"), api.turns(alone))

@@ -44,7 +44,7 @@ class Patcher:
             name = self._names.get((slot.call_id, counts[slot.call_id]))
             counts[slot.call_id] += 1
             if name and (text := self._result(name, slot.text)) != slot.text:
-                slot.holder[slot.key] = text
+                slot.put(text)
         if self._written:
             self._patch_observations(api, request)
         return request

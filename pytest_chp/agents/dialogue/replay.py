@@ -10,6 +10,7 @@ from pytest_chp.agents.dialogue.reply_steps import ReplySteps
 from pytest_chp.agents.dialogue.tool_use import ToolUse
 from pytest_chp.core.reruns import Script
 from pytest_chp.core.traces import ANSWER_SPAN
+from pytest_chp.models.server_errors import RequestRefused
 from pytest_chp.wire import Api
 from pytest_chp.wire.messages import Json, Reply
 
@@ -26,6 +27,7 @@ class Exchange:
     """Of a live reply, known only when the run is over: it matters which reply is the last."""
     withheld: Sequence[ToolUse] = ()
     """The calls that ended the run."""
+    refusal: RequestRefused | None = None
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -47,6 +49,7 @@ class CallLog:
     calls: list[FinishedCall] = field(default_factory=list)
     tools: frozenset[str] = frozenset()
     """Those that the program was let run, on this run or on the ones that it branched from."""
+    refused: Sequence[Exchange] = ()
 
     def replies(self) -> tuple[tuple[str, str], ...]:
         """Each with the id of the span where it starts."""
@@ -72,9 +75,14 @@ class Replayer:
     def __init__(self, log: CallLog, script: Script) -> None:
         self._script = script
         self._unused = list(log.calls) if script.edits else []
+        self._refused = log.refused if script.edits else ()
         self._diverged = False
 
     def look_up(self, exchange: Exchange) -> tuple[FinishedCall, dict[int, str]] | None:
+        for earlier in self._refused:
+            if earlier.refusal and earlier.request == exchange.request:
+                exchange.refusal = earlier.refusal
+                raise earlier.refusal
         call = self._match(exchange)
         if call is None:
             return None

@@ -11,6 +11,7 @@ from pytest_chp.agents.dialogue.reply_steps import Reading, only_thinks, without
 from pytest_chp.agents.dialogue.spans import finished_calls, write_spans
 from pytest_chp.agents.dialogue.tool_routing import (
     Routing,
+    require_safe_to_resend,
     route_for_model,
     route_for_program,
     with_unmarked_replayed,
@@ -18,14 +19,17 @@ from pytest_chp.agents.dialogue.tool_routing import (
 from pytest_chp.agents.dialogue.tool_use import tool_uses
 from pytest_chp.agents.recorder import Recorder
 from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.reruns import Script
 from pytest_chp.core.traces import Delivery, FailureKind
 from pytest_chp.models.continuation import Continuer
 from pytest_chp.models.gateway import Call, Gateway
-from pytest_chp.wire.messages import Json, Reply
+from pytest_chp.models.server_errors import RequestRefused
+from pytest_chp.wire.messages import Json, Reply, Stop
 from pytest_chp.wire.openai_responses import StoredResponses
 
 MAX_TURNS = 25
 """Of one tool loop that the gate itself keeps going."""
+CORRECT_THE_PROGRAM = "Correct the request that the program sends."
 
 
 class Session:
@@ -49,6 +53,8 @@ class Session:
         self._hidden_turns = HiddenTurns()
         self._exchanges: list[Exchange] = []
         self._ending = Routing()
+        self._replayed_elsewhere: list[Reply] = []
+        """Replies that were given to another request than the one that drew them."""
 
     @property
     def last_said(self) -> str:
@@ -74,7 +80,7 @@ class Session:
             reply = await self._reply(replace(call, request=exchange.request), exchange)
             if self.over.is_set():
                 return None
-            exchange.reply = reply
+            exchange.reply, self.error = reply, None
             self._recorder.requests.append(exchange.request)
             self._recorder.conclusion = reply.said
             routing, uses = self._route(reply, exchange), tool_uses(reply)
@@ -89,6 +95,9 @@ class Session:
                 if len(routing.results) == len(uses):
                     continue
                 reply = api.with_arguments(reply, dict.fromkeys(routing.results))
+            elif reply.stop is Stop.PAUSED and not self._has_program:
+                hidden += api.reply_items(reply)
+                continue
             if hidden:
                 self._hidden_turns.add(api, restored, hidden, reply, in_part=bool(routing.results))
             self._patcher.expect(api, exchange.request, tool_uses(reply))
@@ -100,6 +109,13 @@ class Session:
             FailureKind.BUDGET,
         )
 
+    def may_retry_after(self, refusal: RequestRefused) -> bool:
+        """Whether the program is told. Its run then fails, unless a later call of its own is answered."""
+        is_its_own = any(exchange.refusal is refusal for exchange in self._exchanges)
+        if is_its_own and not self.over.is_set():
+            self.error = RunFailed(refusal.failure.message, CORRECT_THE_PROGRAM)
+        return is_its_own
+
     def fail(self, error: Exception) -> None:
         if not self.over.is_set():
             self.error = error
@@ -110,7 +126,7 @@ class Session:
         recorder, steps_from = self._recorder, self._reading.steps_from
         calls = finished_calls(self._exchanges, answer, self._reading)
         write_spans(recorder, self._exchanges, calls, steps_from, with_prompts=self._has_program)
-        recorder.history = CallLog(calls, self._known_tools)
+        recorder.history = CallLog(calls, self._known_tools, [e for e in self._exchanges if e.refusal])
         if unmarked := self._ending.unmarked:
             recorder.refuse_unmarked(unmarked.name, unmarked.args)
         elif ending := [without_thoughts(use, steps_from) for use in self._ending.ending]:
@@ -118,12 +134,22 @@ class Session:
 
     async def _reply(self, call: Call, exchange: Exchange) -> Reply:
         recorder = self._recorder
-        if (found := self._replayer.look_up(exchange)) is None:
-            return await self._gateway.send(call, recorder.meter)
-        earlier, edits = found
-        if not edits:
+        earlier, edits = self._replayer.look_up(exchange) or (None, {})
+        if self._replayed_elsewhere:
+            call = replace(call, request=call.api.without_thinking_of(call.request, self._replayed_elsewhere))
+        if earlier and earlier.exchange.request != call.request:
+            self._replayed_elsewhere.append(earlier.reply)
+        if earlier and not edits:
             exchange.steps = earlier.steps
             return earlier.reply
+        if recorder.script != Script():
+            require_safe_to_resend(call.api.remote_tools(call.request), recorder.tool_rules)
+        if earlier is None:
+            try:
+                return await self._gateway.send(call, recorder.meter)
+            except RequestRefused as refusal:
+                exchange.refusal = refusal
+                raise
         editor = Editor(call, earlier.reply, earlier.steps, self._reading, self._continuer, recorder)
         edited = await editor.apply(edits)
         exchange.steps = edited.steps

@@ -38,6 +38,8 @@ def write_spans(
         if with_prompts:
             prompts.record(exchange)
         if call := by_exchange.get(exchange):
+            for ran in call.reply.provider_calls:
+                recorder.add_tool_call(ran.name, ran.args, ran.result, ran.error)
             _write_steps(recorder, call, is_last=exchange is exchanges[-1])
             _write_tool_calls(recorder, call, exchanges[position + 1 :], steps_from)
             prompts.leave_out(call)
@@ -47,7 +49,7 @@ def write_spans(
 
 
 def _write_steps(recorder: Recorder, call: FinishedCall, is_last: bool) -> None:
-    is_hidden = call.exchange.api.hides_thinking and call.reply.reasoning and call.steps.thinking.ranges
+    is_hidden = call.exchange.api.shows_summary(call.reply) and call.steps.thinking.ranges
     for text in call.steps.texts[: call.steps.written_count]:
         (recorder.add_closing_step if is_hidden else recorder.add_step)(text)
     uses = tool_uses(call.reply)
@@ -61,8 +63,10 @@ def _write_steps(recorder: Recorder, call: FinishedCall, is_last: bool) -> None:
 def _write_tool_calls(
     recorder: Recorder, call: FinishedCall, later: Sequence[Exchange], steps_from: Sequence[Parts]
 ) -> None:
+    # A call that the program approved is written down where the provider ran it.
+    approved = {ran.id for exchange in later if exchange.reply for ran in exchange.reply.provider_calls}
     for use in tool_uses(call.reply):
-        if use in call.exchange.withheld:
+        if use in call.exchange.withheld or use.call_id in approved:
             continue
         result = result_of(use, ((exchange.api, exchange.request) for exchange in later))
         # Think tools often hand the thought back, which would make it its own evidence.

@@ -12,6 +12,7 @@ from pytest_chp.core.errors import RunFailed
 from pytest_chp.core.json_values import quote, to_text
 from pytest_chp.core.paths import Parts, opened
 from pytest_chp.core.traces import Trace
+from pytest_chp.wire.api import ANY_TOOL
 from pytest_chp.wire.messages import Reply, ToolRequest, name_of
 
 _THOUGHT_TAKEN = "Noted."
@@ -34,6 +35,8 @@ def route_for_program(reply: Reply, exchange: Exchange, rules: ToolRules) -> Rou
     if reply.tool_requests and not exchange.api.has_custom_tools(exchange.request):
         for index in actions:
             _require_object(reply.tool_requests[index])
+    if any(call.is_builtin for index, call in enumerate(reply.tool_requests) if index in actions):
+        return Routing(ending=list(actions.values()))
     results = {index: text for index, use in actions.items() if (text := _canned(use, rules)) is not None}
     return Routing(results) if len(results) == len(actions) else Routing(ending=list(actions.values()))
 
@@ -50,11 +53,21 @@ def with_unmarked_replayed(
         earlier = [call for call in clean.tool_calls if (call.name, call.args) == (use.name, args)]
         if only_thinks(use, steps_from):
             results[index] = _THOUGHT_TAKEN
-        elif earlier:
+        elif earlier and not (use.call_id and reply.tool_requests[index].is_builtin):
             results[index] = earlier[0].error or to_text(rules.patch(use.name, earlier[0].result))
         else:
             return Routing(unmarked=use)
     return Routing(results)
+
+
+def require_safe_to_resend(remote_tools: set[str], rules: ToolRules) -> None:
+    """Nothing can hold back a tool that the provider runs, so only the first run may offer one that acts."""
+    if acting := sorted(name for name in remote_tools if rules.kinds.get(name) is not ToolKind.READ):
+        names = "any tool of an MCP server" if ANY_TOOL in acting else ", ".join(acting)
+        raise RunFailed(
+            f"the request lets the provider run {names}, which may act, so it was not sent again",
+            "Allow it only tools that are marked `read` under `tools`, and have the others need approval.",
+        )
 
 
 def route_for_model(reply: Reply, rules: ToolRules, steps_from: Sequence[Parts]) -> Routing:
