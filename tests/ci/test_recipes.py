@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.brains import faithful, refund_golden
 from tests.support.needs import missing
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -51,7 +52,7 @@ def test_github_blocks_an_old_fault_only_until_there_is_a_baseline(desk):
     push = shell(STEPS["Run the gate"] + STEPS["Make this run the baseline"], GITHUB_EVENT_NAME="push")
     assert (push.returncode, pull_request().returncode) == (0, 0)
     desk.breaks("ab")
-    worse = pull_request()
+    worse = pull_request(GITHUB_EVENT_NAME="merge_group")
     assert worse.returncode == 1
     assert "BLOCK regression" in worse.stdout
 
@@ -67,6 +68,7 @@ def test_gitlab_fetches_the_target_branchs_baseline(desk):
             GITLAB,
             CI_API_V4_URL=f"http://127.0.0.1:{server.server_port}",
             CI_MERGE_REQUEST_PROJECT_ID="7",
+            CI_MERGE_REQUEST_SOURCE_PROJECT_ID="7",
             CI_MERGE_REQUEST_TARGET_BRANCH_NAME="v#1",
             CI_JOB_TOKEN="none",
         )
@@ -89,3 +91,22 @@ def test_an_old_gate_json_does_not_pass_for_a_run(desk, script):
     done = shell(script, PYTEST_ADDOPTS="--collect-only", CI_MERGE_REQUEST_TARGET_BRANCH_NAME="")
     assert done.returncode == 1
     assert "wrote no reports/gate.json" in done.stdout
+
+
+@pytest.mark.parametrize("target", ["release/2", "refs/heads/release/2"], ids=["pull request", "merge queue"])
+def test_github_looks_for_the_baseline_under_the_branchs_name(tmp_path, target):
+    shell(STEPS["Find the target branch"], TARGET=target, GITHUB_OUTPUT=str(tmp_path / "out"))
+    assert (tmp_path / "out").read_text() == "branch=release/2\n"
+
+
+def test_a_fork_replays_the_recording(desk, serve):
+    desk.goldens(refund_golden(10))
+    desk.config(model="m", base_url=(server := serve(faithful)).url)
+    assert desk.run("--chp-record").status == 0
+    desk.config(model="m", base_url=server.url, api_key_env="A_KEY_THAT_IS_NOT_SET")
+    fork = {"KEYLESS": "true", "CI_MERGE_REQUEST_SOURCE_PROJECT_ID": "8", "CI_MERGE_REQUEST_PROJECT_ID": "7"}
+    for script in (STEPS["Run the gate"], GITLAB):
+        replayed = shell(script, RECORDING="evals/recording.jsonl", **fork)
+        assert (replayed.returncode, "recording.jsonl" in replayed.stdout) == (0, True)
+    unrecorded = shell(STEPS["Run the gate"], RECORDING="absent.jsonl", **fork)
+    assert (unrecorded.returncode, "commit absent.jsonl" in unrecorded.stdout) == (4, True)

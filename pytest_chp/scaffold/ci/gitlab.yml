@@ -1,5 +1,5 @@
-# Gates merge requests. A pipeline of the default branch records the baseline.
-# Set your provider's key as a masked CI/CD variable. A fork gets none, so an agent that needs one fails there.
+# Gates merge requests and merge trains. A pipeline of the default branch records the baseline.
+# Set your provider's key as a masked CI/CD variable.
 chp:
   image: python:3.13
   timeout: 30m
@@ -9,6 +9,8 @@ chp:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   variables:
     PIP_CACHE_DIR: $CI_PROJECT_DIR/.cache/pip
+    # A fork gets no key. It replays this file, which `--chp-record` writes.
+    RECORDING: evals/recording.jsonl
   cache:
     key: chp
     paths: [.chp/, .cache/pip/]
@@ -33,6 +35,13 @@ chp:
           401 | 403 | 404) echo "The target branch has no baseline that this job can read (HTTP $status), so old faults block too." ;;
           *) echo "The baseline could not be fetched (HTTP $status)."; exit 1 ;;
         esac
+      fi
+      if [ "${CI_MERGE_REQUEST_SOURCE_PROJECT_ID:-}" != "${CI_MERGE_REQUEST_PROJECT_ID:-}" ]; then
+        if [ -f "$RECORDING" ]; then
+          set -- "$@" --chp-offline
+        else
+          echo "This run may have no secrets. If the agent needs a key, commit $RECORDING (--chp-record)."
+        fi
       fi
       python -m pytest "$@"
       test -s reports/gate.json || { echo "The gate wrote no reports/gate.json."; exit 1; }
