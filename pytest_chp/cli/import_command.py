@@ -17,7 +17,7 @@ from pytest_chp.log_import.goldens import Draft, Skipped, draft_goldens
 from pytest_chp.log_import.logs import tidy
 from pytest_chp.log_import.stand_ins import scrubbed
 from pytest_chp.log_import.tools import names_in, sounds_like_an_action
-from pytest_chp.log_import.yaml_text import golden_yaml
+from pytest_chp.log_import.yaml_text import golden_yaml, why_it_would_not_load
 from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.recorded.load import load_conversations
 
@@ -58,15 +58,18 @@ def run(arguments: Namespace) -> int:
     kinds = _kinds(names_in(logs), settings.tools, arguments.action)
     actions = [name for name, kind in kinds.items() if kind is ToolKind.ACTION]
     drafts: dict[str, Draft] = {}
+    texts: dict[str, str] = {}
     for outcome in draft_goldens(logs, actions, arguments.turn):
         if isinstance(outcome, Skipped):
             print(f"Skipped {outcome.where}: {outcome.reason}.")
+        elif problem := why_it_would_not_load(text := golden_yaml(outcome)):
+            print(f"Skipped {outcome.id}: it would not load as a golden: {problem}.")
         else:
-            drafts[outcome.id] = outcome
+            drafts[outcome.id], texts[outcome.id] = outcome, text
     if not drafts:
         print("No golden could be cut from these logs.")
         return NOTHING_TO_IMPORT
-    written = _write(list(drafts.values()), folder)
+    written = [drafts[id] for id in _write(texts, folder)]
     print(f"Wrote {len(written)} of {len(drafts)} goldens from {len(logs)} runs to {folder}.")
     if len(written) < len(drafts):
         print("The others were there already, and are left as they are.")
@@ -100,13 +103,13 @@ def _kinds(names: list[str], marked: Mapping[str, ToolKind], flagged: Sequence[s
     return {name: marked.get(name, ToolKind.ACTION if acts(name) else ToolKind.READ) for name in names}
 
 
-def _write(drafts: list[Draft], folder: Path) -> list[Draft]:
+def _write(texts: Mapping[str, str], folder: Path) -> list[str]:
     """A golden that a person has moved into a subfolder is there already too."""
     try:
         present = {path.stem for path in folder.rglob("*.yaml")}
-        new = [draft for draft in drafts if draft.id not in present]
-        for draft in new:
-            write_atomically(folder / f"{draft.id}.yaml", golden_yaml(draft))
+        new = [id for id in texts if id not in present]
+        for id in new:
+            write_atomically(folder / f"{id}.yaml", texts[id])
     except OSError as error:
         remedy = "Give --out a folder that you can write to."
         raise SetupError(f"cannot write goldens here: {error.strerror}", remedy, folder) from None

@@ -87,6 +87,9 @@ def tidy(conversation: Conversation) -> Log:
             ]
             count += len(calls)
             waiting[:0] = zip((call["id"] for call in logged), calls, strict=True)
+            # The Responses API lists the text and the calls of one reply apart.
+            if turns and turns[-1].role == "assistant" and not turns[-1].calls:
+                text = f"{turns.pop().text}\n{text}".strip()
             turns.append(Turn("assistant", text, calls))
         turns_before.append(len(turns))
     documents = [

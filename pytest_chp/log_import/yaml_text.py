@@ -2,9 +2,13 @@
 
 import re
 import textwrap
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import yaml
 
+from pytest_chp.core.errors import SetupError
+from pytest_chp.goldens.load import load_goldens
 from pytest_chp.log_import.goldens import Draft
 
 _WIDTH = 110
@@ -39,6 +43,18 @@ def golden_yaml(draft: Draft) -> str:
     for drafted in draft.counterfactuals:
         parts += [_comment(drafted.why), _dump([drafted.fields])]
     return "".join([*parts, "\n", _dump(draft.conversation)])
+
+
+def why_it_would_not_load(text: str) -> str | None:
+    """Asks the gate's own loader, since one bad file would stop a whole suite."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "golden.yaml")
+        path.write_text(text, encoding="utf-8", newline="\n")
+        try:
+            load_goldens([path])
+        except SetupError as error:
+            return error.problem
+    return None
 
 
 def _comment(text: str) -> str:

@@ -2,8 +2,10 @@
 
 from pytest_chp.core.json_values import to_text
 from pytest_chp.recorded.conversations import Retrieved
+from pytest_chp.recorded.dialects import is_message, read_messages
+from pytest_chp.recorded.parts import parts_in
 from pytest_chp.recorded.spans import Activity, AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun, indexed
-from pytest_chp.wire.logs import chat_messages, is_message, tool_schemas
+from pytest_chp.wire.logs import tool_schemas
 from pytest_chp.wire.messages import Json, first_of, parsed
 
 _MESSAGE_EVENTS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
@@ -40,14 +42,14 @@ def _inputs(span: RecordedSpan, attributes: Json) -> list[Json]:
         _listed(first_of(attributes, "gen_ai.input.messages", "gen_ai.prompt"))
         or _numbered(attributes, "gen_ai.prompt")
         or [
-            {"role": _MESSAGE_EVENTS[name], **_body(event)}
+            _with_parts({"role": _MESSAGE_EVENTS[name], **_body(event)})
             for name, event in span.events
             if name in _MESSAGE_EVENTS
         ]
     )
-    instructions = parsed(attributes.get("gen_ai.system_instructions"))
+    instructions = parts_in(attributes.get("gen_ai.system_instructions"))
     system = [{"role": "system", "content": instructions}] if instructions else []
-    return chat_messages([*system, *messages], "user")
+    return read_messages([*system, *messages], "user")
 
 
 def _outputs(span: RecordedSpan, attributes: Json) -> list[Json]:
@@ -57,13 +59,13 @@ def _outputs(span: RecordedSpan, attributes: Json) -> list[Json]:
         or _numbered(attributes, "gen_ai.completion")
         or [message for choice in choices[:1] for message in _chosen(choice)]
     )
-    return chat_messages(messages)
+    return read_messages(messages)
 
 
 def _listed(value: object) -> list[Json]:
     items = parsed(value)
     items = items if isinstance(items, list) else [items]
-    if all(map(is_message, items)):
+    if not items or any(map(is_message, items)):
         return items
     if all(isinstance(item, dict) and "tool.name" in item for item in items):
         return [{"tool_calls": items}]
@@ -73,16 +75,16 @@ def _listed(value: object) -> list[Json]:
 def _numbered(attributes: Json, prefix: str) -> list[Json]:
     messages = []
     for item in indexed(attributes, prefix):
-        blocks = parsed(item.get("content"))
-        if (
-            isinstance(blocks, list)
-            and blocks
-            and all(isinstance(block, dict) and "type" in block for block in blocks)
-            and item.get("role") != "tool"
-        ):
-            item["content"] = blocks
-        messages.append(item | {"tool_calls": indexed(item, "tool_calls")})
+        messages.append(_with_parts(item) | {"tool_calls": indexed(item, "tool_calls")})
     return messages
+
+
+def _with_parts(message: Json) -> Json:
+    content = parts_in(message.get("content"))
+    # A tool may return any list, so its text is opened only where no id says whose result it is.
+    if message.get("role") == "tool" and "tool_call_id" in message:
+        return message
+    return message | {"content": content}
 
 
 def _body(event: Json) -> Json:
@@ -94,7 +96,7 @@ def _chosen(choice: Json) -> list[Json]:
     message = parsed(first_of(choice, "message", "message.content", "content"))
     if isinstance(message, dict) and message.keys() & {"role", "content", "tool_calls"}:
         return [{"tool_calls": choice.get("tool_calls")} | message]
-    return [{"content": message, "tool_calls": choice.get("tool_calls")}] if message else []
+    return [{"content": parts_in(message), "tool_calls": choice.get("tool_calls")}] if message else []
 
 
 def _documents(attributes: Json, retriever: str) -> list[Retrieved]:

@@ -11,17 +11,22 @@ from pytest_chp.files.entries import Entry, describe
 from pytest_chp.files.json_parser import JsonParser
 from pytest_chp.recorded.chat_logs import read_chat_log
 from pytest_chp.recorded.conversations import Conversation
-from pytest_chp.recorded.span_files import holds_spans, reader_for, spans_in
+from pytest_chp.recorded.dialects import is_message
+from pytest_chp.recorded.parts import UnknownShape
+from pytest_chp.recorded.platforms import exported_spans
+from pytest_chp.recorded.span_files import holds_spans, read_dumped_span, reader_for, spans_in
 from pytest_chp.recorded.spans import RecordedSpan
 from pytest_chp.recorded.timeline import conversation_of
-from pytest_chp.wire.logs import is_message
+from pytest_chp.wire.messages import arguments_of, calls_of, text_of
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
+_PAGES = ("data", "runs")
+"""Where the APIs of trace viewers put their list."""
 _FORMATS = (
-    'Give OTLP JSON ("resourceSpans"), a dump of spans ("spans"), or OpenAI-style messages (a list, '
-    'or "messages"), as one JSON value or one a line.'
+    'Give OTLP JSON ("resourceSpans"), a dump of spans ("spans"), an export of Jaeger, Langfuse or '
+    'LangSmith, or messages (a list, or "messages"), as one JSON value or one a line.'
 )
-_MISSHAPEN = (AttributeError, KeyError, TypeError, ValueError, OverflowError)
+_MISSHAPEN = (UnknownShape, IndexError, AttributeError, KeyError, TypeError, ValueError, OverflowError)
 
 
 def load_conversations(paths: Iterable[Path]) -> list[Conversation]:
@@ -53,6 +58,8 @@ def _files(path: Path) -> list[Path]:
 
 
 def _read_file(path: Path) -> list[Conversation | RecordedSpan]:
+    if path.suffix.lower() == ".parquet":
+        raise SetupError("Parquet is not read", "Convert it to JSON, with one row on each line.", path)
     text = read_text(path)
     try:
         values = JsonParser(path).parse(text)
@@ -78,8 +85,13 @@ def _recognise(value: Any, path: Path, line: int) -> Iterator[Conversation | Rec
         return
     keys = list(value) if isinstance(value, dict) else []
     try:
-        if "messages" in keys:
-            yield read_chat_log(Entry("conversation", value, path, line), path)
+        if key := next((key for key in ("messages", "contents") if key in keys), None):
+            yield read_chat_log(Entry("conversation", value, path, line), key, path)
+        elif key := next((key for key in _PAGES if key in keys and isinstance(value[key], list)), None):
+            yield from _recognise(value[key], path, line)
+        elif keys and exported_spans(value):
+            for span in exported_spans(Entry("trace", value, path, line).data()) or ():
+                yield read_dumped_span(span, path, line)
         elif holds_spans(value):
             for span in spans_in(value):
                 line = getattr(span, "line", line)
@@ -101,19 +113,31 @@ def _conversations_of(traces: list[list[RecordedSpan]]) -> list[Conversation]:
             raise _misshapen(error, spans[0].path, spans[0].line) from None
         if conversation:
             conversations.append(conversation)
-            if conversation.messages or conversation.errors:
+            if conversation.errors or _has_content(conversation):
                 readable.update(span.path for span in spans)
     for span in (span for spans in traces for span in spans if span.path not in readable):
+        keys = {
+            key for spans in traces for each in spans if each.path == span.path for key in each.attributes
+        }
+        families = ", ".join(sorted({describe(key.partition(".")[0]) for key in keys})[:8]) or "none"
         raise SetupError(
-            "no span in this file holds a prompt, a reply or a tool call",
+            f"no span in this file holds a prompt, a reply or a tool call (kinds of attribute: {families})",
             "Record with OpenInference or gen_ai instrumentation, and switch on its capture of content "
-            "(such as OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT).",
+            "(such as OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY).",
             span.path,
             span.line,
         )
     return conversations
 
 
+def _has_content(conversation: Conversation) -> bool:
+    """With capture off, spans still name the tools that ran."""
+    return any(text_of(each) or any(map(arguments_of, calls_of(each))) for each in conversation.messages)
+
+
 def _misshapen(error: Exception, path: Path, line: int) -> SetupError:
+    if isinstance(error, UnknownShape):
+        remedy = "Convert the run to OpenAI chat messages, or record it with OpenInference or gen_ai spans."
+        return SetupError(str(error), remedy, path, line)
     problem = f"a field of this record has the wrong shape ({type(error).__name__}: {error})"
     return SetupError(problem, f"Export the trace again, unedited. {_FORMATS}", path, line)

@@ -1,11 +1,19 @@
 """What a span means under the OpenInference conventions."""
 
-from typing import Any
-
 from pytest_chp.core.json_values import to_text
 from pytest_chp.recorded.conversations import Retrieved
-from pytest_chp.recorded.spans import Activity, AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun, indexed
-from pytest_chp.wire.logs import chat_messages, is_message, tool_schemas
+from pytest_chp.recorded.payloads import messages_in, reply_in, request_in
+from pytest_chp.recorded.spans import (
+    Activity,
+    AgentRun,
+    ModelCall,
+    RecordedSpan,
+    Retrieval,
+    Review,
+    ToolRun,
+    indexed,
+)
+from pytest_chp.wire.logs import chat_messages, tool_schemas
 from pytest_chp.wire.messages import Json, first_of, parsed
 
 
@@ -15,11 +23,10 @@ def read_openinference(span: RecordedSpan) -> Activity | None:
     match str(attributes.get("openinference.span.kind")).upper():
         case "LLM":
             schemas = [tool.get("tool.json_schema") for tool in indexed(attributes, "llm.tools")]
-            return ModelCall(
-                _messages(attributes, "llm.input_messages") or _payload(given, "user"),
-                _messages(attributes, "llm.output_messages") or _payload(returned, "assistant"),
-                tool_schemas(schemas),
-            )
+            inputs = _messages(attributes, "llm.input_messages")
+            inputs, offered = (inputs, []) if inputs else request_in(given)
+            outputs = _messages(attributes, "llm.output_messages") or reply_in(returned)
+            return ModelCall(inputs, outputs, tool_schemas(schemas) or offered)
         case "TOOL":
             name = str(attributes.get("tool.name") or span.name)
             return ToolRun(name, first_of(attributes, "tool.id", "tool_call.id"), _keywords(given), returned)
@@ -32,7 +39,9 @@ def read_openinference(span: RecordedSpan) -> Activity | None:
                 ]
             )
         case "AGENT" | "CHAIN":
-            return AgentRun(_payload(given, "user"), _payload(returned, "assistant"))
+            return AgentRun(messages_in(given, "user"), messages_in(returned, "assistant"))
+        case "GUARDRAIL" | "EVALUATOR":
+            return Review()
     return None
 
 
@@ -60,25 +69,6 @@ def _message(item: Json) -> Json:
     if name := item.get("message.function_call_name"):
         calls.append({"name": name, "arguments": item.get("message.function_call_arguments_json")})
     return message | {"content": blocks or None, "tool_calls": calls}
-
-
-def _payload(value: object, role: str) -> list[Json]:
-    """`input.value` and `output.value` hold whatever the instrumented function took and returned."""
-    if value in (None, "", "__REDACTED__"):
-        return []
-    return chat_messages(_find_messages(parsed(value)) or [{"role": role, "content": to_text(value)}])
-
-
-def _find_messages(value: Any) -> list[Json]:
-    if is_message(value):
-        return [value]
-    if isinstance(value, list) and value:
-        return value if all(map(is_message, value)) else _find_messages(value[0])
-    if isinstance(value, dict):
-        for key in ("messages", "message", "choices", "input", "output", "kwargs", "args"):
-            if found := _find_messages(value.get(key)):
-                return found
-    return []
 
 
 def _keywords(given: object) -> object:

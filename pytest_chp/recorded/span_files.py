@@ -29,7 +29,7 @@ def spans_in(record: Json) -> Iterator[Any]:
 
 def reader_for(span: Json, record: Json) -> Callable[[Json, Path, int], RecordedSpan]:
     is_otlp = _is_otlp(record) or isinstance(span.get("attributes"), list)
-    return _read_otlp_span if is_otlp else _read_dumped_span
+    return _read_otlp_span if is_otlp else read_dumped_span
 
 
 def _is_otlp(record: Json) -> bool:
@@ -72,7 +72,7 @@ def _value(typed: Json) -> Any:
     return int(value) if kind.startswith("int") else value
 
 
-def _read_dumped_span(span: Json, path: Path, line: int) -> RecordedSpan:
+def read_dumped_span(span: Json, path: Path, line: int) -> RecordedSpan:
     fields = _dotted(span)
     events = [
         (event.get("name", ""), _dotted(event.get("attributes") or {})) for event in span.get("events") or ()

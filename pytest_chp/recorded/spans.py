@@ -1,5 +1,6 @@
 """An OpenTelemetry span, whichever file held it, and what it can mean for a conversation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -50,7 +51,31 @@ class AgentRun:
     outputs: list[Message]
 
 
-Activity = ModelCall | ToolRun | Retrieval | AgentRun
+@dataclass(frozen=True, slots=True)
+class Review:
+    """A guardrail or a grader. What happens inside it is not the agent's work."""
+
+
+Activity = ModelCall | ToolRun | Retrieval | AgentRun | Review
+Activities = Sequence[tuple[RecordedSpan, Activity]]
+
+
+class SpanTree:
+    def __init__(self, spans: Sequence[RecordedSpan]) -> None:
+        self._by_id = {span.id: span for span in spans if span.id}
+        self.spans = [span for span in spans if self._by_id.get(span.id, span) is span]
+        """Each once, in order of time, and a parent before its child."""
+        self.spans.sort(key=lambda span: (span.start, len(self.ancestor_ids(span))))
+
+    def has_parent(self, span: RecordedSpan) -> bool:
+        return span.parent_id in self._by_id
+
+    def ancestor_ids(self, span: RecordedSpan) -> set[str]:
+        own, seen = span.id, {span.id}
+        while self.has_parent(span) and span.parent_id not in seen:
+            span = self._by_id[span.parent_id]
+            seen.add(span.id)
+        return seen - {own}
 
 
 def indexed(attributes: Json, prefix: str) -> list[Json]:

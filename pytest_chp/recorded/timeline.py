@@ -4,15 +4,29 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pytest_chp.recorded.adk import read_adk
+from pytest_chp.recorded.asides import without_asides
 from pytest_chp.recorded.conversations import Conversation, RecordedError
+from pytest_chp.recorded.dialects import tool_output
 from pytest_chp.recorded.gen_ai import read_gen_ai
 from pytest_chp.recorded.openinference import read_openinference
-from pytest_chp.recorded.spans import Activity, AgentRun, ModelCall, RecordedSpan, Retrieval, ToolRun
+from pytest_chp.recorded.platforms import read_langfuse
+from pytest_chp.recorded.spans import (
+    Activities,
+    Activity,
+    AgentRun,
+    ModelCall,
+    RecordedSpan,
+    Retrieval,
+    SpanTree,
+    ToolRun,
+)
 from pytest_chp.wire.messages import (
     Json,
     Message,
     arguments_of,
     calls_of,
+    first_of,
     name_of,
     text_of,
     tool_call,
@@ -23,13 +37,11 @@ from pytest_chp.wire.messages import (
 BRANCH_ATTRIBUTE = "chp.branch"
 """Marks the spans of an edited run in what we export. They are not what the agent did by itself."""
 
-_Activities = Sequence[tuple[RecordedSpan, Activity]]
-
 
 def conversation_of(recorded: Sequence[RecordedSpan]) -> Conversation | None:
     """None if no span follows a convention for models, as in the trace of a health check."""
-    tree = _SpanTree([span for span in recorded if BRANCH_ATTRIBUTE not in span.attributes])
-    read = [(span, act) for span in tree.spans if (act := read_openinference(span) or read_gen_ai(span))]
+    tree = SpanTree([span for span in recorded if BRANCH_ATTRIBUTE not in span.attributes])
+    read = without_asides([(span, act) for span in tree.spans if (act := _activity(span))], tree)
     if not read:
         return None
     first = tree.spans[0]
@@ -42,25 +54,11 @@ def conversation_of(recorded: Sequence[RecordedSpan]) -> Conversation | None:
     return timeline.conversation
 
 
-class _SpanTree:
-    def __init__(self, spans: Sequence[RecordedSpan]) -> None:
-        self._by_id = {span.id: span for span in spans if span.id}
-        self.spans = [span for span in spans if self._by_id.get(span.id, span) is span]
-        """Each once, in order of time, and a parent before its child."""
-        self.spans.sort(key=lambda span: (span.start, len(self.ancestor_ids(span))))
-
-    def has_parent(self, span: RecordedSpan) -> bool:
-        return span.parent_id in self._by_id
-
-    def ancestor_ids(self, span: RecordedSpan) -> set[str]:
-        own, seen = span.id, {span.id}
-        while self.has_parent(span) and span.parent_id not in seen:
-            span = self._by_id[span.parent_id]
-            seen.add(span.id)
-        return seen - {own}
+def _activity(span: RecordedSpan) -> Activity | None:
+    return read_openinference(span) or read_adk(span) or read_langfuse(span) or read_gen_ai(span)
 
 
-def _add_events(timeline: "_Timeline", read: _Activities, tree: _SpanTree) -> None:
+def _add_events(timeline: "_Timeline", read: Activities, tree: SpanTree) -> None:
     # A call that two libraries instrumented appears inside itself.
     calls = [span for span, act in read if isinstance(act, ModelCall) and act.outputs]
     wrappers = {id for span in calls for id in tree.ancestor_ids(span)}
@@ -73,14 +71,14 @@ def _add_events(timeline: "_Timeline", read: _Activities, tree: _SpanTree) -> No
             timeline.add_retrieval(act)
 
 
-def _outermost_runs(read: _Activities, tree: _SpanTree) -> list[AgentRun]:
+def _outermost_runs(read: Activities, tree: SpanTree) -> list[AgentRun]:
     """An inner chain's output, such as a list of tools, is not the run's."""
     runs = [(span, act) for span, act in read if isinstance(act, AgentRun)]
     ids = {span.id for span, _ in runs}
     return [run for span, run in runs if ids.isdisjoint(tree.ancestor_ids(span))]
 
 
-def _errors(read: _Activities, tree: _SpanTree) -> list[RecordedError]:
+def _errors(read: Activities, tree: SpanTree) -> list[RecordedError]:
     last_call = [span for span, act in read if isinstance(act, ModelCall)][-1:]
     return [
         RecordedError(span.name, span.error, fatal=span in last_call or not tree.has_parent(span))
@@ -115,7 +113,8 @@ class _Timeline:
         repeats: Counter[tuple[str, ...]] = Counter()
         for message in call.inputs:
             is_result = message["role"] == "tool"
-            key = ("tool", message.get("tool_call_id") or text_of(message)) if is_result else _key(message)
+            called = first_of(message, "tool_call_id", "name")
+            key = ("tool", called or text_of(message)) if is_result else _key(message)
             repeats[key] += 1
             if is_result:
                 self._add_sent_result(message, repeats[key])
@@ -139,7 +138,8 @@ class _Timeline:
         if not arguments_of(call.request):
             call.request["function"] = made["function"]
         if error or run.result is not None:
-            self._answer(call, tool_result(None, error or run.result, failed=bool(error)))
+            result, failed = tool_output(run.result)
+            self._answer(call, tool_result(None, error or result, failed or bool(error)))
 
     def add_retrieval(self, retrieval: Retrieval) -> None:
         position = len(self.conversation.messages)
@@ -159,7 +159,9 @@ class _Timeline:
 
     def _add_sent_result(self, message: Message, repeat: int) -> None:
         id, text = message.get("tool_call_id"), text_of(message).strip()
-        if same_id := [call for call in self._calls if call.request["id"] == id]:
+        # Gemini's results have only the tool's name.
+        name = None if id else message.get("name")
+        if same_id := [c for c in self._calls if c.request["id"] == id or name_of(c.request) == name]:
             unanswered = [call for call in same_id if call.result is None]
         elif repeat <= sum(text.endswith(c.result) if c.result else c.result == text for c in self._calls):
             return

@@ -30,14 +30,16 @@ _ROLES = {
     "tool-response": "tool",
 }
 _THOUGHTS = (*anthropic.THINKING_BLOCKS, openai_responses.REASONING_ITEM)
-_CALLS = (*anthropic.CALL_BLOCKS, openai_responses.CALL_ITEM, "tool_call")
-_RESULTS = (anthropic.RESULT_BLOCK, openai_responses.RESULT_ITEM, "tool_call_response")
-_UNSHOWN = (*_THOUGHTS, *_CALLS, *_RESULTS)
+CALL_PARTS = (*anthropic.CALL_BLOCKS, openai_responses.CALL_ITEM, "tool_call")
+RESULT_PARTS = (anthropic.RESULT_BLOCK, openai_responses.RESULT_ITEM, "tool_call_response")
+UNSHOWN_PARTS = (*_THOUGHTS, *CALL_PARTS, *RESULT_PARTS)
 
 
 def is_message(value: object) -> bool:
     """The Responses API lists calls, results and reasoning beside the messages, with no role."""
-    return isinstance(value, dict) and (isinstance(value.get("role"), str) or value.get("type") in _UNSHOWN)
+    return isinstance(value, dict) and (
+        isinstance(value.get("role"), str) or value.get("type") in UNSHOWN_PARTS
+    )
 
 
 def role_named(spelling: str) -> str:
@@ -68,7 +70,7 @@ def _convert(value: Json, default_role: str) -> list[Message]:
     if "role" not in value and is_message(value):
         role, content = "assistant", [value]
     blocks = content if isinstance(content, list) else [] if content is None else [content]
-    results = [_result(block) for block in _of_type(blocks, _RESULTS)]
+    results = [_result(block) for block in _of_type(blocks, RESULT_PARTS)]
     name = {"name": str(value["name"])} if value.get("name") and "role" in value else {}
     if role == "tool":
         id = first_of(value, "tool_call_id", "id")
@@ -82,7 +84,7 @@ def _convert(value: Json, default_role: str) -> list[Message]:
 
 def _shown(blocks: list[Any]) -> str | list[Json] | None:
     """Images and the like stay as they were given."""
-    shown = [block for block in blocks if _type(block) not in _UNSHOWN]
+    shown = [block for block in blocks if _type(block) not in UNSHOWN_PARTS]
     if all(_type(block) in (*SPOKEN_PARTS, None) for block in shown):
         return flat_text(shown) if shown else None
     return [{"type": "text", "text": flat_text([b])} if _type(b) in SPOKEN_PARTS else b for b in shown]
@@ -94,7 +96,7 @@ def _thinking_and_calls(value: Json, blocks: list[Any]) -> Json:
     thoughts = [reasoning, *map(_thought, _of_type(blocks, _THOUGHTS))]
     listed = parsed(value.get("tool_calls"))
     listed = listed if isinstance(listed, list) else []
-    calls = [*listed, value.get("function_call"), *_of_type(blocks, _CALLS)]
+    calls = [*listed, value.get("function_call"), *_of_type(blocks, CALL_PARTS)]
     fields = {
         "reasoning_content": "\n".join(filter(None, thoughts)),
         "tool_calls": [_call(call) for call in calls if isinstance(call, dict)],
@@ -127,4 +129,5 @@ def _call(call: Json) -> Json:
 def _result(block: Json) -> Message:
     id = first_of(block, anthropic.RESULT_ID, openai_responses.CALL_ID, "id")
     content = first_of(block, "content", "response", "result", "output")
-    return tool_result(id, content, bool(block.get("is_error")))
+    name = {"name": str(block["name"])} if block.get("name") and not id else {}
+    return tool_result(id, content, bool(block.get("is_error"))) | name
