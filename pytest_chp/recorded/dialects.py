@@ -1,9 +1,6 @@
 """Messages as frameworks save them, brought to the one message type."""
 
-import ast
-import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import groupby
 from typing import Any, TypeGuard
 
@@ -132,18 +129,10 @@ def _from_langchain(value: Json) -> Json | None:
     }
 
 
-def _as_json(output: object) -> object:
-    """The Agents SDK saves a Python tool's data as its `repr`, in which no field could be checked."""
-    if isinstance(output, str) and output.startswith(("{'", "[{'")):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return json.dumps(ast.literal_eval(output), ensure_ascii=False)
-    return output
-
-
 def _steps(value: Json) -> Iterator[Json]:
     """One message may hold a whole run. It is cut wherever it goes on after a result."""
     if logs.is_message(value) and "role" not in value:
-        yield value | {"output": _as_json(value["output"])} if "output" in value else value
+        yield value
         return
     message = fields_of(value)
     role, content = logs.role_named(str(message.get("role"))), first_of(message, "content", "parts")

@@ -1,5 +1,7 @@
 """The parts of a message, from each SDK's spelling to one that `wire.logs` reads."""
 
+import ast
+import json
 import re
 from contextlib import suppress
 from typing import Any
@@ -94,7 +96,9 @@ def _typed(spelling: str, part: Json) -> list[Any] | None:
     payload = part.get(kind)
     if kind in _CALLS:
         return [_call(part, payload)]
-    if kind in _RESULTS or kind.endswith(("_tool_result", "_call_output")):
+    if kind.endswith("_call_output"):
+        return [_result(part, _as_json(part.get("output")))]
+    if kind in _RESULTS or kind.endswith("_tool_result"):
         return [_result(part, first_of(part, kind, "content", "output", "result", "error"))]
     if spelling in (*SPOKEN_PARTS, *UNSHOWN_PARTS):
         return [part | {"type": spelling}]
@@ -154,6 +158,14 @@ def _result(part: Json, content: Any) -> Json:
     failed = part.get("is_error") or any(snake_case(str(sign)) in _FAILURES for sign in signs)
     id, name = first_of(part, *_IDS), first_of(part, "tool_name", "name")
     return {"type": "tool_result", "id": id, "name": name, "content": content, "is_error": failed}
+
+
+def _as_json(output: object) -> object:
+    """The Agents SDK saves a Python tool's data as its `repr`, in which no field could be checked."""
+    if isinstance(output, str) and output.startswith(("{'", "[{'")):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return json.dumps(ast.literal_eval(output), ensure_ascii=False)
+    return output
 
 
 def _is_block(value: object) -> bool:
