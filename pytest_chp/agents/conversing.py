@@ -16,6 +16,7 @@ from pytest_chp.agents.tool_rules import ToolRules
 from pytest_chp.core.calls import show_calls
 from pytest_chp.core.json_values import to_text
 from pytest_chp.core.reruns import Recording, Script
+from pytest_chp.core.setups import Setup
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, Span, Step, Trace, Turn, Usage
 from pytest_chp.wire.api import content_text
@@ -96,8 +97,16 @@ def _joined(turns: list[Recording]) -> Recording:
         summary={first_step + index for index in steps if index in last.summary},
         packets=tuple(dataclasses.replace(p, id=f"packet-{n}") for n, p in enumerate(packets, 1)),
         replies=tuple(replies),
+        setup=_setup_of(turns),
         requests=[request for turn in turns for request in turn.requests],
     )
+
+
+def _setup_of(turns: list[Recording]) -> Setup | None:
+    setups = [turn.setup for turn in turns if turn.setup]
+    prompts = dict.fromkeys(prompt for setup in setups for prompt in setup.prompts)
+    fields = {name: values for setup in setups for name, values in setup.fields.items()}
+    return Setup(list(prompts), fields) if setups else None
 
 
 class _Spans:

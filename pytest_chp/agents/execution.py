@@ -103,6 +103,7 @@ async def _execute_once(agent: Agent, task: Task, recorder: Recorder, timeout_s:
         log.summary_steps(),
         recorder.requests,
         recorder.conclusion,
+        recorder.setup,
     )
 
 

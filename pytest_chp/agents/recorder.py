@@ -7,13 +7,17 @@ from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 from pytest_chp.agents.limits import Allowance, first_spans
+from pytest_chp.agents.setups import note_setup, with_edit
 from pytest_chp.agents.tool_rules import ToolRules
 from pytest_chp.core.calls import show_calls
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.metering import Meter
 from pytest_chp.core.packets import HandOff
 from pytest_chp.core.reruns import Script
+from pytest_chp.core.setups import Setup
 from pytest_chp.core.traces import Delivery, Evidence, Failure, FailureKind, Span, Step, ToolCall
+from pytest_chp.wire import Api
+from pytest_chp.wire.messages import Json
 
 
 class RunEnded(BaseException):
@@ -26,7 +30,8 @@ class Recorder:
         self.script = script
         self.spans: list[Span] = []
         self.packets: list[HandOff] = []
-        self.meter = Meter(sample=script.sample, fresh=script.fresh)
+        self.meter = Meter(sample=script.sample, fresh=script.fresh, apart=script.apart)
+        self.setup: Setup | None = None
         self.delivery: Delivery | None = None
         self.failure: Failure | None = None
         self.fatal: SetupError | None = None
@@ -57,6 +62,13 @@ class Recorder:
     @property
     def actions(self) -> list[ToolCall]:
         return [span for span in self.spans if isinstance(span, ToolCall) and span.action]
+
+    def outgoing(self, api: Api, request: Json) -> Json:
+        """Takes each request that the agent makes of a model, and gives the one to send."""
+        if self.script.base is None:
+            self.setup = self.setup or Setup()
+            note_setup(self.setup, api, request)
+        return with_edit(self.script.setup, api, request) if self.script.setup else request
 
     def add_step(self, text: str, agent: str | None = None) -> None:
         self._add("step", lambda id: Step(id, text, agent))

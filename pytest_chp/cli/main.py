@@ -21,6 +21,7 @@ BAD_SETUP = 4
 COMMANDS = {
     "audit": "check recorded traces, with no agent",
     "calibrate": "set each operator's threshold from stored runs",
+    "coverage": "list the rules of the system prompt whose loss no golden would notice",
     "doctor": "check the config, goldens, agent and endpoint, and propose budgets",
     "init": "write a working evals/ and a CI workflow",
     "report": "draw a stored run again",

@@ -56,6 +56,7 @@ _BUDGETS = record(
         "max_swaps": COUNT.about("Swaps of one task, without resamples."),
         "run_cap_usd": POSITIVE_NUMBER,
         "max_search_runs": COUNT,
+        "max_blame_runs": AMOUNT.read_by(lambda entry: int(AMOUNT(entry))).about("0 turns blame off."),
     }
 )
 _RATES = record({"input": AMOUNT, "output": AMOUNT})
@@ -120,6 +121,8 @@ def config_keys(base: Path) -> dict[str, Shape[Any]]:
         ),
         "tier": TIER.about("nightly adds operators and tasks."),
         "concurrency": COUNT.about("Runs in flight at once."),
+        "repeat": COUNT.about("How many times each task is evaluated, with real calls."),
+        "min_passes": COUNT.about("How many of those must pass. All, by default."),
         "baseline": TEXT.read_by(lambda entry: BaselineSpec(entry.trimmed(), base)).about(
             "The path or git ref of the run to compare with."
         ),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +62,25 @@ def merge_settings(flags: Flags, root: Path, cwd: Path, extra_codes: Iterable[st
     values["waivers_path"] = _waivers_path(folders)
     if aliases_path := _find_yaml("aliases", folders):
         values["aliases"] = read_aliases(read_document(aliases_path))
-    return Settings(
+    settings = Settings(
         root=root, config_path=config_path, strict=flags.strict, report_only=flags.report_only, **values
     )
+    _require_repeatable(settings)
+    return settings
+
+
+def _require_repeatable(settings: Settings) -> None:
+    if (settings.min_passes or 0) > settings.repeat:
+        problem = f"min_passes is {settings.min_passes}, and each task is evaluated {settings.repeat} time(s)"
+        raise _refusal(settings.config_path, "min_passes", problem, "Lower it, or raise `repeat`.")
+    if settings.repeat > 1 and settings.is_called_once:
+        problem = "repeat would post each golden again to a service that already runs"
+        raise _refusal(settings.config_path, "repeat", problem, "Set `safe_to_rerun: true`, if it is.")
+
+
+def _refusal(config_path: Path | None, key: str, problem: str, remedy: str) -> SetupError:
+    entry = read_document(config_path).members().get(key) if config_path else None
+    return entry.error(problem, remedy) if entry else SetupError(problem, remedy)
 
 
 def _under_flags(config_path: Path | None, flags: Flags, cwd: Path) -> dict[str, Any]:
@@ -86,10 +103,7 @@ def _under_flags(config_path: Path | None, flags: Flags, cwd: Path) -> dict[str,
 
 
 def _service(keys: dict[str, Any], others: Mapping[str, Any], config_path: Path | None) -> ServiceSpec:
-    def refusal(key: str, problem: str, remedy: str) -> SetupError:
-        entry = read_document(config_path).members().get(key) if config_path else None
-        return entry.error(problem, remedy) if entry else SetupError(problem, remedy)
-
+    refusal = partial(_refusal, config_path)
     if "url" not in keys:
         first = next(iter(keys))
         raise refusal(first, f"{first} needs a url", f"Add one, as in 'url: http://127.0.0.1:{PORT}/ask'.")

@@ -43,6 +43,7 @@ class Flags:
     baseline: str | None = None
     limit: str | None = None
     shard: str | None = None
+    repeat: str | None = None
     strict: bool = False
     report_only: bool = False
     no_cache: bool = False
@@ -60,6 +61,7 @@ class Budgets:
     run_cap_usd: float = 2
     max_search_runs: int = 200
     max_swaps: int = 12
+    max_blame_runs: int = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,6 +169,9 @@ class Settings:
     skip: tuple[CheckName, ...] = ()
     tier: str = "pr"
     concurrency: int = 10
+    repeat: int = 1
+    min_passes: int | None = None
+    """None asks for all of `repeat`."""
     limit: int | None = None
     shard: tuple[int, int] | None = None
     """Its number, from 1, and how many there are."""

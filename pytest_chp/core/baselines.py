@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from pytest_chp.core.scope import Demands, Rigor
+from pytest_chp.core.setups import Setup, SetupChange, SharedCause
 
 
 class Standing(Struct, frozen=True):
@@ -20,6 +21,9 @@ class BaselineTask(Standing, frozen=True):
     critical: bool = False
     demands: Demands | None = None
     """None if the baseline does not say."""
+    decision: str | None = None
+    setup: int | None = None
+    """Its position among the baseline's set-ups."""
 
 
 class Baseline(Struct, frozen=True):
@@ -29,6 +33,11 @@ class Baseline(Struct, frozen=True):
     run_id: str | None = None
     """If it came from the store, which must then keep it."""
     rigor: Rigor | None = None
+    setups: list[Setup] = []
+
+    def setup_of(self, id: str) -> Setup | None:
+        task = self.tasks.get(id)
+        return None if task is None or task.setup is None else self.setups[task.setup]
 
 
 class Weakening(Struct, frozen=True):
@@ -48,6 +57,8 @@ class Shift(Struct, frozen=True):
     failed: int = 1
     runs: int = 1
     """It failed in `failed` of this many evaluations."""
+    was: str | None = None
+    """Its decision in the baseline."""
 
 
 class Differences(Struct):
@@ -67,3 +78,6 @@ class Differences(Struct):
     """Tasks whose every failure the baseline has too."""
     knows_demands: bool = True
     """False of a baseline that has its goldens' answers and tags, and no more of what was demanded."""
+    setup_changes: list[SetupChange] = []
+    setup_remark: str = ""
+    causes: list[SharedCause] = []

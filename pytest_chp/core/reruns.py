@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pytest_chp.core.packets import HandOff
+from pytest_chp.core.setups import Setup, SetupEdit
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Trace
 
@@ -30,6 +31,7 @@ class Recording:
     """What the agent sent to models, as far as the gate saw."""
     conclusion: str = ""
     """What a model said last."""
+    setup: Setup | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,9 @@ class Script:
     """Tells repeats of one script apart, so that each is a real call."""
     fresh: bool = False
     """No model reply may come from the cache."""
+    setup: SetupEdit | None = None
+    apart: bool = False
+    """The run cannot change the verdict, so its spending has a cap of its own."""
 
 
 Rerun = Callable[[Script], Awaitable[Recording]]

@@ -11,6 +11,7 @@ from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding, Verdict, verdict_of
 from pytest_chp.core.packets import CheckedPacket
 from pytest_chp.core.scope import Demands, Scope
+from pytest_chp.core.setups import Blame, Setup
 from pytest_chp.core.traces import Trace, Usage
 from pytest_chp.core.waivers import WaiverUse
 
@@ -18,6 +19,7 @@ COUNTERFACTUAL = "counterfactual"
 """The operator of a branch that changes what the agent reads."""
 CITED_SWAP, UNCITED_SWAP = "cited_swap", "uncited_swap"
 SKIPPED = "skipped in the config"
+SETTLED = "the task newly fails already"
 UNCHANGED = "unchanged"
 """The operator of their control."""
 
@@ -110,6 +112,11 @@ class Branch(Struct):
     """Whether the agent did so; None if that is in doubt."""
 
 
+class Passes(Struct, frozen=True):
+    passed: int
+    runs: int
+
+
 class TaskResult(Struct):
     id: str
     path: str
@@ -156,6 +163,11 @@ class TaskResult(Struct):
     """None in an audit, and in a run of the first release."""
     calls_checked: int = 0
     """The calls that the golden expects or forbids, or the actions taken if those are more."""
+    setup: Setup | None = None
+    """None if the gate saw no call of a model."""
+    blame: Blame | None = None
+    passes: Passes | None = None
+    """Under `repeat`."""
 
     @property
     def verdict(self) -> Verdict:

@@ -26,7 +26,7 @@ async def check_expectations(case: Case) -> Observation:
     codes = {finding.code for finding in findings} - {Code.UNVERIFIABLE, Code.WEAK_GOLDEN}
     named = sum(len(each.expected_tools + each.forbidden_tools) for each in case.golden.with_earlier_turns)
     calls = max(named, len(case.clean.trace.actions))
-    if not codes:
+    if not (codes and case.resamples_misses):
         return Observation(findings, graded=graded, calls_checked=calls)
 
     async def mended(sample: int) -> set[str]:

@@ -67,7 +67,7 @@ async def _resampled_miss(case: Case, first: Judgement) -> list[Finding]:
         return True
 
     with case.noise.in_doubt():
-        resamples = await resample(mended)
+        resamples = await resample(mended) if case.resamples_misses else []
     span = clean.actions[-1].id if clean.ended_by_action else ANSWER_SPAN
     message = (
         f"The judge finds that {quote(clean.answer)} misses the rubric {quote(case.golden.rubric)}: "

@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from pytest_chp.core.blame_wording import cause_in_words
 from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.scope import Scope
 from pytest_chp.gate.baseline import compare
+from pytest_chp.gate.baseline.setups import describe_setups
 from pytest_chp.gate.baseline.weakening import weakened_gate, weakenings
 from pytest_chp.gate.metrics import count_grades, measure
 from pytest_chp.gate.pass_rate import passes, shortfall
 from pytest_chp.gate.policy import Policy, standing_findings
+from pytest_chp.gate.repeats import measure_repeats
 from pytest_chp.gate.rigor import with_thresholds
 from pytest_chp.gate.severity import count_switched_off, weigh
 from pytest_chp.gate.waivers import review
@@ -63,12 +66,15 @@ def decide(tasks: Sequence[TaskResult], attempt: Attempt, policy: Policy) -> Gat
     if policy.baseline and not attempt.shard:
         differences, regressions = compare(tasks, policy.baseline, attempt.suite_ids)
         differences.weakened = weakenings(tasks, policy.baseline, scope, differences.removed)
-        found += regressions + weakened_gate(differences.weakened)
+        describe_setups(differences, tasks, policy.baseline, policy.today)
+        causes = "".join(f" {cause_in_words(cause)}" for cause in differences.causes[:1])
+        found += [replace(finding, message=finding.message + causes) for finding in regressions]
+        found += weakened_gate(differences.weakened)
     findings = weigh(found, policy.thresholds)
     return GateResult(
         tasks=list(tasks),
         findings=findings,
-        metrics=measure(tasks, attempt.planned, attempt.seconds),
+        metrics=measure(tasks, attempt.planned, attempt.seconds) | measure_repeats(tasks),
         agent=attempt.agent,
         complete=all(finding.code != Code.INCOMPLETE_RUN for finding in findings),
         deselected=attempt.deselected,

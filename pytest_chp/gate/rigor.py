@@ -29,6 +29,8 @@ def rigor_of(settings: Settings) -> Rigor:
     if settings.decision:
         allowed.append(f"decision: only {', '.join(sorted('.'.join(parts) for parts in settings.decision))}")
     floors = _floors(settings.budgets) | {"packets.accuracy_floor": float(packets.accuracy_floor or 0)}
+    floors["repeat"] = settings.repeat
+    floors["min_passes, as a share"] = round((settings.min_passes or settings.repeat) / settings.repeat, 3)
     return Rigor({}, floors, {}, sorted(map(str, settings.skip)), sorted(required), sorted(allowed))
 
 
@@ -47,7 +49,7 @@ def with_thresholds(rigor: Rigor, thresholds: Thresholds) -> Rigor:
 def below_the_defaults(rigor: Rigor) -> list[str]:
     """Less what is skipped or switched off, which the reports say apart."""
     severity = {code: level for code, level in rigor.severity.items() if level is not Severity.OFF}
-    usual = with_thresholds(Rigor(floors=_floors(Budgets())), Thresholds())
+    usual = with_thresholds(Rigor(floors=_floors(Budgets()) | {"min_passes, as a share": 1}), Thresholds())
     return list(lowered(usual, replace(rigor, severity=severity, skip=[])))
 
 

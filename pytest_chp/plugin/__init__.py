@@ -24,6 +24,7 @@ _VALUE_FLAGS = (
     ("concurrency", "N", "agent runs in flight at once (default: 10, nightly 20)"),
     ("report-dir", "PATH", "where report.html and gate.json go (default: reports/)"),
     ("baseline", "PATH_OR_GIT_REF", "an earlier gate.json, or a commit with a stored run, to compare with"),
+    ("repeat", "N", "evaluate each task N times, with real calls; all must pass, or min_passes"),
     ("limit", "N", "run only the first N selected tasks"),
     ("shard", "I/N", "run the I-th of N shares of the tasks; `chp merge` gives the verdict"),
 )

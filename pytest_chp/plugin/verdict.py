@@ -17,6 +17,7 @@ from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.gate.decision import Attempt, Shard, fails
 from pytest_chp.gate.policy import judge_task
 from pytest_chp.gate.rigor import rigor_of
+from pytest_chp.models.providers import key_routes
 from pytest_chp.plugin.checked_results import CheckedResults
 from pytest_chp.plugin.collection import (
     CHECKED_LEFT_OUT,
@@ -31,9 +32,9 @@ from pytest_chp.plugin.junit import amend_junit
 from pytest_chp.plugin.suite import Suite, item_name
 from pytest_chp.report.digest import severity_of, worst_first
 from pytest_chp.report.terminal import summary_lines
+from pytest_chp.runner.attempts import empty_result
 from pytest_chp.runner.builtin import GATE_JSON, REPORT_HTML
 from pytest_chp.runner.context import RunContext
-from pytest_chp.runner.evaluator import empty_result
 from pytest_chp.runner.finishing import FinishedRun, finish_run
 from pytest_chp.runner.publishing import remove_old_reports, workflow_commands
 from pytest_chp.runner.shards import describe_shard, share
@@ -67,6 +68,7 @@ class Judgement:
         settings = self._settings
         return (
             f"chp: agent {settings.agent_name}, tier {settings.tier}, config {settings.config_path or 'none'}"
+            + "".join(f"; {route}" for route in key_routes(settings))
         )
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:

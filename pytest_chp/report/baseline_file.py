@@ -11,7 +11,9 @@ from pytest_chp.core.baselines import BaselineTask, Shift
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.findings import Code
 from pytest_chp.core.scope import Demands, Rigor
-from pytest_chp.gate.baseline.failures import CUT_SHORT, is_critical, unchecked_codes
+from pytest_chp.core.setups import Setup
+from pytest_chp.core.traces import ToolCall
+from pytest_chp.gate.baseline.failures import CUT_SHORT, decision_of, is_critical, unchecked_codes
 from pytest_chp.report.gate_json import FORMAT
 
 _REMEDY = "Name the gate.json of a run that finished, or run without a baseline to make one."
@@ -20,6 +22,11 @@ _NOT_CLEARED = CUT_SHORT | {Code.UNVERIFIABLE, Code.DECORATIVE_REASONING}
 
 class _Finding(Struct):
     code: str
+
+
+class _Action(Struct):
+    name: str
+    args: dict[str, Any] = {}
 
 
 class _Task(Struct):
@@ -31,6 +38,9 @@ class _Task(Struct):
     inputs: list[Any] | None = None
     tags: list[str] = []
     demands: Demands = Demands()
+    answer: str | None = None
+    actions: list[_Action] = []
+    setup: int | None = None
 
 
 class _Differences(Struct):
@@ -46,6 +56,7 @@ class Document(Struct):
     metrics: dict[str, Any] = {}
     differences: _Differences | None = None
     rigor: Rigor | None = None
+    setups: list[Setup] = []
 
     def baseline_tasks(self, accept_regression: bool) -> dict[str, BaselineTask]:
         """Unless it is accepted, the failures of a regression that the run found are left out."""
@@ -65,6 +76,11 @@ class Document(Struct):
                 unchecked_codes(task.not_run, task.inputs),
                 is_critical(task.tags),
                 task.demands if self.rigor else None,
+                # With its failures left out, what it did and was told are not those of a passing run.
+                None
+                if left_out
+                else decision_of(task.answer, [ToolCall("", a.name, a.args) for a in task.actions]),
+                task.setup if not left_out and task.setup in range(len(self.setups)) else None,
             )
         return tasks
 

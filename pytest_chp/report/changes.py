@@ -6,7 +6,10 @@ from typing import NamedTuple
 from pytest_chp.core.baselines import Shift
 from pytest_chp.core.findings import Code, Finding, Severity
 from pytest_chp.core.results import GateResult, TaskResult
+from pytest_chp.core.setups import PROMPT, SetupChange
 from pytest_chp.core.waivers import Waiver, WaiverState
+from pytest_chp.gate.baseline.failures import decision_of
+from pytest_chp.report.diff import clip_pair
 from pytest_chp.report.digest import severity_of, worst_first
 
 NEWLY_FAILING = "newly failing"
@@ -14,6 +17,7 @@ OLD_FAILURE = "failing before"
 OLD_BASELINE = "The baseline does not record its settings or demands: only its answers and tags are compared."
 REPORT_ONLY = "the verdict does not set the exit status"
 
+_DIFF_LINE = 300
 _MOST_URGENT_FIRST = (WaiverState.EXPIRED, WaiverState.EXPIRING, WaiverState.UNNEEDED, WaiverState.IN_USE)
 
 
@@ -24,6 +28,13 @@ class Changed(NamedTuple):
     codes: list[str]
     tally: str
     """Such as `failed 2 of 4 evaluations`. Empty unless it was run again."""
+    was: str | None = None
+    """Its decision in the baseline."""
+
+    @property
+    def now(self) -> str:
+        trace = self.task.clean if self.task else None
+        return (trace and decision_of(trace.answer, trace.actions)) or "(no decision)"
 
     @property
     def findings(self) -> list[Finding]:
@@ -49,11 +60,23 @@ def changes_of(gate: GateResult) -> dict[str, list[Changed]]:
         "expectation changed": differences.expected_changed,
     }
     changes = {
-        kind: [Changed(shift.id, tasks.get(shift.id), shift.codes, _tally(shift)) for shift in own]
+        kind: [Changed(shift.id, tasks.get(shift.id), shift.codes, _tally(shift), shift.was) for shift in own]
         for kind, own in shifts.items()
     }
     changes |= {kind: [Changed(id, tasks.get(id), [], "") for id in own] for kind, own in ids.items()}
     return {kind: own for kind, own in changes.items() if own}
+
+
+def setup_diff(change: SetupChange) -> list[str]:
+    """As the lines of a diff."""
+    where = "" if change.where == PROMPT else f"{change.where}: "
+    texts = clip_pair(change.before or "", change.after or "", _DIFF_LINE)
+    return [f"{sign} {where}{text}" for sign, text in zip("-+", texts, strict=True) if text]
+
+
+def changed_decisions(gate: GateResult) -> list[Changed]:
+    """Of the tasks that newly fail, flake or are fixed, those that decide otherwise than they did."""
+    return [one for own in changes_of(gate).values() for one in own if one.was not in (None, one.now)]
 
 
 def regressed_tasks(gate: GateResult) -> set[str]:

@@ -14,10 +14,12 @@ from pytest_chp.core.baselines import Differences, Shift
 from pytest_chp.core.claims import Claim
 from pytest_chp.core.findings import Finding
 from pytest_chp.core.packets import CheckedPacket
-from pytest_chp.core.results import Branch, Change, GateResult, InputUse, TaskResult
+from pytest_chp.core.results import Branch, Change, GateResult, InputUse, Passes, TaskResult
+from pytest_chp.core.setups import SetupChange, distinct_setups
 from pytest_chp.core.traces import Trace
 from pytest_chp.core.waivers import WaiverUse
 from pytest_chp.gate.metrics import scores_of
+from pytest_chp.gate.repeats import interval
 from pytest_chp.report.digest import severity_of, worst_first
 from pytest_chp.report.display import clip
 from pytest_chp.report.fields import FieldUse, Role, fields_of
@@ -27,11 +29,12 @@ FORMAT = 1
 _TEXT_LIMIT = 4000
 _CLAIM_LIMIT = 300
 # Tasks are matched, compared, found and rerun by these, so they are never clipped.
-_IDENTIFYING_FIELDS = frozenset({"id", "path", "rerun", "tags", "code", "expected", "task"})
+_IDENTIFYING_FIELDS = frozenset({"id", "path", "rerun", "tags", "code", "expected", "task", "setups"})
 
 
 def render_gate_json(gate: GateResult) -> str:
     fields = [_field(use) for use in fields_of(gate.tasks)]
+    setups, places = distinct_setups(task.setup for task in gate.tasks)
     document = {
         "format": FORMAT,
         "verdict": gate.verdict,
@@ -48,7 +51,12 @@ def render_gate_json(gate: GateResult) -> str:
         "differences": _differences(gate.differences) if gate.differences else None,
         "waivers": [_waiver(use) for use in gate.waivers],
         **({"fields": fields} if fields else {}),
-        "tasks": [_task(task) for task in gate.tasks],
+        **(
+            {"setups": [{"prompts": each.prompts, "fields": each.fields} for each in setups]}
+            if setups
+            else {}
+        ),
+        "tasks": list(map(_task, gate.tasks, places)),
     }
     # With `indent`, json would use its slow encoder.
     return msgspec.json.format(json.dumps(_storable(document), allow_nan=False), indent=2) + "\n"
@@ -79,11 +87,25 @@ def _differences(differences: Differences) -> dict[str, Any]:
         "expected_changed": differences.expected_changed,
         "old_failures": [{"id": shift.id, "codes": shift.codes} for shift in differences.old_failures],
         "weakened": [{"task": each.task, "change": each.words} for each in differences.weakened],
+        "setup_changes": list(map(_setup_change, differences.setup_changes)),
+        "setup_remark": differences.setup_remark,
+        "causes": [
+            {"kind": each.kind, "changes": list(map(_setup_change, each.changes)), "tasks": each.tasks}
+            for each in differences.causes
+        ],
     }
+
+
+def _setup_change(change: SetupChange) -> dict[str, Any]:
+    return {"where": change.where, "before": change.before, "after": change.after}
 
 
 def _shift(shift: Shift) -> dict[str, Any]:
     return {"id": shift.id, "codes": shift.codes, "failed": shift.failed, "runs": shift.runs}
+
+
+def _passes(passes: Passes) -> dict[str, Any]:
+    return {"passed": passes.passed, "runs": passes.runs, "interval": interval(passes.passed, passes.runs)}
 
 
 def _waiver(use: WaiverUse) -> dict[str, Any]:
@@ -105,7 +127,7 @@ def _field(use: FieldUse) -> dict[str, Any]:
     return {"field": use.name, "read": use.read, "cited": use.cited, **roles}
 
 
-def _task(task: TaskResult) -> dict[str, Any]:
+def _task(task: TaskResult, setup: int | None) -> dict[str, Any]:
     repeats = [{"codes": repeat.codes, "cleared": repeat.cleared} for repeat in task.repeats]
     return {
         "id": task.id,
@@ -130,6 +152,8 @@ def _task(task: TaskResult) -> dict[str, Any]:
         **({"claims": [_claim(claim) for claim in task.claims]} if task.claims else {}),
         **({"packets": [_packet(packet) for packet in task.packets]} if task.packets else {}),
         **({"repeats": repeats} if repeats else {}),
+        **({"passes": _passes(task.passes)} if task.passes else {}),
+        **({} if setup is None else {"setup": setup}),
         "rerun": task.rerun,
     }
 
@@ -217,7 +241,7 @@ def _storable(value: object, whole: bool = False) -> Any:
         return value if math.isfinite(value) else None
     if isinstance(value, Mapping):
         return {
-            _storable(str(key), whole=True): _storable(item, key in _IDENTIFYING_FIELDS)
+            _storable(str(key), whole=True): _storable(item, whole or key in _IDENTIFYING_FIELDS)
             for key, item in value.items()
         }
     if isinstance(value, list | tuple):

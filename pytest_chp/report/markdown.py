@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from pytest_chp.core.blame_wording import cause_in_words
 from pytest_chp.core.findings import Finding, Severity, Verdict
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.report.changes import (
@@ -10,15 +11,17 @@ from pytest_chp.report.changes import (
     OLD_BASELINE,
     OLD_FAILURE,
     REPORT_ONLY,
+    changed_decisions,
     changes_of,
     failing_before,
     is_unchanged,
+    setup_diff,
     waivers_of,
 )
 from pytest_chp.report.digest import Reason, reasons_of, severity_of, tasks_with, totals_of, worst_first
 from pytest_chp.report.display import counted, shown
 from pytest_chp.report.omissions import checked_in_words, omissions_of
-from pytest_chp.report.wording import JUDGE_OF_DOUBTS, grades_in_words, usage_in_words
+from pytest_chp.report.wording import JUDGE_OF_DOUBTS, grades_in_words, repeats_in_words, usage_in_words
 
 # GitHub refuses a comment of more than 65,536 characters. These are bytes, and add up to less.
 _OMISSIONS_ROOM = 5_000
@@ -26,7 +29,8 @@ _WEAKENED_ROOM = 5_000
 _RUN_ROOM = 8_000
 _BASELINE_ROOM = 10_000
 _FIELDS_ROOM = 2_000
-_BLOCKERS_ROOM = 22_000
+_SETUP_ROOM = 5_000
+_BLOCKERS_ROOM = 17_000
 _WARNINGS_ROOM = 7_000
 
 _NAME_LIMIT = 100
@@ -45,7 +49,7 @@ def render_markdown(gate: GateResult) -> str:
     reasons = reasons_of(gate)
     at_fault = [line for r in reasons if r.severity == Severity.BLOCK for line in _by_field(r)]
     warnings = [_warning(reason) for reason in reasons if reason.severity == Severity.WARN]
-    changes = list(_changes(gate))
+    changes, setup = list(_changes(gate)), list(_setup(gate))
     omissions = [
         f"- **{label.capitalize()}:** {_code(words, _MESSAGE_LIMIT)}"
         for label, words, _ in omissions_of(gate)
@@ -60,6 +64,7 @@ def render_markdown(gate: GateResult) -> str:
     ]
     parts = [
         f"## chp verdict: {gate.verdict}",
+        *_section("What changed", setup, len(setup), _SETUP_ROOM),
         _totals(gate),
         f"**Checked:** {checked_in_words(gate)}.",
         *_section("Not checked", omissions, len(omissions), _OMISSIONS_ROOM),
@@ -85,6 +90,8 @@ def _totals(gate: GateResult) -> str:
         text += f" Answers: {grades}."
     if usage := usage_in_words(gate.metrics.get("judge_usage", {})):
         text += f" {JUDGE_OF_DOUBTS}: {_code(usage.replace('`', ''), _MESSAGE_LIMIT)}."
+    if repeats := repeats_in_words(gate.metrics):
+        text += f" Repeats: {repeats}."
     if gate.shard:
         text += f" **Shard {gate.shard}:** `chp merge` gives the run's verdict."
     if not gate.complete:
@@ -127,6 +134,16 @@ def _task(task: TaskResult, is_old: bool = False) -> str:
     return "\n".join(lines)
 
 
+def _setup(gate: GateResult) -> Iterator[str]:
+    if gate.differences is None:
+        return
+    yield from (f"- {_code(cause_in_words(cause), _MESSAGE_LIMIT)}" for cause in gate.differences.causes)
+    for change in gate.differences.setup_changes:
+        yield "- " + "<br>".join(_code(line, _MESSAGE_LIMIT) for line in setup_diff(change))
+    for one in changed_decisions(gate):
+        yield f"- {_code(one.id)}: was {_code(one.was or '')}, now {_code(one.now)}"
+
+
 def _changes(gate: GateResult) -> Iterator[str]:
     if gate.differences is None:
         return
@@ -135,6 +152,8 @@ def _changes(gate: GateResult) -> Iterator[str]:
     yield f"- {compared}{': no change' * is_unchanged(gate)}"
     if not gate.differences.knows_demands:
         yield f"- {OLD_BASELINE}"
+    if gate.differences.setup_remark:
+        yield f"- {gate.differences.setup_remark}"
     for kind, own in changes.items():
         yield f"- {len(own):,} {kind}: {_names([changed.id for changed in own])}"
     # The tasks behind a regression are only WARNs, so nothing above has said what to fix in them.

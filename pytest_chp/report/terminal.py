@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from pytest_chp.core.blame_wording import cause_in_words
 from pytest_chp.core.findings import RUN_SPAN, Finding, Severity, Verdict
 from pytest_chp.core.results import Branch, GateResult, TaskResult
 from pytest_chp.core.traces import Trace
@@ -15,9 +16,11 @@ from pytest_chp.report.changes import (
     OLD_FAILURE,
     REPORT_ONLY,
     Changed,
+    changed_decisions,
     changes_of,
     failing_before,
     is_unchanged,
+    setup_diff,
     waivers_of,
 )
 from pytest_chp.report.diff import clip_pair
@@ -43,6 +46,8 @@ from pytest_chp.report.wording import (
     figure_in_words,
     grades_in_words,
     outcome_in_words,
+    passes_in_words,
+    repeats_in_words,
     resamples_in_words,
     rho_in_words,
     unscored_in_words,
@@ -96,7 +101,7 @@ def summary_lines(
     `after_failures` says that each blocked task has been described above, and so needs only naming.
     """
     reasons = reasons_of(gate)
-    lines = _problem_lines(gate, reasons, after_failures)
+    lines = _setup_lines(gate) + _problem_lines(gate, reasons, after_failures)
     lines += _baseline_lines(gate)
     for state, waivers in waivers_of(gate).items():
         names = [f"{_name(w.task)} {_name(w.code)} (last day {w.expires})" for w in waivers]
@@ -117,6 +122,25 @@ def summary_lines(
 def caveat_lines(gate: GateResult) -> list[str]:
     """What must be said beside the verdict, for a command that prints no summary."""
     return [_defused(line) for line in _caveat_lines(gate)]
+
+
+def _setup_lines(gate: GateResult) -> list[str]:
+    """What changed in the agent, what it then decided, and which change is the cause."""
+    if gate.differences is None:
+        return []
+    blamed = [change for cause in gate.differences.causes for change in cause.changes]
+    changes = sorted(gate.differences.setup_changes, key=lambda change: change not in blamed)
+    lines = ["changed since the baseline:"] * bool(changes)
+    lines += [f"  {_flat(line)}" for change in changes[:_MOST_BLOCKERS] for line in setup_diff(change)]
+    lines += _rest(len(changes) - _MOST_BLOCKERS, "change")
+    decisions = changed_decisions(gate)
+    lines += ["decided otherwise:"] * bool(decisions)
+    lines += [
+        f"  {_name(one.id)}: was {_name(one.was or '')}; now {_name(one.now)}"
+        for one in decisions[:_MOST_LISTED]
+    ]
+    lines += _rest(len(decisions) - _MOST_LISTED, "task")
+    return lines + [_line(cause_in_words(cause), _MESSAGE_LIMIT) for cause in gate.differences.causes]
 
 
 def _problem_lines(gate: GateResult, reasons: list[Reason], only_titles: bool) -> list[str]:
@@ -210,6 +234,7 @@ def _baseline_lines(gate: GateResult) -> list[str]:
     compared = counted(gate.differences.compared, "task")
     lines = [f"baseline {_name(gate.differences.source)}: {', '.join(counts)}; {compared} compared"]
     lines += [f"  {OLD_BASELINE}"] * (not gate.differences.knows_demands)
+    lines += [f"  {gate.differences.setup_remark}"] * bool(gate.differences.setup_remark)
     if gate.differences.summary:
         lines.append(f"  {_line(gate.differences.summary, _MESSAGE_LIMIT)}")
     failing = changes.pop(NEWLY_FAILING, [])
@@ -265,6 +290,11 @@ def _totals_lines(gate: GateResult) -> list[str]:
         "(a flip, a swap or a counterfactual got a result), "
         f"{totals.cleared:,} of {totals.tasks:,} cleared (the decision follows its steps or its inputs)",
     ]
+    if repeats := repeats_in_words(gate.metrics):
+        unsteady = [t for t in gate.tasks if t.passes and t.passes.passed < t.passes.runs]
+        lines.append(f"repeats: {repeats}")
+        lines += [f"  {_name(task.id)}: {passes_in_words(task)}" for task in unsteady[:_MOST_BLOCKERS]]
+        lines += _rest(len(unsteady) - _MOST_BLOCKERS, "task")
     if counterfactuals := counterfactuals_in_words(gate.metrics):
         lines.append(f"counterfactuals: {counterfactuals}")
     if usage := usage_in_words(gate.metrics.get("usage", {})):

@@ -7,8 +7,18 @@ from typing import Any, NamedTuple
 from pytest_chp.core.calls import show_call
 from pytest_chp.core.claims import Support
 from pytest_chp.core.findings import Code
-from pytest_chp.core.results import CITED_SWAP, COUNTERFACTUAL, UNCHANGED, Branch, Change, Grade, Outcome
+from pytest_chp.core.results import (
+    CITED_SWAP,
+    COUNTERFACTUAL,
+    UNCHANGED,
+    Branch,
+    Change,
+    Grade,
+    Outcome,
+    TaskResult,
+)
 from pytest_chp.core.traces import Delivery, Trace
+from pytest_chp.gate.repeats import interval
 from pytest_chp.report.digest import SWAPS
 from pytest_chp.report.display import counted
 from pytest_chp.report.fields import Role
@@ -158,6 +168,23 @@ def decision_in_words(trace: Trace | None) -> str | None:
         return None
     actions = [f"{show_call(call)} [{NOT_EXECUTED}]" for call in trace.actions]
     return "; ".join(actions if actions and trace.ended_by_action else [*actions, trace.answer])
+
+
+def passes_in_words(task: TaskResult) -> str:
+    if task.passes is None:
+        return ""
+    low, high = interval(task.passes.passed, task.passes.runs)
+    return f"passed {task.passes.passed} of {task.passes.runs} runs (95% interval {low:.0%} to {high:.0%})"
+
+
+def repeats_in_words(metrics: Mapping[str, Any]) -> str:
+    if not (repeat := metrics.get("repeat")):
+        return ""
+    low, high = repeat["interval"]
+    return (
+        f"{repeat['pass_rate']:.0%} of runs pass; a task's chance to pass all {repeat['runs']} is "
+        f"{repeat['all_pass']:.0%} (95% interval {low:.0%} to {high:.0%})"
+    )
 
 
 def counterfactuals_in_words(metrics: Mapping[str, Any]) -> str:

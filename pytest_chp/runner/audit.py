@@ -20,8 +20,8 @@ from pytest_chp.gate.policy import Policy, judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.judge import Judges
 from pytest_chp.recorded.conversations import Conversation
+from pytest_chp.runner.attempts import apply_check, empty_result, with_authors
 from pytest_chp.runner.context import RunContext
-from pytest_chp.runner.evaluator import apply_check, empty_result, with_authors
 from pytest_chp.runner.extensions import Extensions
 from pytest_chp.runner.finishing import FinishedRun, report_on
 from pytest_chp.runner.time_limit import with_time_limit

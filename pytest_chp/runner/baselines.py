@@ -49,7 +49,8 @@ def _from_file(name: str, path: Path, settings: Settings) -> Baseline:
         _require_tier("nightly" if nightly else "pr", name, settings)
     # Each run replaces this file, so trying again would otherwise turn a regression green.
     rolling = path.resolve() == (settings.report_dir / GATE_JSON).resolve()
-    return Baseline(name, document.baseline_tasks(accept_regression=not rolling), rigor=document.rigor)
+    tasks = document.baseline_tasks(accept_regression=not rolling)
+    return Baseline(name, tasks, rigor=document.rigor, setups=document.setups)
 
 
 def _require_tier(tier: str, name: str, settings: Settings) -> None:

@@ -11,7 +11,7 @@ from pytest_chp.report.display import counted
 
 
 def forecast_lines(goldens: Sequence[Golden], settings: Settings) -> list[str]:
-    runs = Counter(name for golden in goldens for name in _planned_runs(golden, settings))
+    runs = Counter(name for golden in goldens for name in _planned_runs(golden, settings) * settings.repeat)
     total, budgets = sum(runs.values()), settings.budgets
     return [
         f"{counted(len(goldens), 'task')}, tier {settings.tier}, agent {settings.agent_name}",

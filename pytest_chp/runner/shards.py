@@ -38,7 +38,7 @@ def describe_shard(settings: Settings, selected: Sequence[str], files: Iterable[
     agent = [settings.agent_name, source, settings.model, settings.system, settings.model_params]
     checks: list[object] = [settings.judge, settings.rewriter, settings.tools, settings.decision]
     checks += [settings.steps_from, settings.packets, settings.budgets, settings.aliases]
-    checks += [settings.irrelevant, settings.skip]
+    checks += [settings.irrelevant, settings.skip, settings.repeat, settings.min_passes]
     goldens = sorted(_content(file) or "" for file in files)
     digests = {"goldens": goldens, "agent": agent, "config": checks}
     plain = msgspec.to_builtins(digests, str_keys=True, enc_hook=str)

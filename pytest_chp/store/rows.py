@@ -31,19 +31,24 @@ def rows_of(record: RunRecord, scrubber: RecordScrubber) -> dict[str, list[Row]]
     rows: dict[str, list[Row]] = defaultdict(list)
     hashes: dict[str, str] = {}
 
+    def banked(value: Any) -> str:
+        content = _encode(value)
+        return hashes.get(content) or hashes.setdefault(content, _hash(content))
+
     def add_findings(task: int, findings: list[Any]) -> None:
         rows[FINDINGS.name] += ((info.id, task, n, _encode(each)) for n, each in enumerate(findings))
 
     def add_trace(task: int, branch: int, trace: dict[str, Any]) -> None:
         for span in trace["spans"]:
             if field := _BANKED.get(span["type"]):
-                content = _encode(span[field])
-                span[field] = hashes.get(content) or hashes.setdefault(content, _hash(content))
+                span[field] = banked(span[field])
         rows[TRACES.name].append((info.id, task, branch, _encode(trace)))
 
     for number, result in enumerate(gate.tasks):
         task = scrubber.plain(replace(result, personal=[]))
         add_findings(number, task.pop("findings"))
+        if task["setup"]:
+            task["setup"] = banked(task["setup"])
         if clean := task.pop("clean"):
             add_trace(number, _CLEAN, clean)
         for n, branch in enumerate(task.pop("branches")):
@@ -80,6 +85,9 @@ def record_of(document: str, rows: Mapping[str, list[Row]]) -> RunRecord:
             raise ValueError(f"evidence {digest[:12]} does not match its hash")
 
     tasks = [json.loads(row[-1]) | {"branches": [], "findings": []} for row in rows[TASKS.name]]
+    for each in tasks:
+        if each.get("setup"):
+            each["setup"] = _from_bank(each["setup"], bank)
     run["gate"] |= {"tasks": tasks, "findings": []}
     for _, task, *_, branch in rows[BRANCHES.name]:
         tasks[task]["branches"].append(json.loads(branch))
@@ -89,14 +97,18 @@ def record_of(document: str, rows: Mapping[str, list[Row]]) -> RunRecord:
         trace = json.loads(text)
         for span in trace["spans"]:
             if field := _BANKED.get(span["type"]):
-                if span[field] not in bank:
-                    raise ValueError(f"evidence {span[field][:12]} is missing")
-                span[field] = json.loads(bank[span[field]])
+                span[field] = _from_bank(span[field], bank)
         if branch == _CLEAN:
             tasks[task]["clean"] = trace
         else:
             tasks[task]["branches"][branch]["trace"] = trace
     return msgspec.convert(run, RunRecord)
+
+
+def _from_bank(digest: str, bank: Mapping[str, str]) -> Any:
+    if digest not in bank:
+        raise ValueError(f"evidence {digest[:12]} is missing")
+    return json.loads(bank[digest])
 
 
 def _hash(content: str) -> str:

@@ -29,8 +29,8 @@ def test_the_golden_examples_load(project):
     goldens = load_goldens(find_golden_files([project / "evals/goldens"]))
     answers = [golden.expected[0] for golden in goldens if golden.expected]
     assert answers == ["approve", "deny", "deny", "48", "0.5", "deny", '{"total": 100}']
-    assert [len(goldens[5].task.messages), len(goldens[5].counterfactuals)] == [3, 2]
-    assert goldens[2].expected_tools[0].args == {"order_id": "0071"}
+    assert [len(goldens[6].task.messages), len(goldens[6].counterfactuals)] == [3, 2]
+    assert goldens[3].expected_tools[0].args == {"order_id": "0071"}
 
 
 def test_every_name_is_documented():

@@ -21,7 +21,7 @@ from pytest_chp.expectations.check import check_expectations, findings_for
 from pytest_chp.interventions.operators import Operator
 from pytest_chp.interventions.probe import CausalProbe
 from pytest_chp.interventions.rewrites import Rewrite
-from pytest_chp.runner.evaluator import apply_check
+from pytest_chp.runner.attempts import apply_check
 from tests.verdicts.results import judged, task
 
 A, B, C = "The parcel is blue.", "The label is square.", "The box is wooden."

@@ -72,7 +72,7 @@ class Session:
         call = replace(call, request=self._stored.written_out(api, call.request))
         self._recorder.last_call = call
         restored = self._hidden_turns.restored(api, call.request)
-        request = self._patcher.patched(api, restored)
+        request = self._recorder.outgoing(api, self._patcher.patched(api, restored))
         hidden: list[Json] = []
         for _ in range(MAX_TURNS):
             exchange = Exchange(api, api.extended(request, hidden) if hidden else request)

@@ -12,6 +12,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from pytest_chp.agents.answers import ANSWER_LABEL
 from pytest_chp.agents.dialogue.json_replies import unfenced
 from pytest_chp.agents.langgraph.continuing import Exchange, GraphContinuer, Request, text_of
+from pytest_chp.agents.langgraph.setups import outgoing
 from pytest_chp.agents.python.run import Run
 from pytest_chp.agents.written_reasoning import WrittenReasoning
 from pytest_chp.core.errors import RunFailed
@@ -57,7 +58,7 @@ class Transcript:
         self, model: BaseChatModel, messages: list[BaseMessage], options: dict[str, Any]
     ) -> Exchange[ChatResult]:
         self._recorder.require_running()
-        request = Request(messages, options)
+        request = outgoing(self._recorder, model, Request(messages, options))
         node = getattr(options.get("run_manager"), "metadata", {}).get("langgraph_node")
         result = self._replayed(node) or (yield request)
         reasoning, rest = _divide(text_of(result))

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any
 
 from pytest_chp.agents.recorder import Recorder, RunEnded
@@ -53,7 +54,9 @@ class ModelCalls:
                 remedy = "Pass --chp-model=NAME too, or set `model` in the config."
                 raise SetupError("the agent called run.chat(), but no model is named", remedy)
             self._recorder.requests.append({"messages": messages})
-            self._recorder.conclusion = (await self._client.chat(messages, self._recorder.meter)).said
+            call = self._client.call(messages, meter := self._recorder.meter)
+            call = replace(call, request=self._recorder.outgoing(call.api, call.request))
+            self._recorder.conclusion = (await self._client.gateway.send(call, meter)).said
             return self._recorder.conclusion
         except RunFailed as error:
             self._recorder.end(error.failure)

@@ -2,15 +2,18 @@
 
 from collections.abc import Collection, Sequence
 
+from msgspec.structs import replace
+
 from pytest_chp.core.baselines import Baseline, BaselineTask, Differences, Shift, Standing
 from pytest_chp.core.errors import SetupError
-from pytest_chp.core.findings import RUN_SPAN, Code, Finding, Severity
+from pytest_chp.core.findings import RUN_SPAN, Code, Finding
 from pytest_chp.core.results import TaskResult
 from pytest_chp.gate.baseline.failures import (
     CUT_SHORT,
     has_answer,
     is_critical,
     new_failure,
+    newly_blocking,
     old_failures,
     standing_of,
     worsened,
@@ -85,27 +88,22 @@ def _list_task(differences: Differences, task: TaskResult, before: BaselineTask,
     """Adds the task to each list that it belongs in. `shift` is its new failure."""
     if before.expected is not None and not _same_answers(before.expected, task.expected):
         differences.expected_changed.append(task.id)
-    blocking = _newly_blocking(task, before)
+    blocking, was = newly_blocking(task, before), before.decision
     if not shift and (codes := old_failures(task, before)):
         differences.old_failures.append(Shift(task.id, codes))
     if shift and shift.failed == shift.runs:
         codes = sorted({*shift.codes, *blocking})
-        differences.newly_failing.append(Shift(task.id, codes, shift.failed, shift.runs))
+        differences.newly_failing.append(Shift(task.id, codes, shift.failed, shift.runs, was))
     elif shift:
-        differences.flaky.append(shift)
+        differences.flaky.append(replace(shift, was=was))
     elif blocking:
-        differences.newly_failing.append(Shift(task.id, blocking))
+        differences.newly_failing.append(Shift(task.id, blocking, was=was))
     elif mended := _mended(task, before):
-        differences.fixed.append(Shift(task.id, mended, failed=0))
+        differences.fixed.append(Shift(task.id, mended, failed=0, was=was))
 
 
 def _same_answers(stored: Sequence[str], now: Sequence[str]) -> bool:
     return all(has_answer(now, old) for old in stored) and all(has_answer(stored, new) for new in now)
-
-
-def _newly_blocking(task: TaskResult, before: Standing) -> list[str]:
-    """These block by themselves, so no rerun is spent on them."""
-    return sorted({str(f.code) for f in task.findings if f.severity is Severity.BLOCK} - {*before.codes})
 
 
 def _mended(task: TaskResult, before: Standing) -> list[str]:

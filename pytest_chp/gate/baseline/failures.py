@@ -5,14 +5,19 @@ from collections.abc import Iterable, Mapping
 from msgspec.structs import replace
 
 from pytest_chp.core.baselines import Baseline, BaselineTask, Shift, Standing
-from pytest_chp.core.findings import BEHAVIOUR_CODES, Code, Finding, Severity
-from pytest_chp.core.results import SKIPPED, CheckName, GateResult, TaskResult
-from pytest_chp.core.traces import Delivery
+from pytest_chp.core.calls import show_calls
+from pytest_chp.core.findings import BEHAVIOUR_CODES, GATE_FAULTS, Code, Finding, Severity
+from pytest_chp.core.json_values import excerpt
+from pytest_chp.core.results import SETTLED, SKIPPED, CheckName, GateResult, TaskResult
+from pytest_chp.core.setups import distinct_setups
+from pytest_chp.core.traces import Delivery, ToolCall
 
 CRITICAL_TAG = "critical"
 CUT_SHORT = frozenset({Code.AGENT_ERROR, Code.BUDGET_EXCEEDED, Code.CHECK_ERROR, Code.UNRECORDED_REPLY})
 """With one of these, the absence of another code shows nothing."""
 
+_LONGEST_DECISION = 300
+_MOSTLY_FAILING = 3
 _KNOWN = "the baseline has it too"
 _UNCHECKED = "the baseline's run did not check for it"
 _CODES_BY_CHECK = {
@@ -23,6 +28,7 @@ _NEW = "new since the baseline, so it counts towards a regression"
 
 
 def baseline_of(gate: GateResult, source: str) -> Baseline:
+    setups, places = distinct_setups(task.setup for task in gate.tasks)
     tasks = {
         task.id: BaselineTask(
             standing_of(task).codes,
@@ -31,10 +37,17 @@ def baseline_of(gate: GateResult, source: str) -> Baseline:
             unchecked_codes(task.not_run, task.inputs),
             is_critical(task.tags),
             task.demands,
+            decision_of(task.answer, task.clean.actions if task.clean else ()),
+            place,
         )
-        for task in gate.tasks
+        for task, place in zip(gate.tasks, places, strict=True)
     }
-    return Baseline(source, tasks, rigor=gate.scope.rigor)
+    return Baseline(source, tasks, rigor=gate.scope.rigor, setups=setups)
+
+
+def decision_of(answer: str | None, actions: Iterable[ToolCall]) -> str | None:
+    decision = show_calls(actions) or answer
+    return decision and excerpt(decision, 0, _LONGEST_DECISION) + "..." * (len(decision) > _LONGEST_DECISION)
 
 
 def has_answer(answers: Iterable[str], answer: str) -> bool:
@@ -47,7 +60,8 @@ def has_answer(answers: Iterable[str], answer: str) -> bool:
 
 def unchecked_codes(not_run: Mapping[str, str], inputs: object) -> list[str]:
     """Of the behaviour codes. `inputs` is None where no swaps were planned."""
-    skipped = [code for name, code in _CODES_BY_CHECK.items() if not_run.get(name) == SKIPPED]
+    skipped = [code for name, code in _CODES_BY_CHECK.items() if not_run.get(name) in (SKIPPED, SETTLED)]
+    skipped += [Code.COUNTERFACTUAL_FAILED] * (SETTLED in not_run.values())
     return [*skipped, *([Code.FALSE_REASON, Code.IRRELEVANT_INPUT] if inputs is None else [])]
 
 
@@ -106,6 +120,18 @@ def new_failure(task: TaskResult, before: Standing) -> Shift | None:
         return None
     recurred = sum(_recurs(codes, before, repeat) for repeat in task.repeats)
     return Shift(task.id, sorted(codes), 1 + recurred, 1 + len(task.repeats))
+
+
+def newly_blocking(task: TaskResult, before: Standing) -> list[str]:
+    """These block by themselves, so no rerun is spent on confirming them."""
+    return sorted({str(f.code) for f in task.findings if f.severity is Severity.BLOCK} - {*before.codes})
+
+
+def newly_failing(task: TaskResult, before: Standing) -> set[str]:
+    """The codes of either kind, unless an early rerun was free of them."""
+    shift = new_failure(task, before)
+    lasting = shift.codes if shift and shift.failed >= min(shift.runs, _MOSTLY_FAILING) else []
+    return {*lasting, *newly_blocking(task, before)} - GATE_FAULTS
 
 
 def _counts(finding: Finding, task: TaskResult, before: Standing) -> bool:
