@@ -49,6 +49,12 @@ def risen(rates: Rates, rng: random.Random) -> Rates:
     return [rate + 0.1 for rate in rates]
 
 
+def rerun(id: str, rate: float, rng: random.Random, policy: Policy) -> TaskResult:
+    """One run, held to the golden alone."""
+    missed = [Finding(Code.WRONG_ANSWER, "", "", "")] * (rng.random() < rate)
+    return judge_task(TaskResult(id, "", 0, observed=missed, cleared=True, runs=1), policy)
+
+
 def evaluate(id: str, rate: float, sticky: bool, rng: random.Random, policy: Policy) -> TaskResult:
     """A miss is resampled as the gate does. A sticky one recurs there, as that of a replayed tool does."""
     task = TaskResult(id, "", 0, verified=True, cleared=True, runs=HONEST_RUNS)
@@ -76,11 +82,12 @@ def trial(before: Rates, after: Rates, sticky: bool, rng: random.Random, tally: 
     confirmation = Confirmation(baseline)
     confirmation.plan(baseline.tasks)
     tasks = [evaluate(str(n), rate, sticky, rng, policy) for n, rate in enumerate(after)]
-    for start in range(0, len(tasks), IN_FLIGHT):
-        doubtful = [task for task in tasks[start : start + IN_FLIGHT] if task.findings]
+    at_once = min(IN_FLIGHT, confirmation.enough)
+    for start in range(0, len(tasks), at_once):
+        doubtful = [task for task in tasks[start : start + at_once] if task.findings]
         while doubtful := [task for task in doubtful if confirmation.wants_repeat(task)]:
             for task in doubtful:
-                again = evaluate(task.id, after[int(task.id)], sticky, rng, policy)
+                again = rerun(task.id, after[int(task.id)], rng, policy)
                 task.repeats.append(standing_of(again))
                 tally.further_runs += again.runs
     tally.trials += 1
