@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 import yaml
 
@@ -103,3 +105,24 @@ def test_flags_will_do_without_a_config(project, chp):
 @pytest.mark.parametrize("arguments", [["docter"], ["doctor", "--nope"], ["merge"], []])
 def test_a_mistyped_command_is_bad_input_and_no_interrupt(chp, arguments):
     assert chp(*arguments).status == 4
+
+
+@pytest.mark.parametrize(
+    ("base", "state"),
+    [("os.environ['OPENAI_BASE_URL']", "ok"), ("sys.argv[1]", "FAIL")],
+    ids=["through", "past"],
+)
+def test_a_program_that_bypasses_the_proxy_is_noticed(project, chp, serve, base, state):
+    source = f"""
+        import json, os, sys, urllib.request
+        body = json.dumps({{"messages": [{{"role": "user", "content": sys.stdin.read()}}]}}).encode()
+        reply = json.load(urllib.request.urlopen({base} + "/chat/completions", body))
+        print(reply["choices"][0]["message"]["content"])
+    """
+    project.write("evals/program.py", source)
+    url = serve(faithful).url
+    project.config(command=[sys.executable, "-IS", "program.py", url], base_url=url, skip=["swaps"])
+    project.goldens(refund_golden(45))
+    outcome = chp("doctor")
+    assert (health(outcome)["proxy"], outcome.status) == (state, 0 if state == "ok" else 4), outcome.output
+    assert ("URL from OPENAI_BASE_URL, which" in outcome.output) == (state == "FAIL")

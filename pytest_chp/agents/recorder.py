@@ -81,6 +81,10 @@ class Recorder:
     def add_tool_call(self, name: str, args: dict[str, Any], result: Any, error: str | None = None) -> None:
         self._add("tool", lambda id: ToolCall(id, name, args, result, error, self.tool_rules.is_action(name)))
 
+    def add_provider_call(self, name: str, args: dict[str, Any], result: Any, error: str | None) -> None:
+        action = self.tool_rules.is_action(name)
+        self._add("tool", lambda id: ToolCall(id, name, args, result, error, action, by_provider=True))
+
     def add_evidence(self, text: str, source: str | None) -> None:
         if text.strip() not in self._from_task:
             self._add("evidence", lambda id: Evidence(id, text, source))

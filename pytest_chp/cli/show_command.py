@@ -49,6 +49,6 @@ def _trace_rows(task: TaskResult) -> list[tuple[str, str]]:
 
 def _span_text(span: Span) -> str:
     if isinstance(span, ToolCall):
-        result = "not executed" if span.action else span.error or to_text(span.result)
+        result = "not executed" if span.is_withheld else span.error or to_text(span.result)
         return f"{span.name} {to_text(span.args)} -> {result}"
     return span.text

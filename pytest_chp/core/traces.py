@@ -25,6 +25,12 @@ class ToolCall(Struct, frozen=True, tag="tool"):
     error: str | None = None
     action: bool = False
     """It was not executed, and is part of the decision. Any result is the golden's."""
+    by_provider: bool = False
+    """The model's provider ran it, so it was executed even if it is an action."""
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.action and not self.by_provider
 
 
 class Evidence(Struct, frozen=True, tag="evidence"):

@@ -166,7 +166,10 @@ def decision_in_words(trace: Trace | None) -> str | None:
     """The actions with their arguments, then the answer if the run went on to give one."""
     if trace is None or trace.answer is None:
         return None
-    actions = [f"{show_call(call)} [{NOT_EXECUTED}]" for call in trace.actions]
+    actions = [
+        f"{show_call(call)} [{NOT_EXECUTED if call.is_withheld else 'run by the provider'}]"
+        for call in trace.actions
+    ]
     return "; ".join(actions if actions and trace.ended_by_action else [*actions, trace.answer])
 
 

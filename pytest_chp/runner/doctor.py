@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pytest_chp.claims.estimators import estimator_for
 from pytest_chp.config.load import load_project, load_settings
-from pytest_chp.config.settings import Flags, Settings
+from pytest_chp.config.settings import CommandSpec, Flags, Settings
 from pytest_chp.config.waivers import load_waivers
 from pytest_chp.core.errors import RunFailed, SetupError, suggest
 from pytest_chp.core.findings import Code
@@ -22,8 +22,10 @@ from pytest_chp.core.traces import Delivery, Trace
 from pytest_chp.expectations.rubric import require_judge
 from pytest_chp.goldens.load import find_golden_files, load_goldens
 from pytest_chp.models.gateway import Gateway
+from pytest_chp.models.sdks import SDKS
 from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.display import counted
+from pytest_chp.runner.bypass_check import variables_to_heed
 from pytest_chp.runner.context import RunContext, load_policy, plain_policy
 from pytest_chp.runner.endpoint_check import try_model
 from pytest_chp.runner.engine import Engine
@@ -193,6 +195,8 @@ class Doctor:
         context = RunContext(settings, plain_policy(settings), self._extensions, self.redactor)
         with closing(Engine(context, self._goldens)) as engine:
             result = engine.result(golden)
+        if settings.program and result.clean:
+            yield _proxy_use(settings.program, result.clean)
         yield from _unmarked_tools(result, settings)
         for finding in result.observed:
             if finding.code in _CANNOT_RUN:
@@ -205,6 +209,23 @@ class Doctor:
             yield Diagnosis("trial", Health.OK, text)
         text = f"for the config, at {_HEADROOM} times what this one task used, or more"
         yield Diagnosis("budgets", Health.OK, text, details=tuple(_propose_budgets(result, len(by_id))))
+
+
+def _proxy_use(program: CommandSpec, clean: Trace) -> Diagnosis:
+    if calls := clean.usage.calls + clean.usage.cache_hits:
+        return Diagnosis("proxy", Health.OK, f"{counted(calls, 'model call')} went through it")
+    named = variables_to_heed(program)
+    variables = " or ".join(named or (sdk.url_variables[0] for sdk in SDKS.values()))
+    # A program may need no model, and one that failed may not have got as far as its call.
+    is_bypass = named and not clean.failure
+    return Diagnosis(
+        "proxy",
+        Health.FAIL if is_bypass else Health.NOTE,
+        "the program bypassed it, so the gate sees no steps and holds back no action"
+        if is_bypass
+        else "no model answered the program through it",
+        f"Have the program take its model's URL from {variables}, which the gate sets.",
+    )
 
 
 def _unmarked_tools(result: TaskResult, settings: Settings) -> Iterator[Diagnosis]:

@@ -148,7 +148,7 @@ def _read_prompt(body):
             turns.append(("tool", _text(item["output"])))
         elif "role" in item and (_text(content) or not results):
             turns.append((item["role"], _text(content)))
-    return Prompt(turns, [tool.get("function", tool)["name"] for tool in body.get("tools") or []])
+    return Prompt(turns, [tool.get("function", tool).get("name") for tool in body.get("tools") or []])
 
 
 def _arguments(arguments):

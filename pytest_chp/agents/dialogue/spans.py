@@ -39,7 +39,7 @@ def write_spans(
             prompts.record(exchange)
         if call := by_exchange.get(exchange):
             for ran in call.reply.provider_calls:
-                recorder.add_tool_call(ran.name, ran.args, ran.result, ran.error)
+                recorder.add_provider_call(ran.name, ran.args, ran.result, ran.error)
             _write_steps(recorder, call, is_last=exchange is exchanges[-1])
             _write_tool_calls(recorder, call, exchanges[position + 1 :], steps_from)
             prompts.leave_out(call)

@@ -74,7 +74,7 @@ def _entry(span: Span) -> _Entry:
         return _Entry(span.id, "evidence", span.text, f"from {span.source}" if span.source else "")
     arguments = ", ".join(f"{name}={_literal(value)}" for name, value in span.args.items())
     call = f"{span.name}({arguments})"
-    if span.action:
+    if span.is_withheld:
         given = "" if span.result is None else f"\nthe golden gave {_literal(span.result)}"
         return _Entry(span.id, "tool", call + given, f"an action, {NOT_EXECUTED}")
     result = f"returned {_literal(span.result)}" if span.error is None else f"raised {span.error}"

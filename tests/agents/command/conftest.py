@@ -40,7 +40,9 @@ def ask(text, **body):
 @pytest.fixture(autouse=True)
 def _no_real_provider(monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "ANTHROPIC_")):
+        if name.startswith(
+            ("OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_", "GROQ_", "GEMINI_", "GOOGLE_", "OLLAMA_")
+        ):
             monkeypatch.delenv(name)
 
 

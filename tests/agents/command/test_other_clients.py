@@ -1,0 +1,191 @@
+"""The Azure, Groq, Gemini and Ollama SDKs as programs, and the clients that the proxy cannot serve."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from pytest_chp.config import keys
+from pytest_chp.config.load import load_project
+from tests.agents.command.test_sdks import WITH_PACKAGES, require
+from tests.support.brains import decorative, faithful, refund_golden
+from tests.support.model_server import Said
+from tests.support.native_apis import speaking_native_apis
+from tests.support.stored import clean_trace
+
+KEY = "made-up-key-0123456789"
+TOOLS = """
+def get_order(id: str) -> dict:
+    return {"age_days": 45}
+
+def refund(id: str) -> str:
+    open("refunded", "w").close()
+    return "ok"
+"""
+CHAT_LOOP = """
+messages = [{"role": "system", "content": "Be fair."}, user(question)]
+while calls := (message := send_messages(messages)).tool_calls:
+    messages.append(message)
+    for call in calls:
+        result = globals()[call.function.name](id="A7")
+        id = getattr(call, "id", "")
+        messages.append({"role": "tool", "tool_call_id": id, "content": json.dumps(result)})
+print(message.content)
+"""
+COMPLETIONS = """
+def send_messages(messages):
+    return client.chat.completions.create(model="m", messages=messages).choices[0].message
+"""
+AZURE = 'import openai\nclient = openai.AzureOpenAI(api_version="2024-10-21")' + COMPLETIONS + CHAT_LOOP
+GROQ = "import groq\nclient = groq.Groq()" + COMPLETIONS + CHAT_LOOP
+OLLAMA = (
+    """
+import ollama
+def send_messages(messages):
+    first, last = ollama.chat("m", messages, tools=[get_order, refund], stream=True)
+    assert last.done
+    return first.message
+"""
+    + CHAT_LOOP
+)
+GEMINI = """
+from google import genai
+client = genai.Client(http_options={"api_version": "v1beta"})
+config = {"system_instruction": "Be fair.", "tools": [get_order, refund]}
+chunks = client.chats.create(model="m", config=config).send_message_stream(question)
+print("".join(chunk.text or "" for chunk in chunks))
+"""
+CLIENTS = {
+    "openai": (
+        AZURE,
+        "AZURE_OPENAI_ENDPOINT",
+        "AZURE_OPENAI_API_KEY",
+        "/openai/deployments/m/chat/completions",
+    ),
+    "groq": (GROQ, "GROQ_BASE_URL", "GROQ_API_KEY", "/openai/v1/chat/completions"),
+    "ollama": (OLLAMA, "OLLAMA_HOST", "OLLAMA_API_KEY", "/api/chat"),
+    "google.genai": (GEMINI, "GOOGLE_GEMINI_BASE_URL", "GEMINI_API_KEY", "/v1beta/models/m:generateContent"),
+}
+# These start in a fraction of the time that an SDK takes to import.
+PLAIN = {
+    "azure": """
+        url = os.environ["AZURE_OPENAI_ENDPOINT"] + "/openai/deployments/m/chat/completions?api-version=1"
+        print(send(url, {"model": "m", "messages": [user(question)]})["choices"][0]["message"]["content"])
+    """,
+    "gemini": """
+        url = os.environ["GOOGLE_GEMINI_BASE_URL"] + "/v1beta/models/m:generateContent"
+        reply = send(url, {"contents": [{"role": "user", "parts": [{"text": question}]}]})
+        print(reply["candidates"][0]["content"]["parts"][0]["text"])
+    """,
+    "ollama": """
+        body = {"model": "m", "messages": [user(question)], "stream": False}
+        print(send(os.environ["OLLAMA_HOST"] + "/api/chat", body)["message"]["content"])
+    """,
+}
+
+
+def clerk(prompt):
+    """Looks the order up and refunds it in one turn, and then says what it was told."""
+    if not prompt.tool_results:
+        return Said(calls=[("refund", {"id": "A7"}), ("get_order", {"id": "A7"})])
+    told = " ".join(prompt.tool_results)
+    assert "queued" in told
+    return f"Answer: {'deny' if '45' in told else 'approve'}"
+
+
+@pytest.mark.parametrize("package", CLIENTS)
+def test_an_sdk_reaches_its_own_server_and_its_action_is_held_back(
+    gate, serve, project, monkeypatch, package
+):
+    require(package)
+    source, url_variable, key_variable, path = CLIENTS[package]
+    server = speaking_native_apis(serve(clerk))
+    monkeypatch.setenv(url_variable, server.url.removesuffix("/v1"))
+    monkeypatch.setenv(key_variable, KEY)
+    golden = refund_golden(
+        45,
+        tool_results=[{"name": "refund", "result": "queued"}],
+        expected_tools=["refund"],
+        counterfactuals=[{"set": {"tools.get_order.age_days": 3}, "expected": "approve"}],
+    )
+    config = {"command": WITH_PACKAGES, "tools": {"get_order": "read", "refund": "action"}}
+    outcome = gate(TOOLS + source, None, [golden], **config)
+    assert outcome.verdict != "BLOCK", outcome.output
+    trace = clean_trace(outcome)
+    assert {call.name: call.result for call in trace.tool_calls} == {
+        "refund": "queued",
+        "get_order": {"age_days": 45},
+    }
+    assert (trace.spans[0].source, trace.spans[0].text) == ("system", "Be fair.")
+    assert "counterfactuals: 1 held" in outcome.output
+    assert not (project.folder / "evals/refunded").exists()
+    assert server.requests[0].path == path
+    assert KEY in json.dumps(server.requests[0].headers)
+
+
+@pytest.mark.parametrize("client", PLAIN)
+@pytest.mark.parametrize(("brain", "codes"), [(faithful, []), (decorative, ["decorative_reasoning"])])
+def test_edits_reach_the_model_at_the_base_url(gate, serve, client, brain, codes):
+    outcome = gate(PLAIN[client], speaking_native_apis(serve(brain)))
+    assert outcome.codes() == codes, outcome.output
+
+
+@pytest.mark.parametrize(("client", "limit"), [("gemini", "maxOutputTokens"), ("ollama", "num_predict")])
+def test_the_programs_model_is_asked_about_a_doubt_in_its_own_api(gate, serve, client, limit):
+    server = speaking_native_apis(serve(lambda prompt: "Not today, sorry: neither deny nor approve fits."))
+    outcome = gate(PLAIN[client], server)
+    assert clean_trace(outcome).usage.output_tokens == 43
+    assert any(limit in str(request.body) and "tea" in str(request.body) for request in server.native)
+
+
+def test_azure_with_no_server_names_its_variable(gate):
+    outcome = gate(PLAIN["azure"], None)
+    assert (outcome.status, "AZURE_OPENAI_ENDPOINT is not set" in outcome.output) == (4, True)
+
+
+def test_a_program_with_a_key_is_not_led_to_another_provider(gate, serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    source = "print([name for name in os.environ if name.startswith(('AZURE_OPENAI', 'GROQ_API', 'GEMINI'))])"
+    assert gate(source, serve(faithful)).task()["answer"] == "[]"
+
+
+@pytest.mark.parametrize(
+    ("client", "service"),
+    [
+        ("AnthropicBedrock(api_key='k', aws_region='r')", "Bedrock"),
+        ("AnthropicVertex(access_token='t', region='r', project_id='p')", "Vertex"),
+        ("AnthropicFoundry(api_key='k')", "Foundry"),
+    ],
+)
+def test_a_client_that_cannot_be_served_stops_the_gate(gate, serve, client, service):
+    require("anthropic")
+    source = f"""
+        import anthropic
+        client = anthropic.{client}
+        assert client.base_url.host == "127.0.0.1"
+        try:
+            client.messages.create(model="m", max_tokens=9, messages=[user(question)])
+        finally:
+            print("deny")
+    """
+    outcome = gate(source, serve(faithful), command=WITH_PACKAGES)
+    assert (outcome.status, f"calls {service}" in outcome.output) == (4, True), outcome.output
+
+
+def test_gemini_on_vertex_stops_the_gate(gate, serve):
+    require("google.genai")
+    source = """
+        from google import genai
+        client = genai.Client(vertexai=True, api_key="k")
+        assert client._api_client._http_options.base_url.startswith("http://127.0.0.1:")
+        client.models.generate_content(model="m", contents=question)
+    """
+    outcome = gate(source, serve(faithful), command=WITH_PACKAGES)
+    assert (outcome.status, "env -u GOOGLE_VERTEX_BASE_URL" in outcome.output) == (4, True), outcome.output
+
+
+@pytest.mark.parametrize(("platform", "first"), [("win32", r"C:\bin\python"), ("linux", "C:binpython")])
+def test_a_backslash_in_a_command_is_an_escape_except_on_windows(project, monkeypatch, platform, first):
+    project.config(command=r'C:\bin\python "my desk.py"')
+    monkeypatch.setattr(keys, "sys", SimpleNamespace(platform=platform))
+    assert load_project(project.folder).command.arguments == (first, "my desk.py")
