@@ -30,7 +30,7 @@ _DEMAND = re.compile(
 )
 _MEDIA = re.compile(r"(?:input_)?(?:images?|image_(?:url|path)s?|audio|videos?|attachments?|files)")
 _IN_A_MESSAGE = re.compile(r"parts|text|contents|message|refusal|tool_?(?:calls?|uses?|invocations)")
-_MESSAGE_KEYS = ("role", "content", "name", "tool_calls", "tool_call_id", "error")
+_MESSAGE_KEYS = ("role", "content", "name", "tool_calls", "tool_call_id", "error", "reasoning_content")
 _TAKE_ANY_KEY = ("facts", "tool_results", "tags", "input", "system")
 _NEVER_DATA = ("expected_tools", "forbidden_tools", "not_contains", "counterfactuals", "tool_order")
 _LAST_LINE_A_KEY = re.compile(rf"\n({'|'.join(_NEVER_DATA)}):.*(?:\n[ -].*)*\n?\Z")
