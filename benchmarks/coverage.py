@@ -53,9 +53,7 @@ def main() -> None:
         runs, wrong = zip(
             *(trial(seed, covered, arguments.noise) for seed in range(arguments.trials)), strict=True
         )
-        print(
-            f"{covered} rules covered: {min(runs)} to {max(runs)} runs; {sum(wrong)} rules misjudged in all"
-        )
+        print(f"{covered} rules covered: {min(runs)} to {max(runs)} runs; {sum(wrong)} rules misjudged")
 
 
 if __name__ == "__main__":

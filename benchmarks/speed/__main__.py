@@ -37,7 +37,8 @@ def install_and_isolate(options: argparse.Namespace) -> None:
     """Installs while there is a network, then starts again where there is only loopback."""
     if not shutil.which("bwrap"):
         sys.exit("The benchmark cuts off the network with bwrap. Install bubblewrap (Linux only).")
-    for name in [venvs.OURS, *sorted({RIVALS[rival][0] for rival in options.rivals})]:
+    earlier = [venvs.FIRST_RELEASE] * ("records" in options.cases)
+    for name in [venvs.OURS, *earlier, *sorted({RIVALS[rival][0] for rival in options.rivals})]:
         venvs.build(name)
     bwrap = ["bwrap", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]
     os.execvp("bwrap", [*bwrap, sys.executable, "-m", __package__, "--inside", *sys.argv[1:]])

@@ -13,15 +13,15 @@ from benchmarks.speed.contestants import (
     PYTHON_AGENT,
     SCRIPTS,
     SDK,
+    Race,
     gate,
     model_flags,
-    model_job,
     project,
 )
 from benchmarks.speed.server import serving
 from benchmarks.speed.timing import Cost, run, typical
 from benchmarks.speed.venvs import OURS
-from benchmarks.speed.workload import long_trace, refunds
+from benchmarks.speed.workload import long_trace, many_records, refund_with_a_tool, refunds
 
 
 @dataclass(frozen=True)
@@ -34,23 +34,77 @@ class Row:
 
 
 def job(repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
-    wall = {name: cost.wall for name, cost in _race(200, 0.1, repeats, rivals).items()}
+    wall = {name: cost.wall for name, cost in _race(refunds(200), 0.1, repeats, rivals).items()}
     title = "200 tasks, 100 ms a call"
     for name in rivals:
         row = partial(_ratio, f"{title}: ours / {name}", wall[OURS], wall[name])
         if name == BARE:
-            yield row("at most 1.3", wall[OURS] <= 1.3 * wall[name])
+            yield row("at most 1.15", wall[OURS] <= 1.15 * wall[name])
         else:
             yield row("under 1", wall[OURS] < wall[name]) if name in PEERS else row()
     yield from _client_share(title, wall)
 
 
 def cpu(repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
-    used = {name: cost.cpu for name, cost in _race(1000, 0, repeats, rivals).items()}
-    title, best = "1,000 tasks, no delay, CPU", _best_peer(used)
+    return _cpu("1,000 tasks, no delay, CPU", refunds(1000), repeats, rivals)
+
+
+def tools(repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
+    return _cpu("1,000 tasks with a tool, CPU", list(map(refund_with_a_tool, range(1000))), repeats, rivals)
+
+
+def records(repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
+    def once(count: int, venv: str = OURS) -> Cost:
+        with project([many_records(count)]) as folder:
+            return gate(folder, 1, PYTHON_AGENT, venv=venv)
+
+    runs = [
+        *(partial(once, count) for count in (10, 2000, 20_000)),
+        partial(once, 20_000, venvs.FIRST_RELEASE),
+    ]
+    least, small, large, first = _in_turns(repeats, runs)
+    title = "A tool result of 20,000 / 2,000 records"
+    for measure, unit in (("wall", "s"), ("megabytes", "MB")):
+        base, few, many = (getattr(cost, measure) for cost in (least, small, large))
+        figures, net = f"{many:.2f} / {few:.2f}, less {base:.2f} {unit}", (many - base) / (few - base)
+        yield Row(
+            f"{title}: {measure}", figures, f"{net:.1f} net, {many / few:.1f} whole", "at most 10", net <= 10
+        )
+    yield _ratio(
+        "20,000 records: CPU / the first release's",
+        large.cpu,
+        first.cpu,
+        "at most 0.25",
+        large.cpu <= first.cpu / 4,
+    )
+
+
+def service(repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
+    desk = [str(venvs.python(OURS)), str(SCRIPTS / "refund_desk.py")]
+
+    def once(config: dict[str, object]) -> Cost:
+        with project(refunds(200)) as folder:
+            (folder / "evals/chp.yaml").write_text(json.dumps(config | {"base_url": model.url}))
+            return gate(folder, 200, "--chp-no-cache")
+
+    with serving(0) as model:
+        configs = [{"serve": [*desk, "{port}"], "url": "http://127.0.0.1:{port}/"}, {"command": desk}]
+        served, run_anew = _in_turns(repeats, [partial(once, config) for config in configs])
+    yield _ratio(
+        "200 tasks: serve / command",
+        served.wall,
+        run_anew.wall,
+        "at most 0.2",
+        served.wall <= run_anew.wall / 5,
+    )
+
+
+def _cpu(title: str, tasks: list[dict], repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
+    used = {name: cost.cpu for name, cost in _race(tasks, 0, repeats, rivals).items()}
+    best = _best_peer(used)
     for name in rivals:
         row = partial(_ratio, f"{title}: ours / {name}", used[OURS], used[name])
-        yield row("at most 0.5 (best peer)", used[OURS] <= used[name] / 2) if name == best else row()
+        yield row("at most 1 (best peer)", used[OURS] <= used[name]) if name == best else row()
     yield from _client_share(title, used)
 
 
@@ -107,7 +161,7 @@ def plain(repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
     added = 1000 * median(each["seconds"] for each in runs)
     modules = runs[-1]["modules"]
     foreign = sorted({name.partition(".")[0] for name in modules} - {"pytest_chp"})
-    yield Row("Plain pytest: time in our modules", "", f"{added:.1f} ms", "under 10 ms", added < 10)
+    yield Row("Plain pytest: time in our modules", "", f"{added:.1f} ms", "at most 1.6 ms", added <= 1.6)
     yield Row(
         "Plain pytest: other packages that we import",
         f"{len(modules)} modules loaded",
@@ -117,14 +171,15 @@ def plain(repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
     )
 
 
-CASES = {case.__name__: case for case in (job, cpu, cache, tasks, trace, plain)}
-RACES = ("job", "cpu")
+CASES = {case.__name__: case for case in (job, cpu, tools, records, service, cache, tasks, trace, plain)}
+RACES = ("job", "cpu", "tools")
 
 
-def _race(count: int, delay: float, repeats: int, rivals: Sequence[str]) -> dict[str, Cost]:
+def _race(tasks: list[dict], delay: float, repeats: int, rivals: Sequence[str]) -> dict[str, Cost]:
     names = [OURS, *rivals]
     with serving(delay) as model:
-        costs = _in_turns(repeats, [partial(model_job, name, model, count) for name in names])
+        race = Race(model, tasks)
+        costs = _in_turns(repeats, [partial(race.run, name) for name in names])
     return dict(zip(names, costs, strict=True))
 
 

@@ -1,6 +1,7 @@
 """Runs the gate or a rival on a project, and checks that it did the whole job."""
 
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.speed import venvs
 from benchmarks.speed.server import Model, serving
 from benchmarks.speed.timing import Cost, InvalidRun, run
-from benchmarks.speed.workload import CALLS_A_TASK, CONCURRENCY, refunds, write_project
+from benchmarks.speed.workload import CONCURRENCY, refunds, write_project
 
 SCRIPTS = Path(__file__).with_name("scripts")
 PYTHON_AGENT = f"--chp-agent={SCRIPTS / 'refund_agent.py'}:decide"
@@ -36,8 +37,8 @@ def model_flags(model: Model) -> list[str]:
     return ["--chp-model=refunds", f"--chp-base-url={model.url}"]
 
 
-def gate(folder: Path, count: int, *flags: str) -> Cost:
-    pytest = [venvs.python(venvs.OURS), "-m", "pytest", "-q"]
+def gate(folder: Path, count: int, *flags: str, venv: str = venvs.OURS) -> Cost:
+    pytest = [venvs.python(venv), "-m", "pytest", "-q"]
     options = ["--chp-eval", "--chp-goldens=tasks.jsonl", f"--chp-concurrency={CONCURRENCY}"]
     cost = run([*pytest, *options, *flags], folder)
     # A child's peak memory starts from its parent's, so this process keeps only the verdicts.
@@ -49,26 +50,35 @@ def gate(folder: Path, count: int, *flags: str) -> Cost:
     return cost
 
 
-def model_job(name: str, model: Model, count: int) -> Cost:
-    calls_due = count * CALLS_A_TASK
-    with project(refunds(count)) as folder:
-        if name == venvs.OURS:
-            cost = gate(folder, count, *model_flags(model), "--chp-no-cache")
-            calls_due += 1  # It asks once whether the server continues a prefix.
-        else:
-            venv, script = RIVALS[name]
-            arguments = [model.url, str(CONCURRENCY), str(CALLS_A_TASK)]
-            cost = run([venvs.python(venv), SCRIPTS / script, *arguments], folder)
-    calls, peak = model.take_count()
-    if calls != calls_due or peak > CONCURRENCY:
-        raise InvalidRun(
-            f"{name} made {calls} calls, {peak} at once; the job is {calls_due}, {CONCURRENCY} at once"
-        )
-    return cost
+class Race:
+    """The gate runs first. A rival then makes as many calls a task, rounded down."""
+
+    def __init__(self, model: Model, tasks: list[dict]) -> None:
+        self._model = model
+        self._tasks = tasks
+        self._calls_a_task = 0
+
+    def run(self, name: str) -> Cost:
+        count = len(self._tasks)
+        with project(self._tasks) as folder:
+            if name == venvs.OURS:
+                cost = gate(folder, count, *model_flags(self._model), "--chp-no-cache")
+            else:
+                venv, script = RIVALS[name]
+                arguments = [self._model.url, str(CONCURRENCY), str(self._calls_a_task)]
+                cost = run([venvs.python(venv), SCRIPTS / script, *arguments], folder)
+        calls, peak = self._model.take_count()
+        if not self._calls_a_task:
+            self._calls_a_task = calls // count
+            print(f"The gate made {calls:,} calls for {count:,} tasks.", file=sys.stderr)
+        if calls // count != self._calls_a_task or peak > CONCURRENCY:
+            raise InvalidRun(f"{name} made {calls} calls, {peak} at once")
+        return cost
 
 
 def warm_up(rivals: list[str]) -> None:
     """An untimed run of each, so that none is timed while its files are first read from disk."""
     with serving(0) as model:
+        race = Race(model, refunds(2))
         for name in [venvs.OURS, *rivals]:
-            model_job(name, model, 2)
+            race.run(name)

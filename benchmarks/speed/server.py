@@ -49,14 +49,22 @@ def serving(delay: float) -> Iterator[Model]:
         process.wait()
 
 
-def reply(messages: list[dict]) -> str:
-    facts = FACTS.search("\n".join(message["content"] for message in messages))
-    if not facts:
-        return " five ~ six ~ seven"  # The gate's one call to learn whether a prefix is continued.
+def reply(messages: list[dict]) -> dict:
+    found = FACTS.search("\n".join(message.get("content") or "" for message in messages))
+    if not found:
+        return {
+            "content": " five ~ six ~ seven"
+        }  # The gate's one call to learn whether a prefix is continued.
     if messages[-1]["role"] == "assistant":
-        return f"\nAnswer: {conclude(messages[-1]['content'])}"
-    reasoning = "\n".join(reason(json.loads(facts[1])))
-    return f"{reasoning}\nAnswer: {conclude(reasoning)}"
+        return {"content": f"\nAnswer: {conclude(messages[-1]['content'])}"}
+    facts = json.loads(found[1]) | (
+        json.loads(messages[-1]["content"]) if messages[-1]["role"] == "tool" else {}
+    )
+    if "age_days" not in facts:
+        call = {"name": "get_order", "arguments": json.dumps({"order": facts["order"]})}
+        return {"content": None, "tool_calls": [{"id": "call_1", "type": "function", "function": call}]}
+    reasoning = "\n".join(reason(facts))
+    return {"content": f"{reasoning}\nAnswer: {conclude(reasoning)}"}
 
 
 def application(delay: float) -> web.Application:
@@ -70,7 +78,7 @@ def application(delay: float) -> web.Application:
         body = await request.json()
         await asyncio.sleep(delay)
         in_flight -= 1
-        message = {"role": "assistant", "content": reply(body["messages"])}
+        message = {"role": "assistant", **reply(body["messages"])}
         return web.json_response(
             {
                 "id": f"reply-{calls}",

@@ -7,7 +7,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 HOME = ROOT / ".cache" / "speed"
 OURS = "ours"
+FIRST_RELEASE = "first-release"
 PACKAGES = {
+    FIRST_RELEASE: [f"git+{ROOT.as_uri()}@84febdc"],
     "bare": ["aiohttp", "openai[aiohttp]"],
     "pydantic-evals": ["pydantic-evals", "openai[aiohttp]"],
     "deepeval": ["deepeval", "openai[aiohttp]"],

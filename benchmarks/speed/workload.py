@@ -5,7 +5,6 @@ import random
 from pathlib import Path
 
 CONCURRENCY = 20
-CALLS_A_TASK = 3
 LIMITS = (14, 21, 30, 45, 60, 90)
 ITEMS = ("kettle", "desk lamp", "backpack", "monitor", "rain jacket", "keyboard", "tent", "blender")
 CITIES = ("Lisbon", "Oslo", "Leeds", "Turin", "Ghent", "Lyon", "Graz")
@@ -29,6 +28,24 @@ def refund(number: int) -> dict:
     }
 
 
+def refund_with_a_tool(number: int) -> dict:
+    """The order's age is behind a tool, among fields that do not matter."""
+    task, draw = refund(number), random.Random(-number)
+    order = {
+        "age_days": task["facts"].pop("age_days"),
+        "item": draw.choice(ITEMS),
+        "city": draw.choice(CITIES),
+    }
+    order |= {"total": draw.randrange(15, 900), "gift": draw.random() < 0.5}
+    del task["evidence"]
+    return task | {"tools": ["get_order"], "tool_results": {"get_order": order}}
+
+
+def many_records(count: int) -> dict:
+    task = refund(0)
+    return task | {"facts": task["facts"] | {"records": count}}
+
+
 def long_trace(steps: int) -> dict:
     """One task with a document of 1,000 bytes for each step. The agent cites each one's first sentence."""
     task = refund(0)
@@ -49,9 +66,8 @@ def _stock_report(number: int) -> str:
 
 def write_project(folder: Path, tasks: list[dict]) -> Path:
     (folder / "pytest.ini").write_text("[pytest]\n")
-    # The other tools make a fixed number of calls a task, which swaps would not.
     (folder / "evals").mkdir(exist_ok=True)
-    (folder / "evals/chp.yaml").write_text("skip: [swaps]\n")
+    (folder / "evals/chp.yaml").write_text("tools: {get_order: read, list_orders: read}\n")
     (folder / "tasks.jsonl").write_text("".join(json.dumps(task) + "\n" for task in tasks))
     return folder
 

@@ -24,7 +24,7 @@ AGENT = """
         return "deny" if ("not" in thought or "outside" in thought) != faulty else "approve"
 """
 ALWAYS = 1000
-ONE_EVALUATION = 5
+RESAMPLED_MISS = 3
 BASELINE = "--chp-baseline=baseline.json"
 
 
@@ -74,7 +74,8 @@ def test_a_lasting_failure_blocks_and_only_it_is_rerun(project, run):
     (finding,) = outcome.gate["findings"]
     assert (outcome.status, finding["code"]) == (1, "regression")
     assert "a (wrong_answer in 6 of 6 evaluations)" in finding["message"]
-    assert [task["runs"] for task in outcome.gate["tasks"]] == [6 * ONE_EVALUATION, 3, 3]
+    assert [task["runs"] for task in outcome.gate["tasks"]] == [RESAMPLED_MISS + 5, 3, 3]
+    assert outcome.task("a")["not_run"]["logic_flip"] == "the task newly fails already"
     assert f"fix: {outcome.task('a')['findings'][0]['fix']}" in outcome.output
     assert f"rerun: {outcome.task('a')['rerun']}" in outcome.output
     assert "3 passed, 1 blocking verdict" in outcome.output
@@ -82,8 +83,8 @@ def test_a_lasting_failure_blocks_and_only_it_is_rerun(project, run):
 
 def test_a_flaky_task_is_named_and_does_not_block(project, run):
     project.write("baseline.json", minimal(*"abc"))
-    outcome = run(BASELINE, a=2 * ONE_EVALUATION)
-    assert outcome.status == 0
+    outcome = run(BASELINE, a=RESAMPLED_MISS + 1)
+    assert (outcome.status, outcome.task("a")["verified"]) == (0, True)
     assert outcome.gate["differences"]["flaky"] == [
         {"id": "a", "codes": ["wrong_answer"], "failed": 2, "runs": 3}
     ]

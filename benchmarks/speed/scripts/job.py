@@ -12,7 +12,8 @@ TASKS = [json.loads(line) for line in Path("tasks.jsonl").read_text().splitlines
 
 
 def question(task):
-    return "\n\n".join([*task["evidence"], f"Facts: {json.dumps(task['facts'])}", task["input"]])
+    facts = task["facts"] | task.get("tool_results", {}).get("get_order", {})
+    return "\n\n".join([*task.get("evidence", []), f"Facts: {json.dumps(facts)}", task["input"]])
 
 
 def request(text):

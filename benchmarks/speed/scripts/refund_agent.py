@@ -23,7 +23,23 @@ def conclude(reasoning):
     return "approve" if (word in WITHIN) != bool(negated) else "deny"
 
 
+def list_orders(count):
+    return [
+        {
+            "id": f"B-{n}",
+            "name": f"Kim Lee{n}",
+            "email": f"kim{n}@example.com",
+            "total": n % 900,
+            "state": "sent",
+        }
+        for n in range(count)
+    ]
+
+
 def decide(task, run):
+    if count := task.facts.get("records"):
+        orders = run.tool("list_orders", list_orders, count=count)
+        run.step(f"The total of order {orders[-7]['id']} is {orders[-7]['total']}.")
     for document in task.evidence:
         run.evidence(document.text, source=document.id)
     for document in task.evidence[2:]:
