@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pytest_chp.config.settings import PacketRules
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
 from pytest_chp.packets.consensus.format import Consensus
+from pytest_chp.packets.decision_evidence import VALUE_RECEIPT_FORMAT
 from pytest_chp.packets.formats import Companions, Given, PacketFormat
 from pytest_chp.packets.manifest.checking import ManifestFormat
 from pytest_chp.packets.manifest.pii_rules import PiiRules
@@ -23,7 +24,7 @@ _BUILT_IN = ("decision_evidence", "cmchp", "manifest", "consensus")
 
 @cache
 def built_in_formats() -> tuple[PacketFormat, ...]:
-    return tuple(import_module(f"{__package__}.{name}").FORMAT for name in _BUILT_IN)
+    return (*(import_module(f"{__package__}.{name}").FORMAT for name in _BUILT_IN), VALUE_RECEIPT_FORMAT)
 
 
 def check_packet(packet: object, source: object = None, manifest: object = None) -> PacketCheck:

@@ -1,7 +1,12 @@
 """Decision Evidence: a test run's output, reduced to a packet with a receipt that can be recomputed."""
 
 from pytest_chp.core.packets import PacketCheck
-from pytest_chp.packets.decision_evidence.vocabulary import NAME, PACKET_FAMILY
+from pytest_chp.packets.decision_evidence.vocabulary import (
+    NAME,
+    PACKET_FAMILY,
+    VALUE_RECEIPT,
+    VALUE_RECEIPT_FAMILY,
+)
 from pytest_chp.packets.formats import Companions, Given
 
 
@@ -23,4 +28,23 @@ class _DecisionEvidence:
         return validate(packet, companions.source)
 
 
+class _ValueReceipt:
+    name = VALUE_RECEIPT
+
+    def recognises(self, packet: Given) -> bool:
+        data = packet.data
+        if not isinstance(data, dict):
+            return False
+        schema = data.get("schema")
+        if isinstance(schema, str) and schema.startswith(VALUE_RECEIPT_FAMILY):
+            return True
+        return data.keys() >= {"mechanism", "run", "operation", "evidence", "measurements"}
+
+    def check(self, packet: Given, companions: Companions) -> PacketCheck:
+        from pytest_chp.packets.decision_evidence.value_receipt.validator import validate
+
+        return validate(packet.data, companions.source)
+
+
 FORMAT = _DecisionEvidence()
+VALUE_RECEIPT_FORMAT = _ValueReceipt()

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from pytest_chp.core.packets import WHOLE, Violation
 from pytest_chp.packets.decision_evidence.canonical import canonical
 from pytest_chp.packets.decision_evidence.vocabulary import Json
 
@@ -16,6 +17,10 @@ class Fault(NamedTuple):
     path: str
     code: str
     message: str
+
+    def as_violation(self) -> Violation:
+        steps = (f"[{key}]" if key.isdigit() else f".{key}" for key in self.path.split("/")[1:])
+        return Violation(self.code, WHOLE + "".join(steps), self.message)
 
 
 class Audit:

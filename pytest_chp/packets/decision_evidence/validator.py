@@ -1,6 +1,6 @@
 """The three stages, and what their faults add up to."""
 
-from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
+from pytest_chp.core.packets import PacketCheck, Violation
 from pytest_chp.packets.decision_evidence.consistency import check_consistency
 from pytest_chp.packets.decision_evidence.faults import CONSISTENCY, CRYPTOGRAPHIC, STRUCTURE, Audit, Fault
 from pytest_chp.packets.decision_evidence.provenance import check_provenance
@@ -36,14 +36,10 @@ def validate(packet: Given, source: Given | None) -> PacketCheck:
         faults = [faults[0]._replace(message=_REFORMATTED)]
     return PacketCheck(
         NAME,
-        [Violation(fault.code, _json_path(fault.path), fault.message) for fault in faults],
+        [fault.as_violation() for fault in faults],
         [] if faults else _warnings(audit.packet["decision_evidence"], source is not None),
         _details(audit, faults, source is not None),
     )
-
-
-def _json_path(pointer: str) -> str:
-    return WHOLE + "".join(f"[{key}]" if key.isdigit() else f".{key}" for key in pointer.split("/")[1:])
 
 
 def _warnings(evidence: Json, has_source: bool) -> list[Violation]:

@@ -6,6 +6,8 @@ from typing import Any, TypeGuard
 Json = dict[str, Any]
 
 NAME = "decision-evidence"
+VALUE_RECEIPT = "value-receipt"
+VALUE_RECEIPT_FAMILY = "opsle.value-receipt."
 PACKET_FAMILY = "opsle.context-firewall.evidence-packet/"
 PACKET_VERSION = f"{PACKET_FAMILY}v1"
 SOURCE_VERSION = "opsle.context-firewall.test-run-input/v1"
