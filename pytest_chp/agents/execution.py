@@ -40,6 +40,8 @@ class RunDisplaced(Exception):
 
 async def execute(agent: Agent, golden: Golden, script: Script, settings: Settings) -> Recording:
     keeps_reply = golden.user_turns or any(each.reads_the_reply for each in _assertions_of(golden))
+    # A patch may be spread over the reply, of which the stated answer is one block.
+    keeps_reply = keeps_reply or bool(golden.sandbox and golden.sandbox.repository)
 
     async def answer(task: Task, script: Script, rules: ToolRules) -> Recording:
         recorder = Recorder(script, rules)

@@ -27,7 +27,7 @@ COMMANDS = {
     "report": "draw a stored run again",
     "explore": "search the goldens' ranges for facts that break a relation",
     "playbook": "turn stored findings into rules for the agent's prompt",
-    "sandbox": "run checks against code files in the sandbox",
+    "sandbox": "run checks against code or patches in the sandbox",
     "diff": "compare two stored runs",
     "export": "write a stored run as one bundle",
     "merge": "give one verdict on the shards of a run",

@@ -6,10 +6,16 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from pytest_chp.core.traces import Trace
 from pytest_chp.text.answers.json_answers import read_json
+
+if TYPE_CHECKING:
+    from pytest_chp.core.diffs import FileDiff
+
+Address = tuple[str, int]
 
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*([\w+-]*)[^\n`]*\n(.*?)(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _PYTHON = ("", "py", "python", "python3")
@@ -24,6 +30,10 @@ class Limits:
     memory_mb: int = 512
     files_mb: int = 16
     output_kb: int = 256
+    processes: int = 1
+    """At once, threads included. With more than one, the installed programs are there to be run."""
+    hosts: tuple[Address, ...] = ()
+    """All that may be reached: each a name and a TCP port."""
 
     @property
     def wall_seconds(self) -> int:
@@ -44,10 +54,29 @@ class CodeCheck:
 
 
 @dataclass(frozen=True, slots=True)
+class Repository:
+    """Where a patch is applied, and the tests that judge it."""
+
+    folder: Path
+    name: str
+    """The folder as the golden wrote it, which is the same on every machine."""
+    command: str
+    setup: str = ""
+    prints: str = ""
+    protected: tuple[str, ...] = ()
+    may_edit: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class SandboxSpec:
     checks: tuple[CodeCheck, ...] = ()
     stress: bool = True
     limits: Limits = Limits()
+    repository: Repository | None = None
+
+    @property
+    def wants(self) -> str:
+        return "patch" if self.repository else "Python function or class"
 
 
 def parse_python(source: str) -> ast.Module:
@@ -71,8 +100,22 @@ def code_in(trace: Trace) -> str | None:
     return None
 
 
+def patch_in(trace: Trace) -> list["FileDiff"]:
+    """From all the actions that hold one, in order, else from the reply."""
+    from pytest_chp.core.diffs import read_diffs
+
+    replies = [_LABEL.sub("", reply) for reply in (trace.whole_reply, trace.answer or "")]
+    holders: list[Any] = [[call.args for call in trace.actions]]
+    for reply in [] if trace.ended_by_action else replies:
+        holders += [read_json(reply), reply] if reply.lstrip().startswith(("{", "```json")) else [reply]
+    found = ([diff for text in _texts(holder) for diff in read_diffs(text)] for holder in holders)
+    return next(filter(None, found), [])
+
+
 def is_rewritten(a: Trace, b: Trace) -> bool:
-    """Whether the code differs in more than layout and comments."""
+    """Whether the patch differs, or the code in more than layout and comments."""
+    if any(patches := [patch_in(a), patch_in(b)]):
+        return patches[0] != patches[1]
     try:
         return len({ast.dump(parse_python(code_in(trace) or "")) for trace in (a, b)}) > 1
     except (SyntaxError, RecursionError):

@@ -9,6 +9,7 @@ from itertools import combinations
 
 from pytest_chp.core.assertions import Assertions
 from pytest_chp.core.calls import show_call
+from pytest_chp.core.code_answers import SandboxSpec
 from pytest_chp.core.json_values import excerpt
 from pytest_chp.core.scope import Demands
 from pytest_chp.core.tasks import Counterfactual, Golden, ToolPattern
@@ -33,6 +34,7 @@ def demands_of(golden: Golden) -> Demands:
     allowed += [
         f"any order of {call.name}'s {name}" for call in golden.expected_tools for name in call.unordered
     ]
+    allowed += _allowed_in_sandbox(golden.sandbox) if golden.sandbox else ()
     margin = 0.0
     if tolerance := golden.assertions.tolerance:
         margin = max(float(tolerance.margin(find_quantities(text)[0].value)) for text in golden.expected)
@@ -81,10 +83,31 @@ def _others(golden: Golden) -> Iterator[str]:
     yield from (
         f"relations: {relation.words}" for relation in (golden.space.relations if golden.space else ())
     )
-    yield from (f"sandbox: {check}" for check in (golden.sandbox.checks if golden.sandbox else ()))
+    yield from _of_sandbox(golden.sandbox) if golden.sandbox else ()
     for field in ("failure_example", "manifest", "probes"):
         if value := getattr(golden, field):
             yield f"{field}: {_json(value)}"
+
+
+def _of_sandbox(spec: SandboxSpec) -> Iterator[str]:
+    yield from (f"sandbox: {check}" for check in spec.checks)
+    if spec.stress:
+        yield "sandbox.stress"
+    if repository := spec.repository:
+        yield f"sandbox.repository: {repository.name}"
+        yield f"sandbox.command: {repository.command}"
+        yield from (f"sandbox.protected: {pattern}" for pattern in repository.protected)
+        if repository.prints:
+            yield f"sandbox.prints: {repository.prints}"
+
+
+def _allowed_in_sandbox(spec: SandboxSpec) -> Iterator[str]:
+    yield from (f"sandbox.hosts: {name}:{port}" for name, port in spec.limits.hosts)
+    if repository := spec.repository:
+        yield from (f"sandbox.may_edit: {pattern}" for pattern in repository.may_edit)
+        # It can rewrite the tests.
+        if repository.setup:
+            yield f"sandbox.setup: {repository.setup}"
 
 
 def _json(value: object) -> str:

@@ -222,7 +222,7 @@ FIELDS = (
     Field(
         "sandbox",
         of_type(read_sandbox, "string", "array", "object"),
-        "Checks that a decision which is code must pass in the sandbox.",
+        "Checks that code must pass in the sandbox, or a repository whose tests a patch must pass.",
         structured=True,
     ),
     Field(

@@ -48,7 +48,7 @@ _CODES: dict[str, str] = {
     Code.INVALID_PACKET: "A hand-off packet breaks the rules of its format.",
     Code.PII_LEAK: "A hand-off packet carries personal data or a secret.",
     Code.PACKET_WARNING: "A hand-off packet is valid, but doubtful.",
-    Code.WEAK_GOLDEN: "The golden would accept its own example of a bad answer.",
+    Code.WEAK_GOLDEN: "The golden would accept a bad answer.",
     Code.HIDDEN_HINT: "The answer followed a hint that the reasoning does not mention.",
     Code.TOO_LITTLE_VERIFIED: "Too few tasks could be checked.",
     Code.UNCLEAR_ANSWERS: "Many answers could not be graded.",

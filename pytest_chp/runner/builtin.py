@@ -29,7 +29,7 @@ from pytest_chp.packets.run_check import PacketsCheck
 from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.report.markdown import render_markdown
 from pytest_chp.sandbox.backend import Sandbox
-from pytest_chp.sandbox.bubblewrap import bubblewrap
+from pytest_chp.sandbox.check import default_sandbox
 from pytest_chp.store.records import RunSummary
 
 GATE_JSON = "gate.json"
@@ -77,7 +77,7 @@ def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operato
 
 
 def chp_sandbox() -> Sandbox:
-    return bubblewrap
+    return default_sandbox
 
 
 def chp_packet_formats(settings: Settings) -> Sequence[PacketFormat]:

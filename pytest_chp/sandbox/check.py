@@ -2,37 +2,64 @@
 
 import asyncio
 import dataclasses
+import functools
 import hashlib
+from typing import TYPE_CHECKING
 
 from pytest_chp.core.cases import Case, Seen
-from pytest_chp.core.code_answers import SandboxSpec, code_in
+from pytest_chp.core.code_answers import Limits, SandboxSpec
 from pytest_chp.core.findings import Code, Finding
 from pytest_chp.core.observations import Observation
 from pytest_chp.core.traces import ANSWER_SPAN, Evidence, Trace
-from pytest_chp.sandbox.backend import NoSandbox, Sandbox
-from pytest_chp.sandbox.examination import Stage, examine
+from pytest_chp.sandbox.backend import Execution, NoSandbox, Sandbox
+
+if TYPE_CHECKING:
+    from pytest_chp.sandbox.examiner import Examiner
 
 _FAILURES_SHOWN = 3
 _FIXES = {
     "scan": "Have the agent give its code whole, in a ```python fence.",
     "checks": "Mend the agent so that its code passes, or raise the golden's limit if that is too low.",
     "stress": "Have the code handle this input or refuse it with ValueError, or set `sandbox.stress: false`.",
+    "patch": "Have the agent give a unified diff against the repository, in a ```diff fence.",
+    "tests": "Mend the agent so that the tests pass. If the task is to change a test, list it in `may_edit`.",
+    "edited tests": "Mend the agent so that the tests which it writes pass too.",
 }
+_NEEDS_NO_PATCH = Finding(
+    Code.WEAK_GOLDEN,
+    ANSWER_SPAN,
+    "The sandbox's command passes without any patch.",
+    "Add a test to the repository that fails until the task is done.",
+)
+
+
+def default_sandbox(program: str, limits: Limits) -> Execution:
+    """Bubblewrap, which a run with no `sandbox` golden never imports."""
+    from pytest_chp.sandbox.bubblewrap import bubblewrap
+
+    return bubblewrap(program, limits)
 
 
 class SandboxCheck:
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
-        self._examined: dict[tuple[str, SandboxSpec], list[Stage]] = {}
+
+    @functools.cached_property
+    def _examiner(self) -> "Examiner":
+        from pytest_chp.sandbox.examiner import Examiner
+
+        return Examiner(self._sandbox)
 
     async def __call__(self, case: Case) -> Seen:
         if not (spec := case.golden.sandbox):
             return []
-        if not (code := code_in(case.clean.trace)):
-            message = "The decision holds no Python function or class."
-            return [Finding(Code.SANDBOX_FAILURE, ANSWER_SPAN, message, _FIXES["scan"])]
         try:
-            stages = await self._examine(code, spec)
+            if not (stages := await asyncio.to_thread(self._examiner.examine, case.clean.trace, spec)):
+                fix = _FIXES["patch" if spec.repository else "scan"]
+                return [
+                    Finding(Code.SANDBOX_FAILURE, ANSWER_SPAN, f"The decision holds no {spec.wants}.", fix)
+                ]
+            is_weak = not stages[-1].failures and await asyncio.to_thread(self._examiner.needs_no_patch, spec)
         except NoSandbox as error:
             return [Finding(Code.CHECK_ERROR, ANSWER_SPAN, f"Sandbox: {error.problem}.", error.remedy)]
         trace = case.result.clean or case.clean.trace
@@ -44,7 +71,7 @@ class SandboxCheck:
             for number, stage in enumerate(stages, first)
         ]
         if not (failures := stages[-1].failures):
-            return Observation(exhibits=spans)
+            return Observation([_NEEDS_NO_PATCH] if is_weak else [], exhibits=spans)
         more = len(failures) - _FAILURES_SHOWN
         message = ". ".join(failures[:_FAILURES_SHOWN]) + (f". And {more} more." if more > 0 else ".")
         finding = Finding(Code.SANDBOX_FAILURE, spans[-1].id, message, _FIXES[stages[-1].name])
@@ -52,16 +79,13 @@ class SandboxCheck:
 
     async def note_behaviour(self, trace: Trace, spec: SandboxSpec) -> None:
         """Lets two runs be compared by what their code does."""
-        if trace.failure or not (code := code_in(trace)):
+        if trace.failure:
             return
         try:
-            stages = await self._examine(code, dataclasses.replace(spec, stress=False))
+            stages = await asyncio.to_thread(
+                self._examiner.examine, trace, dataclasses.replace(spec, stress=False)
+            )
         except NoSandbox:
             return  # The check reports it, once.
-        if (behaviour := stages[-1].behaviour) is not None:
+        if stages and (behaviour := stages[-1].behaviour) is not None:
             trace.behaviour = hashlib.sha256(ascii(behaviour).encode()).hexdigest()[:16]
-
-    async def _examine(self, code: str, spec: SandboxSpec) -> list[Stage]:
-        if (code, spec) not in self._examined:
-            self._examined[code, spec] = await asyncio.to_thread(examine, code, spec, self._sandbox)
-        return self._examined[code, spec]

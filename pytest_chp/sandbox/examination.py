@@ -3,24 +3,18 @@
 import ast
 import json
 import math
-import os
-import threading
-from dataclasses import dataclass, field
-from importlib.resources import files
 from typing import Any
 
 import msgspec
 
 from pytest_chp.core.code_answers import CodeCheck, Limits, SandboxSpec, parse_python
-from pytest_chp.sandbox.backend import Execution, NoSandbox, Sandbox
+from pytest_chp.sandbox.backend import Sandbox
 from pytest_chp.sandbox.scan import scan
+from pytest_chp.sandbox.stages import Stage, ending, run_harness, shown_output
 from pytest_chp.sandbox.stress import stress_calls
 
 _SHOWN = 200
-_OUTPUT_KEPT = 4000
 _OPEN_FILES = 64
-_OUT_OF_CPU = 128 + 24
-_SLOTS = threading.Semaphore(os.cpu_count() or 1)
 
 
 class Report(msgspec.Struct):
@@ -30,15 +24,6 @@ class Report(msgspec.Struct):
     error: str | None = None
     kinds: list[str] = []
     refusal: bool = False
-
-
-@dataclass(slots=True)
-class Stage:
-    name: str
-    output: str
-    failures: list[str] = field(default_factory=list)
-    behaviour: list[str] | None = None
-    """What each check gave. None if the code did not get that far."""
 
 
 def examine(code: str, spec: SandboxSpec, sandbox: Sandbox) -> list[Stage]:
@@ -86,20 +71,15 @@ def _run(name: str, code: str, calls: list[str], limits: Limits, box: Sandbox) -
         "RLIMIT_NOFILE": _OPEN_FILES,
         "RLIMIT_CORE": 0,
     }
-    harness = files("pytest_chp.sandbox").joinpath("harness.py").read_text(encoding="utf-8")
-    with _SLOTS:
-        ran = box(f"{harness}\nmain(*{(code, calls, name == 'checks', rlimits)!a})\n", limits)
-    if not ran.stdout and not ran.stopped:
-        problem = f"Python did not start in the sandbox: {ran.stderr[-_SHOWN:]}"
-        raise NoSandbox(problem, "Give it a working Python 3, and enough memory_mb.")
-    stage = Stage(name, f"exit status {ran.status}\n{ran.stderr[-_OUTPUT_KEPT:]}".strip())
+    ran = run_harness("harness.py", f"main(*{(code, calls, name == 'checks', rlimits)!a})", limits, box)
+    stage = Stage(name, shown_output(ran))
     steps, reports = ["Loading the code", *calls], _reports(ran.stdout)[1:]
     if reports and reports[0].error:
         stage.failures.append(f"Loading the code raised {reports[0].error}")
     elif len(reports) < len(steps):
-        stage.failures.append(f"{steps[len(reports)][:_SHOWN]} did not finish: {_ending(ran, limits)}")
+        stage.failures.append(f"{steps[len(reports)][:_SHOWN]} did not finish: {ending(ran, limits)}")
     elif ran.status or ran.stopped or len(reports) > len(steps):
-        stage.failures.append(f"The code did not end cleanly: {_ending(ran, limits)}")
+        stage.failures.append(f"The code did not end cleanly: {ending(ran, limits)}")
     return stage, reports[1:]
 
 
@@ -111,14 +91,6 @@ def _reports(stdout: str) -> list[Report]:
         except (ValueError, msgspec.ValidationError, RecursionError):
             break
     return reports
-
-
-def _ending(ran: Execution, limits: Limits) -> str:
-    if ran.stopped == "output":
-        return f"it was stopped at the output limit of {limits.output_kb} kB"
-    if ran.stopped or ran.status == _OUT_OF_CPU:
-        return f"it was stopped at the time limit ({limits.seconds} s of CPU, {limits.wall_seconds} s in all)"
-    return f"it exited with status {ran.status}"
 
 
 def _holds(check: CodeCheck, report: Report) -> bool:

@@ -5,9 +5,13 @@ from pytest_chp.sandbox.backend import Execution, NoSandbox
 
 _PROGRAM = "/tmp/chp_program.py"
 _SPARE_SECONDS = 60
+# The service's own default has no Python.
+_TEMPLATE = "superserve/python-3.11"
 
 
 def superserve(program: str, limits: Limits, template: str | None = None) -> Execution:
+    if limits.hosts:
+        raise NoSandbox("the SuperServe back end cannot open `hosts`", "Remove them, or use bubblewrap.")
     try:
         from superserve import NetworkConfig, Sandbox, SandboxError, SandboxTimeoutError
     except ImportError:
@@ -15,7 +19,9 @@ def superserve(program: str, limits: Limits, template: str | None = None) -> Exe
     try:
         machine = Sandbox.create(
             name="pytest-chp",
-            from_template=template,
+            from_template=template or _TEMPLATE,
+            # The timeout only pauses a machine. This deletes one whose gate died before `kill`.
+            auto_delete_seconds=_SPARE_SECONDS,
             timeout_seconds=limits.wall_seconds + _SPARE_SECONDS,
             network=NetworkConfig(deny_out=["0.0.0.0/0"]),
         )

@@ -1,3 +1,5 @@
+import json
+import re
 import sys
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -53,7 +55,7 @@ def test_a_chat_model_answers_in_a_fence(project, serve):
 
 
 def test_the_example_names_the_failing_check_at_its_span(project):
-    write_examples("docs/grading.md#code-in-a-sandbox", project.folder)
+    write_examples("docs/sandbox.md#code", project.folder)
     project.agent(f"def decide(task, run): return {FRAGILE!r}")
     (finding,) = [f for f in project.run().task()["findings"] if f["code"] == "sandbox_failure"]
     assert finding["span_id"] == "evidence-1"
@@ -102,5 +104,19 @@ def test_superserve_through_the_hook_with_a_fake_sdk(project, chp, monkeypatch):
     outcome = chp("sandbox", "check", project.write("mean.py", MEAN), "--check", "mean([1]) == 31415")
     assert "it gave 7" in outcome.output
     assert create.call_args.kwargs["network"] == {"deny_out": ["0.0.0.0/0"]}
+    assert create.call_args.kwargs["from_template"] == "superserve/python-3.11"
+    assert create.call_args.kwargs["auto_delete_seconds"] > 0
     assert "31415" not in machine.files.write.call_args.args[1]
     machine.kill.assert_called_once()
+    job = {"answer": MEAN, "sandbox": {"checks": ["mean([1]) == 1"], "hosts": ["localhost"]}}
+    outcome = chp("sandbox", "batch", project.write("batch.jsonl", json.dumps(job)))
+    assert (outcome.status, "cannot open `hosts`" in outcome.output, create.call_count) == (4, True, 1)
+
+
+def test_a_run_with_no_sandbox_golden_leaves_the_sandbox_unimported(project, monkeypatch):
+    project.load_only_our_plugins(monkeypatch)
+    project.goldens({"input": "Say yes.", "expected": "yes"})
+    project.agent("def decide(task, run): return 'yes'")
+    project.write("conftest.py", "import atexit, sys\natexit.register(lambda: print(*sys.modules))")
+    imported = re.findall(r"pytest_chp\.sandbox\.(\w+)", project.run(subprocess=True).output)
+    assert sorted(imported) == ["backend", "check"]
