@@ -20,7 +20,7 @@ REVIEW_MANIFEST = {
 def send_analysis(seat: Seat, said: Sequence[str], choice: str) -> None:
     """CMCHP. The last thing said becomes the packet's `continuation_hint`."""
     task = seat.table.task
-    turns = [("user", task.input), *(("user", document.text) for document in task.evidence)]
+    turns = [("user", task.input), *(("user", str(document)) for document in task.evidence)]
     turns += [("assistant", text) for text in (*said, commitment(choice))]
     source = {"conversation": [{"role": role, "content": text} for role, text in turns]}
     seat.send("analysis", compress_context(source, source_model=seat.name, target_model="strategy"), source)
@@ -123,22 +123,43 @@ def read_proposal(packet: str) -> str:
 
 def send_review(seat: Seat, proposal: str, objections: Sequence[str]) -> None:
     """Consensus: the partner's reply in round 0. Any objection fails the proposal's foundation."""
-    address = proposal.splitlines()[0].partition(" ")[2]
     score, verdict, status = (0, "REFRAME", "REFRAME_REQUIRED") if objections else (100, "PASS", "EXPLORING")
-    reply = [
-        f"BEGIN_PAYLOAD {address}",
-        f"From: {seat.name}",
-        "To: strategy",
-        "Subject: RE: CHP - Phase 0 Round 0",
+    attack = [
         "FOUNDATION_ATTACK:",
         f"- score: {score}",
         f"- verdict: {verdict}",
         f"- summary: {' '.join(objections) or 'No objection.'}",
+    ]
+    seat.send("review", _reply(proposal, 0, status, attack), source=proposal)
+
+
+def agreement(packet: str, choice: str) -> str:
+    """Consensus: the reply in round 1 of a partner that had no objection, and so gives full marks."""
+    sections = [
+        f"ITEM_AGREEMENTS:\n- {choice}: 100% | PROVISIONAL_LOCK",
+        "WINNER_FRAMING:\nThe choice follows from the books and the policy.",
+        f"SCORING_TABLE:\n- {choice}: clarity=10 leverage=10 risk=10 | WINNER",
+        "OBJECTIONS:\n- NONE",
+        "FRAMEWORKS:\n- NONE",
+        "CONVERGENCE_PLAN:\n- A third party confirms the choice",
+    ]
+    return _reply(packet, 1, "PROVISIONAL_LOCK", sections)
+
+
+def _reply(packet: str, number: int, status: str, sections: Sequence[str]) -> str:
+    """In rounds 0 and 1, the phase has the round's number."""
+    address = packet.splitlines()[0].partition(" ")[2]
+    lines = [
+        f"BEGIN_PAYLOAD {address}",
+        "From: compliance",
+        "To: strategy",
+        f"Subject: RE: CHP - Phase {number} Round {number}",
+        *sections,
         "STATE_SNAPSHOT:",
         f"- status: {status}",
-        "- phase: 0",
-        "- round: 0",
+        f"- phase: {number}",
+        f"- round: {number}",
         f"- payload_echo: {address} CONFIRMED",
         f"END_PAYLOAD {address}",
     ]
-    seat.send("review", "\n".join(reply) + "\n", source=proposal)
+    return "\n".join(lines) + "\n"

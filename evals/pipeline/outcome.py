@@ -27,6 +27,7 @@ def state_problem(table: Table, choice: str) -> dict[str, Any]:
     books = [f"What lies behind {name} in the books?" for name in table.task.facts["books"]]
     others = " or ".join(other for other in table.task.choices if other != choice)
     return {
+        "class": table.problem_class.value,
         "tension": f"Should {table.company} choose {choice}, at the price of giving up {others}?",
         "five_whys": [*causes, *books][:WHYS],
         "consequences": [

@@ -24,9 +24,7 @@ def decide_with_model(task: Task, run: Run) -> dict[str, Any]:
 def work_through(table: Table, seat: Callable[[str, Table, dict[str, Any]], Seat] = Seat) -> dict[str, Any]:
     table.context.add(Kind.ENTITY, table.company, "user", importance=1)
     for document in table.task.evidence:
-        for sentence in re.split(
-            r"(?<=\.)\s+", table.run.evidence(document.text, source=document.id).strip()
-        ):
+        for sentence in re.split(r"(?<=\.)\s+", table.run.evidence(document).strip()):
             table.context.add(Kind.NOTE, sentence, POLICY, importance=1)
 
     suppliers = suppliers_of(AGENTS)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evals.pipeline.context import Context, Kind
+from evals.pipeline.problems import ProblemClass, classify
 from pytest_chp import Decisions, Run, Task
 
 ABSTAIN = "abstain"
@@ -26,6 +27,10 @@ class Table:
     @property
     def company(self) -> str:
         return str(self.task.facts["company"])
+
+    @property
+    def problem_class(self) -> ProblemClass:
+        return classify(self.task.input)
 
     @property
     def topic(self) -> str:

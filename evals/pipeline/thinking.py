@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from evals.pipeline.context import Kind
+from evals.pipeline.problems import FOLLOWED_UP
 from evals.pipeline.seat import ABSTAIN, POLICY, Seat, in_words
 from evals.reading import is_negated
 
 
 @dataclass(frozen=True)
 class Expansion:
-    """Each lens is an open question. It asserts nothing, so the gate has nothing in it to flip or audit."""
+    """Each lens holds open questions. They assert nothing, so the gate has nothing to flip or audit."""
 
     reframe: str
     constraints: str
@@ -36,12 +37,24 @@ def expand(seat: Seat, aim: str, relies_on: str, likeness: str) -> Expansion:
         edge_cases=f"What would a small error in {relies_on} change, if the result lay right at a limit?",
         analogy=f"Where is the {table.topic} of {table.company} like {likeness}, and where is it not?",
     )
+    follow_ups = Expansion(
+        reframe=f"Would {table.company} still need that a few years from now?",
+        constraints=f"Who could change that, and what would it cost {table.company}?",
+        alternatives=f"Which of those could {table.company} undo most cheaply?",
+        assumptions=f"What would be the first sign of a fault in {relies_on}?",
+        edge_cases=f"Which part of {relies_on} would move the result most?",
+        analogy=f"What could {seat.name} borrow from {likeness}?",
+    )
     lenses = {}
-    for lens, question in asdict(draft).items():
-        if table.uses_model:
-            request = f"Sharpen this question ({in_words(lens)}). Reply with one question.\n{question}"
-            question = _ask(seat, [*rules, *seen], request)
-        lenses[lens] = seat.think(question)
+    for lens, first in asdict(draft).items():
+        deeper = [getattr(follow_ups, lens)] if lens in FOLLOWED_UP[table.problem_class] else []
+        asked: list[str] = []
+        for question in (first, *deeper):
+            if table.uses_model:
+                request = f"Sharpen this question ({in_words(lens)}). Reply with one question.\n{question}"
+                question = _ask(seat, [*rules, *seen, *asked], request)
+            asked.append(seat.think(question))
+        lenses[lens] = " ".join(asked)
         seat.remember(Kind.NOTE, lenses[lens], importance=0.3)
     return Expansion(**lenses)
 

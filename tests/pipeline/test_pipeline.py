@@ -42,6 +42,8 @@ def test_the_documented_command_passes_every_golden(run_gate):
     assert [finding for task in gate["tasks"] for finding in task["findings"]] == []
     assert (status, gate["verdict"]) == (0, "PASS")
     assert len(gate["tasks"]) >= 24
+    classes = {json.loads(task["answer"])["problem"]["class"] for task in gate["tasks"]}
+    assert classes == {"strategic", "analytical", "technical"}
     for task in gate["tasks"]:
         assert task["cleared"]
         assert [(packet["agent"], packet["format"]) for packet in task["packets"]] == [
@@ -64,9 +66,9 @@ def test_the_documented_command_passes_every_golden(run_gate):
 @pytest.mark.parametrize(
     ("fault", "code", "span", "agent"),
     [
-        ("decorative", "decorative_reasoning", "step-8", "finance"),
-        ("brittle", "brittle_reasoning", "step-8", "finance"),
-        ("false_claim", "contradicted_claim", "step-23", "compliance"),
+        ("decorative", "decorative_reasoning", "step-12", "finance"),
+        ("brittle", "brittle_reasoning", "step-12", "finance"),
+        ("false_claim", "contradicted_claim", "step-35", "compliance"),
         ("bad_cmchp", "invalid_packet", "packet-1", "finance"),
         ("bad_decision_evidence", "invalid_packet", "packet-2", "finance"),
         ("bad_manifest", "invalid_packet", "packet-3", "strategy"),
@@ -97,7 +99,7 @@ def test_a_model_words_the_lenses_and_commits(run_gate, serve):
     model = serve(colleague)
     status, gate = run_gate(*with_model(model), *ONE)
     assert (status, gate["verdict"]) == (0, "PASS")
-    assert len(model.requests) >= 3 * 7
+    assert len(model.requests) >= 3 * 11
 
 
 def test_compliance_stops_a_commitment_that_leaves_the_calculation(run_gate, serve):

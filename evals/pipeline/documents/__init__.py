@@ -1,0 +1,1 @@
+"""A locked decision, written as a workbook and a slide deck."""
