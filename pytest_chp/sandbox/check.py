@@ -22,7 +22,7 @@ _FIXES = {
     "checks": "Mend the agent so that its code passes, or raise the golden's limit if that is too low.",
     "stress": "Have the code handle this input or refuse it with ValueError, or set `sandbox.stress: false`.",
     "patch": "Have the agent give a unified diff against the repository, in a ```diff fence.",
-    "tests": "Mend the agent so that the tests pass. If the task is to change a test, list it in `may_edit`.",
+    "tests": "Mend the agent so that the tests pass. If it must change a protected file, set `may_edit`.",
     "edited tests": "Mend the agent so that the tests which it writes pass too.",
 }
 _NEEDS_NO_PATCH = Finding(
