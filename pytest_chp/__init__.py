@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from pytest_chp.packets.cmchp.producer import compress_context, expand_context, probe_context
     from pytest_chp.packets.decision_evidence.reducer import reduce_test_run
     from pytest_chp.packets.deliberation.decisions import Decisions
+    from pytest_chp.packets.ledgers.opening import open_ledger
     from pytest_chp.packets.manifest.pii_rules import PiiRules
     from pytest_chp.packets.selection.drafting import draft_manifest
     from pytest_chp.packets.selection.events import TokenSavings
-    from pytest_chp.packets.selection.ledgers import open_ledger
     from pytest_chp.packets.selection.selector import ContextSelector
     from pytest_chp.text.answers.compare import compare_answers
 
@@ -43,7 +43,7 @@ _HOMES = {
     "PiiRules": "packets.manifest.pii_rules",
     "TokenSavings": "packets.selection.events",
     "draft_manifest": "packets.selection.drafting",
-    "open_ledger": "packets.selection.ledgers",
+    "open_ledger": "packets.ledgers.opening",
     "Run": "agents.python.run",
     "Decisions": "packets.deliberation.decisions",
     "Task": "core.tasks",

@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
     from pytest_chp.files.postgres.logins import add_login, list_logins, remove_login
     from pytest_chp.files.postgres.session import Session
     from pytest_chp.files.postgres.tenancy import set_up
-    from pytest_chp.packets.selection.postgres_ledger import LEDGER
+    from pytest_chp.packets.ledgers.postgres import LEDGER
     from pytest_chp.store.postgres import STORE
 
     with closing(Session(url)) as session:

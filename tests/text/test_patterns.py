@@ -5,7 +5,7 @@ from importlib import import_module
 from pytest_chp.text.patterns import lazy_pattern
 
 RULES = ("claims", "core", "expectations", "interventions", "packets")
-NEED_AN_EXTRA = ("nli_model", "postgres_ledger")
+NEED_AN_EXTRA = ("nli_model", "postgres", "dynamodb", "lancedb", "mongodb", "redis_lock")
 
 
 def test_every_lazy_pattern_compiles():

@@ -1,6 +1,6 @@
 """The objects of the format, and reading them with no coercion."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -126,14 +126,6 @@ def parse_delivered(data: object, path: str) -> Chunk | Envelope:
     if isinstance(data, dict) and "hop_sequence" in data:
         return parse(data, Envelope, path)
     return parse(data, Chunk, path)
-
-
-def hop_rows(
-    session_id: str, hop: int, sender: str, receiver: str, envelopes: Sequence[Envelope]
-) -> list[Row]:
-    """One hand-off, as a ledger keeps it."""
-    place = {"session_id": session_id, "hop_number": hop, "from_agent": sender, "to_agent": receiver}
-    return [msgspec.convert(msgspec.structs.asdict(each) | place, Row) for each in envelopes]
 
 
 def terms_in(content: str, terms: Iterable[str]) -> list[str]:

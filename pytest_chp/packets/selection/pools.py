@@ -1,14 +1,13 @@
 """A pool of chunks: reading it from texts and mappings, and scoring those that nothing pins."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from hashlib import sha256
-from math import hypot
 from typing import Any
 
 from pytest_chp.packets.formats import shown
 from pytest_chp.packets.manifest.schema import Chunk, Manifest, parse, terms_in
+from pytest_chp.packets.vectors import Embed, cosine, embed_all
 
-Embed = Callable[[list[str]], Sequence[Sequence[float]]]
 # `epsilon` weighs an excluded term, and such a chunk is blocked before it is ranked.
 WEIGHTS = {"alpha": 0.4, "beta": 0.2, "gamma": 0.3, "delta": 0.05, "epsilon": 0.05}
 
@@ -55,12 +54,5 @@ def _similarities(chunks: list[Chunk], manifest: Manifest, embed: Embed | None) 
     if embed is None:
         return [0.0] * len(chunks)
     tags = manifest.requires.domain_tags or ["general"]
-    vectors = embed(tags + [chunk.content for chunk in chunks])
-    if len(vectors) != len(tags) + len(chunks):
-        raise ValueError("`embed` must return one vector for each text")
-    return [max(_cosine(tag, each) for tag in vectors[: len(tags)]) for each in vectors[len(tags) :]]
-
-
-def _cosine(a: Sequence[float], b: Sequence[float]) -> float:
-    lengths = hypot(*a) * hypot(*b)
-    return float(sum(x * y for x, y in zip(a, b, strict=True)) / lengths) if lengths > 0 else 0.0
+    vectors = embed_all(embed, tags + [chunk.content for chunk in chunks])
+    return [max(cosine(tag, each) for tag in vectors[: len(tags)]) for each in vectors[len(tags) :]]

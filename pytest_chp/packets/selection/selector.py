@@ -10,6 +10,7 @@ from uuid import uuid4
 from msgspec import structs, to_builtins
 
 from pytest_chp.packets.formats import Companions, Given, shown
+from pytest_chp.packets.ledgers.ledger import Ledger
 from pytest_chp.packets.manifest.checking import ManifestFormat
 from pytest_chp.packets.manifest.log import Log
 from pytest_chp.packets.manifest.pii_rules import PiiRules
@@ -17,9 +18,9 @@ from pytest_chp.packets.manifest.rules import ID_RULE, is_ledger_id, read_manife
 from pytest_chp.packets.manifest.schema import Chunk, Envelope, Manifest, Piece, Row, terms_in
 from pytest_chp.packets.reading import read
 from pytest_chp.packets.selection.events import Selection
-from pytest_chp.packets.selection.ledgers import Ledger
-from pytest_chp.packets.selection.pools import WEIGHTS, Embed, rank, read_pool
+from pytest_chp.packets.selection.pools import WEIGHTS, rank, read_pool
 from pytest_chp.packets.selection.wrappers import FrameworkWrappers
+from pytest_chp.packets.vectors import Embed
 
 
 def valid_manifest(data: object) -> Manifest:

@@ -1,0 +1,1 @@
+"""The log of delivered chunks, and the databases that can keep it."""
