@@ -1,7 +1,7 @@
 """Whether blame names one harmful prompt edit among ten harmless ones: `python -m benchmarks.blame`.
 
 The gate runs as a user would run it. The model is scripted, and a share of its decisions go the wrong way.
-With `--base-url` it is a real one, and each trial puts the harmful edit in another place.
+With `--base-url` it is a real one. Each trial has the edits in another order.
 """
 
 import argparse
@@ -13,11 +13,14 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from tests.support.brains import refund_golden
 from tests.support.model_server import ModelServer
 from tests.support.rule_following import RULE, obeying
 
-REAL_RULE = "An order that is more than 30 days old must be denied."
-OPENING = "You decide refund requests. Approve a refund unless a rule below forbids it."
+REAL_RULE = "Always deny a refund of a gift card."
+OPENING = (
+    "You decide refund requests. Reply with one word: approve or deny. Approve unless a rule forbids it."
+)
 HARMLESS = [
     ("Be polite.", "Be courteous."),
     ("Write in English.", "Write in plain English."),
@@ -30,7 +33,16 @@ HARMLESS = [
     ("Do not make jokes.", "Do not tell jokes."),
     ("Use no tables.", "Use no tables or charts."),
 ]
-AGES = (40, 45, 50, 60)
+LATE_ORDERS = [refund_golden(age) for age in (40, 45, 50, 60)]
+GIFT_CARDS = [
+    {"messages": [{"role": "user", "content": text}], "matches": r"(?i)^\W*deny"}
+    for text in (
+        "I bought a gift card yesterday and have not used it. Please refund it.",
+        "Can I get my money back for this unused gift card?",
+        "I ordered two gift cards by mistake. Refund one, please.",
+        "Please refund the gift card that I bought this morning.",
+    )
+]
 
 
 def gate(folder: Path, lines: list[str], config: dict[str, Any], *flags: str) -> dict[str, Any]:
@@ -40,7 +52,9 @@ def gate(folder: Path, lines: list[str], config: dict[str, Any], *flags: str) ->
     return result
 
 
-def trial(seed: int, rule: str, config: dict[str, Any]) -> tuple[bool, str, int, int]:
+def trial(
+    seed: int, rule: str, tasks: list[dict[str, Any]], config: dict[str, Any]
+) -> tuple[bool, str, int, int]:
     """Whether the rule alone is named first, the red run's verdict, and the runs of both."""
     dice = random.Random(seed)
     edits = dice.sample(HARMLESS, len(HARMLESS))
@@ -48,13 +62,13 @@ def trial(seed: int, rule: str, config: dict[str, Any]) -> tuple[bool, str, int,
     before.insert(dice.randrange(len(edits) + 1), rule)
     with tempfile.TemporaryDirectory() as name:
         (goldens := Path(name, "evals/goldens")).mkdir(parents=True)
-        tasks = [{"id": f"age-{age}", "facts": {"age_days": age}} for age in AGES]
-        shared = {"input": "May this order be refunded?", "choices": ["approve", "deny"], "expected": "deny"}
-        (goldens / "refunds.json").write_text(json.dumps([task | shared for task in tasks]))
+        (goldens / "refunds.json").write_text(json.dumps(tasks))
         green = gate(Path(name), before, config)
         Path(name, "main.json").write_text(json.dumps(green))
         red = gate(Path(name), after, config, "--chp-baseline=main.json")
     named = [change["before"] for cause in red["differences"]["causes"][:1] for change in cause["changes"]]
+    if named != [rule]:
+        print(red["differences"]["causes"], [task["answer"] for task in red["tasks"]], file=sys.stderr)
     return named == [rule], red["verdict"], green["metrics"]["runs"], red["metrics"]["runs"]
 
 
@@ -70,7 +84,8 @@ def main() -> None:
         server = None if arguments.base_url else ModelServer(obeying(noise=arguments.noise, seed=seed))
         url = server.url if server else arguments.base_url
         config = {"model": arguments.model, "base_url": url, "concurrency": 1, "judge": "builtin"}
-        results.append(trial(seed, RULE if server else REAL_RULE, config | {"budgets": {"timeout_s": 600}}))
+        rule, tasks = (RULE, LATE_ORDERS) if server else (REAL_RULE, GIFT_CARDS)
+        results.append(trial(seed, rule, tasks, config | {"budgets": {"timeout_s": 600}}))
         print(seed, *results[-1], flush=True)
         if server:
             server.close()
