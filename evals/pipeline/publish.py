@@ -38,8 +38,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def read_task(path: Path, id: str) -> Task:
-    for golden in yaml.safe_load(path.read_bytes()):
-        if golden["id"] == id:
+    goldens = yaml.safe_load(path.read_bytes())
+    if not isinstance(goldens, list):
+        raise ValueError(f"{path} is not a list of tasks")
+    for golden in goldens:
+        if isinstance(golden, dict) and golden.get("id") == id:
             evidence: list[Any] = [
                 each if isinstance(each, str) else each["text"] for each in golden["evidence"]
             ]

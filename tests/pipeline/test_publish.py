@@ -150,3 +150,11 @@ def test_without_the_slide_library_no_workbook_is_left_either(publish, capsys, m
     monkeypatch.delitem(sys.modules, "evals.pipeline.documents.deck", raising=False)
     assert publish(first_golden("board_reporting")) == (2, {})
     assert "pptx is not installed: pip install -e '.[office]'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("text", "said"), [("id: a", "is not a list of tasks"), ("[b]", "has no task 'a'")])
+def test_a_file_without_the_task_is_named(tmp_path, capsys, text, said):
+    path = tmp_path / "tasks.yaml"
+    path.write_text(text)
+    assert main([str(path), "a", "validation.yaml", "--out", str(tmp_path / "out")]) == 2
+    assert f"{path} {said}" in capsys.readouterr().err
