@@ -31,7 +31,7 @@ _SCHEMA = pa.schema(
 )
 _REMEDY = "Name a ledger or a new folder, on a disk that is writable and has free space."
 ROWS_TO_INDEX = 5000
-WRITES_TO_COMPACT = 100
+WRITES_TO_COMPACT = 50
 _ROWS_A_PARTITION = 2048
 # Long enough for a reader of an old version to finish.
 _OLD_VERSIONS_KEPT = timedelta(minutes=2)
