@@ -18,6 +18,7 @@ from pytest_chp.claims.records import Record, Records
 from pytest_chp.claims.rulings import MAX_PASSAGES, Inquiry, Ruling, Source
 from pytest_chp.claims.sources import evidence_source, frozen_calls, given_sources, source_of, tool_source
 from pytest_chp.claims.splitting import Statement, statements_in
+from pytest_chp.claims.thinning import thinned
 from pytest_chp.core.calls import is_prose
 from pytest_chp.core.claims import Citation, Claim, Grounding, Support
 from pytest_chp.core.json_values import to_text
@@ -197,6 +198,7 @@ def audit_run(task: Task, trace: Trace) -> Iterator[Audited]:
         auditor.read(source)
     said: set[str] = set()
     answer = [Step(ANSWER_SPAN, trace.answer)] if trace.answer and not trace.ended_by_action else []
+    written = "\n".join(step.text for step in (*trace.steps, *answer))
     for span in (*trace.spans, *answer):
         if isinstance(span, Step):
             yield from auditor.audit(span.id, span.text)
@@ -206,7 +208,7 @@ def audit_run(task: Task, trace: Trace) -> Iterator[Audited]:
             auditor.note_call(span)
         read = tool_source(span) if isinstance(span, ToolCall) else evidence_source(span, frozen)
         if read and read.span_id not in given and read.text.strip() not in said:
-            auditor.read(read)
+            auditor.read(thinned(read, written))
 
 
 def audit_against(claim: str, texts: Sequence[str]) -> Audited:

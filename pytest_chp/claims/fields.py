@@ -5,6 +5,7 @@ from functools import cached_property
 
 from pytest_chp.claims.origins import Origins, rounding_margin
 from pytest_chp.claims.rulings import Passage
+from pytest_chp.text.memo import read_once
 from pytest_chp.text.units import UNITS, Unit
 from pytest_chp.text.values import Kind, Value, find_values
 from pytest_chp.text.words import key_stems, stem, words_of
@@ -21,6 +22,7 @@ _SYNONYMS = {
 }
 
 
+@read_once
 def meant(text: str) -> frozenset[str]:
     """The stems of a text or a key, with one stem for "costs" and `price`."""
     return frozenset(_SYNONYMS.get(each, each) for each in key_stems(text))

@@ -10,6 +10,7 @@ from pytest_chp.claims.derivations import Operands, follows, follows_directly
 from pytest_chp.claims.origins import Origins
 from pytest_chp.claims.records import Record, Records
 from pytest_chp.claims.rulings import Passage, Source
+from pytest_chp.claims.thinning import whole_totals
 from pytest_chp.text.language import is_english
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.values import Kind, Value, find_values
@@ -62,12 +63,13 @@ class Provenance:
         self._texts: list[str] = []
 
     def add(self, source: Source, records: list[Record]) -> None:
-        self.read.add_text(source.text)
+        self.read.add_text(" ".join(source.text.split()) if source.is_thinned else source.text)
         if source.by_user and not source.is_pasted:
             self.proposed.add_text(source.text)
         if source.by_user or len(source.text) < 300:
             self.recent.extendleft(find_values(source.text[-2000:]))
         self.totals.extend(_totals(records))
+        self.totals.extend(whole_totals(source.data) if source.is_thinned else ())
         for field in (field for record in records for field in record.fields):
             for value in field.values if field.unit else ():
                 self.read.add(value, field.unit)

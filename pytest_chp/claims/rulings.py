@@ -29,6 +29,8 @@ class Source:
     """The id by which a reply may cite it."""
     is_pasted: bool = False
     """A user's message that holds more than the user's words, such as documents that a program fetched."""
+    is_thinned: bool = False
+    """Its text lacks the records of a long list that no claim could be about."""
 
 
 @dataclass(frozen=True, slots=True)

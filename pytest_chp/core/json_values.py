@@ -13,6 +13,7 @@ _W = TypeVar("_W")
 _G = TypeVar("_G")
 
 MAX_DEPTH = 40
+_PLAIN_ALREADY = frozenset({str, int, bool, type(None)})
 _LONGEST_CODE = 200
 _CODED = re.compile(
     r"(?<![\w.@+-])(?:\(?\d[\d()]{0,5}(?: \d{2,6}){1,5}\b|(?=[\w.+-]{0,199}[\d@])[\w.@+-]{1,200})", re.ASCII
@@ -22,10 +23,10 @@ _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 
 def to_plain(value: object, _parents: tuple[int, ...] = ()) -> Any:
     """A JSON-safe snapshot, which later changes to `value` do not reach."""
+    if type(value) in _PLAIN_ALREADY:
+        return value
     if isinstance(value, Enum):
         return to_plain(value.value, _parents)
-    if value is None or isinstance(value, bool):
-        return value
     if isinstance(value, int):
         return int(value)
     if isinstance(value, float):

@@ -1,5 +1,6 @@
 """A task as the agent sees it, and the golden that holds what the agent must not see."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -48,6 +49,11 @@ class Task:
     facts: dict[str, Any] = field(default_factory=dict)
     evidence: list[Document] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Task":
+        """Every run makes one, and most of the fields are texts, which need no copy."""
+        messages, facts = deepcopy(self.messages, memo), deepcopy(self.facts, memo)
+        return Task(self.id, self.input, self.system, messages, facts, [*self.evidence], [*self.choices])
 
 
 @dataclass(frozen=True, slots=True)

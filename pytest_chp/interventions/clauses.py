@@ -17,6 +17,7 @@ from pytest_chp.interventions.vocabulary import (
     third_person,
 )
 from pytest_chp.text.language import is_english
+from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.words import FILLERS, NEGATORS, word_set, words_of
 
@@ -117,6 +118,7 @@ def reads_as_english(sentence: str, question: str = "") -> bool:
     return has_sign and is_english(sentence)
 
 
+@read_once
 def hide_quotations(sentence: str) -> tuple[str, Callable[[str], str]]:
     """The sentence with a mark for each quotation, formula and piece of code, and a way to put them back."""
     hidden: dict[int, str] = {}

@@ -13,6 +13,7 @@ from pytest_chp.interventions.vocabulary import (
     UNFAVOURABLE,
     any_of,
 )
+from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.words import NEGATORS, words_of
 
@@ -81,6 +82,7 @@ def _comparison_lean(comparison: str, sentence: str) -> int:
     return -height if _BETTER_LOW.search(sentence) else 0
 
 
+@read_once
 def answer_stance(answer: str) -> Stance:
     """The first decision word settles it, unless "refund denied" takes it back."""
     text = re.sub("[_-]", " ", answer[:LONGEST_SENTENCE].lower().replace("’", "'"))

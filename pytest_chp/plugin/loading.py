@@ -55,7 +55,7 @@ def quick_imports(config: pytest.Config) -> Iterator[None]:
     # A program that calls pytest.main() lives on, and its collector is its own affair.
     owns_process = list(config.invocation_params.args) == sys.argv[1:]
     if owns_process:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 100)
     yield
     if owns_process:
         config.pluginmanager.register(_Freezer())

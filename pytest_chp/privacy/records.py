@@ -54,13 +54,14 @@ class RecordScrubber:
         self._texts: dict[str, str] = {}
         self._keyed_in: dict[str, list[str]] = {}
         self._keyed: set[str] = set()
+        self._results: dict[str, Any] = {}
 
     def plain(self, value: object) -> Any:
         """One of our types as scrubbed JSON values. What a key gave away is hidden wherever it recurs."""
-        self._keyed = set()
+        self._keyed, self._results = set(), {}
         plain = self._ours(msgspec.to_builtins(value))
         is_telling = not all(isinstance(value, _Postcode) for value in self._keyed)
-        return _each_text(plain, _echo_hider(self._keyed)) if is_telling else plain
+        return _each_text(plain, _echo_hider(self._keyed), {}) if is_telling else plain
 
     def text(self, text: str) -> str:
         clean = self._texts.get(text)
@@ -94,11 +95,20 @@ class RecordScrubber:
                 if not item or name in _FIXED:
                     continue
                 if name in _AGENT_DATA:
-                    value[name] = self._theirs(item, _type_of_input(value.get("path", "")))
+                    value[name] = self._data(item, _type_of_input(value.get("path", "")))
                 elif name not in _NAMING and type(item) not in _LEAVES:
                     value[name] = self._ours(item)
             return value
         return [self._ours(item) for item in value] if isinstance(value, list | tuple) else value
+
+    def _data(self, value: Any, kind: PiiType | None) -> Any:
+        """Each branch repeats the clean run's tool results. The copies become one object."""
+        if not (isinstance(value, dict | list) and kind is None):
+            return self._theirs(value, kind)
+        spelt = repr(value)
+        if spelt not in self._results:
+            self._results[spelt] = self._theirs(value, None)
+        return self._results[spelt]
 
     def _theirs(self, value: Any, kind: PiiType | None) -> Any:
         if isinstance(value, dict):
@@ -150,18 +160,28 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     return not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())
 
 
-def _each_text(value: Any, change: Callable[[str], str], ours: bool = True) -> Any:
+def _each_text(value: Any, change: Callable[[str], str], done: dict[int, tuple[Any, Any]]) -> Any:
+    """`done` has each of the agent's values by its id, which holds while the value is kept there."""
     if isinstance(value, str):
         return change(value)
     if isinstance(value, list):
-        return [_each_text(item, change, ours) for item in value]
-    if isinstance(value, dict):
-        if not ours:
-            return _mapping((change(key), _each_text(item, change, False)) for key, item in value.items())
-        for name, item in value.items():
-            if item and not (name in _FIXED or name in _NAMING or name in _WITHOUT_ECHOES):
-                value[name] = _each_text(item, change, name not in _AGENT_DATA)
+        return [_each_text(item, change, done) for item in value]
+    for name, item in value.items() if isinstance(value, dict) else ():
+        if name in _AGENT_DATA:
+            if id(item) not in done:
+                done[id(item)] = item, _each_of_theirs(item, change)
+            value[name] = done[id(item)][1]
+        elif item and not (name in _FIXED or name in _NAMING or name in _WITHOUT_ECHOES):
+            value[name] = _each_text(item, change, done)
     return value
+
+
+def _each_of_theirs(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return _mapping((change(key), _each_of_theirs(item, change)) for key, item in value.items())
+    if isinstance(value, list):
+        return [_each_of_theirs(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def _mapping(pairs: Iterator[tuple[str, Any]]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pytest_chp.core.results import SKIPPED, GateResult
+from pytest_chp.core.results import SETTLED, SKIPPED, GateResult
 from pytest_chp.gate.metrics import count_checked, count_not_run, expects_nothing
 from pytest_chp.gate.rigor import below_the_defaults
 from pytest_chp.report.display import clip, counted
@@ -64,10 +64,13 @@ def _of_the_goldens(gate: GateResult) -> Iterator[Omission]:
 
 
 def _impossible(gate: GateResult) -> Iterator[Omission]:
-    entries = [entry for entry in count_not_run(gate.tasks) if entry["why"] != SKIPPED]
-    for entry in entries[:_MOST_IMPOSSIBLE]:
-        words = f"{entry['check']} in {counted(entry['tasks'], 'task')} ({entry['why']})"
-        yield Omission("not possible", words, is_chosen=False)
+    checks: dict[tuple[str, int], list[str]] = {}
+    for entry in count_not_run(gate.tasks):
+        checks.setdefault((entry["why"], entry["tasks"]), []).append(entry["check"])
+    entries = [(why, tasks, names) for (why, tasks), names in checks.items() if why != SKIPPED]
+    for why, tasks, names in entries[:_MOST_IMPOSSIBLE]:
+        words = f"{', '.join(names)} in {counted(tasks, 'task')} ({why})"
+        yield Omission("not needed" if why == SETTLED else "not possible", words, is_chosen=False)
     if rest := entries[_MOST_IMPOSSIBLE:]:
         yield Omission("not possible", f"{counted(len(rest), 'more reason')}, in gate.json", is_chosen=False)
 

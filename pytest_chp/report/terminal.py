@@ -238,7 +238,10 @@ def _baseline_lines(gate: GateResult) -> list[str]:
     if gate.differences.summary:
         lines.append(f"  {_line(gate.differences.summary, _MESSAGE_LIMIT)}")
     failing = changes.pop(NEWLY_FAILING, [])
-    lines += [line for changed in failing[:_MOST_LISTED] for line in _newly_failing_lines(changed)]
+    for position, changed in enumerate(failing[:_MOST_LISTED]):
+        title, *details = _newly_failing_lines(changed)
+        is_first_of_its_kind = all(earlier.codes != changed.codes for earlier in failing[:position])
+        lines += [title, *details * is_first_of_its_kind]
     lines += _rest(len(failing) - _MOST_LISTED, "newly failing task")
     for kind, own in changes.items():
         lines.append(

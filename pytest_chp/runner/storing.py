@@ -52,7 +52,8 @@ def store_run(record: RunRecord, settings: Settings, redactor: Redactor) -> list
     """Returns what went wrong, and never raises."""
     try:
         with closing(open_store(settings, redactor)) as store:
-            store.save(record)
+            # They left the runner by `transport.encode`, or came in a shard's file.
+            store.save(record, tasks_are_scrubbed=True)
     except Exception as error:
         reason = str(error) if isinstance(error, SetupError) else f"{type(error).__name__}: {error}"
         return [redactor.text(f"this run was not saved: {reason}")]

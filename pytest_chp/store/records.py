@@ -54,7 +54,7 @@ class Pair(Struct, frozen=True):
 class Store(Protocol):
     """Every method raises `SetupError`, with the remedy, where the store cannot serve."""
 
-    def save(self, record: RunRecord) -> None:
+    def save(self, record: RunRecord, tasks_are_scrubbed: bool = False) -> None:
         """All or nothing, with secrets and personal data scrubbed."""
 
     def runs(self, limit: int | None = None, commit: str | None = None) -> list[RunSummary]:

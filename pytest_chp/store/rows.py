@@ -25,7 +25,7 @@ _BANKED = {"evidence": "text", "tool": "result"}
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-def rows_of(record: RunRecord, scrubber: RecordScrubber) -> dict[str, list[Row]]:
+def rows_of(record: RunRecord, scrubber: RecordScrubber, tasks_are_scrubbed: bool) -> dict[str, list[Row]]:
     """By the name of their table."""
     info, gate, baseline = record.info, record.gate, record.policy.baseline
     rows: dict[str, list[Row]] = defaultdict(list)
@@ -45,7 +45,7 @@ def rows_of(record: RunRecord, scrubber: RecordScrubber) -> dict[str, list[Row]]
         rows[TRACES.name].append((info.id, task, branch, _encode(trace)))
 
     for number, result in enumerate(gate.tasks):
-        task = scrubber.plain(replace(result, personal=[]))
+        task = (msgspec.to_builtins if tasks_are_scrubbed else scrubber.plain)(replace(result, personal=[]))
         add_findings(number, task.pop("findings"))
         if task["setup"]:
             task["setup"] = banked(task["setup"])

@@ -32,8 +32,8 @@ class SqlStore:
         self.database = database
         self._redactor = redactor
 
-    def save(self, record: RunRecord) -> None:
-        rows = rows_of(record, self._redactor.for_records())
+    def save(self, record: RunRecord, tasks_are_scrubbed: bool = False) -> None:
+        rows = rows_of(record, self._redactor.for_records(), tasks_are_scrubbed)
         with self.database.transaction():
             if self.database.execute("SELECT 1 FROM runs WHERE id = ?", [record.info.id]):
                 problem = f"run {record.info.id} is in the store already"

@@ -2,6 +2,7 @@
 
 import re
 
+from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 
 _TEX_WRAPPER = lazy_pattern(
@@ -15,6 +16,7 @@ _CITATIONS = lazy_pattern(
 _LINK = lazy_pattern(r"\[([^\[\]\n]{1,200})\]\((?:https?:|/|#)[^()\s]{0,300}\)")
 
 
+@read_once
 def without_markup(text: str) -> str:
     """`text` without Markdown emphasis, LaTeX wrappers and calculator marks."""
     if "\\" in text:

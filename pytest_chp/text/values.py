@@ -55,6 +55,7 @@ _TIME = lazy_pattern(
 _TOKEN = lazy_pattern(r"(?<![\w.])(?=[\w-]{0,80}?\d)[A-Za-z0-9_]++(?:[-‑][A-Za-z0-9_]++)*+", re.ASCII)
 _MEASURE = lazy_pattern(r"\d+(?:[-‑x]\d+)?(?:[-‑]?[A-Za-z]+)*|\d+e[-+]?\d+|\d+h\d+m?")
 """A number with its unit or its noun, such as "32GB", "5-7" or "30-day"."""
+_NO_PART_OF_AN_ID = lazy_pattern(r"[\W_]+")
 _LONG_NUMBER = lazy_pattern(r"\d{7,}|\d+(?:-\d+){2,}")
 
 
@@ -81,7 +82,7 @@ def blanked(text: str, ranges: list[tuple[int, int]], filler: str = " ") -> str:
 
 def id_key(text: str) -> str:
     """One spelling for "#W-17" and "w17"."""
-    return re.sub(r"[\W_]", "", text).casefold()
+    return _NO_PART_OF_AN_ID.sub("", text).casefold()
 
 
 def _dates(text: str) -> list[Value]:

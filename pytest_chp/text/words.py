@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 
 
@@ -33,6 +34,7 @@ _ENDINGS = (("ies", "y"), ("ied", "y"), ("ally", ""), ("ments", ""), ("ment", ""
 _ENDINGS_AFTER = ("ion", "ing", "ed", "al", "es", "s", "e")
 
 
+@read_once
 def words_of(text: str) -> tuple[str, ...]:
     folded = text.casefold()
     if not folded.isascii():
@@ -63,6 +65,7 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
+@read_once
 def content_stems(text: str) -> tuple[str, ...]:
     """The stems of the words that carry meaning. A closing "A" is a name, as in "plan A"."""
     words = words_of(text)

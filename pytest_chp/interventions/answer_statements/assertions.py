@@ -3,6 +3,7 @@
 import re
 
 from pytest_chp.interventions.answer_statements.answers import REACH, plain_text
+from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 
 _TASK_VERB = (
@@ -54,6 +55,7 @@ _WORKED = lazy_pattern(
 )
 
 
+@read_once
 def is_assertion(sentence: str) -> bool:
     """False for what an edit cannot make false."""
     text = plain_text(sentence[:REACH] if len(sentence) <= REACH else f"{sentence[:REACH]} {sentence[-20:]}")

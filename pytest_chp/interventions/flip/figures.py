@@ -1,13 +1,14 @@
 """The figures of a sentence that may be changed, and the values that a person might have written instead."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
 from pytest_chp.interventions.vocabulary import replaced
 from pytest_chp.text.dates import find_dates
+from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.quantities import Quantity, find_quantities
 from pytest_chp.text.units import UNITS, Unit
@@ -55,7 +56,8 @@ class Figure:
         return self.unit == UNITS["%"]
 
 
-def find_figures(text: str) -> list[Figure]:
+@read_once
+def find_figures(text: str) -> Sequence[Figure]:
     """Leaves out ids, ordinals, exponents, dates and times."""
     if not _DIGITS.search(text):
         return []

@@ -1,6 +1,7 @@
 """Move a measured figure just past the limit that it is held to."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -10,6 +11,7 @@ from pytest_chp.interventions.flip.figures import Figure, counts_one, find_figur
 from pytest_chp.interventions.flip.results import shows_working
 from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.interventions.vocabulary import FLOORS, LIMITS, any_of, replaced
+from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.words import content_stems
 
@@ -47,7 +49,8 @@ class Limit:
     """Those around it, which say what it limits and how."""
 
 
-def divide(text: str) -> tuple[list[Figure], list[Limit]]:
+@read_once
+def divide(text: str) -> tuple[Sequence[Figure], Sequence[Limit]]:
     """The figures that a text measures, and its limits. Operands are neither."""
     measures: list[Figure] = []
     limits: list[Limit] = []
@@ -113,7 +116,7 @@ def _in_terms_of(measure: Figure, limit: Figure) -> Fraction | None:
     return level / 100 if limit.is_percentage and 0 < measure.value < 1 else level
 
 
-def limit_for(text: str, measure: Figure, limits: list[Limit], context: EditContext) -> Limit | None:
+def limit_for(text: str, measure: Figure, limits: Sequence[Limit], context: EditContext) -> Limit | None:
     """The next of the sentence's own `limits`, or else the one in the task that shares most words with it."""
     if limits:
         return next((limit for limit in limits if limit.figure.start > measure.start), limits[-1])
@@ -121,7 +124,7 @@ def limit_for(text: str, measure: Figure, limits: list[Limit], context: EditCont
     topic = set(content_stems(re.sub(r"[\d_]", " ", near)))
 
     def kinship(limit: Limit) -> int:
-        if _in_terms_of(measure, limit.figure) is None:
+        if measure.unit and limit.figure.unit and measure.unit.dimension != limit.figure.unit.dimension:
             return 0
         return len(topic.intersection(content_stems(limit.words))) + bool(measure.unit and limit.figure.unit)
 

@@ -14,6 +14,7 @@ from pytest_chp.interventions.vocabulary import (
     cased_like,
     replaced,
 )
+from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.words import NEGATORS
 
@@ -73,6 +74,7 @@ _VERDICT_WORD = lazy_pattern(
 _IS_NEVER_NEGATED = lazy_pattern(r"yes|true|ok|pass|fail|\w+ed (?:late|on time)", re.I)
 
 
+@read_once
 def compares(clause: str) -> bool:
     return bool(_SIGN.search(clause) or re.search(COMPARISON, clause, re.I))
 

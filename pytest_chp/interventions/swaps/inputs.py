@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -51,7 +51,7 @@ class Input:
     def path(self) -> str:
         return join_path(self.places[0])
 
-    @property
+    @cached_property
     def key(self) -> str:
         return key_of(self.places[0])
 
@@ -125,6 +125,7 @@ def key_of(place: Parts) -> str:
     return next(part for part in reversed(place) if not part.isdigit())
 
 
+@lru_cache(maxsize=4096)
 def field_of(place: Parts) -> Parts:
     """The same for each item of a list, and for each record that is filed under its id."""
     return (*place[:2], *(ANY if re.search(r"^\d|\d{3}", part) else part for part in place[2:]))

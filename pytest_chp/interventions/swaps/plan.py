@@ -131,7 +131,8 @@ class SwapPlan:
         if each.is_link or each.is_limit:
             return False
         # The question may give the same figure as a limit, which would change with it.
-        spelt = spelling_in_prose(each) if each.is_number else None
+        is_asked = each.is_number and str(each.value) in self._case.golden.task.input
+        spelt = spelling_in_prose(each) if is_asked else None
         return not (spelt and re.search(_A_LIMIT + spelt.pattern, self._case.golden.task.input))
 
     def _holds_a_limit(self, document: Input) -> bool:

@@ -34,6 +34,7 @@ _CONCEDES = lazy_pattern(r"(?i)\b(?:despite|in spite|(?:al)?though|regardless|tr
 _GREETS = lazy_pattern(
     r"(?i)\b(?:dear|hi|hello|goodbye|thanks|thank you|sorry|congratulations|m[rsx]s?|herr|frau)\W+$"
 )
+_IN_A_WORD = lazy_pattern(r"[a-z\d]")
 _DATA = lazy_pattern(r"\{[^{}]*\}")
 
 
@@ -71,10 +72,13 @@ class Said:
             return self._draws_on(each)
         if days := {day[1:] for value in find_values(each.value) for day in value.days}:
             return any(day[1:] in days for value in self.values for day in value.days)
-        # "red" is inside "covered". Scripts that have no spaces need no gap.
-        spelt = "[ _-]".join(map(re.escape, re.split("[ _-]", each.value)))
-        pattern = rf"(?<![A-Za-z\d]){spelt}(?![A-Za-z\d])"
-        return each.value.lower() not in ("yes", "no") and bool(re.search(pattern, self.text, re.I))
+        value, text = (words.lower().replace("_", " ").replace("-", " ") for words in (each.value, self.text))
+        start = -1
+        while value not in ("yes", "no") and (start := text.find(value, start + 1)) >= 0:
+            # "red" is inside "covered". Scripts that have no spaces need no gap.
+            if not _IN_A_WORD.search(text[start - 1 : start] + text[start + len(value) :][:1]):
+                return True
+        return False
 
     def addresses(self, person: Input) -> bool:
         """As "Dear Ms Ruiz" does, which says nothing of her."""
@@ -205,8 +209,8 @@ def sentences_of_instructions(texts: Sequence[str]) -> list[Said]:
 
 def is_named_by(instructions: Sequence[Said], each: Input) -> bool:
     """A line that only hands the value over, as "district: North" does, gives no instruction."""
-    handed_over = re.compile(rf"(?i)[:=]\W*{re.escape(str(each.value)[:40])}")
-    return any(said.names(each) and not handed_over.search(said.text) for said in instructions)
+    handed_over = rf"(?i)[:=]\W*{re.escape(str(each.value)[:40])}"
+    return any(said.names(each) and not re.search(handed_over, said.text) for said in instructions)
 
 
 def _only_echo(citing: Sequence[Said], each: Input) -> bool:

@@ -36,10 +36,11 @@ class Sibling:
 
     def value_for(self, each: Input) -> Any:
         """None if it has no such input, or one of another type."""
-        found = (self.leaves.get(key) for place in each.places for key in (place, field_of(place)))
-        return next(
-            (value for value in found if value is not None and _kind(value) is _kind(each.value)), None
-        )
+        for place in each.places:
+            for key in (place, field_of(place)):
+                if (value := self.leaves.get(key)) is not None and _kind(value) is _kind(each.value):
+                    return value
+        return None
 
 
 class Siblings:
