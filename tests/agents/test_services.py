@@ -22,6 +22,8 @@ with open("pids", "a") as pids:
 print("warming up")
 if MANNER == "crashes at once":
     sys.exit("no DATABASE_URL")
+if MANNER == "embeds":
+    urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/embeddings", b"{}")
 if MANNER == "never listens":
     time.sleep(600)
 
@@ -40,7 +42,8 @@ class Handler(BaseHTTPRequestHandler):
             headers["traceparent"] = self.headers["traceparent"]
         messages = [{"role": "user", "content": f"{task['input']} {json.dumps(task['facts'])}"}]
         body = json.dumps({"model": "m", "messages": messages}).encode()
-        request = urllib.request.Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body, headers)
+        base = os.environ["REAL_URL" if MANNER == "bypasses" else "OPENAI_BASE_URL"]
+        request = urllib.request.Request(base + "/chat/completions", body, headers)
         reply = json.load(urllib.request.urlopen(request))["choices"][0]["message"]
         if reply.get("tool_calls"):
             open("acted", "w").close()
@@ -71,7 +74,10 @@ def gate(project, serve, monkeypatch):
         project.write("evals/service.py", SERVICE)
         project.goldens(*map(refund_golden, ages))
         url, command = f"http://127.0.0.1:{port}/ask", [sys.executable, "service.py", port]
-        project.config(serve=command, url=url, base_url=serve(brain).url, **config)
+        model = run.model = serve(brain)
+        model.intercept = lambda request: Raw(200, {}) if request.path.endswith("/embeddings") else None
+        monkeypatch.setenv("REAL_URL", model.url)
+        project.config(serve=command, url=url, base_url=model.url, **config)
         outcome = project.run()
         deadline = time.monotonic() + 10
         while any(map(is_alive, pids(project))) and time.monotonic() < deadline:
@@ -134,6 +140,16 @@ def test_a_death_is_charged_to_the_task_that_caused_it(gate):
     assert outcome.codes("age-41") == ["agent_error"], outcome.output
     assert "out of memory" in outcome.task("age-41")["findings"][0]["message"]
     assert_each_run_is_its_own(outcome, set(AGES) - {41})
+
+
+def test_a_service_may_fetch_embeddings_as_it_starts(gate):
+    assert gate("embeds", ages=[5]).verdict == "PASS"
+
+
+def test_a_service_with_actions_that_bypasses_the_proxy_gets_each_task_once(gate):
+    outcome = gate("bypasses", ages=[5, 40], tools={"refund": "action"})
+    assert (outcome.verdict, len(gate.model.requests)) == ("BLOCK", 2), outcome.output
+    assert "through the proxy" in json.dumps(outcome.gate) + outcome.html
 
 
 def test_a_port_that_is_taken_gets_no_task(gate, project):

@@ -14,7 +14,7 @@ from aiohttp import web
 
 from pytest_chp.agents.command.upstream import Upstream, forwarded, unserved
 from pytest_chp.agents.dialogue.session import CORRECT_THE_PROGRAM, Session
-from pytest_chp.core.errors import RunFailed
+from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.json_values import quote
 from pytest_chp.models.gateway import Call
 from pytest_chp.models.sdks import SDKS, UNSERVED
@@ -94,7 +94,13 @@ class Proxy:
 
     async def _handle(self, request: web.Request) -> web.Response:
         caller = self._callers.get(request.match_info["token"])
-        if caller is None or (session := await caller.find_run(request.headers)) is None:
+        if caller is None:
+            return _run_is_over()
+        if (session := await caller.find_run(request.headers)) is None:
+            # A service may fetch embeddings or the list of models as it starts.
+            with suppress(RunFailed, SetupError):
+                if (response := await self._respond(request, None)) is not None:
+                    return response
             return _run_is_over()
         calls = caller.calls
         task = asyncio.current_task()
@@ -117,7 +123,7 @@ class Proxy:
         # The program is killed while it waits: an error would set off its retries and fallbacks.
         return await asyncio.Future[web.Response]()
 
-    async def _respond(self, request: web.Request, session: Session) -> web.Response | None:
+    async def _respond(self, request: web.Request, session: Session | None) -> web.Response | None:
         sdk = request.match_info["sdk"]
         if sdk in UNSERVED:
             raise unserved(UNSERVED[sdk], sdk)
@@ -128,6 +134,8 @@ class Proxy:
         api = next((each for each in (usual, *APIS) if each.implied_by(route) is not None), None)
         if request.method != "POST" or api is None:
             return await self._upstream.relay(request, route, endpoint, usual)
+        if session is None:
+            return None
         sent = (api.implied_by(route) or {}) | _read_request(await request.read(), api)
         call = Call(endpoint, api, api.unstreamed(sent), forwarded(request), is_programs=True)
         try:
@@ -151,7 +159,7 @@ def _split(path: str) -> tuple[str, str]:
 
 
 def _run_is_over() -> web.Response:
-    body = {"error": {"message": "pytest-chp: this run is over"}}
+    body = {"error": {"message": "pytest-chp: this call belongs to no run, or its run is over"}}
     return web.json_response(body, status=400, headers={"x-should-retry": "false"})
 
 

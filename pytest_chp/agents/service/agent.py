@@ -38,13 +38,15 @@ class ServiceAgent:
         self._poster = Poster(spec)
         self._proxy = Proxy(Upstream(settings))
         self._copies = Copies(spec.serve, spec.url, self._proxy, settings) if spec.serve else None
-        self._has_answered = False
+        self._is_safe_to_rerun = spec.safe_to_rerun
+        self._has_answered = self._calls_a_model = False
         self._unfit: SetupError | None = None
 
     async def run(self, task: Task, recorder: Recorder) -> str:
         reading = Reading(self._settings.steps_from)
         session = Session(recorder, self._gateway, self._continuer, reading, has_program=True)
         answer = None
+        self._require_safe(recorder)
         try:
             text = await self._response(self._poster.body_for(task), session, recorder)
             self._has_answered = True
@@ -54,6 +56,7 @@ class ServiceAgent:
         except SetupError as error:
             recorder.fatal = error
         finally:
+            self._calls_a_model |= recorder.last_call is not None
             session.record(answer)
         if answer and not recorder.step_count:
             with_steps(json_in(answer), reading.steps_from, recorder.add_closing_step)
@@ -64,6 +67,17 @@ class ServiceAgent:
             await self._copies.aclose()
         await self._poster.aclose()
         await self._proxy.aclose()
+
+    def _require_safe(self, recorder: Recorder) -> None:
+        """Actions are held back in the model's replies, so those of a service that bypasses the proxy run."""
+        rules = recorder.tool_rules
+        may_act = rules.forbidden or any(map(rules.is_action, rules.kinds))
+        is_rerun = recorder.script.base or recorder.script.sample
+        if may_act and is_rerun and not (self._calls_a_model or self._is_safe_to_rerun):
+            raise RunFailed(
+                "no model call of the service has come through the proxy, so it was not called again",
+                "Run `chp doctor`, which names the variable to take the URL from; or set `safe_to_rerun`.",
+            )
 
     async def _response(self, body: Any, session: Session, recorder: Recorder) -> str | None:
         """None if the run ended before the service answered."""

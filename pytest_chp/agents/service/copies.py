@@ -78,6 +78,7 @@ class Copies:
         self._changed = asyncio.Event()
         self._starting: asyncio.Task[None] | None = None
         self._start_s = 0.0
+        self._has_run = False
         self._may_share = True
         self._broken: SetupError | None = None
 
@@ -89,7 +90,9 @@ class Copies:
                 if self._broken:
                     raise self._broken
                 patience = arrived + self._start_s - time.monotonic() if self._copies else 0
-                if patience <= 0 and not self._starting and len(self._copies) < self._most:
+                # The first run shows whether one copy can take them all.
+                most = self._most if self._has_run else 1
+                if patience <= 0 and not self._starting and len(self._copies) < most:
                     self._starting = asyncio.create_task(self._add_copy())
                 self._changed.clear()
                 with suppress(TimeoutError):
@@ -99,6 +102,7 @@ class Copies:
 
     def release(self, copy: Copy, trace_id: str) -> None:
         del copy.runs[trace_id]
+        self._has_run = True
         self._changed.set()
 
     async def discard(self, copy: Copy) -> None:
@@ -124,7 +128,8 @@ class Copies:
     async def _add_copy(self) -> None:
         began = time.monotonic()
         try:
-            self._copies.append(await self._started())
+            copy = await self._started()
+            self._copies.append(copy)
             self._start_s = time.monotonic() - began
         except SetupError as error:
             # One that holds a lock or a second port runs only once.
