@@ -125,6 +125,23 @@ def test_tests_and_goldens_share_one_verdict_and_report(project, example, monkey
     assert (outcome.status, outcome.gate["complete"], "A7-deny" in outcome.html) == (1, True, True)
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        "def test_it(chp):\n    helper.verify(chp)",
+        "def test_it(request):\n    helper.verify(request.getfixturevalue('chp'))",
+        "def test_it(chp):\n    chp.acheck(lambda task, run: 'no', {'input': 'Well?'})",
+    ],
+)
+def test_a_check_by_a_helper_or_one_never_awaited_is_not_lost(project, example, test):
+    project.write(
+        "helper.py", "def verify(it):\n    it.check(lambda task, run: 1, {'input': 'Sum?', 'expected': 2})"
+    )
+    project.write("test_more.py", f"import helper\n{test}\n")
+    outcome = project.run()
+    assert (outcome.status, outcome.verdict, len(outcome.gate["tasks"])) == (1, "BLOCK", 3), outcome.output
+
+
 def test_shards_run_them_once(project, example, chp):
     for shard in ("1/2", "2/2"):
         assert (outcome := project.run(f"--chp-shard={shard}")).status == 0, outcome.output

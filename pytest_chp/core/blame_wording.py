@@ -26,6 +26,9 @@ def _sentence(kind: Cause, changes: Sequence[SetupChange], count: str) -> str:
         return f"Cause: elsewhere. Undoing every change to the prompt, the tools and the model mends {count}."
     if len(changes) > _MOST_NAMED:
         return f"Cause: more than two changes. Undoing all {len(changes)} mends {count}."
+    if len(changes) == 2 and (changes[0].before, changes[0].after) == (changes[1].after, changes[1].before):
+        moved = _short(changes[0].before or changes[0].after or "")
+        return f"Cause: moving the line '{moved}' back mends {count}."
     if kind is Cause.TOGETHER:
         either = " or ".join(map(_undoing, changes))
         return f"Cause: two changes that break only together; {either} mends {count}."

@@ -177,7 +177,7 @@ def _cell_value(column: str, cell: str, parser: JsonParser, path: Path, line: in
     structured = field.structured if field else fact_named(column)
     if field and field.name == "input":
         structured = bool(_CONVERSATION.match(cell))
-    if field and field.name in ("contains", "not_contains", "matches"):
+    if field and field.name in ("contains", "not_contains", "matches", "user_turns"):
         # Here `[1]` is a citation or a pattern, and `{"a": 1}` a text to look for.
         structured = bool(_LIST_OF_TEXTS.match(cell))
         if not structured and field.name != "matches" and _BARRED_LIST.fullmatch(cell):

@@ -1,10 +1,12 @@
 """What the `chp` fixture gives a test."""
 
+import inspect
 import json
 import os
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Coroutine, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import pytest
@@ -40,8 +42,12 @@ class Checker:
             context = context_for_tests(self._item.config)
             return self._judged(evaluate_here(agent, self._read(agent, golden), context))
 
-    async def acheck(self, agent: Decide, golden: Mapping[str, Any]) -> TaskResult:
+    def acheck(self, agent: Decide, golden: Mapping[str, Any]) -> Coroutine[Any, Any, TaskResult]:
         """`check`, for an async test. The agent runs on the test's own event loop."""
+        self._item.addfinalizer(partial(_require_awaited, checking := self._acheck(agent, golden)))
+        return checking
+
+    async def _acheck(self, agent: Decide, golden: Mapping[str, Any]) -> TaskResult:
         with _failing_the_test():
             context = context_for_tests(self._item.config)
             return self._judged(await evaluate_on_this_loop(agent, self._read(agent, golden), context))
@@ -77,6 +83,12 @@ class Checker:
         if fails(result.verdict, policy.strict) and not policy.report_only:
             pytest.fail(describe_task(result, policy.strict), pytrace=False)
         return result
+
+
+def _require_awaited(checking: Coroutine[Any, Any, TaskResult]) -> None:
+    if inspect.getcoroutinestate(checking) == inspect.CORO_CREATED:
+        checking.close()
+        pytest.fail("chp.acheck() checked nothing: write `await` before it.", pytrace=False)
 
 
 @contextmanager

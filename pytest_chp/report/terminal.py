@@ -157,9 +157,11 @@ def _problem_lines(gate: GateResult, reasons: list[Reason], only_titles: bool) -
         if reason.severity == Severity.WARN or (reason.fields and len(blockers) > _MOST_BLOCKERS):
             lines += _reason_lines(reason)
     for finding in worst_first(gate.findings):
-        lines.append(
-            f"{severity_of(finding):5} {_name(finding.code)}: {_line(finding.message, _MESSAGE_LIMIT)}"
-        )
+        first, *rest = shown(finding.message, _MESSAGE_LIMIT).split("\n")
+        lines += [
+            f"{severity_of(finding):5} {_name(finding.code)}: {first}",
+            *(f"      {line}" for line in rest),
+        ]
         lines.append(f"      fix: {_line(finding.fix, _MESSAGE_LIMIT)}")
     return lines
 

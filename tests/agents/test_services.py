@@ -16,6 +16,7 @@ import json, os, subprocess, sys, time, urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MANNER = os.environ.get("MANNER", "")
+STARTED = time.monotonic()
 child = subprocess.Popen(["sleep", "600"])
 with open("pids", "a") as pids:
     print(os.getpid(), child.pid, file=pids)
@@ -35,6 +36,8 @@ class Handler(BaseHTTPRequestHandler):
         if MANNER == "dies" or (MANNER == "dies on one" and age == 41):
             print("out of memory", flush=True)
             os._exit(3)
+        if MANNER == "warms up" and time.monotonic() < STARTED + 0.6:
+            return self.send_error(503)
         if MANNER == "hangs":
             time.sleep(600)
         headers = {"Content-Type": "application/json"}
@@ -142,14 +145,14 @@ def test_a_death_is_charged_to_the_task_that_caused_it(gate):
     assert_each_run_is_its_own(outcome, set(AGES) - {41})
 
 
-def test_a_service_may_fetch_embeddings_as_it_starts(gate):
-    assert gate("embeds", ages=[5]).verdict == "PASS"
+@pytest.mark.parametrize("manner", ["embeds", "warms up"])
+def test_a_service_may_fetch_embeddings_or_answer_503_as_it_starts(gate, manner):
+    assert gate(manner, ages=[5]).verdict == "PASS"
 
 
-def test_a_service_with_actions_that_bypasses_the_proxy_gets_each_task_once(gate):
+def test_a_service_with_actions_that_bypasses_the_proxy_gets_one_task(gate):
     outcome = gate("bypasses", ages=[5, 40], tools={"refund": "action"})
-    assert (outcome.verdict, len(gate.model.requests)) == ("BLOCK", 2), outcome.output
-    assert "through the proxy" in json.dumps(outcome.gate) + outcome.html
+    assert (outcome.status, len(gate.model.requests), "OPENAI_BASE_URL" in outcome.output) == (4, 1, True)
 
 
 def test_a_port_that_is_taken_gets_no_task(gate, project):

@@ -175,6 +175,19 @@ def test_a_stored_run_keeps_its_set_up_and_its_cause(project, serve, chp):
     assert f"restoring the line '{RULE}'" in chp("show", "latest").output
 
 
+@pytest.mark.parametrize(
+    ("new", "changes"),
+    [
+        (["Desk.\nNo cash.", "Wholly other words."], [("Reviewer.", "Wholly other words.")]),
+        (["Desk.\nNo cash.", "Reviewer.", "Auditor."], [(None, "Auditor.")]),
+        (["Desk.", "Reviewer.\nNo cash."], [("No cash.", None), (None, "No cash.")]),
+    ],
+)
+def test_the_prompts_of_several_agents_are_paired_one_to_one(new, changes):
+    diff = SetupDiff(Setup(["Desk.\nNo cash.", "Reviewer."]), Setup(new), date(2026, 1, 1))
+    assert {(change.before, change.after) for change in diff.changes} == set(changes)
+
+
 LINES = st.lists(
     st.sampled_from([*STYLE[:4], *edited_style()[:4], RULE, "- Be brief. Be kind.", ""]), max_size=8
 )

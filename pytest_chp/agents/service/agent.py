@@ -17,7 +17,7 @@ from pytest_chp.agents.execution import RunDisplaced
 from pytest_chp.agents.python.run import with_steps
 from pytest_chp.agents.recorder import Recorder
 from pytest_chp.agents.service.copies import Copies, Copy
-from pytest_chp.agents.service.posting import Poster, ServiceGone, ServiceUnfit
+from pytest_chp.agents.service.posting import Poster, ServiceGone, ServiceUnavailable, ServiceUnfit
 from pytest_chp.config.settings import ServiceSpec, Settings
 from pytest_chp.core.decisions import json_in
 from pytest_chp.core.errors import RunFailed, SetupError
@@ -27,6 +27,7 @@ from pytest_chp.models.continuation import Continuer
 from pytest_chp.models.gateway import Gateway
 
 _WIND_DOWN_S = 5
+_WARM_UP_POLL_S = 0.25
 
 
 class ServiceAgent:
@@ -46,7 +47,6 @@ class ServiceAgent:
         reading = Reading(self._settings.steps_from)
         session = Session(recorder, self._gateway, self._continuer, reading, has_program=True)
         answer = None
-        self._require_safe(recorder)
         try:
             text = await self._response(self._poster.body_for(task), session, recorder)
             self._has_answered = True
@@ -56,7 +56,6 @@ class ServiceAgent:
         except SetupError as error:
             recorder.fatal = error
         finally:
-            self._calls_a_model |= recorder.last_call is not None
             session.record(answer)
         if answer and not recorder.step_count:
             with_steps(json_in(answer), reading.steps_from, recorder.add_closing_step)
@@ -68,16 +67,19 @@ class ServiceAgent:
         await self._poster.aclose()
         await self._proxy.aclose()
 
-    def _require_safe(self, recorder: Recorder) -> None:
+    def _require_proxied(self, recorder: Recorder) -> None:
         """Actions are held back in the model's replies, so those of a service that bypasses the proxy run."""
         rules = recorder.tool_rules
         may_act = rules.forbidden or any(map(rules.is_action, rules.kinds))
-        is_rerun = recorder.script.base or recorder.script.sample
-        if may_act and is_rerun and not (self._calls_a_model or self._is_safe_to_rerun):
-            raise RunFailed(
-                "no model call of the service has come through the proxy, so it was not called again",
-                "Run `chp doctor`, which names the variable to take the URL from; or set `safe_to_rerun`.",
+        self._calls_a_model |= recorder.last_call is not None
+        if may_act and not (self._calls_a_model or self._is_safe_to_rerun):
+            self._unfit = SetupError(
+                "the service answered with no model call through the proxy, so its actions are not held back",
+                "Have its client take the URL from the environment, as from OPENAI_BASE_URL. "
+                "If it needs no model for some tasks, put another first, or set `safe_to_rerun: true`.",
+                self._settings.config_path,
             )
+            raise self._unfit
 
     async def _response(self, body: Any, session: Session, recorder: Recorder) -> str | None:
         """None if the run ended before the service answered."""
@@ -92,7 +94,9 @@ class ServiceAgent:
             try:
                 if self._unfit:
                     raise self._unfit
-                return await self._from_copy(self._copies, copy, trace_id, body, session)
+                text = await self._from_copy(self._copies, copy, trace_id, body, session)
+                self._require_proxied(recorder)
+                return text
             finally:
                 self._copies.release(copy, trace_id)
         except ServiceUnfit as error:
@@ -101,11 +105,21 @@ class ServiceAgent:
             self._unfit = SetupError(error.failure.message, error.failure.fix, self._settings.config_path)
             raise self._unfit from None
 
+    async def _post_when_ready(self, copy: Copy, body: Any, headers: dict[str, str]) -> str:
+        """A service may listen before it has warmed up."""
+        while not copy.is_warm:
+            with suppress(ServiceUnavailable):
+                text = await self._poster.post(copy.url, body, headers)
+                copy.is_warm = True
+                return text
+            await asyncio.sleep(_WARM_UP_POLL_S)
+        return await self._poster.post(copy.url, body, headers)
+
     async def _from_copy(
         self, copies: Copies, copy: Copy, trace_id: str, body: Any, session: Session
     ) -> str | None:
         headers = {"traceparent": f"00-{trace_id}-{secrets.token_hex(8)}-01"}
-        posted = asyncio.create_task(self._poster.post(copy.url, body, headers))
+        posted = asyncio.create_task(self._post_when_ready(copy, body, headers))
         over = asyncio.create_task(session.over.wait())
         limit_s = self._settings.budgets.timeout_s
         try:

@@ -32,11 +32,12 @@ class Copy:
         """By trace id."""
         self.is_traced: bool | None = None
         """Whether every model call so far named its run. None before the first."""
-        self.is_discarded = False
+        self.is_warm = self.is_discarded = False
         self._trace_ids: set[str] = set()
 
     async def find_run(self, headers: Mapping[str, str]) -> Session | None:
         trace_id = headers.get("traceparent", "")[3:35]
+        self.is_warm |= bool(self.runs)
         if trace_id in self._trace_ids:
             self.is_traced = self.is_traced is not False
             return self.runs.get(trace_id)

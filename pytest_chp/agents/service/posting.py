@@ -31,6 +31,10 @@ class ServiceGone(ServiceUnfit):
     """The connection broke, or was never made."""
 
 
+class ServiceUnavailable(RunFailed):
+    """It answered 503."""
+
+
 class Poster:
     def __init__(self, spec: ServiceSpec) -> None:
         self._spec = spec
@@ -87,7 +91,9 @@ def _require_an_answer(response: aiohttp.ClientResponse, text: str) -> None:
     is_page = bool(_HTML.match(text))
     said = "an HTML page" if is_page else quote(text, 300)
     if response.status >= 300:
-        kind = ServiceUnfit if response.status in _REMEDIES else RunFailed
+        kind = {503: ServiceUnavailable, **dict.fromkeys(_REMEDIES, ServiceUnfit)}.get(
+            response.status, RunFailed
+        )
         fix = _REMEDIES.get(response.status, "Handle the error. An agent must answer every task.")
         raise kind(f"the service answered {response.status} with {said}", fix)
     if is_page:

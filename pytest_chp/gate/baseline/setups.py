@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import date
-from itertools import zip_longest
+from itertools import product, zip_longest
 
 from pytest_chp.core.baselines import Baseline, Differences
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.setups import PROMPT, Cause, Setup, SetupChange, SetupEdit, SharedCause
 from pytest_chp.text.prompts import aligned, is_a_clock, joined, likeness, pieces_of
 
-_SAME_PROMPT = 0.4
 _MOST_LISTED = 200
 _NOT_RECORDED = "The baseline does not record the agent's prompt, tools or model, so they are not compared."
 _NOT_SEEN = "The gate saw no call of a model, so there is no prompt to compare."
 _NO_PROMPT = "The agent sends no system prompt."
 _CLOCK = "A line of the prompt that holds a clock or a random id is left out."
+_FEWER = "Some prompts of the baseline were not sent in this run."
 _UNCHANGED = "The agent's prompt, tools and model are those of the baseline."
 
 
@@ -35,7 +35,7 @@ class SetupDiff:
         def prompt(texts: list[str]) -> list[str]:
             live = "\n\n".join(texts)
             candidates = (pair for pair in self._prompts if bool(pair[1]) == bool(live))
-            old, _ = max(candidates, key=lambda pair: likeness(pair[1], live), default=(None, None))
+            old, _ = max(candidates, key=lambda pair: likeness(pair[1], scrub(live)), default=(None, None))
             return texts if old is None else _undone(old, texts or [""], undone, scrub)
 
         return SetupEdit(prompt, [change for change in undone if change.where != PROMPT])
@@ -55,7 +55,9 @@ def describe_setups(
     if not known:
         differences.setup_remark = _NOT_RECORDED if any(new for _, new in pairs) else _NOT_SEEN
         return
-    remarks = [_UNCHANGED] * (not counts) + [_CLOCK] * any(diff.has_a_clock for diff in diffs.values())
+    fewer = any(0 < len(new.prompts) < len(old.prompts) for old, new in known)
+    remarks = [_FEWER] if fewer else [_UNCHANGED] * (not counts)
+    remarks += [_CLOCK] * any(diff.has_a_clock for diff in diffs.values())
     remarks += [_NO_PROMPT] * (not any(old.prompts or new.prompts for old, new in known))
     differences.setup_remark = " ".join(remarks)
 
@@ -70,14 +72,17 @@ def _shared_causes(tasks: Sequence[TaskResult]) -> list[SharedCause]:
 
 
 def _paired(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
-    """Of several, one that is like no old prompt may be that of a path which the baseline did not take."""
-    if len(old) <= 1 and len(new) <= 1:
-        yield "".join(old), "".join(new)
-        return
-    for prompt in new or [""]:
-        nearest = max(old, key=lambda each: likeness(each, prompt), default="")
-        is_its_own = not (old and new) or likeness(nearest, prompt) >= _SAME_PROMPT
-        yield nearest if is_its_own else prompt, prompt
+    """Each new prompt with the old one that it came of, if any. Two that keep their first line are alike."""
+    old, new = list(old), list(new) or [""]
+
+    def kinship(pair: tuple[str, str]) -> tuple[bool, bool, float]:
+        ours, theirs = (prompt.partition("\n")[0] for prompt in pair)
+        return pair[0] == pair[1], ours == theirs, likeness(*pair)
+
+    while new:
+        before, after = max(product(old or [""], new), key=kinship)
+        old, new = [each for each in old if each != before], [each for each in new if each != after]
+        yield before, after
 
 
 def _line_changes(old: str, new: str) -> Iterator[SetupChange]:
