@@ -37,7 +37,7 @@ def install_and_isolate(options: argparse.Namespace) -> None:
     """Installs while there is a network, then starts again where there is only loopback."""
     if not shutil.which("bwrap"):
         sys.exit("The benchmark cuts off the network with bwrap. Install bubblewrap (Linux only).")
-    earlier = [venvs.FIRST_RELEASE] * ("records" in options.cases)
+    earlier = [venvs.FIRST_RELEASE] * bool({"records", "plain"} & {*options.cases})
     for name in [venvs.OURS, *earlier, *sorted({RIVALS[rival][0] for rival in options.rivals})]:
         venvs.build(name)
     bwrap = ["bwrap", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]

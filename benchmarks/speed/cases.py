@@ -58,11 +58,8 @@ def records(repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
         with project([many_records(count)]) as folder:
             return gate(folder, 1, PYTHON_AGENT, venv=venv)
 
-    runs = [
-        *(partial(once, count) for count in (10, 2000, 20_000)),
-        partial(once, 20_000, venvs.FIRST_RELEASE),
-    ]
-    least, small, large, first = _in_turns(repeats, runs)
+    least, small, large = _in_turns(3 * repeats, [partial(once, count) for count in (10, 2000, 20_000)])
+    first = once(20_000, venvs.FIRST_RELEASE)
     title = "A tool result of 20,000 / 2,000 records"
     for measure, unit in (("wall", "s"), ("megabytes", "MB")):
         base, few, many = (getattr(cost, measure) for cost in (least, small, large))
@@ -152,16 +149,23 @@ def trace(repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
 
 
 def plain(repeats: int, rivals: Sequence[str]) -> Iterator[Row]:
-    runs = []
+    runs: list[dict] = []
+    earlier: list[dict] = []
     with project([]) as folder:
         (folder / "test_nothing.py").write_text("def test_nothing():\n    pass\n")
-        for _ in range(2 * repeats + 1):
-            run([venvs.python(OURS), SCRIPTS / "plain_pytest.py"], folder)
-            runs.append(json.loads((folder / "added.json").read_text()))
-    added = 1000 * median(each["seconds"] for each in runs)
+        for venv, own in [(OURS, runs), (venvs.FIRST_RELEASE, earlier)] * (10 * repeats + 1):
+            run([venvs.python(venv), SCRIPTS / "plain_pytest.py"], folder)
+            own.append(json.loads((folder / "added.json").read_text()))
+    added, before = (1000 * median(each["seconds"] for each in own) for own in (runs, earlier))
     modules = runs[-1]["modules"]
     foreign = sorted({name.partition(".")[0] for name in modules} - {"pytest_chp"})
-    yield Row("Plain pytest: time in our modules", "", f"{added:.1f} ms", "at most 1.6 ms", added <= 1.6)
+    yield Row(
+        "Plain pytest: time in our modules",
+        f"the first release: {before:.1f} ms",
+        f"{added:.1f} ms",
+        "at most 1.6 ms",
+        added <= 1.6,
+    )
     yield Row(
         "Plain pytest: other packages that we import",
         f"{len(modules)} modules loaded",

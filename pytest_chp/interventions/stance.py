@@ -45,6 +45,7 @@ _BETTER_LOW = lazy_pattern(r"risk|error|debt|fraud|latency|days?\b|amount|cost|p
 _TRUTH_VALUE = lazy_pattern(r"([\w ]{1,60})\W{0,3}[:=]\W{0,3}(true|yes|false|no|none)\W*$")
 
 
+@read_once
 def stance(premise: str) -> Stance:
     """A conclusion outweighs its grounds, and what follows "but" outweighs what precedes it."""
     if len(premise) > LONGEST_SENTENCE or re.match("if ", premise, re.I):

@@ -21,6 +21,7 @@ class Date:
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:3]: n for n, name in enumerate(_MONTHS.split(), 1)}
+_MAY_HOLD_A_DATE = re.compile("|".join([r"\d[-/.]\d", *_MONTH_NUMBERS]))
 
 
 @cache
@@ -46,7 +47,7 @@ def find_dates(text: str) -> list[Date]:
 def _dates(text: str) -> tuple[Date, ...]:
     dates: list[Date] = []
     taken: set[int] = set()
-    for pattern in _patterns():
+    for pattern in _patterns() if _MAY_HOLD_A_DATE.search(text.lower()) else ():
         for match in pattern.finditer(text):
             if taken.isdisjoint(range(*match.span())) and (readings := _readings(match)):
                 dates.append(Date(match.start(), match.end(), readings))

@@ -15,6 +15,7 @@ from pytest_chp.interventions.flip.figures import (
     with_values,
 )
 from pytest_chp.interventions.vocabulary import replaced
+from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 
 _DRESSING = r"(?:[ *$(~]|\\\(|\\\$)*$"
@@ -48,6 +49,7 @@ _POWERS_OF_TEN = [Fraction(10) ** power for power in (-3, -2, 2, 3)]
 _MOST_FOREIGN_WORDS = 2
 
 
+@read_once
 def shows_working(text: str) -> bool:
     return _WORKING.search(text) is not None
 

@@ -85,6 +85,7 @@ def _statement() -> re.Pattern[str]:
 
 
 @read_once
+@read_once
 def final_answer(reply: str) -> StatedAnswer | None:
     """The answer that `reply` explicitly states, or None.
 
