@@ -101,7 +101,7 @@ def test_a_waived_finding_is_no_regression(project, run):
     }
     project.write("evals/waivers.yaml", json.dumps([waiver | {"created": str(datetime.now(UTC).date())}]))
     outcome = run(BASELINE, a=ALWAYS)
-    assert (outcome.status, outcome.task("a")["runs"]) == (0, ONE_EVALUATION)
+    assert (outcome.status, outcome.task("a")["runs"]) == (0, RESAMPLED_MISS + 2)
     assert [(use["task"], use["approver"]) for use in outcome.gate["waivers"]] == [("a", "bo")]
 
 
