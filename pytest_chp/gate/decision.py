@@ -32,6 +32,8 @@ class Shard:
     selected: tuple[str, ...]
     """The ids of the whole run, in its order."""
     digests: dict[str, str]
+    has_tests: bool = False
+    """The run has tests that use the fixture, all of which go to the first shard."""
 
     def __str__(self) -> str:
         return f"{self.index}/{self.count}"
@@ -110,7 +112,7 @@ def _whole_run_findings(tasks: Sequence[TaskResult], attempt: Attempt, policy: P
 
 
 def _incomplete(tasks: Sequence[TaskResult], attempt: Attempt) -> Iterator[Finding]:
-    may_be_empty = attempt.shard and (attempt.shard.selected or attempt.shard.index > 1)
+    may_be_empty = attempt.shard and (attempt.shard.selected or attempt.shard.has_tests)
     if attempt.stopped or not (tasks or may_be_empty) or len(tasks) < attempt.planned:
         reason, fix = attempt.stopped or (
             "The run stopped early.",

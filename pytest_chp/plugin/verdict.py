@@ -6,6 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pytest
@@ -79,7 +80,7 @@ class Judgement:
         self._planned = [item.nodeid for item in session.items]
         self._selected = [item.golden.task.id for item in session.config.stash[SELECTED]]
         self._tests = session.config.stash.get(TESTS, None)
-        self._tests_left_out = session.config.stash[CHECKED_LEFT_OUT]
+        self._tests_left_out = session.config.stash.get(CHECKED_LEFT_OUT, 0)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
@@ -112,6 +113,7 @@ class Judgement:
         goldens = len(self._suite.by_node_id.keys() & self._planned)
         planned = len(tasks) + len({*self._planned} - self._results.keys() - self._checked.by_node_id.keys())
         shard = describe_shard(self._settings, self._selected, self._suite.files)
+        shard = shard and replace(shard, has_tests=bool(self._suite.test_files))
         attempt = Attempt(
             agent=self._settings.agent_name,
             planned=planned,

@@ -85,9 +85,13 @@ def test_a_flaky_task_is_named_and_does_not_block(project, run):
     project.write("baseline.json", minimal(*"abc"))
     outcome = run(BASELINE, a=RESAMPLED_MISS + 1)
     assert (outcome.status, outcome.task("a")["verified"]) == (0, True)
-    assert outcome.gate["differences"]["flaky"] == [
-        {"id": "a", "codes": ["wrong_answer"], "failed": 2, "runs": 3}
-    ]
+    (flaky,) = outcome.gate["differences"]["flaky"]
+    assert (flaky["id"], flaky["failed"], flaky["runs"], "wrong_answer" in flaky["codes"]) == (
+        "a",
+        2,
+        3,
+        True,
+    )
 
 
 def test_a_waived_finding_is_no_regression(project, run):

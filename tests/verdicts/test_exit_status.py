@@ -41,6 +41,7 @@ def start(folder, reporter=None, shard=None, **options):
     suite = SimpleNamespace(
         by_node_id=goldens, ids=ids, files={}, sources=[], nightly_only=[], test_paths=[], rerun_command=str
     )
+    suite.test_files = []
     extensions = Extensions()
     for built_in in REPORTERS:
         extensions.unregister(built_in)

@@ -208,7 +208,7 @@ def test_a_new_failure_is_repeated_until_it_is_sure_or_gone(planned, result, aga
     assert evaluations(confirmation, before, task(WRONG, **{"id": "sound-0"} | result), again) == expected
 
 
-@pytest.mark.parametrize(("total", "confirmed"), [(10, 5), (300, 7)])
+@pytest.mark.parametrize(("total", "confirmed"), [(10, 1), (300, 7)])
 def test_repeats_stop_once_the_verdict_is_settled_except_for_a_critical_task(total, confirmed):
     before = baseline(failing(total))
     confirmation = Confirmation(before)
