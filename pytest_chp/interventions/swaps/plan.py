@@ -1,7 +1,7 @@
 """Which inputs of a task are changed together, and to what."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -40,7 +40,8 @@ class SwapPlan:
         free = [each for each in inputs if each not in self.irrelevant and self._may_change(each)]
         self.cited = [each for each in free if self.account.cites(each)]
         if any(not each.is_text for each in self.cited):
-            self.cited = [each for each in self.cited if not (each.is_text and self._holds_a_limit(each))]
+            limits = {self.values.limit_of(each) for each in self.cited if each.is_number}
+            self.cited = [c for c in self.cited if not (c.is_text and self._holds_a_limit(c, limits))]
         uncited = [each for each in free if not (self.account.cites(each) or each.is_copied)]
         self.uncited = self.irrelevant + uncited
         self.reasons = {each: said for each in inputs if (said := self.account.reason_from(each))}
@@ -135,8 +136,7 @@ class SwapPlan:
         spelt = spelling_in_prose(each) if is_asked else None
         return not (spelt and re.search(_A_LIMIT + spelt.pattern, self._case.golden.task.input))
 
-    def _holds_a_limit(self, document: Input) -> bool:
+    def _holds_a_limit(self, document: Input, limits: Container[float | None]) -> bool:
         """Or the rule that the cited values are held to: it is the same for the donor."""
-        limits = {self.values.limit_of(each) for each in self.cited if each.is_number}
         has_limit = any(float(value.amount) in limits for value in find_values(document.value))
         return has_limit or not self.from_sibling([document], self.donor)

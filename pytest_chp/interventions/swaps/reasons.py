@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from decimal import Decimal
+from functools import cached_property, lru_cache
 
 from pytest_chp.core.calls import is_prose
 from pytest_chp.core.paths import leaves_of
@@ -55,6 +56,14 @@ class Said:
     def values(self) -> tuple[Value, ...]:
         return find_values(self.text)
 
+    @cached_property
+    def concedes(self) -> bool:
+        return bool(_CONCEDES.search(self.text))
+
+    @cached_property
+    def argues(self) -> bool:
+        return bool(_REASONS.search(self.text))
+
     def names(self, each: Input) -> bool:
         return bool(each.key_words) and all(word[:_ROOT] in self.stems for word in each.key_words)
 
@@ -87,13 +96,19 @@ class Said:
         return is_set_off or bool(_GREETS.search(before))
 
     def _draws_on(self, document: Input) -> bool:
-        figures = {value.amount for value in find_values(document.value) if value.quantity}
-        stems = {word[:_ROOT] for word in key_stems(document.value)}
+        figures, stems = _figures_and_stems(document.value)
         is_retold = len(self.stems & stems) >= min(
             max(_FEWEST_SHARED_WORDS, len(self.stems) / 2), len(self.stems)
         )
         has_figure = any(value.quantity and value.amount in figures for value in self.values)
         return has_figure or document.key in self.text or (bool(self.stems) and is_retold)
+
+
+@lru_cache(maxsize=8)
+def _figures_and_stems(document: str) -> tuple[frozenset[Decimal], frozenset[str]]:
+    """Each sentence is held to one document before the next document is read."""
+    figures = frozenset(value.amount for value in find_values(document) if value.quantity)
+    return figures, frozenset(word[:_ROOT] for word in key_stems(document))
 
 
 class Account:
@@ -125,8 +140,8 @@ class Account:
         """A sentence that argues from the input, and does not just repeat it to the customer."""
         if each.is_link:
             return None
-        citing = [said for said in self.citing(each) if not _CONCEDES.search(said.text)]
-        argued = [said for said in citing if _REASONS.search(said.text) or self._has_a_limit(said)]
+        citing = [said for said in self.citing(each) if not said.concedes]
+        argued = [said for said in citing if said.argues or self._has_a_limit(said)]
         thought = [
             s
             for s in citing
@@ -149,7 +164,7 @@ class Account:
     def derives_a_figure(self, swapped: Trace) -> bool:
         """Whether a reason reads the same under a swap, up to a figure that has changed with it."""
         theirs = set(_sentences(swapped)).difference(self.sentences)
-        reasons = (s for s in self.sentences if s.span_id.startswith("step") or _REASONS.search(s.text))
+        reasons = (s for s in self.sentences if s.span_id.startswith("step") or s.argues)
         return any(_parts_at_a_figure(said, other) for said in reasons for other in theirs)
 
     def _speaks_of_an_input(self, said: Said) -> bool:
