@@ -151,11 +151,10 @@ async def _wind_down(copies: Copies, copy: Copy, posted: asyncio.Task[str]) -> N
     await asyncio.wait([posted], timeout=_WIND_DOWN_S)
     if posted.done():
         with suppress(RunFailed):
-            try:
-                posted.result()
-            except ServiceGone:
-                # If it has died, that must be known before the next run is sent there and blamed.
-                await copy.process.settle()
+            posted.result()
+        if isinstance(posted.exception(), ServiceGone):
+            # If it has died, that must be known before the next run is sent there and blamed.
+            await copy.process.settle()
     elif not copy.is_traced:
         await copies.discard(copy)
 
