@@ -37,7 +37,7 @@ def _install(name: str, arguments: list[str]) -> None:
     uv = _uv()
     if not python(name).exists():
         subprocess.run([uv, "venv", "-q", "--python", sys.executable, HOME / name], check=True)
-    options = ["-q", "--native-tls", "--compile-bytecode", "--python", python(name)]
+    options = ["-q", "--system-certs", "--compile-bytecode", "--python", python(name)]
     subprocess.run([uv, "pip", "install", *options, *arguments], check=True)
 
 

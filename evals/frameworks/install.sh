@@ -9,6 +9,6 @@ cmp -s "$wanted" "$venv/installed.txt" && exit
 
 python3 -m venv "$venv"
 # pip backtracks for minutes on these packages, and uv does not.
-"$venv/bin/pip" install -q uv
-"$venv/bin/uv" pip install -q --native-tls --python "$venv/bin/python" -r "$wanted"
+"$venv/bin/pip" install -q 'uv==0.14.*'
+"$venv/bin/uv" pip install -q --system-certs --python "$venv/bin/python" -r "$wanted"
 cp "$wanted" "$venv/installed.txt"
