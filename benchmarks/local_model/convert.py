@@ -10,7 +10,6 @@ import numpy as np
 import safetensors
 from numpy.typing import NDArray
 
-CHECKPOINT_FILES = ["config.json", "tokenizer*.json", "chat_template.jinja", "model*.safetensors"]
 
 _PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 

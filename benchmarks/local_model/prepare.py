@@ -25,6 +25,12 @@ class LocalModel:
         return "Q4_0" if self.size == "3B" else "Q8_0"
 
     @property
+    def checkpoint_files(self) -> list[str]:
+        shards = [f"model-0000{number}-of-00002.safetensors" for number in (1, 2)]
+        own = ["chat_template.jinja", *shards] if self.size == "3B" else ["model.safetensors"]
+        return ["config.json", "tokenizer.json", "tokenizer_config.json", *own]
+
+    @property
     def weights(self) -> Path:
         return _cache() / f"{self.name}-{self.quantization}.gguf"
 
@@ -71,17 +77,18 @@ def _install_llama_cpp() -> None:
 def _build_weights(model: LocalModel) -> None:
     # Imported here, so that serving a prepared model needs no extra.
     try:
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import hf_hub_download
 
-        from benchmarks.local_model.convert import CHECKPOINT_FILES, write_gguf
+        from benchmarks.local_model.convert import write_gguf
     except ModuleNotFoundError as error:
         raise SystemExit(f"{error}. Install the extra: pip install -e '.[local-model]'") from error
 
-    checkpoint = snapshot_download(f"HuggingFaceTB/{model.name}", allow_patterns=CHECKPOINT_FILES)
+    # By name, since a mirror of the hub may serve files and no listing.
+    files = [hf_hub_download(f"HuggingFaceTB/{model.name}", name) for name in model.checkpoint_files]
     # An interrupted conversion must not look like a prepared model.
     with tempfile.TemporaryDirectory(dir=_cache()) as folder:
         draft = Path(folder) / model.weights.name
-        write_gguf(Path(checkpoint), draft, model.quantization)
+        write_gguf(Path(files[0]).parent, draft, model.quantization)
         draft.replace(model.weights)
 
 

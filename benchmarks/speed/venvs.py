@@ -45,5 +45,5 @@ def _uv() -> Path:
     uv = python("uv").with_name("uv")
     if not uv.exists():
         subprocess.run([sys.executable, "-m", "venv", HOME / "uv"], check=True)
-        subprocess.run([python("uv"), "-m", "pip", "install", "-q", "uv"], check=True)
+        subprocess.run([python("uv"), "-m", "pip", "install", "-q", "uv==0.14.*"], check=True)
     return uv
