@@ -16,6 +16,7 @@ from pytest_chp.core.results import TaskResult
 from pytest_chp.gate.baseline import compare
 from pytest_chp.gate.baseline.confirmation import Confirmation
 from pytest_chp.gate.baseline.failures import standing_of
+from pytest_chp.gate.baseline.statistics import allowance
 from pytest_chp.gate.policy import Policy, judge_task
 
 Rates = list[float]
@@ -43,6 +44,12 @@ def broken(rates: Rates, rng: random.Random) -> Rates:
             break
         after[index], left = 1.0, left - (1 - rates[index])
     return after
+
+
+def barely_regressed(rates: Rates, rng: random.Random) -> Rates:
+    """The fewest tasks that make a regression now pass one run in ten."""
+    count = allowance(len(rates)) + 1
+    return [0.9] * count + rates[count:]
 
 
 def risen(rates: Rates, rng: random.Random) -> Rates:
@@ -112,11 +119,13 @@ def main() -> None:
     parser.add_argument("--mix", nargs="+", choices=list(MIXES), default=list(MIXES))
     parser.add_argument("--trials", type=int)
     arguments = parser.parse_args()
-    print("| tasks | flake rates | unchanged | tasks break | rates rise |\n|---|---|---|---|---|")
+    changes = (unchanged, broken, barely_regressed, risen)
+    print("| tasks | flake rates | unchanged | tasks break | few nearly break | rates rise |")
+    print("|---" * 6 + "|")
     for size in arguments.tasks:
         for mix in arguments.mix:
             trials = arguments.trials or TRIALS[size]
-            tallies = [simulate(size, mix, c, arguments.sticky, trials) for c in (unchanged, broken, risen)]
+            tallies = [simulate(size, mix, c, arguments.sticky, trials) for c in changes]
             cells = [f"{t.blocked / t.trials:.1%} (+{t.further_runs / t.first_runs:.0%})" for t in tallies]
             print(f"| {size:,} | {mix} | {' | '.join(cells)} |", flush=True)
 

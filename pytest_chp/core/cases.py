@@ -33,7 +33,7 @@ class Case:
     timeout_s: float = 120
     """For what a check computes itself. Its reruns have their own."""
     resamples_misses: bool = True
-    """False where this is one of several attempts at the task, each of which stands as it falls."""
+    """False where a run stands as it falls: it is one of several, or the verdict is settled."""
 
     def compare(self, other: Trace) -> Comparison:
         """How another run's decision compares with the clean run's. Unless `exact`, that is an estimate."""

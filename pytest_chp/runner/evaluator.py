@@ -72,6 +72,8 @@ class Evaluator:
         attempt, checks = Attempt(self._bench, golden), self._bench.checks
         if not self._confirmation:
             return attempt, await attempt.whole(checks)
+        if self._settings.tier != "nightly":
+            attempt.resamples = not self._confirmation.spares_resampling(golden)
         probe = next((n for n, check in enumerate(checks) if isinstance(check, CausalProbe)), len(checks))
         early = await attempt.whole(checks[:probe])
         before = self._failing(early)
@@ -102,7 +104,7 @@ class Evaluator:
     async def _confirm(self, attempt: Attempt, result: TaskResult) -> None:
         """Adds to the attempt's `repeats`, which `result` shares. Only the checks that failed run again."""
         confirmation = self._confirmation
-        if not (confirmation and confirmation.wants_repeat(result)):
+        if attempt.may_act_unseen or not (confirmation and confirmation.wants_repeat(result)):
             return
         checks = attempt.checks_that_found(self._failing(result))
         async with self._confirming:

@@ -86,12 +86,25 @@ def test_a_flaky_task_is_named_and_does_not_block(project, run):
     outcome = run(BASELINE, a=RESAMPLED_MISS + 1)
     assert (outcome.status, outcome.task("a")["verified"]) == (0, True)
     (flaky,) = outcome.gate["differences"]["flaky"]
-    assert (flaky["id"], flaky["failed"], flaky["runs"], "wrong_answer" in flaky["codes"]) == (
-        "a",
-        2,
-        3,
-        True,
-    )
+    assert (flaky["id"], flaky["failed"], flaky["runs"]) == ("a", 2, 5)
+    assert "wrong_answer" in flaky["codes"]
+
+
+def test_a_lucky_pass_does_not_save_a_broken_task(project, run):
+    project.agent(AGENT.replace("FAULTS.get(task.id, 0)", "FAULTS.get(task.id, 0) and CALLS[task.id] != 4"))
+    project.write("baseline.json", minimal(*"abc"))
+    outcome = run(BASELINE, a=ALWAYS)
+    assert outcome.status == 1
+    assert "a (wrong_answer in 9 of 10 evaluations)" in outcome.gate["findings"][0]["message"]
+
+
+def test_once_a_regression_is_proved_a_further_miss_costs_one_run(project, run):
+    project.goldens(*map(golden, "abcdefgh"))
+    project.write("baseline.json", minimal(*"abcdefgh"))
+    outcome = run(BASELINE, "--chp-concurrency=1", **dict.fromkeys("abcdefgh", ALWAYS))
+    runs = [task["runs"] for task in outcome.gate["tasks"]]
+    assert (outcome.status, max(runs), runs[-1]) == (1, RESAMPLED_MISS + 6, 1)
+    assert len(outcome.gate["differences"]["newly_failing"]) == 8
 
 
 def test_a_waived_finding_is_no_regression(project, run):
@@ -174,7 +187,7 @@ def test_reruns_skip_the_cache_and_change_the_seed(project, serve):
     server.brain = faithful
     outcome = project.run(BASELINE)
     assert "wrong_answer" in outcome.codes()
-    assert outcome.task()["repeats"] == [{"codes": [], "cleared": True}]
+    assert outcome.task()["repeats"] == [{"codes": [], "cleared": True}] * 2
 
 
 def test_the_example_in_the_docs(project, run):

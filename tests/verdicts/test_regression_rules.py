@@ -197,7 +197,7 @@ def evaluations(confirmation, before, result, again=was(WRONG)):  # noqa: B008
         (200, {}, was(WRONG), 5),
         (200, {"tags": ["critical"]}, was(WRONG), 10),
         (20, {}, was(WRONG), 8),
-        (20, {}, FINE, 2),
+        (20, {}, FINE, 3),
         (20, {"id": "new"}, was(WRONG), 1),
     ],
 )
@@ -206,6 +206,27 @@ def test_a_new_failure_is_repeated_until_it_is_sure_or_gone(planned, result, aga
     confirmation = Confirmation(before)
     confirmation.plan([*list(before.tasks)[:planned], "new"])
     assert evaluations(confirmation, before, task(WRONG, **{"id": "sound-0"} | result), again) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "reruns", "lasts"),
+    [
+        (WRONG, "xxxx", True),
+        (WRONG, ".xxxxxxx", True),
+        (WRONG, "x..xxxxxxxxx", True),
+        (WRONG, "xxx.x.x.", False),
+        (WRONG, "..", False),
+        (DOUBT, "xx.", False),
+    ],
+)
+def test_a_confirmed_miss_may_pass_twice_and_each_pass_takes_three_more_failures(code, reruns, lasts):
+    before = baseline(t=was())
+    confirmation, result = Confirmation(before), judged(task(code), baseline=before)
+    for rerun in reruns:
+        assert confirmation.wants_repeat(result)
+        result.repeats.append(was(code) if rerun == "x" else FINE)
+    assert not confirmation.wants_repeat(result)
+    assert regressed([task(code, repeats=result.repeats)], before) == lasts
 
 
 @pytest.mark.parametrize(("total", "confirmed"), [(10, 1), (300, 7)])

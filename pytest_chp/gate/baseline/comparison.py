@@ -12,6 +12,7 @@ from pytest_chp.gate.baseline.failures import (
     CUT_SHORT,
     has_answer,
     is_critical,
+    is_lasting,
     new_failure,
     newly_blocking,
     old_failures,
@@ -56,14 +57,14 @@ def compare(
         _list_task(differences, task, before, shift)
         if shift:
             worse.append(shift)
-        if shift and shift.failed == shift.runs:
+        if shift and is_lasting(task, before):
             lasting.append(shift)
             critical += [shift] if is_critical(task.tags) else []
     better = sum(bool(worsened(standing_of(task), before)) for task, before in pairs)
     p_value = paired_p_value(len(worse), better)
     differences.summary = (
         f"Of {len(pairs):,} tasks compared, {len(worse):,} behaved worse and {better:,} better "
-        f"(paired test, p = {p_value:.2g}). Of the worse, {len(lasting):,} failed every evaluation; "
+        f"(paired test, p = {p_value:.2g}). Of the worse, {len(lasting):,} kept failing; "
         f"up to {allowance(len(pairs)):,} would be tolerated."
     )
     if outright := len(differences.newly_failing) - len(lasting):
@@ -91,7 +92,7 @@ def _list_task(differences: Differences, task: TaskResult, before: BaselineTask,
     blocking, was = newly_blocking(task, before), before.decision
     if not shift and (codes := old_failures(task, before)):
         differences.old_failures.append(Shift(task.id, codes))
-    if shift and shift.failed == shift.runs:
+    if shift and is_lasting(task, before):
         codes = sorted({*shift.codes, *blocking})
         differences.newly_failing.append(Shift(task.id, codes, shift.failed, shift.runs, was))
     elif shift:

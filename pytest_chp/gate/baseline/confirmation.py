@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pytest_chp.core.baselines import Baseline
 from pytest_chp.core.findings import Code
 from pytest_chp.core.results import TaskResult
-from pytest_chp.gate.baseline.failures import is_critical, new_failure
-from pytest_chp.gate.baseline.statistics import allowance, evaluations_needed
+from pytest_chp.core.tasks import Golden
+from pytest_chp.gate.baseline.failures import is_critical, is_lasting, is_sound, new_failure
+from pytest_chp.gate.baseline.statistics import FAILURES_A_PASS, LUCKY_PASSES, allowance, evaluations_needed
 
 
 class Confirmation:
@@ -26,18 +27,31 @@ class Confirmation:
         """Asked after each evaluation of a judged task, until the answer is no."""
         before = self._baseline.tasks.get(task.id)
         shift = new_failure(task, before) if before else None
-        if shift is None or shift.failed < shift.runs:
+        if shift is None:
+            return False
+        passes, is_a_doubt = shift.runs - shift.failed, shift.codes == [Code.UNVERIFIABLE]
+        if passes > (0 if is_a_doubt else min(LUCKY_PASSES, shift.failed)):
             return False
         planned = max(len(self._planned), 1)
-        if shift.runs >= evaluations_needed(planned, 0 if is_critical(task.tags) else allowance(planned)):
+        needed = evaluations_needed(planned, 0 if is_critical(task.tags) else allowance(planned))
+        if shift.failed >= needed + FAILURES_A_PASS * passes:
             self._confirmed.add(task.id)
             return False
-        # A miss has been resampled. A doubt has not, and gets one more chance however settled the verdict is.
-        is_untried = shift.runs == 1 and shift.codes == [Code.UNVERIFIABLE]
-        return is_untried or is_critical(task.tags) or len(self._confirmed) < self.enough
+        # A doubt has not been resampled, and gets one more chance however settled the verdict is.
+        return (is_a_doubt and shift.runs == 1) or is_critical(task.tags) or not self._is_proved
 
     def is_settled_by(self, task: TaskResult) -> bool:
         """Whether the task is among the lasting failures of a regression that is proved."""
-        shift = new_failure(task, self._baseline.tasks[task.id])
-        is_lasting = shift and shift.failed == shift.runs and shift.codes != [Code.UNVERIFIABLE]
-        return bool(is_lasting) and len(self._confirmed) >= self.enough
+        before = self._baseline.tasks[task.id]
+        shift = new_failure(task, before)
+        is_a_miss = shift is not None and shift.codes != [Code.UNVERIFIABLE]
+        return is_a_miss and is_lasting(task, before) and self._is_proved
+
+    def spares_resampling(self, golden: Golden) -> bool:
+        """Whether a miss would only be one more in a regression that is proved."""
+        before = self._baseline.tasks.get(golden.task.id)
+        return self._is_proved and before is not None and is_sound(before) and not is_critical(golden.tags)
+
+    @property
+    def _is_proved(self) -> bool:
+        return len(self._confirmed) >= self.enough

@@ -17,7 +17,6 @@ CUT_SHORT = frozenset({Code.AGENT_ERROR, Code.BUDGET_EXCEEDED, Code.CHECK_ERROR,
 """With one of these, the absence of another code shows nothing."""
 
 _LONGEST_DECISION = 300
-_MOSTLY_FAILING = 3
 _KNOWN = "the baseline has it too"
 _UNCHECKED = "the baseline's run did not check for it"
 _CODES_BY_CHECK = {
@@ -106,10 +105,13 @@ def worsened(before: Standing, after: Standing) -> set[str]:
     """The ways in which behaviour got worse. With the arguments swapped, those in which it got better."""
     codes = {code for code in after.codes if code in BEHAVIOUR_CODES and code not in before.codes}
     # A wrong answer that has become a doubtful one is no loss.
-    was_sound = Code.UNVERIFIABLE not in before.codes and BEHAVIOUR_CODES.isdisjoint(before.codes)
-    if Code.UNVERIFIABLE in after.codes and before.cleared and (was_sound or not after.cleared):
+    if Code.UNVERIFIABLE in after.codes and before.cleared and (is_sound(before) or not after.cleared):
         codes.add(Code.UNVERIFIABLE.value)
     return codes
+
+
+def is_sound(standing: Standing) -> bool:
+    return Code.UNVERIFIABLE not in standing.codes and BEHAVIOUR_CODES.isdisjoint(standing.codes)
 
 
 def new_failure(task: TaskResult, before: Standing) -> Shift | None:
@@ -122,15 +124,21 @@ def new_failure(task: TaskResult, before: Standing) -> Shift | None:
     return Shift(task.id, sorted(codes), 1 + recurred, 1 + len(task.repeats))
 
 
+def is_lasting(task: TaskResult, before: Standing) -> bool:
+    """The reruns of a flaky task end on a pass, and those of a broken one on a failure."""
+    shift = new_failure(task, before)
+    return shift is not None and all(_recurs({*shift.codes}, before, last) for last in task.repeats[-1:])
+
+
 def newly_blocking(task: TaskResult, before: Standing) -> list[str]:
     """These block by themselves, so no rerun is spent on confirming them."""
     return sorted({str(f.code) for f in task.findings if f.severity is Severity.BLOCK} - {*before.codes})
 
 
 def newly_failing(task: TaskResult, before: Standing) -> set[str]:
-    """The codes of either kind, unless an early rerun was free of them."""
+    """The codes of either kind, unless half of the evaluations were free of them."""
     shift = new_failure(task, before)
-    lasting = shift.codes if shift and shift.failed >= min(shift.runs, _MOSTLY_FAILING) else []
+    lasting = shift.codes if shift and 2 * shift.failed > shift.runs else []
     return {*lasting, *newly_blocking(task, before)} - GATE_FAULTS
 
 

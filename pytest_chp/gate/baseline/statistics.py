@@ -10,6 +10,10 @@ MAX_FLAKE_RATE = 0.3
 LASTING_ERROR_RATE = 0.002
 PAIRED_ERROR_RATE = 0.008
 MIN_EVALUATIONS = 5
+LUCKY_PASSES = 2
+"""A broken task passes now and then, so this many passes do not yet make it flaky."""
+FAILURES_A_PASS = 3
+"""Each of them takes this many more failures to outweigh."""
 
 
 def allowance(tasks: int) -> int:
@@ -19,12 +23,23 @@ def allowance(tasks: int) -> int:
 
 @cache
 def evaluations_needed(tasks: int, allowed: int) -> int:
-    """How many failures in a row noise is unlikely to give to more than `allowed` of the tasks."""
+    """How many failures, net of passes, noise is unlikely to give to more than `allowed` of the tasks."""
 
-    def by_chance(streak: int) -> float:
-        return _at_least(allowed + 1, tasks, (1 - MAX_FLAKE_RATE) * MAX_FLAKE_RATE**streak)
+    def by_chance(needed: int) -> float:
+        # The task passed in the baseline, and failed its first evaluation.
+        newly_fails = (1 - MAX_FLAKE_RATE) * MAX_FLAKE_RATE
+        return _at_least(allowed + 1, tasks, newly_fails * _chance_to_last(needed - 1, LUCKY_PASSES))
 
-    return next(streak for streak in count(MIN_EVALUATIONS) if by_chance(streak) <= LASTING_ERROR_RATE)
+    return next(needed for needed in count(MIN_EVALUATIONS) if by_chance(needed) <= LASTING_ERROR_RATE)
+
+
+@cache
+def _chance_to_last(failures_left: int, passes_left: int) -> float:
+    if passes_left < 0 or not failures_left:
+        return float(passes_left >= 0)
+    fails = _chance_to_last(failures_left - 1, passes_left)
+    passes = _chance_to_last(failures_left + FAILURES_A_PASS, passes_left - 1)
+    return MAX_FLAKE_RATE * fails + (1 - MAX_FLAKE_RATE) * passes
 
 
 def paired_p_value(worse: int, better: int) -> float:
