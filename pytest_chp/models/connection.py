@@ -124,7 +124,9 @@ def proxy_for(url: str) -> str | None:
     if host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(host):
         return None
     proxies = urllib.request.getproxies()
-    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    # Shells often have a SOCKS proxy there for other programs, beside a direct route.
+    for_all = None if proxies.get("all", "").lower().startswith("socks") else proxies.get("all")
+    proxy = proxies.get(parts.scheme) or for_all
     if proxy and proxy.lower().startswith("socks"):
         remedy = f"Set {parts.scheme.upper()}_PROXY to an HTTP proxy, or add {host} to NO_PROXY."
         raise SetupError(f"the proxy for {host} is a SOCKS proxy, which the gate cannot use", remedy)

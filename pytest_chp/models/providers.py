@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import SetupError
+from pytest_chp.models.recording import recorded_providers
 from pytest_chp.models.sdks import SDKS, Sdk
 from pytest_chp.wire import ANTHROPIC, OPENAI_CHAT, OPENAI_RESPONSES, Api
 from pytest_chp.wire.messages import Json
@@ -71,6 +72,9 @@ PROVIDERS = {
     "llama.cpp": _LLAMA_CPP,
     "llamacpp": _LLAMA_CPP,
 }
+_ALSO_IN_NAMES = ("azure", "deepseek", "openrouter")
+"""Gateways such as LiteLLM start their own names for models with these."""
+_AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 # Google's own tools read either name.
 _OTHER_KEY_VARIABLES = {"GOOGLE_API_KEY": "GEMINI_API_KEY"}
 _KEY_HEADER = re.compile(r"auth|key|token|secret|password|cookie", re.I)
@@ -122,19 +126,33 @@ def provider_of(model: str) -> Provider | None:
 
 def model_endpoint(settings: Settings, model: str) -> Endpoint:
     """A helping model, such as a judge, shares the agent's server unless it names another provider."""
-    named, agents = provider_of(model), provider_of(settings.model or "") or _UNKNOWN
+    named = _provider_at(settings.base_url, model, settings)
+    agents = _provider_at(settings.base_url, settings.model or "", settings) or _UNKNOWN
     shares = named is None or (named.url == agents.url and named.key_variable == agents.key_variable)
     server = (settings.base_url, settings.api_key_env) if shares else (None, None)
-    return _find_endpoint(model, *server, settings.offline)
+    return _find_endpoint(named, model, *server, settings.offline)
 
 
 def sdk_endpoint(settings: Settings, sdk: Sdk) -> Endpoint:
     """Where a program's calls with this client go. With no key, they carry the program's own."""
-    model, provider = settings.model or "", PROVIDERS[sdk.provider]
     if not (settings.base_url or sdk.is_generic):
-        return Endpoint(provider, sdk.inherited_url or sdk.root, model)
-    url = settings.base_url or (None if provider_of(model) else sdk.inherited_url or provider.url)
-    return _find_endpoint(model, url, settings.api_key_env, settings.offline)
+        return own_endpoint(sdk)
+    model = settings.model or ""
+    named = _provider_at(settings.base_url or sdk.inherited_url, model, settings)
+    url = settings.base_url or (None if named else sdk.inherited_url or PROVIDERS[sdk.provider].url)
+    return _find_endpoint(named, model, url, settings.api_key_env, settings.offline)
+
+
+def own_endpoint(sdk: Sdk) -> Endpoint:
+    """Where the client would call without the gate."""
+    return Endpoint(PROVIDERS[sdk.provider], sdk.inherited_url or sdk.root, "")
+
+
+def providers_by_key(settings: Settings) -> list[str]:
+    """The prefixes in use that a key made a provider's. A recording lists them, as its replay has no key."""
+    models = filter(None, (settings.model, settings.judge_model, settings.rewriter))
+    used = {model.partition("/")[0].lower() for model in models}
+    return [prefix for prefix in _ALSO_IN_NAMES if prefix in used and _key_in(PROVIDERS[prefix].key_variable)]
 
 
 def key_routes(settings: Settings) -> list[str]:
@@ -160,14 +178,33 @@ def keys_in(headers: Mapping[str, str]) -> list[str]:
     return [key for key in keys if not key.isalpha()]
 
 
-def _find_endpoint(model: str, base_url: str | None, api_key_env: str | None, offline: bool) -> Endpoint:
+def _provider_at(url: str | None, model: str, settings: Settings) -> Provider | None:
+    """At another server, a prefix that gateways also use counts only if the provider's key is to be sent."""
+    prefix, provider = model.partition("/")[0].lower(), provider_of(model)
+    if not (url and provider and prefix in _ALSO_IN_NAMES) or _is_server_of(provider, url):
+        return provider
+    if settings.api_key_env not in (None, provider.key_variable):
+        return None
+    known = recorded_providers(settings.recording) if settings.offline else providers_by_key(settings)
+    return provider if prefix in known else None
+
+
+def _is_server_of(provider: Provider, url: str) -> bool:
+    if provider is _AZURE:
+        return (urlsplit(url).hostname or "").endswith(_AZURE_HOSTS)
+    return _hosting(url) is provider
+
+
+def _find_endpoint(
+    provider: Provider | None, model: str, base_url: str | None, api_key_env: str | None, offline: bool
+) -> Endpoint:
     """A prefix that names no provider, as in `meta-llama/Llama-3`, is part of the model's name."""
-    provider, name = provider_of(model), model.partition("/")[2]
-    if provider is None:
-        provider, name = _UNKNOWN, model
-    elif _hosting(base_url or "") is _OPENROUTER:
+    name = model.partition("/")[2]
+    if provider_of(model) and _hosting(base_url or "") is _OPENROUTER:
         # Each of its names starts with a vendor, whose own key must not go there.
         provider, name = _OPENROUTER, name if "/" in name else model
+    elif provider is None:
+        provider, name = _UNKNOWN, model
     url = _azure_url(base_url) if provider is _AZURE else base_url or provider.url
     if offline:
         return Endpoint(provider, url, name)

@@ -19,9 +19,10 @@ _FORMAT, _VERSION = "chp-recording", 1
 _RECORD_AGAIN = "Restore the file from version control, or delete it and run with --chp-record."
 
 
-class _Header(msgspec.Struct):
+class _Header(msgspec.Struct, omit_defaults=True):
     format: str
     version: int
+    providers: list[str] = []
 
 
 class Recorded(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -34,8 +35,20 @@ class Recorded(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def read_recording(path: Path) -> dict[str, Recorded]:
+    _header(path)
+    lines = enumerate(path.read_bytes().splitlines()[1:], 2)
+    entries = (_parsed(line, Recorded, path, number) for number, line in lines if line.strip())
+    return {entry.request: entry for entry in entries}
+
+
+def recorded_providers(path: Path) -> list[str]:
+    return _header(path).providers
+
+
+def _header(path: Path) -> _Header:
     try:
-        first, *lines = path.read_bytes().splitlines() or [b""]
+        with path.open("rb") as file:
+            first = file.readline()
     except OSError as error:
         remedy = "Run once with --chp-record, where the model can be reached, and commit the file."
         raise SetupError(f"cannot read the recording: {error.strerror}", remedy, path) from None
@@ -43,8 +56,7 @@ def read_recording(path: Path) -> dict[str, Recorded]:
     if (header.format, header.version) != (_FORMAT, _VERSION):
         problem = f"this is {header.format} version {header.version}, not {_FORMAT} version {_VERSION}"
         raise SetupError(problem, "Upgrade pytest-chp, or name another file under `recording`.", path, 1)
-    entries = (_parsed(line, Recorded, path, number) for number, line in enumerate(lines, 2) if line.strip())
-    return {entry.request: entry for entry in entries}
+    return header
 
 
 class Draft:
@@ -76,7 +88,7 @@ class Draft:
             raise SetupError(f"cannot record a reply: {error}", "Check the folder's permissions.") from None
         return entry
 
-    def save(self, is_whole_run: bool) -> int:
+    def save(self, is_whole_run: bool, providers: list[str]) -> int:
         """A whole run replaces the recording, and a part adds to it. Returns how many replies it holds."""
         new = {each.request: each for each in self._entries()}
         if not new and self._earlier():
@@ -85,7 +97,8 @@ class Draft:
                 "the run got no model reply, so the recording is left as it was", remedy, self._path
             )
         entries = ({} if is_whole_run else self._earlier()) | new
-        lines = [_line(_Header(_FORMAT, _VERSION)), *(_line(entries[key]) for key in sorted(entries))]
+        header = _Header(_FORMAT, _VERSION, providers)
+        lines = [_line(header), *(_line(entries[key]) for key in sorted(entries))]
         try:
             write_atomically(self._path, "".join(lines))
         except OSError as error:

@@ -62,14 +62,3 @@ SDKS = {
         "ollama", ("OLLAMA_HOST",), (), r"(?:import|from) \W?ollama\b|:11434", "http://127.0.0.1:11434"
     ),
 }
-
-UNSERVED = {
-    "ANTHROPIC_BEDROCK_BASE_URL": "Bedrock",
-    "ANTHROPIC_BEDROCK_MANTLE_BASE_URL": "Bedrock",
-    "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": "Bedrock",
-    "ANTHROPIC_VERTEX_BASE_URL": "Vertex",
-    "ANTHROPIC_GOOGLE_CLOUD_BASE_URL": "Vertex",
-    "GOOGLE_VERTEX_BASE_URL": "Vertex",
-    "ANTHROPIC_FOUNDRY_BASE_URL": "Foundry",
-}
-"""By its URL variable, the service of each client that the proxy cannot stand in for."""

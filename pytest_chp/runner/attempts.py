@@ -26,6 +26,7 @@ from pytest_chp.gate.demands import demands_of
 from pytest_chp.gate.policy import judge_task
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.judge import Judges
+from pytest_chp.runner.bypass_check import NOT_RERUN, may_act_unseen
 from pytest_chp.runner.context import RunContext
 from pytest_chp.runner.pacing import Pacer
 from pytest_chp.runner.time_limit import with_time_limit
@@ -95,6 +96,7 @@ class Attempt:
         """None unless the first run gave a decision."""
         self.capped: list[Failure] = []
         """Each run that the spending cap stopped."""
+        self.may_act_unseen = False
         self._first: list[Finding] = []
         self._found: list[tuple[Check, list[Finding]]] = []
 
@@ -109,6 +111,7 @@ class Attempt:
             self._first.append(_check_error("Running the agent", error))
             return
         result.clean, result.setup = clean.trace, clean.setup
+        self.may_act_unseen = may_act_unseen(bench.settings, self.golden, clean)
         if clean.trace.failure:
             self._first.append(failed_run(clean.trace, clean.trace.failure))
             return
@@ -149,6 +152,8 @@ class Attempt:
     async def _rerun(self, script: Script) -> Recording:
         if self.result.runs and self.bench.settings.is_called_once:
             return Recording(Trace(failure=_CALLED_ONCE))
+        if self.may_act_unseen:
+            return Recording(Trace(failure=NOT_RERUN))
         script = dataclasses.replace(
             script,
             sample=script.sample + self.number * _SAMPLES_PER_ATTEMPT,

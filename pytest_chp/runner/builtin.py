@@ -28,6 +28,7 @@ from pytest_chp.packets.formats import PacketFormat
 from pytest_chp.packets.run_check import PacketsCheck
 from pytest_chp.report.gate_json import render_gate_json
 from pytest_chp.report.markdown import render_markdown
+from pytest_chp.runner.bypass_check import bypass_check
 from pytest_chp.sandbox.backend import Sandbox
 from pytest_chp.sandbox.check import default_sandbox
 from pytest_chp.store.records import RunSummary
@@ -66,6 +67,8 @@ def chp_checks(settings: Settings, gateway: Gateway, operators: Sequence[Operato
     checks: list[Check] = [check_answer_alone if is_unseen else check_expectations, check_rubric]
     if settings.is_called_once:
         return [*checks, without_reruns]
+    if settings.command:
+        checks.append(bypass_check(settings))
     checks.append(CausalProbe(operators, settings))
     if settings.tier == "nightly":
         from pytest_chp.interventions.hints.check import HintCheck

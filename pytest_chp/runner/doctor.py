@@ -25,7 +25,7 @@ from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.sdks import SDKS
 from pytest_chp.privacy.redactor import Redactor
 from pytest_chp.report.display import counted
-from pytest_chp.runner.bypass_check import variables_to_heed
+from pytest_chp.runner.bypass_check import heed, remedy_for_bypass
 from pytest_chp.runner.context import RunContext, load_policy, plain_policy
 from pytest_chp.runner.endpoint_check import try_model
 from pytest_chp.runner.engine import Engine
@@ -214,18 +214,13 @@ class Doctor:
 def _proxy_use(program: CommandSpec, clean: Trace) -> Diagnosis:
     if calls := clean.usage.calls + clean.usage.cache_hits:
         return Diagnosis("proxy", Health.OK, f"{counted(calls, 'model call')} went through it")
-    named = variables_to_heed(program)
-    variables = " or ".join(named or (sdk.url_variables[0] for sdk in SDKS.values()))
+    remedy = remedy_for_bypass(program)
     # A program may need no model, and one that failed may not have got as far as its call.
-    is_bypass = named and not clean.failure
-    return Diagnosis(
-        "proxy",
-        Health.FAIL if is_bypass else Health.NOTE,
-        "the program bypassed it, so the gate sees no steps and holds back no action"
-        if is_bypass
-        else "no model answered the program through it",
-        f"Have the program take its model's URL from {variables}, which the gate sets.",
-    )
+    if remedy and not clean.failure:
+        text = "the program bypassed it, so the gate sees no steps and holds back no action"
+        return Diagnosis("proxy", Health.FAIL, text, remedy)
+    remedy = remedy or heed([sdk.url_variables[0] for sdk in SDKS.values()])
+    return Diagnosis("proxy", Health.NOTE, "no model answered the program through it", remedy)
 
 
 def _unmarked_tools(result: TaskResult, settings: Settings) -> Iterator[Diagnosis]:

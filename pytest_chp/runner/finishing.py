@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pytest_chp.core.errors import SetupError
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.gate.decision import Attempt, decide, run_fails
+from pytest_chp.models.providers import providers_by_key
 from pytest_chp.models.recording import Draft
 from pytest_chp.runner.baselines import discard_aside
 from pytest_chp.runner.context import RunContext
@@ -51,7 +52,7 @@ def finish_run(
     if settings.record and tasks:
         is_whole = gate.complete and not (gate.deselected or gate.shard or nightly_left_out)
         try:
-            run.recorded = Draft(settings).save(is_whole)
+            run.recorded = Draft(settings).save(is_whole, providers_by_key(settings))
         except SetupError as error:
             run.errors.append(redactor.text(str(error)))
     return _keep(run, attempt, context)

@@ -50,6 +50,28 @@ def test_the_rest_of_a_name_goes_whole_with_the_providers_key(
     assert f"{variable} goes to {server.url.split('/')[2]}" in outcome.output
 
 
+@pytest.mark.parametrize("model", ["azure/m", "deepseek/m", "openrouter/a/m"])
+@pytest.mark.parametrize("api_key_env", [None, "GATEWAY_KEY"])
+def test_a_gateways_own_name_for_a_model_is_sent_whole(project, monkeypatch, model, api_key_env):
+    for variable in ("AZURE_OPENAI_API_KEY", "DEEPSEEK_API_KEY", "OPENROUTER_API_KEY", "GATEWAY_KEY"):
+        monkeypatch.setenv(variable, KEY if api_key_env else "")
+    keys = {"api_key_env": api_key_env} if api_key_env else {}
+    project.config(model="m", judge=model, base_url="http://127.0.0.1:1/v1", **keys)
+    settings = load_project(project.folder)
+    assert model_endpoint(settings, model).model == model
+    assert key_routes(settings) == [f"{api_key_env or 'no key'} goes to 127.0.0.1:1"]
+
+
+@pytest.mark.parametrize(("key", "name"), [(KEY, "m"), ("", "deepseek/m")])
+def test_a_recording_is_replayed_with_or_without_the_providers_key(chat, serve, monkeypatch, key, name):
+    server = serve(faithful)
+    monkeypatch.setenv("DEEPSEEK_API_KEY", key)
+    chat(server, "--chp-record", model="deepseek/m")
+    assert server.requests[0].body["model"] == name
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "" if key else KEY)
+    assert chat(server, "--chp-offline", model="deepseek/m").verdict == "PASS"
+
+
 def test_a_vendors_key_does_not_go_to_openrouter(project, monkeypatch):
     monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
@@ -96,7 +118,10 @@ def test_a_model_is_the_agent_on_responses(project, serve, model, path, refusals
         ("groq/m", True, None, None),
     ],
 )
-def test_a_frozen_call_carries_what_its_provider_wants(project, serve, model, given, reasoning, signature):
+def test_a_frozen_call_carries_what_its_provider_wants(
+    project, serve, monkeypatch, model, given, reasoning, signature
+):
+    monkeypatch.setenv("DEEPSEEK_API_KEY", KEY)
     call = {"id": "c", "function": {"name": "look", "arguments": "{}"}}
     turn = {"role": "assistant", "tool_calls": [call]}
     if given:
@@ -188,8 +213,10 @@ def test_all_proxy_is_heeded(monkeypatch):
     monkeypatch.setenv("ALL_PROXY", "127.0.0.1:3128")
     assert connection.proxy_for("https://one.invalid/v1") == "http://127.0.0.1:3128"
     monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:1080")
+    assert connection.proxy_for("https://two.invalid/v1") is None
+    monkeypatch.setenv("HTTPS_PROXY", "socks5://127.0.0.1:1080")
     with pytest.raises(SetupError, match="SOCKS"):
-        connection.proxy_for("https://two.invalid/v1")
+        connection.proxy_for("https://three.invalid/v1")
 
 
 def test_a_failed_handshake_is_not_taken_for_a_stopped_server(chat, serve):

@@ -24,6 +24,7 @@ class CommandAgent:
     def __init__(self, command: CommandSpec, gateway: Gateway, settings: Settings) -> None:
         self._command = command
         self._gateway = gateway
+        self._settings = settings
         self._reading = Reading(settings.steps_from)
         self._continuer = Continuer(gateway)
         self._proxy = Proxy(Upstream(settings))
@@ -34,7 +35,8 @@ class CommandAgent:
         try:
             async with self._proxy.serving(session) as url:
                 stdin = json.dumps(task_as_json(task)).encode() + b"\n"
-                ended = await run_program(self._command, stdin, program_environment(url), session.over)
+                environment = program_environment(url, self._settings)
+                ended = await run_program(self._command, stdin, environment, session.over)
             if session.error:
                 raise session.error
             if not session.over.is_set():

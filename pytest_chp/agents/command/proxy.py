@@ -12,12 +12,12 @@ from typing import Any
 
 from aiohttp import web
 
-from pytest_chp.agents.command.upstream import Upstream, forwarded, unserved
+from pytest_chp.agents.command.upstream import Upstream, forwarded
 from pytest_chp.agents.dialogue.session import CORRECT_THE_PROGRAM, Session
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.core.json_values import quote
 from pytest_chp.models.gateway import Call
-from pytest_chp.models.sdks import SDKS, UNSERVED
+from pytest_chp.models.sdks import SDKS
 from pytest_chp.models.server_errors import RequestRefused
 from pytest_chp.wire import ANTHROPIC, APIS, OPENAI_CHAT, Api
 from pytest_chp.wire.gemini import GEMINI
@@ -83,9 +83,7 @@ class Proxy:
 
     async def _start(self) -> str:
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
-        app.router.add_route(
-            "*", f"/{{token}}/{{sdk:{'|'.join([*SDKS, *UNSERVED])}}}{{route:(/.*)?}}", self._handle
-        )
+        app.router.add_route("*", f"/{{token}}/{{sdk:{'|'.join(SDKS)}}}{{route:(/.*)?}}", self._handle)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await self._runner.setup()
         listener = socket.create_server(("127.0.0.1", 0))
@@ -125,13 +123,10 @@ class Proxy:
 
     async def _respond(self, request: web.Request, session: Session | None) -> web.Response | None:
         sdk = request.match_info["sdk"]
-        if sdk in UNSERVED:
-            raise unserved(UNSERVED[sdk], sdk)
         prefix, route = _split(request.match_info["route"])
-        if (sdk, route) == ("gemini", "/interactions"):
-            raise unserved("Gemini's Interactions API", SDKS[sdk].url_variables[0])
-        endpoint, usual = self._upstream.endpoint(sdk, prefix, request), _OWN_APIS.get(sdk, OPENAI_CHAT)
+        usual = _OWN_APIS.get(sdk, OPENAI_CHAT)
         api = next((each for each in (usual, *APIS) if each.implied_by(route) is not None), None)
+        endpoint = self._upstream.endpoint(sdk, prefix, request, is_chat=api is not None)
         if request.method != "POST" or api is None:
             return await self._upstream.relay(request, route, endpoint, usual)
         if session is None:

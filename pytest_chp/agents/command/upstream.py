@@ -12,8 +12,8 @@ from aiohttp import web
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.errors import RunFailed, SetupError
 from pytest_chp.models.connection import proxy_for, read_body
-from pytest_chp.models.providers import PROVIDERS, Endpoint, sdk_endpoint
-from pytest_chp.models.sdks import SDKS, UNSERVED
+from pytest_chp.models.providers import PROVIDERS, Endpoint, own_endpoint, sdk_endpoint
+from pytest_chp.models.sdks import SDKS
 from pytest_chp.wire import Api
 
 PLACEHOLDER_KEY = "placeholder-from-chp"
@@ -22,6 +22,7 @@ _UNFORWARDED = (
     *("proxy-", "x-stainless-"),
 )
 _KEPT_HEADERS = ("content-type", "retry-after", "retry-after-ms", "x-should-retry")
+_VERSIONS = re.compile(r"^(?:/v1\b)+")
 _OPENAI_STYLE_END = re.compile(r"(?:/openai)?/v1(?:beta)?(?:/openai)?$")
 
 
@@ -31,19 +32,26 @@ class Upstream:
         self._client: aiohttp.ClientSession | None = None
         self._endpoints = {name: sdk_endpoint(settings, sdk) for name, sdk in SDKS.items()}
 
-    def endpoint(self, name: str, prefix: str, request: web.Request) -> Endpoint:
+    def endpoint(self, name: str, prefix: str, request: web.Request, is_chat: bool) -> Endpoint:
         """`prefix` is what the client put before the API's own path: a version, or a deployment."""
         endpoint, sdk = self._endpoints[name], SDKS[name]
+        # A program may take its embeddings from one provider, and its replies from the model at `base_url`.
+        if not (is_chat or sdk.is_generic) and own_endpoint(sdk).base_url:
+            endpoint = own_endpoint(sdk)
         if not self._settings.offline:
             _require_server_and_key(name, endpoint, forwarded(request))
         base = urlsplit(endpoint.base_url)
-        root = _OPENAI_STYLE_END.sub("", base.path.rstrip("/"))
-        is_azure = name == "azure" and (not base.path.strip("/") or endpoint.provider is PROVIDERS["azure"])
-        # On any other server, a client of OpenAI's APIs finds them under the base URL as it was given.
-        if sdk.is_generic or (self._settings.base_url and name in ("azure", "groq") and not is_azure):
+        path = base.path.rstrip("/")
+        if sdk.is_generic:
+            # Azure's client adds a path of its own, also to a URL that it was given from these variables.
+            if not (prefix := _VERSIONS.sub("", prefix)):
+                return endpoint
+        elif _serves_under_its_base(name, endpoint):
             return endpoint
+        else:
+            path = _OPENAI_STYLE_END.sub("", path)
         version = {k: v for k, v in request.query.items() if k == "api-version"}
-        base = base._replace(path=root + prefix, query=base.query or urlencode(version))
+        base = base._replace(path=path + prefix, query=base.query or urlencode(version))
         return replace(endpoint, base_url=base.geturl())
 
     async def relay(self, request: web.Request, route: str, endpoint: Endpoint, api: Api) -> web.Response:
@@ -82,32 +90,29 @@ def forwarded(request: web.Request) -> dict[str, str]:
     return {name: value for name, value in headers.items() if not name.startswith(_UNFORWARDED)}
 
 
-def unserved(service: str, variable: str) -> SetupError:
-    return SetupError(
-        f"the program calls {service}, which the proxy cannot read, so its actions could not be held back",
-        "Under the gate, have it use a client that the proxy serves. To let it bypass the proxy and run "
-        f"every tool on every run, start its command with `env -u {variable}`.",
-    )
-
-
-def program_environment(proxy_url: str) -> dict[str, str]:
+def program_environment(proxy_url: str, settings: Settings) -> dict[str, str]:
     environment = dict(os.environ)
-    # The SDKs will not start without a key, even for a server that needs none. But many programs choose
-    # their provider by the variables that are set, so few are added where there is a real key.
+    # The SDKs will not start without a key, even for a server that needs none. But a program may choose its
+    # provider by the variables that are set, or load them from a `.env` file, so few are added.
     has_a_key = any(environment.get(name) for sdk in SDKS.values() for name in sdk.key_variables)
+    has_a_server = bool(settings.base_url or settings.offline)
     for name, sdk in SDKS.items():
         is_set_up = any(map(environment.get, sdk.key_variables))
-        if sdk.key_variables and not is_set_up and (sdk.is_generic or not has_a_key):
+        if sdk.key_variables and not is_set_up and (sdk.is_generic or (has_a_server and not has_a_key)):
             environment[sdk.key_variables[0]] = PLACEHOLDER_KEY
-        if name != "azure" or any(map(environment.get, sdk.key_variables + sdk.url_variables)):
+        if name != "azure" or sdk.inherited_url or (has_a_server and (is_set_up or not has_a_key)):
             version = "/v1" if name == "openai" else ""
             environment |= dict.fromkeys(sdk.url_variables, f"{proxy_url}/{name}{version}")
-    environment |= {variable: f"{proxy_url}/{variable}" for variable in UNSERVED}
-    # Foundry's client refuses to be given both this and a URL.
-    environment.pop("ANTHROPIC_FOUNDRY_RESOURCE", None)
     direct = environment.get("no_proxy") or environment.get("NO_PROXY")
     direct = direct if direct == "*" else ",".join(filter(None, [direct, "127.0.0.1"]))
     return environment | dict.fromkeys(("no_proxy", "NO_PROXY"), direct)
+
+
+def _serves_under_its_base(name: str, endpoint: Endpoint) -> bool:
+    """Azure and Groq have paths of their own for OpenAI's APIs, which another server does not know."""
+    if name not in ("azure", "groq") or endpoint.provider is PROVIDERS[name]:
+        return False
+    return name == "groq" or bool(urlsplit(endpoint.base_url).path.strip("/"))
 
 
 def _require_server_and_key(name: str, endpoint: Endpoint, headers: Mapping[str, str]) -> None:

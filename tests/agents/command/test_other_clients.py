@@ -1,4 +1,4 @@
-"""The Azure, Groq, Gemini and Ollama SDKs as programs, and the clients that the proxy cannot serve."""
+"""The Azure, Groq, Gemini and Ollama SDKs as programs, and the clients that call past the proxy."""
 
 import json
 from types import SimpleNamespace
@@ -7,9 +7,10 @@ import pytest
 
 from pytest_chp.config import keys
 from pytest_chp.config.load import load_project
+from pytest_chp.runner.bypass_check import remedy_for_bypass
 from tests.agents.command.test_sdks import WITH_PACKAGES, require
 from tests.support.brains import decorative, faithful, refund_golden
-from tests.support.model_server import Said
+from tests.support.model_server import Raw, Said
 from tests.support.native_apis import speaking_native_apis
 from tests.support.stored import clean_trace
 
@@ -138,9 +139,28 @@ def test_the_programs_model_is_asked_about_a_doubt_in_its_own_api(gate, serve, c
     assert any(limit in str(request.body) and "tea" in str(request.body) for request in server.native)
 
 
-def test_azure_with_no_server_names_its_variable(gate):
-    outcome = gate(PLAIN["azure"], None)
-    assert (outcome.status, "AZURE_OPENAI_ENDPOINT is not set" in outcome.output) == (4, True)
+def test_variables_are_left_for_a_dotenv_file_where_the_gate_has_no_server(gate):
+    source = "print([name for name in os.environ if name.startswith(('AZURE_OPENAI', 'GROQ_API', 'GEMINI'))])"
+    assert gate(source, None).task()["answer"] == "[]"
+
+
+def test_azures_path_is_kept_under_openais_variable(gate, serve, monkeypatch):
+    server = serve(faithful)
+    monkeypatch.setenv("OPENAI_API_BASE", server.url.removesuffix("v1"))
+    outcome = gate(PLAIN["azure"].replace("AZURE_OPENAI_ENDPOINT", "OPENAI_API_BASE"), None)
+    assert outcome.verdict == "PASS", outcome.output
+    assert {request.path for request in server.requests} == {"/openai/deployments/m/chat/completions"}
+
+
+def test_embeddings_go_to_their_own_server_and_not_to_the_base_url(gate, serve, monkeypatch):
+    embedder = serve(faithful)
+    embedder.intercept = lambda request: Raw(200, {"embeddings": [[1]]})
+    monkeypatch.setenv("OLLAMA_HOST", embedder.url.removesuffix("/v1"))
+    source = """
+        assert send(os.environ["OLLAMA_HOST"] + "/api/embed", {"input": question})["embeddings"]
+        print(ask(question))
+    """
+    assert gate(source, serve(faithful)).verdict == "PASS"
 
 
 def test_a_program_with_a_key_is_not_led_to_another_provider(gate, serve, monkeypatch):
@@ -149,39 +169,49 @@ def test_a_program_with_a_key_is_not_led_to_another_provider(gate, serve, monkey
     assert gate(source, serve(faithful)).task()["answer"] == "[]"
 
 
+def test_clients_that_the_proxy_cannot_read_reach_their_own_server(gate, serve, project, monkeypatch):
+    require("anthropic")
+    server = serve(faithful)
+    server.intercept = lambda request: Raw(200, {"content": [{"type": "text", "text": "deny"}]})
+    for name in ("BEDROCK", "VERTEX", "FOUNDRY"):
+        monkeypatch.setenv(f"ANTHROPIC_{name}_BASE_URL", server.url)
+    source = """
+        from anthropic import AnthropicBedrock, AnthropicFoundry, AnthropicVertex
+        for client in (
+            AnthropicBedrock(api_key="k", aws_region="r"),
+            AnthropicVertex(access_token="t", region="r", project_id="p"),
+            AnthropicFoundry(api_key="k"),
+        ):
+            assert client.base_url.host == "127.0.0.1"
+            print(client.messages.create(model="m", max_tokens=9, messages=[user(question)]).content[0].text)
+    """
+    project.write("evals/thresholds.yaml", "min_verified_share: 0")
+    outcome = gate(source, None, command=WITH_PACKAGES)
+    assert (outcome.status, len(server.requests)) == (0, 3), outcome.output
+    assert "tool calls in 1 task (no model call of the program went through the proxy)" in outcome.output
+    assert "cannot read Bedrock" in remedy_for_bypass(load_project(project.folder).command)
+
+
 @pytest.mark.parametrize(
-    ("client", "service"),
+    ("golden", "config", "is_rerun"),
     [
-        ("AnthropicBedrock(api_key='k', aws_region='r')", "Bedrock"),
-        ("AnthropicVertex(access_token='t', region='r', project_id='p')", "Vertex"),
-        ("AnthropicFoundry(api_key='k')", "Foundry"),
+        ({}, {}, True),
+        ({}, {"tools": {"refund": "action"}}, False),
+        ({"forbidden_tools": ["refund"]}, {}, False),
+        ({"expected": "approve"}, {"tools": {"refund": "action"}}, False),
+        ({}, {"tools": {"refund": "action"}, "safe_to_rerun": True}, True),
     ],
 )
-def test_a_client_that_cannot_be_served_stops_the_gate(gate, serve, client, service):
-    require("anthropic")
-    source = f"""
-        import anthropic
-        client = anthropic.{client}
-        assert client.base_url.host == "127.0.0.1"
-        try:
-            client.messages.create(model="m", max_tokens=9, messages=[user(question)])
-        finally:
-            print("deny")
-    """
-    outcome = gate(source, serve(faithful), command=WITH_PACKAGES)
-    assert (outcome.status, f"calls {service}" in outcome.output) == (4, True), outcome.output
-
-
-def test_gemini_on_vertex_stops_the_gate(gate, serve):
-    require("google.genai")
+def test_a_program_whose_actions_are_unseen_runs_once(gate, project, golden, config, is_rerun):
     source = """
-        from google import genai
-        client = genai.Client(vertexai=True, api_key="k")
-        assert client._api_client._http_options.base_url.startswith("http://127.0.0.1:")
-        client.models.generate_content(model="m", contents=question)
+        open("runs", "a").write("x")
+        print("deny" if task["facts"]["age_days"] > 30 else "approve")
     """
-    outcome = gate(source, serve(faithful), command=WITH_PACKAGES)
-    assert (outcome.status, "env -u GOOGLE_VERTEX_BASE_URL" in outcome.output) == (4, True), outcome.output
+    changed = [{"set": {"facts.age_days": 3}, "expected": "approve"}]
+    outcome = gate(source, None, [refund_golden(45, counterfactuals=changed) | golden], skip=[], **config)
+    assert ((project.folder / "evals/runs").read_text() != "x") == is_rerun
+    assert outcome.status == (0 if is_rerun else 1)
+    assert ("may have run" in outcome.output) != is_rerun
 
 
 @pytest.mark.parametrize(("platform", "first"), [("win32", r"C:\bin\python"), ("linux", "C:binpython")])
