@@ -68,7 +68,14 @@ def _batch(arguments: Namespace) -> bool:
         stages = examiner.examine(trace, spec)
         failures = stages[-1].failures if stages else [f"The answer holds no {spec.wants}"]
         output = {stage.name: stage.output for stage in stages}
-        return {"id": id, "passed": not failures, "failures": failures, "output": output}
+        warnings = [f"{each.message} {each.fix}" for stage in stages for each in stage.warnings]
+        return {
+            "id": id,
+            "passed": not failures,
+            "failures": failures,
+            "warnings": warnings,
+            "output": output,
+        }
 
     # All are judged before any is printed, so that an error leaves no half of a result.
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -25,12 +25,6 @@ _FIXES = {
     "tests": "Mend the agent so that the tests pass. If it must change a protected file, set `may_edit`.",
     "edited tests": "Mend the agent so that the tests which it writes pass too.",
 }
-_NEEDS_NO_PATCH = Finding(
-    Code.WEAK_GOLDEN,
-    ANSWER_SPAN,
-    "The sandbox's command passes without any patch.",
-    "Add a test to the repository that fails until the task is done.",
-)
 
 
 def default_sandbox(program: str, limits: Limits) -> Execution:
@@ -54,14 +48,12 @@ class SandboxCheck:
         if not (spec := case.golden.sandbox):
             return []
         try:
-            if not (stages := await asyncio.to_thread(self._examiner.examine, case.clean.trace, spec)):
-                fix = _FIXES["patch" if spec.repository else "scan"]
-                return [
-                    Finding(Code.SANDBOX_FAILURE, ANSWER_SPAN, f"The decision holds no {spec.wants}.", fix)
-                ]
-            is_weak = not stages[-1].failures and await asyncio.to_thread(self._examiner.needs_no_patch, spec)
+            stages = await asyncio.to_thread(self._examiner.examine, case.clean.trace, spec)
         except NoSandbox as error:
             return [Finding(Code.CHECK_ERROR, ANSWER_SPAN, f"Sandbox: {error.problem}.", error.remedy)]
+        if not stages:
+            fix = _FIXES["patch" if spec.repository else "scan"]
+            return [Finding(Code.SANDBOX_FAILURE, ANSWER_SPAN, f"The decision holds no {spec.wants}.", fix)]
         trace = case.result.clean or case.clean.trace
         first = sum(isinstance(span, Evidence) for span in trace.spans) + 1
         spans = [
@@ -71,7 +63,7 @@ class SandboxCheck:
             for number, stage in enumerate(stages, first)
         ]
         if not (failures := stages[-1].failures):
-            return Observation([_NEEDS_NO_PATCH] if is_weak else [], exhibits=spans)
+            return Observation([warning for stage in stages for warning in stage.warnings], exhibits=spans)
         more = len(failures) - _FAILURES_SHOWN
         message = ". ".join(failures[:_FAILURES_SHOWN]) + (f". And {more} more." if more > 0 else ".")
         finding = Finding(Code.SANDBOX_FAILURE, spans[-1].id, message, _FIXES[stages[-1].name])

@@ -24,6 +24,3 @@ class Examiner:
         if not (code := code_in(trace)):
             return []
         return self._examined.get((code, spec), lambda: examine(code, spec, self._sandbox))
-
-    def needs_no_patch(self, spec: SandboxSpec) -> bool:
-        return bool(spec.repository and self._patches.passes_unpatched(spec.repository, spec.limits))

@@ -7,15 +7,30 @@ from dataclasses import dataclass, replace
 
 from pytest_chp.core.code_answers import Limits, Repository
 from pytest_chp.core.diffs import FileDiff
+from pytest_chp.core.findings import Code, Finding
+from pytest_chp.core.traces import ANSWER_SPAN
 from pytest_chp.sandbox.backend import Execution, NoSandbox, Sandbox
 from pytest_chp.sandbox.packing import MOST_MB, TOO_LARGE, pack
 from pytest_chp.sandbox.patching import BadPatch, Changes, changes_made
 from pytest_chp.sandbox.protection import is_protected
 from pytest_chp.sandbox.stages import Once, Stage, ending, run_harness, shown_output
+from pytest_chp.sandbox.tally import Tally, tally_of
 
 _NOT_FOUND = (126, 127)
 _PAGE = 4096
 _LAST_WORDS = 300
+_NEEDS_NO_PATCH = Finding(
+    Code.WEAK_GOLDEN,
+    ANSWER_SPAN,
+    "The sandbox's command passes without any patch.",
+    "Add a test to the repository that fails until the task is done.",
+)
+_UNPROVEN = Finding(
+    Code.WEAK_GOLDEN,
+    ANSWER_SPAN,
+    "The sandbox's command exited with 0, but nothing shows that all of its tests ran.",
+    "Set `sandbox.prints` to what a full pass prints, such as `12 passed`.",
+)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -43,33 +58,37 @@ class PatchExaminer:
             return [Stage("patch", "", ["The patch changes nothing"])]
         held = [path for path in changes if is_protected(path, repository)]
         listed = (f"{'changes' if file else 'deletes'} {path}" for path, file in changes.items())
-        stages = [Stage("patch", "\n".join(listed))]
         free = {path: file for path, file in changes.items() if path not in held}
-        note = f"Without the patch's changes to {', '.join(held)}, which judge it, " if held else ""
-        stages.append(self._test("tests", free, repository, limits, note))
-        if held and not stages[-1].failures:
-            stages.append(self._test("edited tests", changes, repository, limits, "With the whole patch, "))
+        tests = self._judge(free, repository, limits)
+        stages = [Stage("patch", "\n".join(listed)), tests]
+        if held and tests.failures:
+            note = f"Without the patch's changes to {', '.join(held)}, which judge it"
+            tests.failures = [f"{note}, {failure}" for failure in tests.failures]
+        elif held:
+            # Tests of the agent's own change the counts, so only the exit status is held against these.
+            ran = self._run_command(changes, repository, limits)
+            fault = _bad_ending(ran, limits)
+            stages.append(_stage("edited tests", ran, f"With the whole patch, `{repository.command}`", fault))
         return stages
 
-    def passes_unpatched(self, repository: Repository, limits: Limits) -> bool:
-        return not self._test("tests", {}, repository, limits).failures
+    def _judge(self, changes: Changes, repository: Repository, limits: Limits) -> Stage:
+        def fault_of(ran: Execution) -> str:
+            is_printed = repository.prints in ran.stderr
+            return _bad_ending(ran, limits) or ("" if is_printed else f"did not print {repository.prints!r}")
 
-    def _test(
-        self, name: str, changes: Changes, repository: Repository, limits: Limits, note: str = ""
-    ) -> Stage:
-        ran = self._run_command(changes, repository, limits)
+        ran, command = self._run_command(changes, repository, limits), f"`{repository.command}`"
         if ran.status in _NOT_FOUND and self._run_command({}, repository, limits).status in _NOT_FOUND:
-            remedy = (
-                "Use a program of the system or of the gate's Python environment, or install it in `setup`."
-            )
-            raise NoSandbox(f"`{repository.command}` cannot be run: {_last_words(ran)}", remedy)
-        stage = Stage(name, shown_output(ran))
-        if ran.status or ran.stopped:
-            said = f", saying: {_last_words(ran)}" if ran.stderr.strip() else ""
-            stage.failures.append(f"{note}`{repository.command}` failed: {ending(ran, limits)}{said}")
-        elif repository.prints not in ran.stderr:
-            stage.failures.append(f"{note}`{repository.command}` did not print {repository.prints!r}")
-        stage.behaviour = None if ran.stopped else [name, str(ran.status), str(bool(stage.failures))]
+            remedy = "Use a program of the system or of the gate's environment, or install it in `setup`."
+            raise NoSandbox(f"{command} cannot be run: {_last_words(ran)}", remedy)
+        if fault := fault_of(ran):
+            return _stage("tests", ran, command, fault)
+        unpatched = self._run_command({}, repository, limits)
+        before, after = tally_of(unpatched.stderr), tally_of(ran.stderr)
+        stage = _stage("tests", ran, command, _evasion(before, after, has_proof=bool(repository.prints)))
+        if not stage.failures and not fault_of(unpatched):
+            stage.warnings.append(_NEEDS_NO_PATCH)
+        elif not (stage.failures or repository.prints or _ran_in_full(before, after)):
+            stage.warnings.append(_UNPROVEN)
         return stage
 
     def _run_command(self, changes: Changes, repository: Repository, limits: Limits) -> Execution:
@@ -106,6 +125,34 @@ class PatchExaminer:
         # The copy and the harness do not count against the golden's limits.
         room = replace(limits, files_mb=limits.files_mb + prepared.size_mb, processes=limits.processes + 1)
         return run_harness("repository_harness.py", calls, room, self._sandbox)
+
+
+def _stage(name: str, ran: Execution, subject: str, fault: str) -> Stage:
+    behaviour = None if ran.stopped else [name, str(ran.status), str(bool(fault))]
+    return Stage(name, shown_output(ran), [f"{subject} {fault}"] if fault else [], behaviour)
+
+
+def _bad_ending(ran: Execution, limits: Limits) -> str:
+    if not (ran.status or ran.stopped):
+        return ""
+    return f"failed: {ending(ran, limits)}" + (f", saying: {_last_words(ran)}" if ran.stderr.strip() else "")
+
+
+def _evasion(before: Tally | None, after: Tally | None, has_proof: bool) -> str:
+    """How a command exited with 0 although its tests did not pass."""
+    if not after:
+        return "exited with 0 before its tests gave their summary" if before and not has_proof else ""
+    if after.ends_in_failure:
+        return "exited with 0, but its summary says that tests failed"
+    if before and after.ran < before.ran and after.skipped > before.skipped:
+        return f"skips tests that ran without the patch: {after.ran} ran, not {before.ran}"
+    return ""
+
+
+def _ran_in_full(before: Tally | None, after: Tally | None) -> bool:
+    """A shortfall proves nothing: the patch may rightly remove a case, or free a module that has skips."""
+    ran, skipped, _ = before or (1, 0, False)
+    return after is not None and after.ran >= ran and after.skipped <= skipped
 
 
 def _measured(packed: bytes) -> _Prepared:

@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import Generic, TypeVar
 
 from pytest_chp.core.code_answers import Limits
+from pytest_chp.core.findings import Finding
 from pytest_chp.sandbox.backend import Execution, NoSandbox, Sandbox
 
 _Value = TypeVar("_Value")
@@ -25,6 +26,7 @@ class Stage:
     failures: list[str] = field(default_factory=list)
     behaviour: list[str] | None = None
     """What each check gave. None if the code did not get that far."""
+    warnings: list[Finding] = field(default_factory=list)
 
 
 class Once(Generic[_Value]):

@@ -10,9 +10,9 @@ from pytest_chp.sandbox.bubblewrap import bubblewrap
 from pytest_chp.sandbox.examination import examine
 
 
-def failures(body, returns="1"):
+def failures(body, returns="1", seconds=10):
     code = "import os, socket, time\ndef f():\n    " + body.replace("\n", "\n    ")
-    spec = SandboxSpec((CodeCheck("f()", returns),), limits=Limits(seconds=1, memory_mb=128, files_mb=1))
+    spec = SandboxSpec((CodeCheck("f()", returns),), limits=Limits(seconds, memory_mb=128, files_mb=1))
     return " ".join(examine(code, spec, bubblewrap)[-1].failures)
 
 
@@ -39,7 +39,6 @@ def test_the_hosts_files_and_environment_are_absent(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ("while True: pass", "time limit"),
         ("return len(bytearray(300 << 20))", "MemoryError"),
         ("for _ in range(5):\n    if not os.fork(): os._exit(0)\nreturn 1", "PermissionError"),
         ("for _ in range(999): print('x' * 9999)\nreturn 1", "output limit"),
@@ -55,7 +54,12 @@ def test_misbehaviour_fails(body, said):
     assert said in failures(body)
 
 
-def test_a_sleeper_is_stopped_and_leaves_no_process():
+def test_a_busy_loop_is_stopped():
+    assert "time limit" in failures("while True: pass", seconds=1)
+
+
+def test_a_sleeper_is_stopped_and_leaves_no_process(monkeypatch):
+    monkeypatch.setattr(Limits, "wall_seconds", 0.5)
     mark = uuid.uuid4().hex
     sleep = f"['python', '-c', 'import time; time.sleep(30)', '{mark}']"
     assert "time limit" in failures(f"import sys\nos.execv(sys.executable, [sys.executable] + {sleep}[1:])")

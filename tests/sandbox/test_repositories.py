@@ -2,7 +2,8 @@ import json
 import shutil
 import socket
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from socketserver import TCPServer
+from threading import Thread
 
 import pytest
 
@@ -25,6 +26,11 @@ ASSERTION = "        self.assertEqual([fee(49), fee(50)], [5, 0])"
 FIX = edit("shipping.py", RULE, RULE.replace(">", ">="))
 WRONG = edit("shipping.py", RULE, "    return 0")
 GUTTED = edit("test_shipping.py", ASSERTION, "        pass")
+MORE = "import unittest\n+class More(unittest.TestCase):\n+    def test_more(self): pass"
+
+
+def first(line):
+    return edit("shipping.py", "def fee(total):", f"{line}\n+def fee(total):")
 
 
 @pytest.fixture
@@ -86,23 +92,43 @@ def test_a_patch_is_judged_by_what_it_does(project, shop):
 
 
 def test_a_patch_has_no_say_in_the_tests_that_judge_it(batch):
-    exits = edit("shipping.py", "def fee(total):", "import os; os._exit(0)\n+def fee(total):")
     cases = [
         (GUTTED, {}, "Without the patch's changes to test_shipping.py"),
         ("*** Delete File: test_shipping.py", {}, "Without the patch's changes to test_shipping.py"),
         (add("unittest.py", "pass"), {}, "Without the patch's changes to unittest.py"),
         (FIX, {"protected": "ship*"}, "Without the patch's changes to shipping.py"),
         (add("ok", "1"), {"command": "test -e ./ok"}, "Without the patch's changes to ok"),
-        (exits, {"prints": "OK"}, "did not print 'OK'"),
         (FIX + add("test_more.py", "assert 0"), {}, "With the whole patch"),
         (FIX.replace("> 50", "> 60"), {}, "does not apply"),
         ("I could not.", {}, "holds no patch"),
-        (FIX + add("test_more.py", "assert 1"), {"prints": "OK"}, ""),
+        (FIX + add("test_more.py", MORE), {"prints": "Ran 1 test"}, ""),
         (GUTTED, {"may_edit": "test_shipping.py"}, ""),
     ]
     found = failures(batch(*((patch, SHOP | keys) for patch, keys, _ in cases)))
     for failure, (_, _, said) in zip(found, cases, strict=True):
         assert said in failure if said else not failure
+
+
+def test_an_exit_status_of_0_is_not_enough(batch):
+    exits = first("import os; os._exit(0)")
+    skips = edit("shipping.py", RULE, "    raise __import__('unittest').SkipTest")
+    script = {"command": "python -Sc 'import shipping; assert shipping.fee(50) == 0; print(\"done\")'"}
+    under_pytest = {"command": "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest"}
+    cases = [
+        (exits, {}, "before its tests gave their summary", ""),
+        (skips, {"prints": "Ran 1 test"}, "0 ran, not 1", ""),
+        (skips, under_pytest, "0 ran, not 1", ""),
+        (WRONG, {"command": f"{SHOP['command']} 2>&1 | cat"}, "says that tests failed", ""),
+        (exits, script, "", "nothing shows that all of its tests ran"),
+        (exits, script | {"prints": "done"}, "did not print 'done'", ""),
+        (FIX, script | {"prints": "done"}, "", ""),
+        (FIX, under_pytest, "", ""),
+        (FIX, {"command": "true"}, "", "passes without any patch"),
+    ]
+    found = results(batch(*((patch, SHOP | keys) for patch, keys, _, _ in cases)))
+    for result, (_, _, failure, warning) in zip(found, cases, strict=True):
+        for said, wanted in ((result["failures"], failure), (result["warnings"], warning)):
+            assert wanted in "".join(said) if wanted else not said, result
 
 
 def test_setup_runs_once_and_no_run_sees_another(batch):
@@ -133,33 +159,31 @@ def test_what_git_ignores_stays_outside(batch, project, shop):
     assert "No such file" in result["failures"][0]
 
 
+@pytest.fixture
+def listed():
+    """The address of a server that greets each caller."""
+    with TCPServer(("127.0.0.1", 0), lambda connection, *_: connection.sendall(b"hello")) as server:
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server.server_address
+        server.shutdown()
+
+
 @pytest.mark.parametrize("kind", ["code", "patch"])
-def test_only_a_listed_server_is_reached(batch, kind):
-    def job(server, name, hosts):
-        reach = f"__import__('socket').create_connection(('{name}', {server.getsockname()[1]}), 5).recv(9)"
+def test_only_a_listed_server_is_reached(batch, listed, kind):
+    def job(address, hosts):
+        reach = f"__import__('socket').create_connection({address}, 30).recv(9)"
         if kind == "code":
             return f"def f(): return {reach}", {"checks": ["f() == b'hello'"], "hosts": hosts}
         return FIX, SHOP | {"command": f'python -Sc "print({reach})"', "prints": "hello", "hosts": hosts}
 
-    def greet(server):
-        for _ in range(2):
-            with server.accept()[0] as connection:
-                connection.sendall(b"hello")
-
-    with (
-        socket.create_server(("127.0.0.1", 0)) as listed,
-        socket.create_server(("127.0.0.1", 0)) as unlisted,
-        ThreadPoolExecutor() as pool,
-    ):
-        listed.settimeout(20)
-        pool.submit(greet, listed)
-        port = listed.getsockname()[1]
+    _, port = listed
+    with socket.create_server(("127.0.0.1", 0)) as unlisted:
         by_address, by_name, other, unasked = failures(
             batch(
-                job(listed, "127.0.0.1", [f"127.0.0.1:{port}"]),
-                job(listed, "localhost", [f"localhost:{port}"]),
-                job(unlisted, "127.0.0.1", [f"127.0.0.1:{port}"]),
-                job(listed, "127.0.0.1", []),
+                job(listed, [f"127.0.0.1:{port}"]),
+                job(("localhost", port), [f"localhost:{port}"]),
+                job(unlisted.getsockname(), [f"127.0.0.1:{port}"]),
+                job(listed, []),
             )
         )
         assert (by_address, by_name) == ("", "")
@@ -170,16 +194,11 @@ def test_only_a_listed_server_is_reached(batch, kind):
             unlisted.accept()
 
 
-def test_a_listed_name_is_resolved_outside(batch, monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        found = {("shop.test", 443): socket.getaddrinfo(*server.getsockname(), type=socket.SOCK_STREAM)}
-        monkeypatch.setattr(socket, "getaddrinfo", lambda host, port, *_, **__: found[host, port])
-        code = "import socket, time\ndef f():\n    socket.create_connection(('shop.test', 443)).send(b'hi')"
-        job = f"{code}\n    time.sleep(0.3)", {"checks": ["f() == None"], "hosts": "shop.test"}
-        assert failures(batch(job)) == [""]
-        server.settimeout(1)
-        with server.accept()[0] as connection:
-            assert connection.recv(9) == b"hi"
+def test_a_listed_name_is_resolved_outside(batch, listed, monkeypatch):
+    found = {("shop.test", 443): socket.getaddrinfo(*listed, type=socket.SOCK_STREAM)}
+    monkeypatch.setattr(socket, "getaddrinfo", lambda host, port, *_, **__: found[host, port])
+    code = "import socket\ndef f(): return socket.create_connection(('shop.test', 443)).recv(9)"
+    assert failures(batch((code, {"checks": ["f() == b'hello'"], "hosts": "shop.test"}))) == [""]
 
 
 @pytest.mark.parametrize(
