@@ -110,7 +110,9 @@ class LanceBackend:
 
     def delete(self, session_id: str) -> None:
         with self._turn(), self._explained():
-            self._table().delete(_within(session_id))
+            table = self._table()
+            _maintain(table)
+            table.delete(_within(session_id))
 
     def _create(self) -> Any:
         with suppress(ValueError):  # Another process may have got there first.
@@ -136,7 +138,8 @@ def _maintain(table: Any) -> None:
     table.optimize(cleanup_older_than=_OLD_VERSIONS_KEPT)
     if not by_session:
         table.create_index("session", config=BTree())
-    if not table.index_stats("vector_idx") and table.count_rows("embedded") >= ROWS_TO_INDEX:
+    lacks_index = _vector_length(table) and not table.index_stats("vector_idx")
+    if lacks_index and table.count_rows("vector IS NOT NULL") >= ROWS_TO_INDEX:
         table.create_index(
             "vector", config=IvfSq(distance_type="cosine", target_partition_size=_ROWS_A_PARTITION)
         )
@@ -144,14 +147,15 @@ def _maintain(table: Any) -> None:
 
 def _record(row: Stored, position: int) -> dict[str, Any]:
     fields = dict(row)
-    vector = fields.pop("vector", None)
+    vector = unpack(fields.pop("vector", ""))
     return {
         "session": row["session_id"],
         "hop": row["hop_number"],
         "position": position,
-        "embedded": vector is not None,
+        "embedded": bool(vector),
         "body": msgspec.json.encode(fields),
-        "vector": vector and unpack(vector),
+        # Zeros match nothing, and no index can be trained on them.
+        "vector": vector if any(vector) else None,
     }
 
 

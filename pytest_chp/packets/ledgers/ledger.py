@@ -37,10 +37,12 @@ class Ledger:
         to_agent: str | None = None,
     ) -> list[Row]:
         """In the order written."""
+        if session_id is None:  # To a back end, that is every session.
+            return []
         wanted = {"hop_number": hop, "from_agent": from_agent, "to_agent": to_agent}
         return [
             msgspec.convert(row, Row)
-            for row in self._backend.read(_one_session(session_id))
+            for row in self._backend.read(str(session_id))
             if all(value in (None, row[key]) for key, value in wanted.items())
         ]
 
@@ -69,7 +71,9 @@ class Ledger:
 
     def prune(self, session_id: str) -> None:
         """Deletes the session. Its next hop is 0 again."""
-        self._backend.delete(_one_session(session_id))
+        if not isinstance(session_id, str):
+            raise ValueError("`session_id` must be text")
+        self._backend.delete(session_id)
 
     async def arecord(
         self, session_id: str, from_agent: str, to_agent: str, envelopes: Iterable[object]
@@ -103,10 +107,3 @@ class Ledger:
             batch = texts[start : start + _TEXTS_A_CALL]
             packed.update(zip(batch, map(pack, map(unit, embed_all(self._embed, batch))), strict=True))
         return [row if "vector" in row else row | {"vector": packed[row["content"]]} for row in rows]
-
-
-def _one_session(session_id: object) -> str:
-    """To a back end, None means every session."""
-    if not isinstance(session_id, str):
-        raise ValueError("`session_id` must be text")
-    return session_id

@@ -3,6 +3,7 @@
 import os
 import re
 from importlib.util import find_spec
+from inspect import iscoroutinefunction
 from pathlib import Path
 
 from pytest_chp.core.errors import SetupError, suggest
@@ -24,6 +25,8 @@ def open_ledger(
     url = re.fullmatch(r"([a-z][a-z0-9+]+)://(.*)", path, re.DOTALL) if isinstance(path, str) else None
     if lock is not None and not (url and url[1] == "lancedb"):
         raise ValueError("`lock` is only for a lancedb:// ledger: the others need none")
+    if iscoroutinefunction(embed):
+        raise TypeError("`embed` must not be async: the ledger's async calls run it in a thread")
     if url:
         return Ledger(_connect(url[1], url[2], lock), embed)
     if isinstance(path, str | os.PathLike):

@@ -9,7 +9,8 @@ from redis import Redis, RedisError
 from pytest_chp.core.errors import SetupError
 from pytest_chp.packets.ledgers.backend import CONNECT_TIMEOUT_S, explained
 
-LEASE_S = 10.0
+_LEASE_S = 10
+_RENEWAL_S = 2.5
 _WAIT_S = 30
 # Not named for the folder, which each machine may mount somewhere else.
 _NAME = "pytest-chp:ledger"
@@ -29,10 +30,10 @@ class RedisLock:
     @contextmanager
     def turn(self) -> Iterator[Callable[[], object]]:
         """Gives a function that raises if the turn was lost. A dead holder's turn ends with its lease."""
-        lock, done = self._redis.lock(_NAME, LEASE_S, sleep=0.02, thread_local=False), Event()
+        lock, done = self._redis.lock(_NAME, _LEASE_S, sleep=0.02, thread_local=False), Event()
 
         def renew() -> None:
-            while not done.wait(LEASE_S / 4):
+            while not done.wait(_RENEWAL_S):
                 with suppress(RedisError):
                     lock.reacquire()
 

@@ -10,12 +10,12 @@ from msgspec import to_builtins
 
 from pytest_chp import ContextSelector, check_packet
 from tests.packets.ledgers import writing
-from tests.packets.ledgers.writing import ROWS_A_HOP, embed, envelopes, write_at_once
+from tests.packets.ledgers.writing import HOPS, ROWS_A_HOP, embed, envelopes, write_at_once
 
 IN_PROCESS = ["memory", "own"]
 SHARED = ["sqlite", "postgres", "mongodb", "dynamodb", "lancedb", "lancedb+redis"]
 every_ledger = pytest.mark.parametrize("opener", IN_PROCESS + SHARED, indirect=True)
-shared_ledgers = pytest.mark.parametrize("opener", SHARED, indirect=True)
+EIGHT_WRITERS = {f"{name}/{hop}" for name in "abcdefgh" for hop in range(HOPS)}
 
 
 def contents(rows):
@@ -43,7 +43,7 @@ def test_rows_come_back_as_written_by_session_hop_and_agent(opener):
     assert contents(ledger.rows("s")) == [*texts, "second"]
     assert contents(ledger.rows("s", hop=1)) == contents(ledger.rows("s", from_agent="billing")) == ["second"]
     assert contents(ledger.rows("s", to_agent="billing")) == texts
-    assert ledger.rows("s", hop=1, to_agent="billing") == ledger.rows("unknown") == []
+    assert ledger.rows("s", hop=1, to_agent="billing") == ledger.rows("unknown") == ledger.rows(None) == []
 
 
 @every_ledger
@@ -102,9 +102,9 @@ def test_async_calls_serve_a_selector_that_recovers_a_key(opener):
 
 
 @contextmanager
-def writers_elsewhere(opener, hops, names):
-    command = [sys.executable, writing.__file__, *opener.args, opener.keywords.get("lock") or "", str(hops)]
-    with subprocess.Popen([*command, *names], stdout=subprocess.PIPE, text=True) as process:
+def writers_elsewhere(opener):
+    command = [sys.executable, writing.__file__, *opener.args, opener.keywords.get("lock") or ""]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline() == "ready\n"
             yield process
@@ -123,23 +123,34 @@ def whole_hops(ledger):
     return labels
 
 
-@every_ledger
-def test_eight_writers_that_start_on_an_empty_database_lose_no_row(opener):
-    names = list("abcdefgh")
-    if isinstance(opener.args[0], str):
-        with writers_elsewhere(opener, 4, names[:4]) as process:
-            write_at_once(opener, 4, names[4:])
-            assert process.wait(120) == 0
-    else:
-        write_at_once(opener, 4, names)
-    assert whole_hops(opener()) == {f"{name}/{hop}" for name in names for hop in range(4)}
+@pytest.mark.parametrize("opener", IN_PROCESS, indirect=True)
+def test_eight_threads_lose_no_row(opener):
+    write_at_once(opener, HOPS, "abcdefgh")
+    assert whole_hops(opener()) == EIGHT_WRITERS
 
 
-@shared_ledgers
-def test_a_kill_among_eight_writers_loses_no_row_and_holds_nobody_up(opener):
-    with writers_elsewhere(opener, 10**9, "abcdefgh") as process:
-        written = [process.stdout.readline().strip() for _ in range(10)]
+def end_lease(url):
+    """Spares the wait for a dead holder's lease, once it is seen that it would end."""
+    from redis import Redis
+
+    with Redis.from_url(url) as redis:
+        for key in redis.scan_iter():
+            assert -1 != redis.pttl(key) <= 10_000
+            redis.delete(key)
+
+
+@pytest.mark.parametrize("opener", SHARED, indirect=True)
+def test_no_row_is_lost_by_eight_writers_on_an_empty_database_nor_when_they_are_killed(opener):
+    with writers_elsewhere(opener) as process:
+        write_at_once(opener, HOPS, "efgh")
+        assert process.stdout.readline() == "done\n"
+        assert whole_hops(opener()) == EIGHT_WRITERS
+
+        process.stdin.close()
+        written = [process.stdout.readline().strip() for _ in range(5)]
         process.kill()
         written += process.stdout.read().split()
+    if lock := opener.keywords.get("lock"):
+        end_lease(lock)
     write_at_once(opener, 1, ["later"])
-    assert whole_hops(opener()) >= {*written, "later/0"}
+    assert whole_hops(opener()) >= {*EIGHT_WRITERS, *written, "later/0"}

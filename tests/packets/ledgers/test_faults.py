@@ -1,5 +1,6 @@
 """Bad input gives one clear error, and nothing half-written."""
 
+import asyncio
 import secrets
 import socket
 import subprocess
@@ -125,11 +126,18 @@ def test_lancedb_refuses_vectors_of_another_length(opener):
 def test_a_slow_writer_keeps_its_turn_and_one_that_lost_it_writes_nothing(opener, monkeypatch, redis_server):
     from redis import Redis
 
+    def wait_for_renewal(table):
+        (key,) = redis.keys()
+        redis.expire(key, 90)
+        while (left := redis.ttl(key)) > 10:
+            assert left > 30, "the lease was not renewed"
+            time.sleep(0.01)
+
     ledger = opener()
-    monkeypatch.setattr("pytest_chp.packets.ledgers.redis_lock.LEASE_S", 1)
-    monkeypatch.setattr("pytest_chp.packets.ledgers.lancedb._maintain", lambda table: time.sleep(1.2))
-    ledger.record("s", "a", "b", envelopes("slow"))
+    monkeypatch.setattr("pytest_chp.packets.ledgers.redis_lock._RENEWAL_S", 0.01)
     with Redis.from_url(redis_server) as redis:
+        monkeypatch.setattr("pytest_chp.packets.ledgers.lancedb._maintain", wait_for_renewal)
+        ledger.record("s", "a", "b", envelopes("slow"))
         monkeypatch.setattr("pytest_chp.packets.ledgers.lancedb._maintain", lambda table: redis.flushdb())
         with pytest.raises(SetupError, match="no longer owned"):
             ledger.record("s", "a", "b", envelopes("late"))
@@ -141,8 +149,8 @@ def test_a_slow_writer_keeps_its_turn_and_one_that_lost_it_writes_nothing(opener
     [
         (lambda: open_ledger().search("refund"), "open it with `embed`"),
         (lambda: open_ledger(embed=embed).search("refund", limit=0), "`limit`"),
-        (lambda: open_ledger().rows(None), "`session_id`"),
         (lambda: open_ledger().prune(None), "`session_id`"),
+        (lambda: open_ledger(embed=asyncio.sleep), "must not be async"),
         (lambda: open_ledger(lock="redis://"), "only for a lancedb://"),
         (lambda: open_ledger(object()), "`append`, `read` and `delete`"),
     ],

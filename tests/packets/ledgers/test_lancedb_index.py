@@ -28,3 +28,24 @@ def test_a_growing_ledger_indexes_and_compacts_itself_and_still_finds_every_row(
     assert len(ledger.search(texts[7], session_id="t", limit=50)) == 12
     ledger.prune("s")
     assert {row.session_id for row, _ in ledger.search(texts[7], limit=50)} == {"old", "t"}
+
+
+@pytest.mark.parametrize("opener", ["lancedb"], indirect=True)
+@pytest.mark.parametrize("earlier_hops", [0, 1])
+def test_it_is_compacted_whether_a_write_or_a_prune_falls_due(opener, monkeypatch, earlier_hops):
+    monkeypatch.setattr("pytest_chp.packets.ledgers.lancedb.WRITES_TO_COMPACT", 4)
+    ledger = opener()
+    ledger.record("kept", "a", "b", envelopes("text") * earlier_hops)
+    for _ in range(2):
+        ledger.record("s", "a", "b", envelopes("text"))
+        ledger.prune("s")
+    assert ledger._backend._table().index_stats("session_idx")
+
+
+@pytest.mark.parametrize("opener", ["lancedb"], indirect=True)
+def test_vectors_of_zeros_do_not_stop_its_writes(opener, monkeypatch):
+    monkeypatch.setattr("pytest_chp.packets.ledgers.lancedb.ROWS_TO_INDEX", 400)
+    opener(embed=lambda texts: [[0] * 16] * len(texts)).record("s", "a", "b", envelopes("?") * 400)
+    ledger = opener(embed=embed)
+    ledger.record("s", "a", "b", envelopes("text"))
+    assert [row.content for row, _ in ledger.search("text")] == ["text"]

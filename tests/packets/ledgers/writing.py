@@ -1,4 +1,4 @@
-"""Writers for the tests. As a program, `URL LOCK HOPS NAME...` runs one for each name."""
+"""Writers for the tests. As a program, `URL LOCK` runs four; when its input ends, eight endless ones."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from functools import partial
 from pytest_chp import open_ledger
 
 WORDS = ["refund", "parcel", "invoice"]
-ROWS_A_HOP = 3
+HOPS = ROWS_A_HOP = 3
 
 
 def embed(texts):
@@ -34,13 +34,12 @@ def write_at_once(opener, hops, names, **options):
 
 
 if __name__ == "__main__":
-    url, lock, hops, *names = sys.argv[1:]
-    if lock:
-        from pytest_chp.packets.ledgers import redis_lock
-
-        redis_lock.LEASE_S = 2
+    url, lock = sys.argv[1:]
     if url.startswith("lancedb"):
         import lancedb  # noqa: F401  It is slow to load, and the writers are to start together.
     print("ready", flush=True)
     opener = partial(open_ledger, url, lock=lock or None)
-    write_at_once(opener, int(hops), names, written=lambda label: os.write(1, f"{label}\n".encode()))
+    write_at_once(opener, HOPS, "abcd")
+    print("done", flush=True)
+    sys.stdin.read()
+    write_at_once(opener, 10**9, "ABCDEFGH", written=lambda label: os.write(1, f"{label}\n".encode()))
