@@ -26,7 +26,12 @@ def first_golden(kind):
 @pytest.fixture
 def publish(tmp_path):
     def run(golden, **verdict):
-        said = {"validator": "Sam", "challenge": "Recounted", "result": "CONFIRM", "rationale": "It holds"}
+        said = {
+            "validator": "auditor",
+            "challenge": "Recounted",
+            "result": "CONFIRM",
+            "rationale": "It holds",
+        }
         tasks, validation, out = (tmp_path / name for name in ("tasks.yaml", "validation.yaml", "out"))
         tasks.write_text(json.dumps([golden]))
         validation.write_text(json.dumps({**said, "item": golden["expected"], **verdict}))
@@ -82,7 +87,11 @@ def test_the_documented_command_writes_both_files_with_one_record(tmp_path, monk
     assert main([str(ROOT / goldens), *arguments]) == 0
     deck, workbook = sorted((tmp_path / "reports/board").iterdir())
     record = dict(load_workbook(workbook)["Record"].values)
-    assert (record["Status"], record["Decision"], record["Confirmed by"]) == ("LOCKED", "amber", "Sam Okoro")
+    assert (record["Status"], record["Decision"], record["Confirmed by"]) == (
+        "LOCKED",
+        "amber",
+        "external auditor",
+    )
     assert "The revenue attainment of 90% is below the minimum of 95%." in record["Reasons"]
     assert {key: text.split() for key, text in deck_record(deck)} == {k: v.split() for k, v in record.items()}
     (chart,) = (s.chart for slide in Presentation(deck).slides for s in slide.shapes if s.has_chart)
@@ -123,8 +132,10 @@ def test_text_that_looks_like_a_formula_stays_text(publish):
     assert texts >= {"=1+1", "=1+1: budget variance", "=2+2", "=3+3\ufffd", "#REF!"}
 
 
-def test_a_long_record_goes_on_to_further_slides(publish):
+def test_a_long_record_gets_a_taller_row_and_further_slides(publish):
     _, files = publish(first_golden("board_reporting"), rationale="word " * 700)
+    sheet = load_workbook(files[".xlsx"])["Record"]
+    assert sheet.row_dimensions[sheet.max_row].height > 20 * sheet.row_dimensions[1].height
     parts = [text for heading, text in deck_record(files[".pptx"]) if heading == "Rationale"]
     assert len(parts) > 1
     assert " ".join(parts).split() == ["word"] * 700
@@ -133,7 +144,7 @@ def test_a_long_record_goes_on_to_further_slides(publish):
 @pytest.mark.parametrize(
     ("changes", "verdict", "status", "said"),
     [
-        ({}, {"result": "REJECT"}, 1, "Sam said REJECT"),
+        ({}, {"result": "REJECT"}, 1, "auditor said REJECT"),
         ({"choices": ["amber", "red"]}, {}, 1, "the agents abstain"),
         ({}, {"item": "red"}, 2, "has not agreed to 'red'"),
         ({}, {"validator": "compliance"}, 2, "is a party"),

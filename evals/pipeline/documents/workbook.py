@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from evals.pipeline.documents.models import MODELS, Model
@@ -20,7 +22,8 @@ from evals.pipeline.seat import in_words
 from evals.reading import Relation
 from evals.rules import figure_after
 
-_BOLD, _INPUT = Font(name="Calibri", bold=True), Font(name="Calibri", color="0000FF")
+_BOLD, _INPUT = Font("Calibri", 11, bold=True), Font("Calibri", 11, color="0000FF")
+_RECORD_WIDTH, _POINTS_A_LINE = 100, 15
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,12 @@ def write_workbook(locked: Locked, path: Path) -> None:
             end = f":${get_column_letter(len(cells) + 1)}${number}" if len(cells) > 1 else ""
             workbook.defined_names[name] = DefinedName(name, attr_text=f"Books!$B${number}{end}")
 
-    record = _add_sheet(workbook, "Record", list(locked.record.items()), [18, 100])
-    for row in record.iter_rows():
-        for cell in row:
+    record = _add_sheet(workbook, "Record", list(locked.record.items()), [18, _RECORD_WIDTH])
+    for number, text in enumerate(locked.record.values(), 1):
+        # Not every program makes a row as tall as its text.
+        lines = sum(len(wrap(paragraph, _RECORD_WIDTH)) or 1 for paragraph in text.split("\n"))
+        record.row_dimensions[number].height = lines * _POINTS_A_LINE
+        for cell in record[number]:
             cell.alignment = Alignment(wrap_text=True, vertical="top")
     workbook.save(path)
 
@@ -133,11 +139,14 @@ def _add_sheet(
     workbook: Workbook, title: str, rows: Sequence[Sequence[object]], widths: list[int]
 ) -> Worksheet:
     sheet: Worksheet = workbook.create_sheet(title)
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     for column, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(column)].width = width
     for row, values in enumerate(rows, 1):
         for column, value in enumerate(values, 1):
             cell = sheet.cell(row, column)
+            cell.alignment = Alignment(horizontal="right" if column > 1 else "left")
             if isinstance(value, Formula):
                 cell.value, cell.number_format = f"={value.expression}", "#,##0.00"
             elif isinstance(value, int | float | Decimal):
