@@ -12,7 +12,7 @@ import msgspec
 from pytest_chp.core.json_values import to_plain
 from pytest_chp.core.packets import MAX_BYTES, PacketCheck
 from pytest_chp.files.atomic import write_atomically
-from pytest_chp.packets.checking import built_in_formats, check_with
+from pytest_chp.packets.checking import BUILT_IN, check_with
 from pytest_chp.packets.decision_evidence.vocabulary import NAME as DECISION_EVIDENCE
 from pytest_chp.packets.reading import UNREADABLE_RULES, Unreadable, read
 from pytest_chp.privacy.pii import redact
@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
         # The receipt needs the packet too, and a pipe can be read only once.
         with suppress(Unreadable):
             packet = read(packet)
-    check = check_with(built_in_formats(), packet, source=source, manifest=manifest)
+    check = check_with(BUILT_IN, packet, source=source, manifest=manifest)
     scrubber = Redactor().secrets()
     print(scrubber.json(_as_json(check)) if arguments.json else scrubber.text(_as_text(check)))
     if receipt is not None and (obstacle := _write_receipt(receipt, packet, check, names)):

@@ -1,15 +1,14 @@
 """Recognising a packet's format, and letting that format check it."""
 
 from collections.abc import Sequence
-from functools import cache
-from importlib import import_module
 
 from msgspec.structs import replace
 
 from pytest_chp.config.settings import PacketRules
 from pytest_chp.core.packets import WHOLE, PacketCheck, Violation
+from pytest_chp.packets.cmchp import Cmchp
 from pytest_chp.packets.consensus.format import Consensus
-from pytest_chp.packets.decision_evidence import VALUE_RECEIPT_FORMAT
+from pytest_chp.packets.decision_evidence import DecisionEvidence, ValueReceipt
 from pytest_chp.packets.formats import Companions, Given, PacketFormat
 from pytest_chp.packets.manifest.checking import ManifestFormat
 from pytest_chp.packets.manifest.pii_rules import PiiRules
@@ -19,12 +18,13 @@ from pytest_chp.privacy.pii import redact
 UNKNOWN_FORMAT = "PACKET-UNKNOWN-FORMAT"
 CHECK_FAILED = "PACKET-CHECK-FAILED"
 
-_BUILT_IN = ("decision_evidence", "cmchp", "manifest", "consensus")
-
-
-@cache
-def built_in_formats() -> tuple[PacketFormat, ...]:
-    return (*(import_module(f"{__package__}.{name}").FORMAT for name in _BUILT_IN), VALUE_RECEIPT_FORMAT)
+BUILT_IN: tuple[PacketFormat, ...] = (
+    DecisionEvidence(),
+    Cmchp(),
+    ManifestFormat(),
+    Consensus(),
+    ValueReceipt(),
+)
 
 
 def check_packet(packet: object, source: object = None, manifest: object = None) -> PacketCheck:
@@ -32,7 +32,7 @@ def check_packet(packet: object, source: object = None, manifest: object = None)
 
     `source` is what it was made from or answers, and `manifest` what its receiver asked for.
     """
-    return check_with(built_in_formats(), packet, source=source, manifest=manifest)
+    return check_with(BUILT_IN, packet, source=source, manifest=manifest)
 
 
 def check_with(formats: Sequence[PacketFormat], packet: object, **companions: object) -> PacketCheck:
@@ -89,4 +89,4 @@ def formats_under(rules: PacketRules) -> list[PacketFormat]:
     pii = PiiRules(off=rules.pii_off, strict=rules.pii_strict, presidio=rules.presidio)
     tuned: list[PacketFormat] = [Consensus(rules.accuracy_floor, rules.model_tiers), ManifestFormat(pii)]
     by_name = {format.name: format for format in tuned}
-    return [by_name.get(format.name, format) for format in built_in_formats()]
+    return [by_name.get(format.name, format) for format in BUILT_IN]

@@ -4,7 +4,7 @@ from pytest_chp.core.packets import PacketCheck
 from pytest_chp.packets.formats import Companions, Given
 
 
-class _Cmchp:
+class Cmchp:
     name = "cmchp"
 
     def recognises(self, packet: Given) -> bool:
@@ -17,6 +17,3 @@ class _Cmchp:
         from pytest_chp.packets.cmchp.check import check
 
         return check(packet.data, companions)
-
-
-FORMAT = _Cmchp()

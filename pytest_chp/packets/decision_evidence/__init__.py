@@ -10,7 +10,7 @@ from pytest_chp.packets.decision_evidence.vocabulary import (
 from pytest_chp.packets.formats import Companions, Given
 
 
-class _DecisionEvidence:
+class DecisionEvidence:
     name = NAME
 
     def recognises(self, packet: Given) -> bool:
@@ -28,7 +28,7 @@ class _DecisionEvidence:
         return validate(packet, companions.source)
 
 
-class _ValueReceipt:
+class ValueReceipt:
     name = VALUE_RECEIPT
 
     def recognises(self, packet: Given) -> bool:
@@ -44,7 +44,3 @@ class _ValueReceipt:
         from pytest_chp.packets.decision_evidence.value_receipt.validator import validate
 
         return validate(packet.data, companions.source)
-
-
-FORMAT = _DecisionEvidence()
-VALUE_RECEIPT_FORMAT = _ValueReceipt()

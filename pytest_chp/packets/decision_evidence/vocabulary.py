@@ -1,5 +1,6 @@
 """The fixed names and values of packet v1, and its entries: the parts that point at a line of the source."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeGuard
 
@@ -66,15 +67,18 @@ Placed = tuple[str, Json]
 
 def is_integer(value: object, least: int = 0, most: int = MAX_COUNT) -> bool:
     """As in JavaScript, `1.0` is one and `true` is not."""
-    return _is_number(value) and least <= value <= most and value % 1 == 0
+    return is_number(value) and least <= value <= most and value % 1 == 0
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    """An integer too large for a double is infinite in JavaScript."""
+    return (
+        isinstance(value, (int, float)) and not isinstance(value, bool) and abs(value) <= sys.float_info.max
+    )
 
 
 def is_duration(value: object) -> bool:
-    return _is_number(value) and 0 <= value <= 1.7976931348623157e308
-
-
-def _is_number(value: object) -> TypeGuard[float]:
-    return isinstance(value, (int, float)) and not isinstance(value, bool)
+    return is_number(value) and value >= 0
 
 
 def failure_entries(evidence: Json) -> Iterator[Placed]:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from pytest_chp.core.errors import SetupError
-from pytest_chp.packets.consensus import FORMAT
+from pytest_chp.packets.consensus.format import Consensus
 from pytest_chp.packets.consensus.records import Case
 from pytest_chp.packets.consensus.vocabulary import COUNCIL_BELOW, FINAL
 from pytest_chp.packets.deliberation.inputs import Attack, Disclosure, Tier, read_as
@@ -91,7 +91,7 @@ class Deliberation:
 def require_valid(
     packet: Given, problem: str, remedy: str, source: str = "", allowed: Collection[str] = ()
 ) -> None:
-    check = FORMAT.check(packet, Companions(source=Given(text=source) if source else None))
+    check = Consensus().check(packet, Companions(source=Given(text=source) if source else None))
     if faults := [
         f"\n  {v.rule} at {v.path}: {v.message}" for v in check.violations if v.rule not in allowed
     ]:

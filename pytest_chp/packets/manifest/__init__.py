@@ -1,5 +1,1 @@
 """Context manifests: what a receiving agent needs and must not see, and the chunks that it was handed."""
-
-from pytest_chp.packets.manifest.checking import ManifestFormat
-
-FORMAT = ManifestFormat()

@@ -4,8 +4,8 @@ from pytest_chp.packets.decision_evidence.canonical import canonical
 from pytest_chp.packets.decision_evidence.faults import Audit
 from pytest_chp.packets.decision_evidence.shapes import ABSENT
 from pytest_chp.packets.decision_evidence.value_receipt import vocabulary as v
-from pytest_chp.packets.decision_evidence.value_receipt.vocabulary import at, is_number
-from pytest_chp.packets.decision_evidence.vocabulary import POLICY, Json
+from pytest_chp.packets.decision_evidence.value_receipt.vocabulary import at
+from pytest_chp.packets.decision_evidence.vocabulary import POLICY, Json, is_number
 
 
 def cross_check(audit: Audit, packet: object) -> None:

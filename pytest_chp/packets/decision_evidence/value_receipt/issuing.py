@@ -27,7 +27,7 @@ def receipt_for(packet: Json, check: PacketCheck) -> bytes:
             "id": "opsle.decision-evidence-protocol",
             "name": "Decision Evidence",
             "version": "0.3.0",
-            "revision": None,
+            "revision": None,  # A commit of the protocol's own validator, which this is not.
         },
         "run": {"id": identity(v.RUN_ID)},
         "operation": {

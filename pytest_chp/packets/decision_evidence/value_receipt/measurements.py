@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from pytest_chp.packets.decision_evidence.faults import Audit
 from pytest_chp.packets.decision_evidence.shapes import is_name
 from pytest_chp.packets.decision_evidence.value_receipt import vocabulary as v
-from pytest_chp.packets.decision_evidence.value_receipt.vocabulary import at, is_number, items
-from pytest_chp.packets.decision_evidence.vocabulary import Json, is_integer
+from pytest_chp.packets.decision_evidence.value_receipt.vocabulary import at, items
+from pytest_chp.packets.decision_evidence.vocabulary import Json, is_integer, is_number
 
 Broken = Iterator[tuple[str, str, str]]
 """Each code, with a pointer below the measurement and a message."""

@@ -17,7 +17,7 @@ from pytest_chp.packets.decision_evidence.shapes import (
     value_that,
 )
 from pytest_chp.packets.decision_evidence.value_receipt import vocabulary as v
-from pytest_chp.packets.decision_evidence.vocabulary import Json
+from pytest_chp.packets.decision_evidence.vocabulary import Json, is_number
 
 
 def check_structure(audit: Audit) -> None:
@@ -81,7 +81,7 @@ _TEXTS = list_of(_text("STRING_REQUIRED"))
 _VALUE = value_that(
     "INVALID_VALUE",
     "a finite number, a string, a boolean or null",
-    lambda x: v.is_number(x) or isinstance(x, str | bool | None),
+    lambda x: is_number(x) or isinstance(x, str | bool | None),
 )
 
 _DERIVATION = _record(

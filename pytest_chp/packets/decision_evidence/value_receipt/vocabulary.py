@@ -1,7 +1,6 @@
 """The fixed names and values of receipt v1, and how its fields and a packet's are read."""
 
-import sys
-from typing import Any, TypeGuard
+from typing import Any
 
 from pytest_chp.packets.decision_evidence.shapes import ABSENT
 from pytest_chp.packets.decision_evidence.vocabulary import VALUE_RECEIPT_FAMILY
@@ -34,11 +33,6 @@ def at(value: Any, pointer: str) -> Any:
 
 def items(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
-
-
-def is_number(value: object) -> TypeGuard[float]:
-    """An integer too large for a double is infinite in JavaScript."""
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= sys.float_info.max
 
 
 def is_measurement_id(value: object) -> bool:
