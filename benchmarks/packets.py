@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pytest_chp import check_packet
 
-SECONDS = 1.0
+ROUNDS, SECONDS = 20, 0.1
 Sample = tuple[bytes, bytes | None, bytes | None]
 
 
@@ -27,7 +27,26 @@ def vectors(folder: Path) -> Iterator[Sample]:
         yield packet.read_bytes(), source.read_bytes() if source.is_file() else None, None
 
 
+def receipts(folder: Path) -> Iterator[Sample]:
+    for receipt in sorted(folder.glob("*/producer-receipt.json")):
+        yield receipt.read_bytes(), receipt.with_name("packet.json").read_bytes(), None
+
+
+READERS = {
+    "consensus": listed,
+    "manifest": listed,
+    "cmchp": listed,
+    "decision-evidence": vectors,
+    "value-receipt": receipts,
+}
+
+
 def rate(samples: list[Sample]) -> float:
+    """The best round, since work on the other core slows this one even in CPU time."""
+    return max(one_round(samples) for _ in range(ROUNDS))
+
+
+def one_round(samples: list[Sample]) -> float:
     started, count = time.process_time(), 0
     while (spent := time.process_time() - started) < SECONDS:
         for sample in samples:
@@ -38,9 +57,8 @@ def rate(samples: list[Sample]) -> float:
 
 def main(root: Path) -> None:
     print(f"{'format':<18} {'packets':>7} {'mean bytes':>10} {'a second':>9} {'packet alone':>12}")
-    for name in ("consensus", "manifest", "cmchp", "decision-evidence"):
-        found = (vectors if name == "decision-evidence" else listed)(root / name)
-        samples = [sample for sample in found if check_packet(*sample).valid]
+    for name, reader in READERS.items():
+        samples = [sample for sample in reader(root / name) if check_packet(*sample).valid]
         if not samples:
             print(f"{name:<18} has no valid sample")
             continue
