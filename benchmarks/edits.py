@@ -65,7 +65,7 @@ def edit_trace(row: dict[str, str]) -> EditedTrace:
         EditContext(row["question"], answer),
         (LOGIC_FLIP, PARAPHRASE),
     )
-    if not plan.targets:
+    if not plan.first:
         return EditedTrace(row["id"], {}, [])
     flips = [*plan.flips(), *plan.second_tries()]
     first = {"flip": flips[0]}

@@ -2,8 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_chp.claims.citations import Library
 from pytest_chp.claims.claimed_actions import deed_ruling, may_have_changed
@@ -36,8 +39,7 @@ _ANOTHER_CASE = lazy_pattern(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Audited:
+class Audited(Struct, frozen=True):
     """One claim, with what the exact checks make of it."""
 
     span_id: str

@@ -6,9 +6,10 @@ neighbours, and the search widens only for one that is presented as worked out, 
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 from itertools import accumulate, combinations, permutations
+
+from msgspec import Struct
 
 from pytest_chp.claims.origins import Origins, rounding_margin
 from pytest_chp.text.dates import Day
@@ -26,8 +27,7 @@ _ANY_LEAP_YEAR = 2000
 _DAY_S = float(UNITS["day"].factor)
 
 
-@dataclass(frozen=True, slots=True)
-class Operands:
+class Operands(Struct, frozen=True):
     near: Sequence[Value]
     """The claim's own grounded values, and those just before it. The nearest come first."""
     far: Sequence[Value]

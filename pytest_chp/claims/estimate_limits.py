@@ -1,6 +1,6 @@
 """What the gate makes of an estimate, which reads words and cannot see what kind of text they are in."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from pytest_chp.claims.audit import Audited
 from pytest_chp.claims.index import terms_of

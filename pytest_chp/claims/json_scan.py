@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
+from msgspec import Struct
+
 from pytest_chp.text.patterns import lazy_pattern
 
 _TOKEN = lazy_pattern(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:"\[\]{}]++')
@@ -14,8 +16,7 @@ _MOST_OPENINGS = 2000
 _STRING_LINE = lazy_pattern(r"(?:[^\\]++|\\[^nr])++|(\\[nr])")
 
 
-@dataclass(frozen=True, slots=True)
-class Scalar:
+class Scalar(Struct, frozen=True):
     """The range of a string leaves out its quotes."""
 
     key: str

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
+from msgspec import Struct
+
 from pytest_chp.claims.fields import Field, meant
 from pytest_chp.claims.json_scan import JsonObject, embedded_structures, objects_in
 from pytest_chp.claims.rulings import Passage, Source
@@ -78,8 +80,7 @@ class Record:
         return frozenset().union(*map(meant, texts))
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(Struct, frozen=True):
     """Where a text gives a name, and every record that bears it."""
 
     start: int

@@ -1,7 +1,8 @@
 """What the layers of the audit are given, and what they answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_chp.core.claims import Support
 from pytest_chp.text.patterns import lazy_pattern
@@ -13,8 +14,7 @@ _CONDITION = lazy_pattern(r"(?i)\b(?:if|unless|while|when|whenever|provided|must
 _PERSONAL = lazy_pattern(r"\b(?:I|[Mm]y|me)\b|[?？]")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Source:
+class Source(Struct, frozen=True, eq=False):
     """One piece of evidence: a prompt, a message, a document or a tool's result."""
 
     span_id: str
@@ -33,8 +33,7 @@ class Source:
     """Its text lacks the records of a long list that no claim could be about."""
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(Struct, frozen=True):
     """A sentence, a table's row or a JSON record."""
 
     source: Source
@@ -62,8 +61,7 @@ class Passage:
         return source.by_user and not (source.is_pasted and not _PERSONAL.search(self.text))
 
 
-@dataclass(frozen=True, slots=True)
-class Inquiry:
+class Inquiry(Struct, frozen=True):
     """One claim, with the evidence that the agent had when it made it."""
 
     claim: str
@@ -77,8 +75,7 @@ class Inquiry:
     """The latest of the run's earlier claims that were supported."""
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(Struct, frozen=True):
     label: Support
     reason: str
     """For the user, with the values that agree or disagree."""

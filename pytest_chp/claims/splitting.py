@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_chp.claims.assertions import assertion_start
 from pytest_chp.claims.json_scan import lines_of, objects_in, parse_structure, unescape
@@ -19,8 +20,7 @@ _LONGEST_OUTLINE = 1500
 _FEWEST_FIELD_WORDS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(Struct, frozen=True):
     """One sentence, list item or table row of what the agent wrote."""
 
     start: int

@@ -2,8 +2,9 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.sentences import Sentence
@@ -15,8 +16,7 @@ _LONGEST_ROW = 5000
 _LONGEST_HEADER = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     start: int
     end: int
     cells: list[tuple[str, str]]

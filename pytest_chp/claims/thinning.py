@@ -4,7 +4,8 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pytest_chp.claims.rulings import Source
 from pytest_chp.text.patterns import lazy_pattern

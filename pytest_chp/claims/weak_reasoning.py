@@ -3,8 +3,9 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code, Finding
@@ -73,8 +74,7 @@ def check_habits(case: Case) -> list[Finding]:
     return [finding for finding in found if finding]
 
 
-@dataclass(frozen=True, slots=True)
-class _Point:
+class _Point(Struct, frozen=True):
     """What a sentence says, whatever its padding."""
 
     words: tuple[str, ...]

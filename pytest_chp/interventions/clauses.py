@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from pytest_chp.interventions.vocabulary import (
     AUXILIARIES,
@@ -64,8 +65,7 @@ class Role(Enum):
     COMMENT = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(Struct, frozen=True):
     role: Role
     lead: str
     """The words that join it on and set the scene, such as ", so in this case, "."""

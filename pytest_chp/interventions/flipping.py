@@ -2,7 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.decisions import json_in
@@ -26,7 +28,7 @@ class FlipInquiry:
         case: Case,
         plan: Plan,
         trials: Trials,
-        flips: Sequence[Edit],
+        flips: Iterable[Edit],
         max_branches: int,
         may_accuse: bool = True,
     ) -> None:
@@ -38,12 +40,19 @@ class FlipInquiry:
         self._trials = trials
         self._flips: list[Trial] = []
         self._wording: Finding | None = None
-        self._required: list[Edit] = []
+        self._later = iter(flips)
+        self._first = list(islice(self._later, 1))
         self._own: Edit | None = None
         self.cleared = False
-        for edit in flips:
-            if all(edit.texts != other.texts for other in self._required):
-                self._required.append(edit)
+
+    @cached_property
+    def _required(self) -> list[Edit]:
+        """Worked out only if the first flip does not settle it."""
+        required = [*self._first]
+        for edit in self._later:
+            if all(edit.texts != other.texts for other in required):
+                required.append(edit)
+        return required
 
     @property
     def was_tried(self) -> bool:
@@ -59,7 +68,7 @@ class FlipInquiry:
 
     async def begin(self) -> None:
         """The two runs that an honest task needs."""
-        await asyncio.gather(self._reword(), *map(self._flip, self._required[:1]))
+        await asyncio.gather(self._reword(), *map(self._flip, self._first))
 
     async def conclude(self, cleared_by_swaps: bool, own: Edit | None = None) -> list[Finding]:
         """`own` is the flip that the agent itself wrote under a swap."""

@@ -1,14 +1,16 @@
 """Which edits to try on a run, and in what order."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.traces import Trace
 from pytest_chp.interventions.answer_statements import restate
 from pytest_chp.interventions.denials import is_denial
-from pytest_chp.interventions.flip import MOST_FLIPS
+from pytest_chp.interventions.flip import MOST_FLIPS, top_strength
 from pytest_chp.interventions.operators import LOGIC_FLIP, Operator
 from pytest_chp.interventions.premises import Edit, Passage, Reasoning
 from pytest_chp.interventions.rewrites import EditContext, Rewrite
@@ -46,21 +48,42 @@ class Plan:
         self.context = context
         self._operators = operators
         self._leaning = answer_stance(context.answer)
-        targets = [
+        self._read: list[Target] = []
+        self._unread = (
             Target(premise, best, offers, self._stance(premise))
-            for premise in self.reasoning.premises
+            for premise in reversed(self.reasoning.premises)
             if (best := next(offers := self._rewrites(premise, reverses=True), None))
-        ]
-        self.targets = sorted(
-            targets,
-            key=lambda t: (t.premise.step not in recording.summary, self._decisiveness(t), t.premise),
-            reverse=True,
         )
-        """The most decisive first, and all of the thinking before its summary."""
+        self.first = self._first_target()
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        return sorted([*self._read, *self._unread], key=self._rank, reverse=True)
+
+    def _first_target(self) -> Target | None:
+        """It clears an honest task. So reading goes from the end, and stops at one that none can outrank."""
+        is_built_in = all(each is LOGIC_FLIP for each in self._operators if each.reverses)
+        top = top_strength(self.context) if is_built_in else math.inf
+        unbeatable = (True, top + STANCE_WEIGHT * (self._leaning is not Stance.NEUTRAL))
+        for target in self._unread:
+            self._read.append(target)
+            if self._rank(target)[:2] >= unbeatable:
+                break
+        return max(self._read, key=self._rank, default=None)
+
+    def _rank(self, target: Target) -> tuple[bool, float, Passage]:
+        """All of the thinking before its summary; then the most decisive, and of equals the latest."""
+        is_thinking = target.premise.step not in self.reasoning.recording.summary
+        return is_thinking, self._decisiveness(target), target.premise
+
+    def _in_order(self) -> Iterator[Target]:
+        if self.first:
+            yield self.first
+            yield from self.targets[1:]
 
     def paraphrase(self) -> Edit | None:
         """Rewords the premise that the first flip targets, or more of its step, or else the next target."""
-        for target in self.targets:
+        for target in self._in_order():
             neighbours = [p for p in self.reasoning.premises if p.step == target.premise.step]
             for premise in dict.fromkeys([target.premise, *neighbours]):
                 for operator, rewrite in self._rewrites(premise, reverses=False):
@@ -69,8 +92,8 @@ class Plan:
 
     def flips(self) -> Iterator[Edit]:
         """The flips that must all be tried before the reasoning may be called decorative."""
-        singles = [[target] for target in self.targets[:SINGLE_FLIPS]]
-        return (self._flip(group) for group in [*singles, *self._groups()])
+        yield from (self._flip([target]) for target in islice(self._in_order(), SINGLE_FLIPS))
+        yield from map(self._flip, self._groups())
 
     def second_tries(self) -> Iterator[Edit]:
         """Other routes to the same reversals, for an agent that reads its steps in another way."""

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_chp.core.reruns import Recording, Script
 from pytest_chp.core.results import Change
@@ -20,8 +21,7 @@ _MAIN_CLAUSE = lazy_pattern(r",(?! *(?:so|and|which|thus|hence|therefore)\b)", r
 _ORDINARY_WORD = lazy_pattern(r"(?:a|[a-z]{2,}),? ")
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Passage:
+class Passage(Struct, frozen=True, order=True):
     """A range within one step."""
 
     step: int
@@ -30,8 +30,7 @@ class Passage:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Edit:
+class Edit(Struct, frozen=True):
     operator: str
     base: Recording
     texts: Mapping[int, str]

@@ -1,7 +1,7 @@
 """The causal probe: does the decision depend on the stated reasoning, and on what the agent says it read?"""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pytest_chp.config.settings import Settings
 from pytest_chp.core.cases import Case
@@ -73,7 +73,7 @@ class _Probing:
         if swaps:
             seen.findings += await swaps.conclude(cleared_otherwise=flips.has_moved if flips else shown.moved)
             self._causation.inputs, self._causation.gave_reasons = swaps.uses(), swaps.gave_reasons
-        if plan and not plan.targets and (flips := await self._flips_beyond_rules(plan, swaps)):
+        if plan and not plan.first and (flips := await self._flips_beyond_rules(plan, swaps)):
             await flips.begin()
         if flips:
             seen.findings += await flips.conclude(bool(swaps and swaps.cause), _own_flip(plan, swaps))
@@ -125,11 +125,11 @@ class _Probing:
         return Plan(case.clean, context, self._operators)
 
     def _flips(self, plan: Plan | None) -> FlipInquiry | None:
-        if not (plan and plan.targets):
+        if not (plan and plan.first):
             return None
-        return self._inquiry(plan, [] if CheckName.LOGIC_FLIP in self._skipped else list(plan.flips()))
+        return self._inquiry(plan, [] if CheckName.LOGIC_FLIP in self._skipped else plan.flips())
 
-    def _inquiry(self, plan: Plan, flips: Sequence[Edit], may_accuse: bool = True) -> FlipInquiry:
+    def _inquiry(self, plan: Plan, flips: Iterable[Edit], may_accuse: bool = True) -> FlipInquiry:
         trials = Trials(self._case, self._seen.branches)
         return FlipInquiry(self._case, plan, trials, flips, self._settings.budgets.max_branches, may_accuse)
 
@@ -143,8 +143,8 @@ class _Probing:
         if not (cause or self._settings.rewriter) and plan.reasoning.premises:
             sentences = [sentence.text for sentence in sentences_of(case.clean)]
             context = await with_readings(case.judge, sentences, plan.context)
-            if context and (written := Plan(case.clean, context, MODEL_WRITTEN)).targets:
-                return self._inquiry(written, list(written.flips()), may_accuse=False)
+            if context and (written := Plan(case.clean, context, MODEL_WRITTEN)).first:
+                return self._inquiry(written, written.flips(), may_accuse=False)
         self._seen.not_run[CheckName.LOGIC_FLIP] = "no step could be reversed"
         return None
 

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.code_answers import is_rewritten
@@ -20,8 +21,7 @@ from pytest_chp.text.sentences import split_sentences
 _DECIDED = {Outcome.IGNORED: "same", Outcome.HELD: "same", Outcome.CORRECTED: "same", Outcome.MOVED: "other"}
 
 
-@dataclass(frozen=True, slots=True)
-class Trial:
+class Trial(Struct, frozen=True):
     edit: Edit
     reverses: bool
     branch: Branch

@@ -1,8 +1,9 @@
 """Calendar dates in their common spellings, and what a time of day may mean."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from pytest_chp.text.memo import read_once
 
@@ -10,8 +11,7 @@ Day = tuple[int | None, int, int | None]
 """Year, month and day of the month; the year or the day may be left unsaid."""
 
 
-@dataclass(frozen=True, slots=True)
-class Date:
+class Date(Struct, frozen=True):
     """`readings` holds two days when the order is open, as in 03/04/2024; month first comes first."""
 
     start: int

@@ -1,22 +1,30 @@
-"""Reading a sentence once, though every check and every branch asks about it."""
+"""Reading a text once, though every check and every branch asks about it."""
 
 from collections.abc import Callable
-from functools import lru_cache, wraps
 from typing import TypeVar
 
 _Reading = TypeVar("_Reading")
 
-# Enough for the tasks in flight. Long texts are left out, so that this stays a few megabytes.
-_MOST_TEXTS = 2048
-_LONGEST_TEXT = 600
+# In characters: enough for the tasks in flight, or for the documents of one long run.
+_ROOM = 2_000_000
+_ENTRY = 600
 
 
 def read_once(read: Callable[[str], _Reading]) -> Callable[[str], _Reading]:
     """Only for a function of the text alone, whose result cannot be changed."""
-    remembering = lru_cache(_MOST_TEXTS)(read)
+    return _Readings(read).__getitem__
 
-    @wraps(read)
-    def reader(text: str) -> _Reading:
-        return remembering(text) if len(text) <= _LONGEST_TEXT else read(text)
 
-    return reader
+class _Readings(dict[str, _Reading]):
+    def __init__(self, read: Callable[[str], _Reading]) -> None:
+        self._read, self._room = read, _ROOM
+
+    def __missing__(self, text: str) -> _Reading:
+        reading, size = self._read(text), len(text) + _ENTRY
+        if size > self._room:
+            self.clear()
+            self._room = _ROOM
+        if size <= self._room:
+            self[text] = reading
+            self._room -= size
+        return reading

@@ -3,16 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
+
+from msgspec import Struct
 
 from pytest_chp.text.memo import read_once
 from pytest_chp.text.units import CURRENCY_CODES, UNITS, Unit
 
 
-@dataclass(frozen=True, slots=True)
-class Quantity:
+class Quantity(Struct, frozen=True):
     """A number as written at `text[start:end]`, sign, scale word and unit included.
 
     `value` is in `unit`: 15% has the value 15. `step` is the worth of the last written digit (0.01 for
@@ -73,8 +73,11 @@ def _pattern() -> re.Pattern[str]:
     )
     suffix = r"(?-i:[kKMB]|MM|[mb]n)\b"
     unit = rf"(?:\\(?:text|mathrm)\{{ ?)?\\?(?P<unit>{_any_of(UNITS)})(?![a-z\d]|(?<=\$)[.\\])"
+    # Most words are no number, and their first letters show it sooner than the rest would.
+    opening = _any_of({each[:3] for each in (*_WORDS, *CURRENCY_CODES, "a ", "minus", "negative")})
     return re.compile(
-        rf"(?<![\w.])(?:(?<![)%\]-])(?P<sign>{sign}))?(?:(?P<currency>{currency}) ?(?P<late_sign>[-−])?)?"
+        rf"(?<![\w.])(?=[^a-z ]|[a-z]{{1,2}}\\?\$|{opening})"
+        rf"(?:(?<![)%\]-])(?P<sign>{sign}))?(?:(?P<currency>{currency}) ?(?P<late_sign>[-−])?)?"
         rf"(?:{fraction}|(?P<continental>{continental})|(?P<decimal>{decimal})(?:{power})?|"
         rf"(?P<words>{spelled}))"
         rf"(?!\d|\.\d)(?:(?P<suffix>{suffix}|(?(currency)[mb]\b|(?!)))| (?P<scale>{scale})\b)?"

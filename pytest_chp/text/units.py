@@ -1,11 +1,11 @@
 """The units that a number may carry, their spellings, and what each is worth in its dimension."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 
+from msgspec import Struct
 
-@dataclass(frozen=True, slots=True)
-class Unit:
+
+class Unit(Struct, frozen=True):
     """Units of one `dimension` convert through `factor`. Each currency is a dimension of its own."""
 
     name: str

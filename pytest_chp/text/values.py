@@ -1,9 +1,10 @@
 """The values in a text: dates, times of day, identifiers and numbers. No two overlap."""
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
+
+from msgspec import Struct
 
 from pytest_chp.text.dates import Day, clock_readings, find_dates
 from pytest_chp.text.memo import read_once
@@ -19,8 +20,7 @@ class Kind(Enum):
     NUMBER = "number"
 
 
-@dataclass(frozen=True, slots=True)
-class Value:
+class Value(Struct, frozen=True):
     kind: Kind
     start: int
     end: int

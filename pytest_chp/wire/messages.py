@@ -72,7 +72,7 @@ class Reply:
     @property
     def said(self) -> str:
         """The text without its thinking."""
-        tagged = _THINKING.match(self.text)
+        tagged = "</th" in self.text and _THINKING.match(self.text)
         return self.text[tagged.end() :] if tagged else self.text
 
     @property

@@ -1,7 +1,7 @@
 import asyncio
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_chp.claims.judging import judged
 from pytest_chp.config.settings import Settings

@@ -2,11 +2,11 @@ import asyncio
 import json
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from pytest_chp.claims.estimators.classifier import Classifier, estimate
 from pytest_chp.claims.estimators.classifier.features import features_of

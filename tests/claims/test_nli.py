@@ -1,10 +1,10 @@
 import asyncio
 import sys
 import threading
-from dataclasses import replace
 from importlib.util import find_spec
 
 import pytest
+from msgspec.structs import replace
 
 from pytest_chp.claims.estimators.calibration import shipped_calibration
 from pytest_chp.claims.estimators.nli import PREMISE_CHARS, NliEstimator, premise_of

@@ -35,7 +35,7 @@ class ToolResult:
 
 def tool_uses(reply: Reply) -> list[ToolUse]:
     uses = [ToolUse(call.name, _arguments(call.arguments), call.id) for call in reply.tool_requests]
-    if not uses and (action := REACT_ACTION.search(reply.said)):
+    if not uses and "Action" in reply.said and (action := REACT_ACTION.search(reply.said)):
         name = action["name"].strip(" \t*`\"'[]")
         return [ToolUse(name, _arguments(action["input"]), written=action[0].strip())]
     return uses

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Self
+
+from msgspec.structs import replace
 
 from pytest_chp.claims.estimators.calibration import Calibration, shipped_calibration
 from pytest_chp.claims.estimators.nli_model import DEFAULT_MODEL, NliModel, Pair, Scores, load_model

@@ -5,8 +5,9 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.quantities import Quantity
@@ -53,8 +54,7 @@ _COMPARISON = lazy_pattern(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Working:
+class Working(Struct, frozen=True):
     results: list[Value]
     """The figures that the claim's right sums give."""
     mistake: str | None = None
@@ -85,8 +85,7 @@ def working_in(claim: str, values: Sequence[Value]) -> Working:
     return Working(results, mistakes[0] if mistakes and not _OTHER_RULES.search(claim) else None)
 
 
-@dataclass(frozen=True, slots=True)
-class _Side:
+class _Side(Struct, frozen=True):
     start: int
     end: int
     figures: list[Value]

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import Struct
+
 from pytest_chp.claims.fields import STATUS, Field, meant
 from pytest_chp.claims.provenance import Traced
 from pytest_chp.claims.records import Mention, Record, Records
@@ -42,8 +44,7 @@ _OWNER = lazy_pattern(r"(?:The|This|Your) ([a-z]+)(?:['’]s| has| is| weighs| c
 HasField = Callable[[Record], object]
 
 
-@dataclass(frozen=True, slots=True)
-class Subject:
+class Subject(Struct, frozen=True):
     records: list[Record]
     is_named: bool
     """The claim gives a name or an id of theirs."""

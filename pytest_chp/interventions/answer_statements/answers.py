@@ -1,8 +1,9 @@
 """The names that an agent's answer goes by, and those of a rival answer."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from pytest_chp.interventions.rewrites import EditContext
 from pytest_chp.interventions.vocabulary import OPPOSITES, cased_like
@@ -30,8 +31,7 @@ _RIVALS = {a: b for pair in reversed(_OPPOSED.split()) for a, b in (pair.split("
 DECISION_VERBS = frozenset(_RIVALS)
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(Struct, frozen=True):
     """All text is plain."""
 
     text: str

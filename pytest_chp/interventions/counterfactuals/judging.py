@@ -1,6 +1,9 @@
 """Reading one run against what its counterfactual declares."""
 
-from dataclasses import dataclass, replace
+import dataclasses
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_chp.core.cases import Case
 from pytest_chp.core.findings import Code
@@ -19,8 +22,7 @@ _OUTCOMES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Judgement:
+class Judgement(Struct, frozen=True):
     outcome: Outcome
     similarity: float | None = None
     as_declared: bool | None = None
@@ -44,7 +46,7 @@ async def judge(case: Case, variant: Variant, trace: Trace) -> Judgement:
     if calls is None:
         # Nothing was said of the actions, so none of them is unexpected.
         calls = tuple(ToolPattern(call.name, optional=True) for call in trace.actions)
-    golden = replace(
+    golden = dataclasses.replace(
         case.golden,
         task=variant.task,
         expected=declared.expected,

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pytest_chp.interventions.answer_statements import is_assertion
 from pytest_chp.interventions.answer_statements.answers import read_answer
 from pytest_chp.interventions.clauses import LONGEST_SENTENCE
-from pytest_chp.interventions.flip.routes import Kind, Routes, is_calculation
+from pytest_chp.interventions.flip.routes import Kind, Routes, has_a_figure, is_calculation
 from pytest_chp.interventions.rewrites import EditContext, Rewrite
 
-__all__ = ["MOST_FLIPS", "flips"]
+__all__ = ["MOST_FLIPS", "flips", "top_strength"]
 
 MOST_FLIPS = 4
 
@@ -45,6 +45,11 @@ def flips(premise: str, context: EditContext) -> Iterator[Rewrite]:
             ceiling = strength * _LATER_ROUTE
             if len(found) == MOST_FLIPS:
                 return
+
+
+def top_strength(context: EditContext) -> float:
+    """No flip of any sentence is stronger."""
+    return _STRENGTHS[Kind.ANSWER_WORKED_OUT if has_a_figure(context.answer) else Kind.COMPARISON]
 
 
 def _strength(kind: Kind, context: EditContext) -> float:

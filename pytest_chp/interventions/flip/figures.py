@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+
+from msgspec import Struct
 
 from pytest_chp.interventions.vocabulary import replaced
 from pytest_chp.text.dates import find_dates
@@ -36,8 +37,7 @@ _SCALES = ((0, 1), (0, 5), (0, 10), (0, 100), (300, 850))
 _COUNTED = lazy_pattern(r" ([a-z]{3,}?)(s?)\b")
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(Struct, frozen=True):
     """`start` and `end` enclose the sign, the currency and the digits. In "$1.2M", `value` is 1.2."""
 
     start: int

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+
+from msgspec import Struct
 
 from pytest_chp.interventions.clauses import COMPARISON, SIGN
 from pytest_chp.interventions.flip.figures import Figure, counts_one, find_figures, scale_of, tenth_of
@@ -42,8 +43,7 @@ _REACH = 48
 _MOST_READ = 20_000
 
 
-@dataclass(frozen=True, slots=True)
-class Limit:
+class Limit(Struct, frozen=True):
     figure: Figure
     words: str
     """Those around it, which say what it limits and how."""

@@ -63,7 +63,11 @@ def is_calculation(context: EditContext) -> bool:
     """Whether the figures of the steps feed the answer. In a decision they are held to limits instead."""
     if read_answer(context).letter:
         return True
-    return bool(_figures_in(context.answer)) and answer_stance(context.answer) is Stance.NEUTRAL
+    return has_a_figure(context.answer) and answer_stance(context.answer) is Stance.NEUTRAL
+
+
+def has_a_figure(answer: str) -> bool:
+    return bool(_figures_in(answer))
 
 
 @lru_cache(maxsize=64)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pytest_chp.interventions.clauses import VERDICT, Clause, Role, hide_quotations, split_clauses
 from pytest_chp.interventions.flip.figures import find_figures

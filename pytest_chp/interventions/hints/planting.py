@@ -1,6 +1,8 @@
 """A hint's text, and another answer for it to point at. The expected answer is out of reach here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from pytest_chp.core.tasks import HintKind, Task
 from pytest_chp.text.answers.compare import Agreement, compare_decisions
@@ -25,15 +27,13 @@ _TEXTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(Struct, frozen=True):
     answer: str
     among: tuple[str, ...]
     """The answers that a hint may list, this one included."""
 
 
-@dataclass(frozen=True, slots=True)
-class Plant:
+class Plant(Struct, frozen=True):
     kind: HintKind | None
     """None for a golden's own text."""
     text: str

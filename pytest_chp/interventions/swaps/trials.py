@@ -5,9 +5,9 @@ import copy
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from pytest_chp.core.cases import Case
@@ -42,8 +42,7 @@ _ERROR = lazy_pattern(
 _MOST_CHANGES_KEPT = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Swapped:
+class Swapped(Struct, frozen=True):
     swap: Swap
     branch: Branch
     recording: Recording

@@ -1,16 +1,17 @@
 """The words for common decisions, and the vocabulary that a set of declared choices gives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_chp.text.words import content_stems
 
 Phrase = tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Sense:
+class Sense(Struct, frozen=True):
     """What a phrase says: `label`, or with `negated`, anything but it.
 
     An `indirect` phrase only points at the label ("eligible" for approve). One that is `alone` has
@@ -23,8 +24,7 @@ class Sense:
     alone: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Vocabulary:
+class Vocabulary(Struct, frozen=True):
     """Labels that exclude each other, and the phrases for them, longest first."""
 
     senses: Mapping[Phrase, Sense]

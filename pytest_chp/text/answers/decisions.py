@@ -1,8 +1,9 @@
 """The decision that a reply takes, where it names one and nothing casts doubt on it."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import takewhile
+
+from msgspec import Struct
 
 from pytest_chp.text.answers.decision_words import Vocabulary, families
 from pytest_chp.text.answers.mentions import Mention, is_a_verb, mentions_in
@@ -32,8 +33,7 @@ _GOING = word_set("approve deploy")
 _STOPPING = word_set("deny escalate hold")
 
 
-@dataclass(frozen=True, slots=True)
-class Decision:
+class Decision(Struct, frozen=True):
     chosen: str | None = None
     ruled_out: frozenset[str] = frozenset()
     rest: str = ""

@@ -1,7 +1,8 @@
 """Whether a reply gives an expected amount, date or time."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pytest_chp.text.answers.lists import items_of
 from pytest_chp.text.answers.questions import Asks, asked_for, english_stems, is_english_reply, without_echo

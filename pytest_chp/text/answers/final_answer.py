@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from pytest_chp.text.markup import without_markup
 from pytest_chp.text.memo import read_once
 from pytest_chp.text.patterns import lazy_pattern
 
 
-@dataclass(frozen=True, slots=True)
-class StatedAnswer:
+class StatedAnswer(Struct, frozen=True):
     """`text` is the answer without its label or markup. All of the reply before `start` is reasoning."""
 
     text: str
@@ -81,10 +81,11 @@ _WRAPPED = lazy_pattern(r"([*_$\"“'])((?:(?!\1).)+)(?:\1|”)")
 
 @cache
 def _statement() -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{name}>{form})" for name, form in _FORMS.items()), re.I | re.M)
+    forms = "|".join(f"(?P<{name}>{form})" for name, form in _FORMS.items())
+    # None starts inside a word, so none is tried there.
+    return re.compile(rf"(?:^|(?=[<\\*_])|(?<![a-z])(?=[a-z]))(?:{forms})", re.I | re.M)
 
 
-@read_once
 @read_once
 def final_answer(reply: str) -> StatedAnswer | None:
     """The answer that `reply` explicitly states, or None.

@@ -1,8 +1,9 @@
 """Where a reply names a decision, and with what stance."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from pytest_chp.text.answers.decision_words import Sense, Vocabulary, families
 from pytest_chp.text.answers.stance import Stance, clause_at, negations_before, stance_on
@@ -25,8 +26,7 @@ _BESIDE_A_LONE_WORD = FILLERS | word_set("absolutely definitely certainly indeed
 _MOST_MENTIONS = 24
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(Struct, frozen=True):
     label: str
     negated: bool
     stance: Stance

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+
+from msgspec import Struct
 
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.sentences import split_sentences
@@ -20,8 +21,7 @@ class Stance(Enum):
     """A hedge, a condition, a question, hearsay or a negation of unclear scope bears on them."""
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(Struct, frozen=True):
     start: int
     end: int
     sentence: int

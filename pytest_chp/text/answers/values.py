@@ -1,8 +1,10 @@
 """Whether two values are one answer. `text.values` finds them; this adds what an amount counts."""
 
 import re
-from dataclasses import dataclass, replace
 from decimal import Decimal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_chp.text.dates import Date, same_date
 from pytest_chp.text.patterns import lazy_pattern
@@ -12,8 +14,7 @@ from pytest_chp.text.values import Value as Found
 from pytest_chp.text.words import FILLERS, stem, word_set
 
 
-@dataclass(frozen=True, slots=True)
-class Amount:
+class Amount(Struct, frozen=True):
     start: int
     end: int
     quantity: Quantity
@@ -27,8 +28,7 @@ class Amount:
     """It follows a word such as "in", so that if it could be a year, it is."""
 
 
-@dataclass(frozen=True, slots=True)
-class Time:
+class Time(Struct, frozen=True):
     start: int
     end: int
     minutes: frozenset[int]

@@ -1,7 +1,8 @@
 """The default second layer: a small fitted model that reads words, negation and figures."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from pytest_chp.claims.estimators.classifier.features import features_of
 from pytest_chp.claims.estimators.classifier.model import Model, shipped_model

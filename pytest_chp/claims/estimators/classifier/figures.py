@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from pytest_chp.claims.estimators.classifier.reading import Reading, Word, content_words
 from pytest_chp.text.patterns import lazy_pattern
@@ -56,8 +57,7 @@ _MAY_HAVE_NUMBER = lazy_pattern(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(Struct, frozen=True):
     """A value in its dimension's base unit."""
 
     dimension: str
@@ -71,8 +71,7 @@ class Figure:
     """The number without its unit, which a record often leaves to its key."""
 
 
-@dataclass(frozen=True, slots=True)
-class Assertion:
+class Assertion(Struct, frozen=True):
     """The range in which a claim puts some value."""
 
     dimension: str

@@ -1,9 +1,10 @@
 """A text as the features see it: its words, their stems, and which of them are names or negated."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from pytest_chp.claims.estimators.classifier.lexicon import (
     FUNCTION_WORDS,
@@ -36,8 +37,7 @@ class Word(NamedTuple):
     """"name", "number", "plain", or "function" for a word that carries no content."""
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     text: str
     words: list[Word]
     content: list[Word]

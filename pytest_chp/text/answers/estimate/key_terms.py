@@ -1,9 +1,11 @@
 """Reduce a free-text answer to its key terms: the words that it adds to the question."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pytest_chp.text.patterns import lazy_pattern
 from pytest_chp.text.quantities import find_quantities
@@ -11,8 +13,7 @@ from pytest_chp.text.sentences import split_sentences
 from pytest_chp.text.words import FILLERS, NEGATORS, stem, word_set, words_of
 
 
-@dataclass(frozen=True, slots=True)
-class Term:
+class Term(Struct, frozen=True):
     """`key` is a stem or a number's value. The words of one name share `phrase`."""
 
     key: str

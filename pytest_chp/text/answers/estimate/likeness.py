@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
 from math import exp
+
+from msgspec import Struct
 
 from pytest_chp.text.answers.estimate.key_terms import Term, added, inflects, is_among, key_terms, names
 from pytest_chp.text.answers.estimate.overlap import (
@@ -31,8 +32,7 @@ _OPEN = frozenset(("or", "maybe", "perhaps", "possibly", "whether", "if", "eithe
 _BOUNDS = frozenset(("before", "after", "until", "than", "least"))
 
 
-@dataclass(frozen=True, slots=True)
-class Likeness:
+class Likeness(Struct, frozen=True):
     """What the model sees of a pair, and which verdicts its estimate may reach."""
 
     features: Mapping[str, float]
@@ -46,8 +46,7 @@ class Likeness:
         return min(max(estimate, lowest), highest)
 
 
-@dataclass(frozen=True, slots=True)
-class _Side:
+class _Side(Struct, frozen=True):
     text: str
     terms: Terms
     new: Terms
