@@ -57,6 +57,10 @@ class Said:
         return find_values(self.text)
 
     @cached_property
+    def figures(self) -> frozenset[Decimal]:
+        return frozenset(value.amount for value in self.values if value.quantity)
+
+    @cached_property
     def concedes(self) -> bool:
         return bool(_CONCEDES.search(self.text))
 
@@ -97,11 +101,9 @@ class Said:
 
     def _draws_on(self, document: Input) -> bool:
         figures, stems = _figures_and_stems(document.value)
-        is_retold = len(self.stems & stems) >= min(
-            max(_FEWEST_SHARED_WORDS, len(self.stems) / 2), len(self.stems)
-        )
-        has_figure = any(value.quantity and value.amount in figures for value in self.values)
-        return has_figure or document.key in self.text or (bool(self.stems) and is_retold)
+        shared, own = len(self.stems & stems), len(self.stems)
+        is_retold = 0 < shared == own or (shared >= _FEWEST_SHARED_WORDS and 2 * shared >= own)
+        return is_retold or document.key in self.text or not self.figures.isdisjoint(figures)
 
 
 @lru_cache(maxsize=8)
