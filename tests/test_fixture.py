@@ -6,7 +6,7 @@ from tests.support import refunds
 from tests.support.docs import write_examples
 
 ASYNC = """
-import asyncio, contextvars, pytest
+import asyncio, contextvars, sqlite3, pytest
 
 tenant = contextvars.ContextVar("tenant")
 
@@ -27,11 +27,40 @@ async def test_async(chp):
 
 def test_sync(chp):
     tenant.set("deny")
+    database, loops = sqlite3.connect(":memory:"), set()
 
     async def decide(task, run):
-        return tenant.get()
+        loops.add(asyncio.get_running_loop())
+        return database.execute("SELECT ?", [tenant.get()]).fetchone()[0]
 
-    chp.check(decide, {"input": "Refund?", "expected": "deny"})
+    for _ in range(2):
+        chp.check(decide, {"input": "Refund?", "expected": "deny"})
+    assert len(loops) == 1
+    database.close()
+"""
+HANGING = """
+import asyncio, threading, pytest
+
+
+def blocks(task, run):
+    threading.Event().wait()
+
+
+async def blocks_its_loop(task, run):
+    threading.Event().wait()
+
+
+async def waits(task, run):
+    await asyncio.Event().wait()
+
+
+@pytest.mark.parametrize("agent", [blocks, blocks_its_loop, waits])
+def test_sync(chp, agent):
+    chp.check(agent, {"input": "Refund?"})
+
+
+def test_async(chp):
+    asyncio.run(chp.acheck(blocks_its_loop, {"input": "Refund?"}))
 """
 
 
@@ -62,6 +91,29 @@ def test_an_agent_runs_on_the_tests_loop_and_in_its_context(project):
     project.write("test_async.py", ASYNC)
     options = ["-o", "asyncio_default_fixture_loop_scope=function"]
     project.pytester.runpytest_inprocess(*options).assert_outcomes(passed=2)
+
+
+def test_an_agent_that_hangs_is_stopped_at_its_time_limit(project):
+    project.config(budgets={"timeout_s": 0.1})
+    project.write("test_hanging.py", HANGING)
+    result = plain(project)
+    result.assert_outcomes(failed=4)
+    assert result.stdout.str().count("no answer within 0.1 s") >= 4
+
+
+def test_a_warning_is_shown_and_a_nightly_golden_hides_no_later_check(project):
+    project.write(
+        "test_it.py",
+        """
+        def test_it(chp):
+            chp.check(lambda task, run: "deny", {"id": "first", "input": "Refund?", "tier": "nightly"})
+            chp.check(lambda task, run: "deny", {"id": "second", "input": "Refund?"})
+        """,
+    )
+    result = plain(project)
+    result.assert_outcomes(passed=1)
+    result.stdout.fnmatch_lines(["chp: WARN first: unverifiable", "chp: WARN second: unverifiable"])
+    assert "not counted: 1 test" in project.run("--chp-plan").output
 
 
 def test_an_action_is_held_back(project):

@@ -76,7 +76,15 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
 
 
 def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter", config: pytest.Config) -> None:
+    if config.getoption("chp_eval"):
+        return
+    reports = terminalreporter.stats.get("passed", ())
+    doubts = [text for r in reports for key, text in getattr(r, "user_properties", ()) if key == "chp"]
+    for text in doubts:
+        terminalreporter.line(f"chp: {text}", yellow=True)
+    if doubts:
+        terminalreporter.line("chp: add --chp-eval for a report that explains these.")
     # Only typed flags count: `addopts` may hold some for the runs that do have --chp-eval.
     typed = any(str(argument).startswith("--chp-") for argument in config.invocation_params.args)
-    if typed and not config.getoption("chp_eval"):
+    if typed:
         terminalreporter.line("chp: the gate did not run. Add --chp-eval.", yellow=True, bold=True)

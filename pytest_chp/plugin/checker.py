@@ -1,5 +1,6 @@
 """What the `chp` fixture gives a test."""
 
+import asyncio
 import inspect
 import json
 import os
@@ -14,6 +15,7 @@ import pytest
 from pytest_chp.agents.python.agent import Decide
 from pytest_chp.agents.python.importing import takes_task_and_run
 from pytest_chp.core.errors import SetupError
+from pytest_chp.core.findings import Verdict
 from pytest_chp.core.json_values import to_plain
 from pytest_chp.core.results import TaskResult
 from pytest_chp.core.tasks import Golden
@@ -28,6 +30,8 @@ from pytest_chp.report.terminal import describe_task
 from pytest_chp.runner.hosted import evaluate_here, evaluate_on_this_loop
 from pytest_chp.runner.transport import decode, encode
 
+_RUNNER = pytest.StashKey[asyncio.Runner]()
+
 
 class Checker:
     def __init__(self, item: pytest.Item) -> None:
@@ -40,7 +44,8 @@ class Checker:
         """
         with _failing_the_test():
             context = context_for_tests(self._item.config)
-            return self._judged(evaluate_here(agent, self._read(agent, golden), context))
+            loop = _loop_for_sync_tests(self._item.config)
+            return self._judged(evaluate_here(agent, self._read(agent, golden), context, loop))
 
     def acheck(self, agent: Decide, golden: Mapping[str, Any]) -> Coroutine[Any, Any, TaskResult]:
         """`check`, for an async test. The agent runs on the test's own event loop."""
@@ -66,10 +71,7 @@ class Checker:
         unnamed = {} if is_named else {"id": item.nodeid + f"#{earlier + 1}" * bool(earlier)}
         (record,) = JsonParser(path).parse(json.dumps(unnamed | to_plain(dict(fields))), line)
         golden = build_golden(record, path)
-        settings = context_for_tests(item.config).settings
-        require_judge([golden], settings)
-        if golden.tier == "nightly" and settings.tier != "nightly":
-            pytest.skip("the golden is of the nightly tier")
+        require_judge([golden], context_for_tests(item.config).settings)
         return golden
 
     def _judged(self, result: TaskResult) -> TaskResult:
@@ -82,7 +84,20 @@ class Checker:
         result, policy = decode(document), context.policy
         if fails(result.verdict, policy.strict) and not policy.report_only:
             pytest.fail(describe_task(result, policy.strict), pytrace=False)
+        if result.verdict != Verdict.PASS:
+            codes = ", ".join(dict.fromkeys(finding.code for finding in result.findings))
+            # For the summary of a run without the gate.
+            item.user_properties.append(("chp", f"{result.verdict} {result.id}: {codes}"))
         return result
+
+
+def _loop_for_sync_tests(config: pytest.Config) -> asyncio.AbstractEventLoop:
+    """One for the session, as an agent's clients and locks may outlive a test."""
+    if _RUNNER not in config.stash:
+        # With a factory, it leaves the thread's own loop alone.
+        config.stash[_RUNNER] = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        config.add_cleanup(config.stash[_RUNNER].close)
+    return config.stash[_RUNNER].get_loop()
 
 
 def _require_awaited(checking: Coroutine[Any, Any, TaskResult]) -> None:
