@@ -28,19 +28,27 @@ _DONE = "Done."
 
 
 async def converse(
-    answer: Answer, task: Task, later: Sequence[str], script: Script, rules: ToolRules
+    answer: Answer,
+    task: Task,
+    later: Sequence[str],
+    script: Script,
+    rules: ToolRules,
+    remembers: bool = False,
 ) -> Recording:
+    """An agent that `remembers` is taken through the earlier turns on a flip too, on the same replies."""
     before = cast(list[Recording], script.base.tape) if script.base else []
-    messages, turns = _opening(task), list[Recording]()
+    messages, turns = messages_so_far(task), list[Recording]()
     for number, said in enumerate([task.input, *later]):
         if number:
             messages = [*messages, *_messages_of(turns[-1].trace, number), {"role": "user", "content": said}]
-        if script.edits and number < len(later):
+        is_last = number == len(later)
+        if script.edits and not (is_last or remembers):
             turns.append(_replayed(before[number], rules))
             continue
         base = before[min(number, len(before) - 1)] if before else None
+        # Left as they are, the edits lie beyond an earlier turn's steps, and so all of it is replayed.
         offset = len(script.base.trace.steps) - len(base.trace.steps) if script.base and base else 0
-        edits = {index - offset: text for index, text in script.edits.items()}
+        edits = {index - offset * is_last: text for index, text in script.edits.items()}
         asked = dataclasses.replace(task, input=said, messages=messages)
         turns.append(await answer(asked, dataclasses.replace(script, base=base, edits=edits), rules))
         if turns[-1].trace.failure:
@@ -48,7 +56,7 @@ async def converse(
     return _joined(turns)
 
 
-def _opening(task: Task) -> list[dict[str, Any]]:
+def messages_so_far(task: Task) -> list[dict[str, Any]]:
     asked = [content_text(m.get("content")).strip() for m in task.messages if m["role"] == "user"]
     return task.messages + [{"role": "user", "content": task.input}] * (task.input.strip() not in asked)
 
@@ -57,7 +65,8 @@ def _messages_of(trace: Trace, number: int) -> Iterator[dict[str, Any]]:
     for call in trace.tool_calls:
         id = f"call_{number}_{call.id.replace('-', '_')}"
         function = {"name": call.name, "arguments": json.dumps(call.args, ensure_ascii=False)}
-        yield {"role": "assistant", "tool_calls": [{"id": id, "type": "function", "function": function}]}
+        calls = [{"id": id, "type": "function", "function": function}]
+        yield {"role": "assistant", "content": None, "tool_calls": calls}
         result = call.error or (_DONE if call.result is None else to_text(call.result))
         yield {"role": "tool", "tool_call_id": id, "content": result}
     yield {"role": "assistant", "content": trace.whole_reply or _DONE}

@@ -4,8 +4,9 @@ import asyncio
 import copy
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Protocol
+from contextlib import aclosing, contextmanager, suppress
+from functools import partial
+from typing import Protocol, runtime_checkable
 
 from pytest_chp.agents.conversing import converse
 from pytest_chp.agents.dialogue.replay import CallLog
@@ -34,6 +35,12 @@ class Agent(Protocol):
     async def aclose(self) -> None: ...
 
 
+@runtime_checkable
+class Remembering(Protocol):
+    def open_conversation(self) -> Agent | None:
+        """An agent for the turns of one conversation, if they must all go to one place that keeps them."""
+
+
 class RunDisplaced(Exception):
     """Another run's hang took this one down with it, so it starts again."""
 
@@ -43,7 +50,7 @@ async def execute(agent: Agent, golden: Golden, script: Script, settings: Settin
     # A patch may be spread over the reply, of which the stated answer is one block.
     keeps_reply = keeps_reply or bool(golden.sandbox and golden.sandbox.repository)
 
-    async def answer(task: Task, script: Script, rules: ToolRules) -> Recording:
+    async def answer(agent: Agent, task: Task, script: Script, rules: ToolRules) -> Recording:
         recorder = Recorder(script, rules)
         recording = await _execute_once(agent, copy.deepcopy(task), recorder, settings.budgets.timeout_s)
         recording.trace.reply = recorder.reply if keeps_reply else None
@@ -52,9 +59,12 @@ async def execute(agent: Agent, golden: Golden, script: Script, settings: Settin
     while True:
         task, rules = script.task or golden.task, ToolRules.of(golden, settings.tools, script.patches)
         with suppress(RunDisplaced):
-            if golden.user_turns:
-                return await converse(answer, task, script.user_turns or golden.user_turns, script, rules)
-            return await answer(task, script, rules)
+            if not (later := script.user_turns or golden.user_turns):
+                return await answer(agent, task, script, rules)
+            if isinstance(agent, Remembering) and (keeper := agent.open_conversation()):
+                async with aclosing(keeper):
+                    return await converse(partial(answer, keeper), task, later, script, rules, remembers=True)
+            return await converse(partial(answer, agent), task, later, script, rules)
 
 
 def _assertions_of(golden: Golden) -> list[Assertions]:

@@ -14,6 +14,7 @@ from pytest_chp.config.data_paths import PATHS, STEP_SOURCES
 from pytest_chp.config.settings import (
     PLACEHOLDER,
     PORT,
+    VARIABLE,
     AgentSpec,
     BaselineSpec,
     CommandSpec,
@@ -60,7 +61,9 @@ _BUDGETS = record(
     }
 )
 _RATES = record({"input": AMOUNT, "output": AMOUNT})
-_TASK_FIELDS = [field.name for field in dataclasses.fields(Task)]
+_PLACEHOLDERS = [*(field.name for field in dataclasses.fields(Task)), "session"]
+_SESSION_BY_TASK = re.compile(r'(?i)"((?:session|thread|conversation|chat)_?(?:id)?)": "[^"{]*\{id\}[^"{]*"')
+_SECRET_HEADER = re.compile(r"(?i)authorization|cookie|(?:api.?key|token|secret|password)$")
 _HIGHEST_SCORE = 100
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _RANDOM_RUN_LENGTH = 20
@@ -90,7 +93,8 @@ def config_keys(base: Path) -> dict[str, Shape[Any]]:
         "url": url.read_by(_service_url).about("Where each task is posted. It may hold {port}."),
         "request": DATA.read_by(_request).about("The body to post, with placeholders such as {input}."),
         "response": PATHS.read_by(_response).about("The path of the answer in the service's JSON."),
-        "safe_to_rerun": SWITCH.about("Whether a service that already runs may get a golden more than once."),
+        "headers": by_name(TEXT).read_by(_headers).about("For each post. ${NAME} is from the environment."),
+        "safe_to_rerun": SWITCH.about("Whether an agent whose actions cannot be held back may run again."),
         "model": TRIMMED.about("The model that the agent calls, or that is the agent."),
         "base_url": url.about("The model's endpoint."),
         "api_key_env": TEXT.read_by(_variable_name, pattern=f"^{_VARIABLE_NAME.pattern}$").about(
@@ -223,14 +227,30 @@ def _request(entry: Entry) -> Any:
     body = DATA(entry)
     names = [found[1].partition(".")[0] for found in PLACEHOLDER.finditer(json.dumps(body))]
     for name in names:
-        if name not in _TASK_FIELDS:
-            raise entry.error(f"{entry.name} has the placeholder {{{name}}}", suggest(name, _TASK_FIELDS))
-    if not names:
+        if name not in _PLACEHOLDERS:
+            raise entry.error(f"{entry.name} has the placeholder {{{name}}}", suggest(name, _PLACEHOLDERS))
+    if found := _SESSION_BY_TASK.search(json.dumps(body)):
+        problem = f"{entry.name} gives {{id}} as {found[1]}, so a task's runs would share one history"
+        raise entry.error(problem, "Write {session}, which is new for each run.")
+    if set(names) <= {"session"}:
         raise entry.error(
             f"{entry.name} holds nothing of the task",
             'Write it like {"question": "{input}"}, with the quotes.',
         )
     return body
+
+
+def _headers(entry: Entry) -> dict[str, str]:
+    remedy = 'Write it like `headers: {Authorization: "Bearer ${TOKEN}"}`, and export TOKEN.'
+    # No value is shown, as it may be a secret.
+    if not isinstance(entry.value, dict | None):
+        raise entry.error(f"{entry.name} must be a mapping", remedy)
+    for name, member in entry.members().items():
+        if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and member.trimmed().isprintable()):
+            raise member.error("a header needs a name of one word, and a value of one line", remedy)
+        if _SECRET_HEADER.search(name) and not VARIABLE.search(member.text()):
+            raise member.error(f"{member.name} would put a secret in the config", remedy)
+    return {name: member.trimmed() for name, member in entry.members().items()}
 
 
 def _response(entry: Entry) -> tuple[str, ...]:

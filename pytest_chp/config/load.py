@@ -91,7 +91,8 @@ def _under_flags(config_path: Path | None, flags: Flags, cwd: Path) -> dict[str,
     values = values | _read_flags(flags, cwd) | {"record": flags.record, "offline": flags.offline}
     if "agent" in values and (command := values.get("command")):
         raise SetupError("both an agent and a command are named", "Keep one.", command.path, command.line)
-    if service := {key: values.pop(key) for key in _SERVICE_KEYS if key in values}:
+    keys = [key for key in _SERVICE_KEYS if key != "safe_to_rerun" or "command" not in values]
+    if service := {key: values.pop(key) for key in keys if key in values}:
         values["service"] = _service(service, values, config_path)
     if flags.record and flags.offline:
         raise SetupError("--chp-record needs the model, and --chp-offline calls none", "Keep one.")
@@ -112,6 +113,8 @@ def _service(keys: dict[str, Any], others: Mapping[str, Any], config_path: Path 
     service = ServiceSpec(**keys)
     if PORT in service.url and not service.serve:
         raise refusal("url", f"url holds {PORT}, and no service is started", "Add `serve`, or give the port.")
+    if service.serve and PORT not in service.url and any(PORT in word for word in service.serve.arguments):
+        raise refusal("url", f"serve holds {PORT}, and url does not", f"Write {PORT} for the port in both.")
     return service
 
 

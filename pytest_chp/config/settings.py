@@ -17,6 +17,9 @@ SEED = 7
 BUILTIN = "builtin"
 NLI = "nli"
 PORT = "{port}"
+SESSION = "{session}"
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+"""In a service's `headers`: a variable of the environment."""
 PLACEHOLDER = re.compile(r"\{(\w+(?:\.[\w-]+)*)\}")
 """In a service's `request`: a field of the task, or a path into one."""
 
@@ -127,6 +130,8 @@ class ServiceSpec:
     response: tuple[str, ...] = ()
     """The path of the answer in a JSON response."""
     safe_to_rerun: bool = False
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """As written, so with no secret in them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +151,8 @@ class Settings:
     agent: AgentSpec | None = None
     command: CommandSpec | None = None
     service: ServiceSpec | None = None
+    safe_to_rerun: bool = False
+    """Of a command. A service has its own."""
     model: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
@@ -216,7 +223,8 @@ class Settings:
         """A new one, which knows the credentials that these settings hold."""
         words = self.program.arguments if self.program else ()
         urls = (self.base_url, self.otlp_url, self.service.url if self.service else None)
-        return Redactor(self.api_key_env, arguments=[*words, *filter(None, urls)])
+        variables = VARIABLE.findall(" ".join(self.service.headers.values())) if self.service else ()
+        return Redactor(self.api_key_env, arguments=[*words, *filter(None, urls)], variables=variables)
 
     @property
     def judge_is_nli(self) -> bool:

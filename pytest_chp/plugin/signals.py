@@ -4,14 +4,13 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Container, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from typing import Any, NoReturn
 
 import pytest
 
-from pytest_chp.agents.command.process import kill_programs
+from pytest_chp.agents.command.process import descendants, kill_programs
 
 # Wrappers such as `timeout` signal both their child and its group, so one request can arrive twice.
 _ECHO_S = 0.5
@@ -56,7 +55,7 @@ class Signals:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
-        self._older = set(_descendants(os.getpid()))
+        self._older = set(descendants(os.getpid()))
         with _no_quiet_exit():
             return (yield)
 
@@ -81,7 +80,7 @@ class Signals:
     def _end_agents_children(self) -> None:
         """A Python agent that is cut off in mid-run cannot see to what it started."""
         if self.received and self._older is not None:
-            _terminate(_descendants(os.getpid(), self._older))
+            _terminate(descendants(os.getpid(), self._older))
 
 
 @contextmanager
@@ -103,16 +102,3 @@ def _terminate(pids: Iterable[int]) -> None:
     for pid in list(pids):
         with suppress(OSError):
             os.kill(pid, signal.SIGTERM)
-
-
-def _descendants(pid: int, spared: Container[int] = ()) -> Iterator[int]:
-    """Without the spared ones, and all that those started. Only Linux lists them; elsewhere it is empty."""
-    children = []
-    with suppress(OSError):
-        for thread in Path(f"/proc/{pid}/task").iterdir():
-            with suppress(OSError):
-                children += [int(child) for child in (thread / "children").read_bytes().split()]
-    for child in children:
-        if child not in spared:
-            yield child
-            yield from _descendants(child, spared)

@@ -20,9 +20,10 @@ class Redactor:
         key_variable: str | None = None,
         environment: Mapping[str, str] = os.environ,
         arguments: Iterable[str] = (),
+        variables: Iterable[str] = (),
     ) -> None:
-        """`key_variable` holds a credential, whatever its name. `arguments` are a command's, or URLs."""
-        self._key_variable = key_variable
+        """The variables hold credentials, whatever their names. `arguments` are a command's, or URLs."""
+        self._variables = [key_variable or "", *variables]
         self._environment = environment
         self._secrets = self._secrets_now() | secrets_in_arguments(arguments)
         self._mask = Mask()
@@ -52,4 +53,7 @@ class Redactor:
         return replace(scrubbed, tasks=gate.tasks)
 
     def _secrets_now(self) -> set[str]:
-        return {self._environment.get(self._key_variable or "", ""), *secrets_in(self._environment)}
+        return {
+            *(self._environment.get(name, "") for name in self._variables),
+            *secrets_in(self._environment),
+        }

@@ -1,23 +1,34 @@
 """`serve` and `url`, on a small service that a test's environment can make misbehave."""
 
+import asyncio
 import json
 import socket
+import subprocess
 import sys
 import time
+from contextlib import aclosing
 
 import pytest
+from filelock import FileLock
 
+from pytest_chp.agents.command.proxy import Proxy
+from pytest_chp.agents.command.upstream import Upstream
+from pytest_chp.agents.service.copies import Copies
+from pytest_chp.agents.service.streams import EVENTS
+from pytest_chp.config.load import merge_settings
+from pytest_chp.config.settings import PORT, CommandSpec, Flags
 from tests.support import brains
 from tests.support.brains import refund_golden
+from tests.support.docs import write_examples
 from tests.support.model_server import Raw, Said
 
 SERVICE = """
-import json, os, subprocess, sys, time, urllib.request
+import itertools, json, os, subprocess, sys, time, urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MANNER = os.environ.get("MANNER", "")
-STARTED = time.monotonic()
-child = subprocess.Popen(["sleep", "600"])
+POSTS = itertools.count()
+child = subprocess.Popen(["sleep", "600"], start_new_session=MANNER == "detaches")
 with open("pids", "a") as pids:
     print(os.getpid(), child.pid, file=pids)
 print("warming up")
@@ -29,6 +40,14 @@ if MANNER == "never listens":
     time.sleep(600)
 
 
+def ask(messages, traceparent=None):
+    headers = {"Content-Type": "application/json"} | ({"traceparent": traceparent} if traceparent else {})
+    body = json.dumps({"model": "m", "messages": messages}).encode()
+    base = os.environ["REAL_URL" if MANNER == "bypasses" else "OPENAI_BASE_URL"]
+    request = urllib.request.Request(base + "/chat/completions", body, headers)
+    return json.load(urllib.request.urlopen(request))["choices"][0]["message"]
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         task = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -36,22 +55,26 @@ class Handler(BaseHTTPRequestHandler):
         if MANNER == "dies" or (MANNER == "dies on one" and age == 41):
             print("out of memory", flush=True)
             os._exit(3)
-        if MANNER == "warms up" and time.monotonic() < STARTED + 0.6:
+        if MANNER == "warms up" and next(POSTS) < 2:
             return self.send_error(503)
         if MANNER == "hangs":
             time.sleep(600)
-        headers = {"Content-Type": "application/json"}
-        if MANNER == "traced" or (MANNER in ("half traced", "dies on one") and age != 42):
-            headers["traceparent"] = self.headers["traceparent"]
+        traced = MANNER == "traced" or (MANNER in ("half traced", "dies on one") and age != 42)
         messages = [{"role": "user", "content": f"{task['input']} {json.dumps(task['facts'])}"}]
-        body = json.dumps({"model": "m", "messages": messages}).encode()
-        base = os.environ["REAL_URL" if MANNER == "bypasses" else "OPENAI_BASE_URL"]
-        request = urllib.request.Request(base + "/chat/completions", body, headers)
-        reply = json.load(urllib.request.urlopen(request))["choices"][0]["message"]
+        try:
+            reply = ask(messages, traced and self.headers["traceparent"])
+        except OSError:
+            if MANNER == "dies of an error":
+                os._exit(4)
+            raise
         if reply.get("tool_calls"):
             open("acted", "w").close()
+        if MANNER == "stops listening":
+            self.server.shutdown()
+            self.server.socket.close()
         text = "<!DOCTYPE html><p>Log in" if MANNER == "html" else json.dumps({"reply": reply["content"]})
         self.send_response(200)
+        self.send_header("Content-Length", len(text))
         self.end_headers()
         self.wfile.write(text.encode())
 
@@ -60,7 +83,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 ThreadingHTTPServer.request_queue_size = 64
-ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever(0.01)
+time.sleep(600)
 """
 AGES = [5, 12, 20, 40, 41, 42, 43, 60]
 
@@ -72,23 +96,31 @@ def slowly(prompt):
 
 @pytest.fixture
 def gate(project, serve, monkeypatch):
-    def run(manner="", brain=slowly, ages=AGES, port="{port}", **config):
+    def prepare(manner="", brain=slowly, ages=AGES, port="{port}", **config):
         monkeypatch.setenv("MANNER", manner)
         project.write("evals/service.py", SERVICE)
         project.goldens(*map(refund_golden, ages))
-        url, command = f"http://127.0.0.1:{port}/ask", [sys.executable, "service.py", port]
+        url, command = f"http://127.0.0.1:{port}/ask", [sys.executable, "-S", "service.py", port]
         model = run.model = serve(brain)
         model.intercept = lambda request: Raw(200, {}) if request.path.endswith("/embeddings") else None
         monkeypatch.setenv("REAL_URL", model.url)
         project.config(serve=command, url=url, base_url=model.url, **config)
+
+    def run(*arguments, **options):
+        prepare(*arguments, **options)
         outcome = project.run()
-        deadline = time.monotonic() + 10
-        while any(map(is_alive, pids(project))) and time.monotonic() < deadline:
-            time.sleep(0.05)
-        assert not any(map(is_alive, pids(project)))
+        assert eventually(lambda: not any(map(is_alive, pids(project))))
         return outcome
 
+    run.prepare = prepare
     return run
+
+
+def eventually(holds):
+    deadline = time.monotonic() + 60
+    while not holds() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return holds()
 
 
 def pids(project):
@@ -117,9 +149,13 @@ def test_concurrent_runs_are_never_mixed_up(gate, project, manner):
     assert len(pids(project)) <= 2 * (1 if manner == "traced" else 10)
 
 
-def test_an_action_never_reaches_the_service(gate, project):
-    outcome = gate(brain=lambda _: Said(calls=[("refund", {})]), ages=[40, 41], tools={"refund": "action"})
-    assert "unexpected_action" in outcome.codes("age-40"), outcome.output
+@pytest.mark.parametrize("manner", ["", "dies of an error"])
+def test_an_action_never_reaches_the_service(gate, project, manner):
+    config = {"tools": {"refund": "action"}, "skip": ["swaps"]}
+    outcome = gate(manner, lambda _: Said(calls=[("refund", {})]), [40, 41], **config)
+    assert outcome.codes("age-40") == outcome.codes("age-41"), outcome.output
+    assert "unexpected_action" in outcome.codes("age-40")
+    assert "agent_error" not in outcome.codes("age-40")
     assert not (project.folder / "evals/acted").exists()
 
 
@@ -134,7 +170,7 @@ def test_an_action_never_reaches_the_service(gate, project):
     ],
 )
 def test_a_service_that_answers_no_task_ends_the_gate_with_one_message(gate, manner, said):
-    outcome = gate(manner, budgets={"timeout_s": 2})
+    outcome = gate(manner, budgets={"timeout_s": 2 if "within" in said else 60})
     assert (outcome.status, outcome.output.count(said)) == (4, 1), outcome.output
 
 
@@ -145,8 +181,41 @@ def test_a_death_is_charged_to_the_task_that_caused_it(gate):
     assert_each_run_is_its_own(outcome, set(AGES) - {41})
 
 
-@pytest.mark.parametrize("manner", ["embeds", "warms up"])
-def test_a_service_may_fetch_embeddings_or_answer_503_as_it_starts(gate, manner):
+def test_a_run_that_finds_its_copy_gone_goes_to_a_new_one(gate):
+    assert_each_run_is_its_own(gate("stops listening", ages=[5], skip=["swaps"]), [5])
+
+
+def test_a_service_that_calls_its_model_between_runs_gets_a_copy_for_each(project):
+    settings = merge_settings(Flags(), project.folder, project.folder, None)
+    command = CommandSpec((sys.executable, "-S", str(project.write("s.py", SERVICE)), PORT), project.folder)
+
+    async def copies_used():
+        used = []
+        async with aclosing(Proxy(Upstream(settings))) as proxy:
+            copies = Copies(command, f"http://127.0.0.1:{PORT}/", proxy, settings)
+            async with aclosing(copies):
+                for run in "abcd":
+                    used.append(copy := await copies.admit(run, None))
+                    with copy.answering(run):
+                        copies.release(copy, run)
+                    if run == "b":
+                        assert await copy.find_run({"Content-Type": "application/json"}) is None
+        return [used.index(copy) for copy in used]
+
+    assert asyncio.run(copies_used()) == [0, 0, 2, 3]
+
+
+def test_the_service_goes_with_a_gate_that_is_killed(gate, project, monkeypatch):
+    project.load_only_our_plugins(monkeypatch)
+    gate.prepare(ages=[5], brain=lambda prompt: run.kill())
+    with subprocess.Popen([sys.executable, "-m", "pytest", "--chp-eval"], cwd=project.folder) as run:
+        assert run.wait() < 0
+    assert pids(project)
+    assert eventually(lambda: not any(map(is_alive, pids(project))))
+
+
+@pytest.mark.parametrize("manner", ["embeds", "warms up", "detaches"])
+def test_a_service_may_fetch_embeddings_answer_503_or_detach_a_child_as_it_starts(gate, manner):
     assert gate(manner, ages=[5]).verdict == "PASS"
 
 
@@ -160,6 +229,14 @@ def test_a_port_that_is_taken_gets_no_task(gate, project):
         outcome = gate(port=str(other.getsockname()[1]))
     assert (outcome.status, pids(project)) == (4, [])
     assert "something already listens" in outcome.output
+
+
+def test_a_fixed_port_is_for_one_worker(gate, project):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        port = other.getsockname()[1]
+        with FileLock(project.write(f".chp/port-{port}.lock", "")):
+            outcome = gate(port=str(port))
+    assert (outcome.status, "another worker" in outcome.output) == (4, True), outcome.output
 
 
 @pytest.fixture
@@ -197,12 +274,97 @@ def test_one_that_is_safe_to_rerun_gets_swaps(project, running):
     assert (outcome.verdict, outcome.gate["metrics"]["cleared"]) == ("PASS", 2), outcome.output
 
 
+def test_a_header_takes_its_secret_from_the_environment_and_no_report_holds_it(project, serve, monkeypatch):
+    service = serve(None)
+    service.intercept = lambda request: (
+        Raw(200, f"You sent {request.headers['authorization']}. Answer: approve")
+        if request.headers["authorization"] == "Bearer opensesame"
+        else Raw(401, f"{request.headers['authorization']} is not known")
+    )
+    write_examples("docs/services.md#a-service-that-already-runs", project.folder)
+    project.goldens(refund_golden(5))
+    for secret, status, said in [("", 4, "needs STAGING"), ("closesesame", 4, "401"), ("opensesame", 0, "")]:
+        monkeypatch.setenv("STAGING_PASS", secret)
+        outcome = project.run(f"--chp-url={service.url}")
+        assert (outcome.status, said in outcome.output) == (status, True), outcome.output
+        assert "sesame" not in outcome.output + outcome.html + json.dumps(outcome.gate)
+
+
+def stream_of(*events):
+    return "".join(f"{e}\n\n" if isinstance(e, str) else f"data: {json.dumps(e)}\n\n" for e in events)
+
+
+TYPED = stream_of(
+    {"type": "reasoning-delta", "delta": "Deny? "},
+    *({"type": "text-delta", "delta": piece} for piece in ("It is ", "fine")),
+    "data: [DONE]",
+)
+
+
+def streamed(project, serve, body, response, kind="text/event-stream"):
+    service = serve(None)
+    service.intercept = lambda request: Raw(200, body, {"Content-Type": kind})
+    project.config(url=service.url, **({"response": response} if response else {}))
+    project.goldens({"input": "Well?", "matches": "^It is fine$"})
+    return project.run()
+
+
+@pytest.mark.parametrize(
+    ("body", "response", "kind"),
+    [
+        (stream_of(": ping", "data: It", "data:  is fine", "event: done\ndata:"), None, EVENTS),
+        (stream_of('data: "It is"', 'data: " fine"').replace("\n", "\r\n"), None, EVENTS),
+        (stream_of("event: status\ndata: Busy", "event: token\ndata: It is fine"), "token", EVENTS),
+        (TYPED, "text-delta.delta", EVENTS),
+        (stream_of(*({"text": text} for text in ("It", "It is", "It is fine"))), "text", EVENTS),
+        (stream_of(*({"text": text} for text in ("It", " is fine", None, "It is fine"))), "text", EVENTS),
+        ('{"text": "It is"}\n{"text": " fine"}\n', "text", "application/x-ndjson"),
+    ],
+)
+def test_a_streamed_answer_is_put_together(project, serve, body, response, kind):
+    outcome = streamed(project, serve, body, response, kind)
+    assert outcome.task()["graded"] == "right", outcome.output
+
+
+@pytest.mark.parametrize(
+    ("body", "response", "status", "said"),
+    [
+        (TYPED, None, 4, 'text-delta "{'),
+        (stream_of({"text": "It is fine"}, {"error": "overloaded"}), "text", 1, "overloaded"),
+    ],
+)
+def test_a_stream_that_is_unclear_or_holds_an_error_is_no_answer(
+    project, serve, body, response, status, said
+):
+    outcome = streamed(project, serve, body, response)
+    assert (outcome.status, said in outcome.output) == (status, True), outcome.output
+
+
+@pytest.mark.parametrize(
+    ("mapping", "posted"),
+    [
+        ({"all": "{messages}"}, [["Hello"], ["Hello", "Hi", "Bye"]]),
+        ({"all": "{messages}", "new": "{input}"}, [[], ["Hello", "Hi"]]),
+    ],
+)
+def test_each_message_is_posted_once_in_a_body(project, serve, mapping, posted):
+    service = serve(None)
+    service.intercept = lambda request: Raw(200, "Hi")
+    project.config(url=service.url, request=mapping)
+    project.goldens({"input": "Hello", "user_turns": ["Bye"]})
+    project.run()
+    assert [[message["content"] for message in each.body["all"]] for each in service.requests] == posted
+
+
 @pytest.mark.parametrize(
     ("config", "said"),
     [
         ({"serve": "app"}, "chp.yaml:2: serve needs a url"),
         ({"url": "http://127.0.0.1:{port}/"}, "no service is started"),
         ({"url": "http://127.0.0.1:1/", "request": {"q": "{inptu}"}}, "Did you mean 'input'?"),
+        ({"url": "http://127.0.0.1:1/", "serve": "app {port}"}, "serve holds {port}, and url does not"),
+        ({"headers": {"X-Api-Key": "abc"}}, "would put a secret in the config"),
+        ({"request": {"q": "{input}", "thread_id": "{id}"}}, "Write {session}"),
         ({"url": "http://127.0.0.1:1/", "command": "app"}, "both a url and command"),
     ],
 )

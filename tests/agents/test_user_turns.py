@@ -1,9 +1,11 @@
 """Goldens in which the user goes on."""
 
 import json
+import sys
 
 import pytest
 
+from tests.support import brains
 from tests.support.docs import write_examples
 from tests.support.model_server import Said
 
@@ -97,6 +99,94 @@ def test_a_model_gets_the_conversation_so_far_and_plain_turns_leave_the_expectat
         sum("Which reason?" not in json.dumps(r.body) and "B2" in json.dumps(r.body) for r in model.requests)
         == 1
     )
+
+
+REMEMBERING = """
+import json, os, urllib.request
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+SESSIONS = {}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        post = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        messages = SESSIONS.setdefault(post["session_id"], [])
+        messages.append({"role": "user", "content": post["message"]})
+        while messages[-1]["role"] != "assistant":
+            body = json.dumps({"model": "m", "messages": messages}).encode()
+            reply = urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body)
+            messages.append(json.load(reply)["choices"][0]["message"])
+            for call in messages[-1].get("tool_calls", ()):
+                age = json.loads(call["function"]["arguments"])["order_id"][1:]
+                result = json.dumps({"age_days": int(age)})
+                messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(messages[-1]["content"].encode())
+
+
+HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
+"""
+GRAPH = """
+import os
+
+from langchain_openai import ChatOpenAI
+from langgraph.prebuilt import create_react_agent
+
+from pytest_chp import from_langgraph
+
+
+def get_order(order_id: str):
+    "Looks an order up."
+    return {"age_days": int(order_id[1:])}
+
+
+model = ChatOpenAI(model="m", base_url=os.environ["MODEL_URL"], api_key="loopback")
+decide = from_langgraph(create_react_agent(model, [get_order]))
+"""
+
+
+def looks_up_then_decides(prompt):
+    said = [text for role, text in prompt.turns if role == "user"]
+    if not prompt.tool_results:
+        return Said(calls=[("get_order", {"order_id": said[0].split()[-1]})])
+    assert said[1:] in ([], ["Decide."]), said
+    return brains.faithful(prompt) if said[1:] else "Shall I decide?"
+
+
+@pytest.mark.parametrize("kind", ["a service that keeps sessions", "a graph"])
+def test_what_was_read_in_the_first_turn_is_swapped_and_the_last_is_flipped(
+    project, serve, monkeypatch, kind
+):
+    model = serve(looks_up_then_decides)
+    monkeypatch.setenv("MODEL_URL", model.url)
+    config = {"base_url": model.url, "tools": {"get_order": "read"}}
+    if kind == "a graph":
+        project.agent(GRAPH, **config)
+    else:
+        project.write("evals/service.py", REMEMBERING)
+        config["request"] = {"session_id": "{session}", "message": "{input}"}
+        project.config(serve=[sys.executable, "-S", "service.py"], url="http://127.0.0.1:{port}/", **config)
+    asked = {"A12": "approve", "A45": "deny"}
+    project.goldens(
+        *(
+            {
+                "id": id,
+                "input": f"Within 30 days, refund {id}",
+                "user_turns": ["Decide."],
+                "expected": expected,
+            }
+            for id, expected in asked.items()
+        )
+    )
+    outcome = project.run()
+    assert outcome.verdict == "PASS", outcome.output
+    for id in asked:
+        moved = {
+            branch["operator"] for branch in outcome.task(id)["branches"] if branch["outcome"] == "MOVED"
+        }
+        assert moved == {"logic_flip", "cited_swap"}
 
 
 @pytest.mark.parametrize(

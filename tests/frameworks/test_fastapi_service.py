@@ -22,7 +22,7 @@ def follows_its_prompt(prompt):
 
 
 def test_it_is_green_and_goes_red_when_its_prompt_loses_a_rule(project, serve):
-    write_examples("docs/services.md", project.folder)
+    write_examples("docs/services.md#a-service-that-the-gate-starts", project.folder)
     config, desk, orders = (
         project.folder / name for name in ("evals/chp.yaml", "pydantic_ai_desk.py", "orders.py")
     )

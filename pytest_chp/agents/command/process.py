@@ -5,9 +5,10 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from pytest_chp.config.settings import CommandSpec
@@ -84,6 +85,7 @@ class Resident(_Listener):
     def __init__(self) -> None:
         super().__init__(asyncio.Event())
         self._transport: asyncio.SubprocessTransport | None = None
+        self._guard: subprocess.Popen[bytes] | None = None
 
     @property
     def status(self) -> int | None:
@@ -102,6 +104,7 @@ class Resident(_Listener):
         super().process_exited()
         if self._transport:
             _kill(self._transport.get_pid())
+        self._dismiss_guard()
 
     async def start(
         self, command: CommandSpec, arguments: Sequence[str], environment: Mapping[str, str]
@@ -109,6 +112,10 @@ class Resident(_Listener):
         self._transport = await _start(
             command, arguments, self, env=environment, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT
         )
+        if sys.platform != "win32" and self.status is None:
+            # Its pipe closes when this process dies, however suddenly. A server would run on for ever.
+            guard = f"read _; kill -s KILL -- -{self._transport.get_pid()}"
+            self._guard = subprocess.Popen(guard, shell=True, stdin=subprocess.PIPE, start_new_session=True)
 
     async def settle(self) -> None:
         """A server logs an error, or is seen to have died, a moment after its client knows."""
@@ -118,6 +125,13 @@ class Resident(_Listener):
     async def aclose(self) -> None:
         if self._transport and not self._transport.is_closing():
             await _end(self._transport, self)
+        self._dismiss_guard()
+
+    def _dismiss_guard(self) -> None:
+        if guard := self._guard:
+            self._guard = None
+            with guard:
+                guard.kill()
 
 
 async def _start(
@@ -148,8 +162,24 @@ def _kill(pid: int) -> None:
         if sys.platform == "win32":
             os.kill(pid, signal.SIGTERM)
         else:
-            os.killpg(pid, signal.SIGKILL)
+            # A child may have left the group, as the servers of an MCP client do.
+            for group in {pid, *descendants(pid)}:
+                with suppress(OSError):
+                    os.killpg(group, signal.SIGKILL)
     _RUNNING.discard(pid)
+
+
+def descendants(pid: int, spared: Container[int] = ()) -> Iterator[int]:
+    """Without the spared ones, and all that those started. Only Linux lists them; elsewhere it is empty."""
+    children = []
+    with suppress(OSError):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with suppress(OSError):
+                children += [int(child) for child in (thread / "children").read_bytes().split()]
+    for child in children:
+        if child not in spared:
+            yield child
+            yield from descendants(child, spared)
 
 
 async def _end(transport: asyncio.SubprocessTransport, listener: _Listener) -> None:

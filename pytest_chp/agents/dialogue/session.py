@@ -66,6 +66,11 @@ class Session:
         steps = next((e.steps for e in reversed(self._exchanges) if e.reply), None)
         return self.last_said[steps.edited_up_to if steps else 0 :]
 
+    def go_on_from(self, earlier: "Session") -> None:
+        """For a program that keeps a conversation's history itself, and so sends the earlier turn's again."""
+        self._stored, self._patcher = earlier._stored, earlier._patcher
+        self._hidden_turns = earlier._hidden_turns
+
     async def answer(self, call: Call) -> Reply | None:
         """The first reply that the gate does not answer itself, or None if the run ends here."""
         api = call.api
@@ -143,7 +148,10 @@ class Session:
             exchange.steps = earlier.steps
             return earlier.reply
         if recorder.script != Script():
-            require_safe_to_resend(call.api.remote_tools(call.request), recorder.tool_rules)
+            # A request need not show what its provider can run: it may name a stored prompt.
+            before = recorder.script.base.trace.actions if recorder.script.base else []
+            ran = {action.name for action in before if action.by_provider}
+            require_safe_to_resend(call.api.remote_tools(call.request) | ran, recorder.tool_rules)
         if earlier is None:
             try:
                 return await self._gateway.send(call, recorder.meter)

@@ -86,7 +86,8 @@ def _conversation(task: Task) -> dict[str, Any]:
     if task.facts:
         parts.append(f"Facts: {json.dumps(task.facts, ensure_ascii=False)}")
     messages = [{"role": "system", "content": task.system}] if task.system else []
-    messages += task.messages
+    ends_with_input = task.messages[-1:] == [{"role": "user", "content": task.input}]
+    messages += task.messages[:-1] if ends_with_input else task.messages
     if question := "\n\n".join([*parts, task.input]).strip():
         messages.append({"role": "user", "content": question})
     return {"messages": convert_to_messages(messages)}
