@@ -35,6 +35,14 @@ def test_it_lists_each_rule_with_the_goldens_that_miss_it(project, serve, chp, k
     assert json.loads(outcome.output)["failing"] == ["age-6"]
 
 
+def test_no_rule_is_called_uncovered_where_no_golden_passes(project, serve, chp):
+    project.goldens(refund_golden(6, expected="deny"))
+    project.config(model="m", base_url=serve(obeying()).url, judge="builtin", system=PROMPT)
+    outcome = chp("coverage")
+    assert (outcome.status, "uncovered" in outcome.output) == (4, False)
+    assert "every golden fails with the whole prompt, as age-6 does" in outcome.output
+
+
 def test_an_exception_is_not_hidden_by_the_loss_of_its_rule(project, serve, chp):
     exception = "Members may return anything."
     project.goldens(refund_golden(40, expected="approve"))

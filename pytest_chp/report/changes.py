@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from pytest_chp.core.baselines import Shift
 from pytest_chp.core.findings import Code, Finding, Severity
+from pytest_chp.core.json_values import to_text
+from pytest_chp.core.paths import join_path, leaves_of
 from pytest_chp.core.results import GateResult, TaskResult
 from pytest_chp.core.setups import PROMPT, SetupChange
 from pytest_chp.core.waivers import Waiver, WaiverState
@@ -18,6 +20,7 @@ OLD_BASELINE = "The baseline does not record its settings or demands: only its a
 REPORT_ONLY = "the verdict does not set the exit status"
 
 _DIFF_LINE = 300
+_MOST_PARTS = 4
 _MOST_URGENT_FIRST = (WaiverState.EXPIRED, WaiverState.EXPIRING, WaiverState.UNNEEDED, WaiverState.IN_USE)
 
 
@@ -68,10 +71,28 @@ def changes_of(gate: GateResult) -> dict[str, list[Changed]]:
 
 
 def setup_diff(change: SetupChange) -> list[str]:
-    """As the lines of a diff."""
-    where = "" if change.where == PROMPT else f"{change.where}: "
-    texts = clip_pair(change.before or "", change.after or "", _DIFF_LINE)
-    return [f"{sign} {where}{text}" for sign, text in zip("-+", texts, strict=True) if text]
+    """As the lines of a diff. A schema shows only the values that differ."""
+    lines = []
+    for part in _parts_of(change):
+        where = "" if part.where == PROMPT else f"{part.where}: "
+        texts = clip_pair(part.before or "", part.after or "", _DIFF_LINE)
+        lines += [f"{sign} {where}{text}" for sign, text in zip("-+", texts, strict=True) if text]
+    return lines
+
+
+def _parts_of(change: SetupChange) -> list[SetupChange]:
+    if change.where == PROMPT or not (change.before and change.after):
+        return [change]
+    old, new = (
+        {join_path(place): to_text(value) for place, value in leaves_of(text, ())}
+        for text in (change.before, change.after)
+    )
+    parts = [
+        SetupChange(f"{change.where}.{path.removeprefix('function.')}", old.get(path), new.get(path))
+        for path in {**old, **new}
+        if path and old.get(path) != new.get(path)
+    ]
+    return parts if 0 < len(parts) <= _MOST_PARTS else [change]
 
 
 def changed_decisions(gate: GateResult) -> list[Changed]:

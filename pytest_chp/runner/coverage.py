@@ -63,6 +63,13 @@ class _Measuring:
             for (id, attempt), has_failed in zip(self._clean.items(), failed, strict=True)
             if not has_failed
         ]
+        if attempts and not witnesses:
+            first = attempts[0].result
+            why = self._bench.settings.redactor().text(first.observed[0].message)
+            raise SetupError(
+                f"every golden fails with the whole prompt, as {first.id} does: {why}",
+                "Only a golden that passes can notice the loss of a rule. Make the gate green first.",
+            )
         noticed = await CoverageSearch(witnesses, self._fails).run()
         listed = {text: Rule(text, noticed.get(text, [])) for own in rules.values() for text in own}
         shown = _without_variants([prompt for own in prompts.values() for prompt in own], listed)

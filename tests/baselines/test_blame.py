@@ -147,6 +147,19 @@ def test_every_kind_of_agent_is_blamed(project, serve, kind):
     assert ("holds a clock" in red.output) == (kind == "program")
 
 
+def test_a_changed_tool_shows_only_the_values_that_differ(project, serve):
+    def offered(description):
+        tool = {"name": "look", "description": description, "parameters": {"type": "object"}}
+        project.goldens(refund_golden(40) | {"tools": [{"type": "function", "function": tool}]})
+
+    project.config(model="m", base_url=serve(obeying()).url, system=RULE)
+    offered("Finds an order.")
+    keep_baseline(project)
+    offered("Finds anything.")
+    diff = "  - tools.look.description: Finds an order.\n  + tools.look.description: Finds anything.\n"
+    assert f"changed since the baseline:\n{diff}" in project.run("--chp-baseline=main.json").output
+
+
 def test_blame_changes_no_verdict_and_keeps_to_its_budget(project, serve):
     model, runs = serve(obeying()), {}
     for budget in (0, 3):
