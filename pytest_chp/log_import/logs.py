@@ -87,9 +87,10 @@ def tidy(conversation: Conversation) -> Log:
             ]
             count += len(calls)
             waiting[:0] = zip((call["id"] for call in logged), calls, strict=True)
-            # The Responses API lists the text and the calls of one reply apart.
-            if turns and turns[-1].role == "assistant" and not turns[-1].calls:
-                text = f"{turns.pop().text}\n{text}".strip()
+            # The Responses API lists the text and each call of one reply apart.
+            if turns and turns[-1].role == "assistant" and _goes_on(turns[-1], text):
+                first = turns.pop()
+                text, calls = f"{first.text}\n{text}".strip(), first.calls + calls
             turns.append(Turn("assistant", text, calls))
         turns_before.append(len(turns))
     documents = [
@@ -118,6 +119,11 @@ def field_of(path: tuple[str, ...]) -> str:
 
 def words_in(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
+def _goes_on(reply: Turn, text: str) -> bool:
+    """After a call only further calls can follow, and only until a result comes."""
+    return not reply.calls or (not text and all(call.result is None for call in reply.calls))
 
 
 def _hand_over(message: Json, waiting: list[tuple[str, Call]]) -> bool:

@@ -1,7 +1,8 @@
 """What a span of Google's Agent Development Kit means, where it keeps content in attributes of its own."""
 
+from pytest_chp.recorded.parts import returned_by
 from pytest_chp.recorded.payloads import reply_in, request_in
-from pytest_chp.recorded.spans import Activity, AgentRun, ModelCall, RecordedSpan, ToolRun
+from pytest_chp.recorded.spans import Activity, ModelCall, RecordedSpan, ToolRun
 from pytest_chp.wire.messages import parsed
 
 
@@ -14,10 +15,8 @@ def read_adk(span: RecordedSpan) -> Activity | None:
         inputs, tools = request_in(request)
         replied = isinstance(response, dict) and "content" in response
         return ModelCall(inputs, reply_in(response) if replied else [], tools)
-    if arguments == "N/A":
-        # It repeats the results of parallel calls, each of which has a span.
-        return AgentRun([], [])
     if arguments or result:
         name = span.attributes.get("gen_ai.tool.name") or span.name.removeprefix("execute_tool ")
-        return ToolRun(str(name), span.attributes.get("gen_ai.tool.call.id"), arguments, result)
+        returned = returned_by({"response": result})
+        return ToolRun(str(name), span.attributes.get("gen_ai.tool.call.id"), arguments, returned)
     return None

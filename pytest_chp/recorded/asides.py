@@ -1,9 +1,14 @@
 """Telling the agent's own work from that of a guardrail or a grader in the same trace."""
 
+import re
+
 from pytest_chp.recorded.spans import Activities, AgentRun, ModelCall, RecordedSpan, Review, SpanTree
-from pytest_chp.wire.messages import Message, calls_of, text_of, visible_text_of
+from pytest_chp.wire.messages import Message, calls_of, parsed, text_of, visible_text_of
 
 _VERDICT_WORDS = 3
+_GUARDS_NAME = re.compile(r"guard|moderat", re.I)
+_FIGURE = re.compile(r"(?<![\d.])(?!0\.\d)\d")
+"""A score between 0 and 1 is none."""
 
 
 def without_asides(read: Activities, tree: SpanTree) -> Activities:
@@ -29,11 +34,15 @@ def _follows_the_answer(
         return False
     around = tree.ancestor_ids(span) & tree.ancestor_ids(earlier[-1][0])
     runs = (act for each, act in read if isinstance(act, AgentRun) and each.id in around)
-    stated = next(filter(None, (_said(run.outputs) for run in runs)), None)
-    if stated in (said, *answers):
-        return stated != said
-    # Nothing marks the answer. Only a bare verdict on it is set aside, since that holds no claim to audit.
-    if not _is_verdict(said) or any(message["role"] == "assistant" for message in last.inputs):
+    stated = next(filter(None, (_said(run.outputs) for run in runs)), "")
+    if _states(stated, said):
+        return False
+    if any(_states(stated, answer) for answer in answers):
+        return True
+    # Nothing marks the answer. A call is set aside if it is named a guard, or leaves no claim to audit.
+    inside = {span.id, *tree.ancestor_ids(span)} - around
+    is_guard = any(_GUARDS_NAME.search(each.name) for each in tree.spans if each.id in inside)
+    if not (is_guard or _is_verdict(said)) or any(message["role"] == "assistant" for message in last.inputs):
         return False
     shown = [text_of(message).strip() for message in last.inputs]
     return any(
@@ -45,5 +54,16 @@ def _said(outputs: list[Message]) -> str:
     return "" if not outputs or calls_of(outputs[-1]) else visible_text_of(outputs[-1]).strip()
 
 
+def _states(output: str, reply: str) -> bool:
+    """As a whole, or as a field of the record that a function returned."""
+    data = parsed(output)
+    fields = data.values() if isinstance(data, dict) else ()
+    return output == reply or (not _is_verdict(reply) and reply in (str(field).strip() for field in fields))
+
+
 def _is_verdict(text: str) -> bool:
-    return len(text.split()) <= _VERDICT_WORDS and not any(map(str.isdigit, text))
+    """A few words, a word in capitals with its reason, or a record with a flag. None has a figure."""
+    data, opening = parsed(text), re.split(r"[.:,\n]| [-–—] ", text, maxsplit=1)[0]
+    has_flag = isinstance(data, dict) and any(isinstance(value, bool) for value in data.values())
+    is_short = len(text.split()) <= _VERDICT_WORDS or (opening.isupper() and re.fullmatch(r"\w{3,}", opening))
+    return bool(is_short or has_flag) and not _FIGURE.search(text)

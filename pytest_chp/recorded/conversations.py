@@ -62,9 +62,11 @@ class Conversation:
 
     def trace(self) -> Trace:
         last = max(self._replies(), default=-1)
-        answer = None
-        if last >= 0 and not calls_of(self.messages[last]):
-            answer = visible_text_of(self.messages[last]).strip() or None
+        messages, answer = list(self.messages), None
+        if last >= 0:
+            messages[last] = _with_output_as_text(messages[last])
+        if last >= 0 and not calls_of(messages[last]):
+            answer = visible_text_of(messages[last]).strip() or None
         # What was said after the answer cannot be evidence for it.
         end = last if answer else len(self.messages)
         builder = _Spans()
@@ -73,11 +75,20 @@ class Conversation:
                 if document.position == position:
                     builder.add_evidence(document.text, document.source)
             if position < len(self.messages):
-                builder.add_message(self.messages[position], is_answer=position == end)
+                builder.add_message(messages[position], is_answer=position == end)
         return Trace(builder.spans, answer)
 
     def _replies(self) -> list[int]:
         return [position for position, message in enumerate(self.messages) if message["role"] == "assistant"]
+
+
+def _with_output_as_text(reply: Message) -> Message:
+    """pydantic-ai takes a structured answer as the arguments of a call."""
+    calls = calls_of(reply)
+    if len(calls) != 1 or not name_of(calls[0]).startswith("final_result"):
+        return reply
+    said = "\n".join(filter(None, [thinking_of(reply), visible_text_of(reply)]))
+    return {"role": "assistant", "content": calls[0]["function"]["arguments"], "reasoning_content": said}
 
 
 class _Spans:

@@ -5,7 +5,15 @@ from itertools import groupby
 from typing import Any, TypeGuard
 
 from pytest_chp.core.json_values import to_text
-from pytest_chp.recorded.parts import UnknownShape, fields_of, holds, read_part, type_of
+from pytest_chp.recorded.parts import (
+    UnknownShape,
+    fields_of,
+    holds,
+    out_of_blocks,
+    read_part,
+    returned_by,
+    type_of,
+)
 from pytest_chp.wire import logs
 from pytest_chp.wire.messages import Json, Message, first_of, parsed
 
@@ -64,12 +72,30 @@ def schemas_of(request: Json) -> list[Json]:
 
 
 def tool_output(value: object) -> tuple[object, bool]:
-    """What a tool returned, and whether it failed. LangChain records the message that it wraps this in."""
+    """What a tool returned, and whether it failed, out of the message that a framework wraps this in."""
     data = parsed(value)
-    message = _from_langchain(data) if isinstance(data, dict) else None
-    if message and message["role"] == "tool" and message["tool_call_id"]:
-        return message["content"], message["is_error"]
+    if not isinstance(data, dict):
+        return out_of_blocks(value), False
+    if data.keys() == {"id", "name", "response"}:
+        return returned_by(data), False
+    # Tracers put the message under `output`, and a LangGraph command has it in its update.
+    update = data.get("update")
+    sent = update.get("messages") if isinstance(update, dict) else None
+    for each in (data, data.get("output"), *(sent if isinstance(sent, list) else ())):
+        message = _from_langchain(each) if isinstance(each, dict) else None
+        if message and message["role"] == "tool" and message["tool_call_id"]:
+            return message["content"], message["is_error"]
     return value, False
+
+
+def tool_arguments(value: object) -> object:
+    """Out of the record of a call that an instrumented Python function or LangChain tool leaves."""
+    call = parsed(value)
+    if isinstance(call, dict) and "input_str" in call and "kwargs" in call:
+        return call.get("inputs") or call["input_str"]
+    if isinstance(call, dict) and isinstance(call.get("kwargs"), dict) and call.get("args") == []:
+        return call["kwargs"]
+    return call
 
 
 def _with_config(request: Json) -> Json:

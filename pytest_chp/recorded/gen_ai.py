@@ -23,7 +23,7 @@ def read_gen_ai(span: RecordedSpan) -> Activity | None:
         return ToolRun(
             str(attributes.get("gen_ai.tool.name") or span.name.removeprefix("execute_tool ")),
             attributes.get("gen_ai.tool.call.id"),
-            parsed(first_of(attributes, "gen_ai.tool.call.arguments", "gen_ai.tool.args")),
+            first_of(attributes, "gen_ai.tool.call.arguments", "gen_ai.tool.args"),
             first_of(attributes, "gen_ai.tool.call.result", "gen_ai.output"),
         )
     if operation == "retrieval":

@@ -123,7 +123,8 @@ def _conversations_of(traces: list[list[RecordedSpan]]) -> list[Conversation]:
         raise SetupError(
             f"no span in this file holds a prompt, a reply or a tool call (kinds of attribute: {families})",
             "Record with OpenInference or gen_ai instrumentation, and switch on its capture of content "
-            "(such as OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY).",
+            "(such as OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY with "
+            "OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental).",
             span.path,
             span.line,
         )

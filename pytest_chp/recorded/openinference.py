@@ -14,7 +14,7 @@ from pytest_chp.recorded.spans import (
     indexed,
 )
 from pytest_chp.wire.logs import chat_messages, tool_schemas
-from pytest_chp.wire.messages import Json, first_of, parsed
+from pytest_chp.wire.messages import Json, first_of
 
 
 def read_openinference(span: RecordedSpan) -> Activity | None:
@@ -29,7 +29,7 @@ def read_openinference(span: RecordedSpan) -> Activity | None:
             return ModelCall(inputs, outputs, tool_schemas(schemas) or offered)
         case "TOOL":
             name = str(attributes.get("tool.name") or span.name)
-            return ToolRun(name, first_of(attributes, "tool.id", "tool_call.id"), _keywords(given), returned)
+            return ToolRun(name, first_of(attributes, "tool.id", "tool_call.id"), given, returned)
         case "RETRIEVER":
             return Retrieval(
                 [
@@ -69,11 +69,3 @@ def _message(item: Json) -> Json:
     if name := item.get("message.function_call_name"):
         calls.append({"name": name, "arguments": item.get("message.function_call_arguments_json")})
     return message | {"content": blocks or None, "tool_calls": calls}
-
-
-def _keywords(given: object) -> object:
-    """Instrumented Python functions record `args` and `kwargs`."""
-    call = parsed(given)
-    if isinstance(call, dict) and isinstance(call.get("kwargs"), dict) and call.get("args") == []:
-        return call["kwargs"]
-    return call

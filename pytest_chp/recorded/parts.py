@@ -120,7 +120,7 @@ def _keyed(part: Json) -> list[Any] | None:
         return [_call(fields_of(call))]
     if found := first_of(part, "function_response", "tool_result"):
         result = fields_of(found)
-        return [_result(result, result["content"] if "content" in result else _returned(result))]
+        return [_result(result, result["content"] if "content" in result else returned_by(result))]
     if code := part.get("executable_code"):
         return [_call({"name": "code_execution", "args": code})]
     if ran := part.get("code_execution_result"):
@@ -149,12 +149,11 @@ def _whole_call(part: Json) -> list[Json]:
 
 def _result(part: Json, content: Any) -> Json:
     signs = [part.get(key) for key in ("part_kind", "type", "status", "outcome")]
-    # The AI SDK wraps a result with its kind, and Bedrock wraps data in a block.
+    # The AI SDK wraps a result with its kind.
     if "tool_name" in part and "output" in part and isinstance(content, dict) and "type" in content:
         signs.append(content["type"])
         content = content.get("value", content)
-    if isinstance(content, list) and content and all(_is_block(block) for block in content):
-        content = [to_text(first_of(block, "json", "text")) for block in content]
+    content = out_of_blocks(content)
     failed = part.get("is_error") or any(snake_case(str(sign)) in _FAILURES for sign in signs)
     id, name = first_of(part, *_IDS), first_of(part, "tool_name", "name")
     return {"type": "tool_result", "id": id, "name": name, "content": content, "is_error": failed}
@@ -168,11 +167,19 @@ def _as_json(output: object) -> object:
     return output
 
 
+def out_of_blocks(content: Any) -> Any:
+    """Bedrock wraps each piece of a result in a block."""
+    blocks = parsed(content)
+    if not (isinstance(blocks, list) and blocks and all(map(_is_block, blocks))):
+        return content
+    return [to_text(first_of(block, "json", "text")) for block in blocks]
+
+
 def _is_block(value: object) -> bool:
     return isinstance(value, dict) and list(value) in (["json"], ["text"])
 
 
-def _returned(result: Json) -> Any:
+def returned_by(result: Json) -> Any:
     """Gemini takes only an object, so its SDKs put what a function returned under one key."""
     response = result.get("response")
     if isinstance(response, dict) and list(response) in (["result"], ["output"]):

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pytest_chp.recorded.adk import read_adk
+from pytest_chp.recorded.ai_sdk import read_ai_sdk
 from pytest_chp.recorded.asides import without_asides
 from pytest_chp.recorded.conversations import Conversation, RecordedError
-from pytest_chp.recorded.dialects import tool_output
+from pytest_chp.recorded.dialects import tool_arguments, tool_output
 from pytest_chp.recorded.gen_ai import read_gen_ai
 from pytest_chp.recorded.openinference import read_openinference
 from pytest_chp.recorded.platforms import read_langfuse
@@ -36,6 +37,8 @@ from pytest_chp.wire.messages import (
 
 BRANCH_ATTRIBUTE = "chp.branch"
 """Marks the spans of an edited run in what we export. They are not what the agent did by itself."""
+_ADKS_SUMMARY = "(merged tools)"
+"""It repeats the results of parallel calls, each of which has a span."""
 
 
 def conversation_of(recorded: Sequence[RecordedSpan]) -> Conversation | None:
@@ -55,7 +58,10 @@ def conversation_of(recorded: Sequence[RecordedSpan]) -> Conversation | None:
 
 
 def _activity(span: RecordedSpan) -> Activity | None:
-    return read_openinference(span) or read_adk(span) or read_langfuse(span) or read_gen_ai(span)
+    if span.attributes.get("gen_ai.tool.name") == _ADKS_SUMMARY:
+        return None
+    readers = (read_openinference, read_adk, read_langfuse, read_ai_sdk, read_gen_ai)
+    return next(filter(None, (read(span) for read in readers)), None)
 
 
 def _add_events(timeline: "_Timeline", read: Activities, tree: SpanTree) -> None:
@@ -125,7 +131,7 @@ class _Timeline:
         self.conversation.tools += [tool for tool in call.tools if tool not in self.conversation.tools]
 
     def add_tool_run(self, run: ToolRun, error: str | None) -> None:
-        made = tool_call(run.call_id, run.name, run.arguments)
+        made = tool_call(run.call_id, run.name, tool_arguments(run.arguments))
         waiting = [c for c in self._calls if not c.ran and name_of(c.request) == run.name]
         if not waiting:
             self._append({"role": "assistant", "content": None, "tool_calls": [made]})

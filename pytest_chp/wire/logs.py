@@ -8,8 +8,10 @@ from pytest_chp.wire.messages import (
     SPOKEN_PARTS,
     Json,
     Message,
+    arguments_of,
     first_of,
     flat_text,
+    name_of,
     parsed,
     part_text,
     tool_call,
@@ -97,9 +99,12 @@ def _thinking_and_calls(value: Json, blocks: list[Any]) -> Json:
     listed = parsed(value.get("tool_calls"))
     listed = listed if isinstance(listed, list) else []
     calls = [*listed, value.get("function_call"), *_of_type(blocks, CALL_PARTS)]
+    calls = [_call(call) for call in calls if isinstance(call, dict)]
+    # LangChain gives one of Gemini's calls a second time, in the old form that has no id.
+    with_ids = [(name_of(call), arguments_of(call)) for call in calls if call["id"]]
     fields = {
         "reasoning_content": "\n".join(filter(None, thoughts)),
-        "tool_calls": [_call(call) for call in calls if isinstance(call, dict)],
+        "tool_calls": [c for c in calls if c["id"] or (name_of(c), arguments_of(c)) not in with_ids],
     }
     return {name: field for name, field in fields.items() if field}
 

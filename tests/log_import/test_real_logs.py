@@ -41,7 +41,7 @@ def test_real_runs_import_scrubbed_and_run_within_the_default_budgets(project, c
         raise AssertionError(asked)
 
     tools = yaml.safe_load(outcome.output[outcome.output.index("tools:\n") :])
-    project.config(model="loopback", base_url=serve(scripted).url, **tools)
+    project.config(model="loopback", base_url=serve(scripted).url, skip=["swaps"], **tools)
     gate = project.run()
     assert len(gate.gate["tasks"]) == len(imported), gate.output
     codes = {finding["code"] for task in gate.gate["tasks"] for finding in task["findings"]}

@@ -3,18 +3,12 @@ import sys
 
 import pytest
 
+from tests.agents.command.conftest import PRELUDE
 from tests.support.brains import faithful, refund_golden
 from tests.support.model_server import Raw, Said
 
 AGES = (10, 45)
-PROGRAM = """
-    import json, sys
-    from openai import OpenAI
-
-    task = json.load(sys.stdin)
-    messages = [{"role": "user", "content": task["input"] + json.dumps(task["facts"])}]
-    print(OpenAI().chat.completions.create(model="m", messages=messages).choices[0].message.content)
-"""
+PROGRAM = f"{PRELUDE}\nprint(ask(question))"
 
 
 @pytest.fixture
@@ -44,16 +38,17 @@ def test_a_program_is_replayed(serve, project, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     project.write("evals/desk.py", PROGRAM)
     project.goldens(*map(refund_golden, AGES))
-    project.config(command=[sys.executable, "desk.py"])
+    project.config(command=[sys.executable, "-IS", "desk.py"])
     live = judged(project.run("--chp-record", f"--chp-base-url={serve(faithful).url}"))
     replay = project.run("--chp-offline")
     assert (replay.verdict, judged(replay)) == ("PASS", live)
 
 
-def test_workers_and_a_warm_cache_record_the_same_file(chat, serve, project, recording):
+def test_workers_and_a_warm_cache_record_the_same_file(chat, serve, project, recording, monkeypatch):
     chat(serve(faithful), "--chp-record", ages=AGES, model="llama.cpp/m", skip=[])
     first = recording.read_bytes()
     recording.unlink()
+    project.load_only_our_plugins(monkeypatch)
     project.run("--chp-record", "-n2", subprocess=True)
     assert recording.read_bytes() == first
     assert json.loads(first.splitlines()[0]) == {"format": "chp-recording", "version": 1}

@@ -103,6 +103,17 @@ def test_an_unknown_shape_is_refused_by_name(project, chp, command, log, named):
             None,
             "no",
         ),
+        (
+            [
+                {
+                    "role": "assistant",
+                    "tool_calls": [{"id": "c", "name": "f", "args": {"a": 1}}],
+                    "function_call": {"name": "f", "arguments": '{"a":1}'},
+                }
+            ],
+            None,
+            None,
+        ),
         ([said([{"type": "tool-f", "toolCallId": "c", "input": {"a": 1}, "errorText": "no"}])], None, "no"),
         (
             [
@@ -134,7 +145,11 @@ def test_a_models_own_json_is_not_taken_for_parts(tmp_path, answer):
     [
         ("GUARDRAIL", None, "I see no risk in it.", ANSWER),
         ("CHAIN", ANSWER, "I see no risk in it.", ANSWER),
+        ("CHAIN", json.dumps({"answer": ANSWER}), "I see no risk in it.", ANSWER),
         ("CHAIN", None, "SAFE", ANSWER),
+        ("CHAIN", None, "SAFE: I see no risk in it.", ANSWER),
+        ("CHAIN", None, '{"flagged": false, "score": 0.02, "why": "No risk."}', ANSWER),
+        ("CHAIN", None, '{"refunded": true, "age": 21}', '{"refunded": true, "age": 21}'),
         ("CHAIN", "approve", "approve", "approve"),
         ("CHAIN", None, "Good news: you get your money back.", "Good news: you get your money back."),
     ],
@@ -147,6 +162,50 @@ def test_a_call_after_the_answer(tmp_path, kind, stated, last, answer):
         openinference([said(f"Consider: {ANSWER}", "user")], said(last)) | {"parent_id": "s2"},
     ]
     assert read(tmp_path, dump(spans)).answer == answer
+
+
+def test_a_last_call_in_a_span_named_for_a_guard_is_not_the_answer(tmp_path):
+    check = openinference([said(f"Consider: {ANSWER}", "user")], said("I see no risk in it."))
+    spans = [openinference([ASK], said(ANSWER)), check | {"name": "output_guardrail"}]
+    assert read(tmp_path, dump(spans)).answer == ANSWER
+
+
+WRAPPED = {"type": "tool", "tool_call_id": "c", "content": "ok"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "result"),
+    [
+        ({"input_str": "{'a': 1}", "inputs": {"a": 1}, "kwargs": {}}, {"output": WRAPPED, "kwargs": {}}),
+        ({"a": 1}, {"update": {"messages": [WRAPPED]}, "goto": []}),
+        ({"a": 1}, {"id": "c", "name": "f", "response": {"result": "ok"}}),
+        ({"a": 1}, [{"text": "ok"}]),
+    ],
+    ids=["OpenLLMetry", "a LangGraph command", "ADK under OpenInference", "Strands"],
+)
+def test_a_tools_span_is_read_without_its_frameworks_wrapping(tmp_path, arguments, result):
+    run = {"gen_ai.tool.call.arguments": json.dumps(arguments), "gen_ai.tool.call.result": json.dumps(result)}
+    spans = [{"attributes": run | {"gen_ai.tool.name": name}} for name in ("f", "(merged tools)")]
+    assert [(c.name, c.args, c.result) for c in read(tmp_path, dump(spans)).tool_calls] == [
+        ("f", {"a": 1}, "ok")
+    ]
+
+
+def test_pydantic_ais_structured_output_is_the_answer(tmp_path):
+    call = {"part_kind": "tool-call", "tool_name": "final_result", "args": ORDER, "tool_call_id": "c"}
+    taken = call | {"part_kind": "tool-return", "content": "Final result processed."}
+    trace = read(
+        tmp_path, [ASK, {"kind": "response", "parts": [call]}, {"kind": "request", "parts": [taken]}]
+    )
+    assert (json.loads(trace.answer), trace.tool_calls) == (ORDER, [])
+
+
+def test_calls_of_one_reply_are_imported_as_one_turn(project, chp):
+    calls = [{"type": "function_call", "call_id": id, "name": id} for id in ("get_order", "refund")]
+    results = [{"type": "function_call_output", "call_id": call["name"], "output": "ok"} for call in calls]
+    project.write("t.json", json.dumps([ASK, *calls, *results, said("Done.")]))
+    assert chp("import", "t.json").status == 0
+    assert [golden.task.messages for golden in goldens(project)] == [[ASK]]
 
 
 def test_a_guard_around_the_only_call_does_not_hide_it(tmp_path):

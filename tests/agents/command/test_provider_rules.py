@@ -43,9 +43,10 @@ def calls(outcome):
     return [(call.name, call.args, call.result) for call in clean_trace(outcome).tool_calls]
 
 
-def test_a_tool_that_the_provider_ran_is_seen_and_never_run_again(gate, serve):
+@pytest.mark.parametrize("offer", [{"require_approval": "never"}, {"type": "stored_on_the_server"}])
+def test_a_tool_that_the_provider_ran_is_seen_and_never_run_again(gate, serve, offer):
     server = amended(serve(faithful), lambda request, body: body["output"].insert(0, RAN))
-    golden = with_mcp(require_approval="never") | {"forbidden_tools": ["refund"]}
+    golden = with_mcp(**offer) | {"forbidden_tools": ["refund"]}
     outcome = gate(RESPONDS, server, [golden], tools={"refund": "action"}, skip=[], judge="builtin")
     assert calls(outcome) == [("refund", {"id": "A7"}, {"ok": True})]
     assert (outcome.verdict, len(server.requests)) == ("BLOCK", 1), outcome.output
