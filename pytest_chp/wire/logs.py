@@ -98,8 +98,8 @@ def _thinking_and_calls(value: Json, blocks: list[Any]) -> Json:
     thoughts = [reasoning, *map(_thought, _of_type(blocks, _THOUGHTS))]
     listed = parsed(value.get("tool_calls"))
     listed = listed if isinstance(listed, list) else []
-    calls = [*listed, value.get("function_call"), *_of_type(blocks, CALL_PARTS)]
-    calls = [_call(call) for call in calls if isinstance(call, dict)]
+    given = [*listed, value.get("function_call"), *_of_type(blocks, CALL_PARTS)]
+    calls = [_call(call) for call in given if isinstance(call, dict)]
     # LangChain gives one of Gemini's calls a second time, in the old form that has no id.
     with_ids = [(name_of(call), arguments_of(call)) for call in calls if call["id"]]
     fields = {

@@ -66,11 +66,12 @@ class _Responses(Api):
 
     def read_reply(self, body: Json) -> Reply:
         usage = body.get("usage") or {}
-        parts = [part for item in _of_type(body, "message") for part in item["content"]]
+        messages = [item["content"] for item in _of_type(body, "message")]
+        parts = [part for content in messages for part in content]
         refusal = " ".join(part["refusal"] for part in parts if part.get("type") == "refusal")
         return Reply(
             body,
-            refusal or joined_text(parts),
+            refusal or "\n".join(filter(None, map(joined_text, messages))),
             "\n".join(text for item in _of_type(body, REASONING_ITEM) for text in _thoughts(item)),
             tuple(_tool_request(item) for item in body["output"] if _awaits_answer(item, body)),
             Stop.REFUSED if refusal else _stop(body),

@@ -99,6 +99,20 @@ def test_an_approved_call_is_recorded_once_and_not_approved_again(gate, serve):
     assert sum("mcp_approval_response" in str(request.body) for request in server.requests) == 1
 
 
+def test_commentary_before_the_final_answer_is_reasoning(gate, serve):
+    def in_phases(request, body):
+        (message,) = body["output"]
+        texts = message["content"][0]["text"].rpartition("\n")[::2]
+        body["output"] = [
+            message | {"phase": phase, "content": [{"type": "output_text", "text": text}]}
+            for phase, text in zip(("commentary", "final_answer"), texts, strict=True)
+        ]
+
+    source = 'print(post("/responses", input=question)["output"][-1]["content"][0]["text"])'
+    outcome = gate(source, amended(serve(faithful), in_phases), model="llama.cpp/m")
+    assert outcome.verdict == "PASS", outcome.output
+
+
 def test_a_paused_turn_is_handed_on_with_its_search(gate, serve):
     search = [
         {"type": "server_tool_use", "id": "s", "name": "web_search", "input": {"query": "limit"}},
