@@ -114,9 +114,9 @@ class Records:
         if len(self.all) == 1:
             return self.all
         found = (self._by_key.get(stem, {}) for stem in stems)
-        return list(
-            {record: None for records in found if len(records) <= _MOST_UNNAMED for record in records}
-        )
+        keyed = {record for records in found if len(records) <= _MOST_UNNAMED for record in records}
+        # In the order of the evidence: a ruling asks about the latest, and a set's order differs by process.
+        return sorted(keyed, key=self.all.index)
 
     def mentions(self, text: str) -> list[Mention]:
         """The longest name wins."""
