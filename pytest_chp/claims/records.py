@@ -97,6 +97,8 @@ class Records:
 
     def add(self, source: Source) -> list[Record]:
         records = list(_records_of(source))
+        if source.looked_up and isinstance(source.data, dict) and records and not records[0].names:
+            records[0].names.append(source.looked_up)
         for record in records:
             self.all.append(record)
             for stem in (stem for each in record.fields for stem in each.stems):

@@ -31,6 +31,8 @@ class Source(Struct, frozen=True, eq=False):
     """A user's message that holds more than the user's words, such as documents that a program fetched."""
     is_thinned: bool = False
     """Its text lacks the records of a long list that no claim could be about."""
+    looked_up: str | None = None
+    """The id that was a tool's only argument. The result need not repeat it."""
 
 
 class Passage(Struct, frozen=True):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from pytest_chp.claims.json_scan import parse_structure
 from pytest_chp.claims.rulings import Source
 from pytest_chp.core.claims import FACTS_SPAN, TASK_SPAN
@@ -10,6 +12,7 @@ from pytest_chp.core.json_values import to_text
 from pytest_chp.core.tasks import Task
 from pytest_chp.core.traces import Evidence, ToolCall, Trace
 from pytest_chp.text.patterns import lazy_pattern
+from pytest_chp.text.values import Kind, find_values
 from pytest_chp.wire.logs import chat_messages
 from pytest_chp.wire.messages import arguments_of, parsed, text_of
 
@@ -94,7 +97,14 @@ def _result_source(span_id: str, call: ToolCall, text: str) -> Source | None:
     for argument in call.args.values():
         if isinstance(argument, str) and argument.count(" ") >= _ECHO_WORDS - 1:
             text = _blanked(text, argument, is_json=data is not None)
-    return source_of(span_id, text, call.name) if text.strip() else None
+    return replace(source_of(span_id, text, call.name), looked_up=_only_id(call)) if text.strip() else None
+
+
+def _only_id(call: ToolCall) -> str | None:
+    given = next(iter(call.args.values())) if len(call.args) == 1 else None
+    found = find_values(given) if isinstance(given, str) else ()
+    is_id = [(value.kind, value.text) for value in found] == [(Kind.ID, str(given).removeprefix("#"))]
+    return given if is_id else None
 
 
 def _blanked(text: str, argument: str, is_json: bool) -> str:

@@ -112,3 +112,15 @@ def test_audit_claim_cites_its_evidence_and_works_in_a_running_loop():
 def test_audit_claim_names_a_wrong_argument(claim, evidence, message):
     with pytest.raises(TypeError, match=message):
         audit_claim(claim, evidence)
+
+
+def test_a_result_is_about_the_id_that_was_looked_up(project):
+    project.agent("""
+        def decide(task, run):
+            for id, age in (("A-17", 12), ("B-22", 75)):
+                run.tool("get_order", lambda id: {"age_days": age}, id=id)
+            return f"Order A-17 is {task.id} days old."
+    """)
+    project.goldens(*({"id": age, "input": "How old are A-17 and B-22?"} for age in ("12", "21", "75")))
+    outcome = project.run()
+    assert [claim_codes(outcome, id) for id in ("12", "21", "75")] == [[], *[["contradicted_claim"]] * 2]
