@@ -10,7 +10,6 @@ import numpy as np
 import safetensors
 from numpy.typing import NDArray
 
-
 _PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 
 Weights = NDArray[np.float32]

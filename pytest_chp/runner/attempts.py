@@ -24,6 +24,7 @@ from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind, Trace
 from pytest_chp.gate.demands import demands_of
 from pytest_chp.gate.policy import judge_task
+from pytest_chp.interventions.probe import CausalProbe
 from pytest_chp.models.gateway import Gateway
 from pytest_chp.models.judge import Judges
 from pytest_chp.runner.bypass_check import NOT_RERUN, may_act_unseen
@@ -131,7 +132,7 @@ class Attempt:
     async def apply(self, checks: Iterable[Check]) -> TaskResult:
         """Returns the task as it is judged on all the checks so far."""
         for check in checks:
-            if self.case:
+            if self.case and not (self.may_act_unseen and isinstance(check, CausalProbe)):
                 await self.bench.pacer.give_way()
                 self._found.append((check, await apply_check(check, self.case)))
         findings = [*self._first, *(finding for _, found in self._found for finding in found)]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pytest_chp.config.settings import CommandSpec, Settings, ToolKind
 from pytest_chp.core.cases import Case, Check
 from pytest_chp.core.findings import Code, Finding
-from pytest_chp.core.observations import Observation
+from pytest_chp.core.observations import Causation, Observation
 from pytest_chp.core.reruns import Recording
 from pytest_chp.core.tasks import Golden
 from pytest_chp.core.traces import ANSWER_SPAN, Failure, FailureKind
@@ -38,7 +38,8 @@ def bypass_check(settings: Settings) -> Check:
         message = f"An action or a forbidden tool may have run: {_UNSEEN}. It was not run again."
         why = f"{_UNSEEN}, so an action may have run; see `safe_to_rerun`"
         finding = Finding(Code.UNVERIFIABLE, ANSWER_SPAN, message, NOT_RERUN.fix)
-        return Observation([finding], not_run=dict.fromkeys(("tool calls", "reruns"), why))
+        not_run = dict.fromkeys(("tool calls", "reruns"), why)
+        return Observation([finding], not_run=not_run, causation=Causation(exempt=True))
 
     return check_proxy_use
 
