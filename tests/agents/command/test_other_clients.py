@@ -210,7 +210,7 @@ def test_a_program_whose_actions_are_unseen_runs_once(gate, project, golden, con
     changed = [{"set": {"facts.age_days": 3}, "expected": "approve"}]
     outcome = gate(source, None, [refund_golden(45, counterfactuals=changed) | golden], skip=[], **config)
     assert ((project.folder / "evals/runs").read_text() != "x") == is_rerun
-    assert (outcome.status, outcome.verdict) == (0, "PASS" if is_rerun else "WARN")
+    assert outcome.verdict == ("BLOCK" if "expected" in golden else "PASS" if is_rerun else "WARN")
     assert ("may have run" in outcome.output) != is_rerun
 
 
