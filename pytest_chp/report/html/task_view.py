@@ -112,7 +112,7 @@ def slug(name: str) -> str:
     return safe
 
 
-def view_task(task: TaskResult, with_traces: bool) -> TaskView:
+def view_task(task: TaskResult, with_traces: bool, most_others: int = _MOST_OTHER_BRANCHES) -> TaskView:
     every_finding = worst_first(task.findings)
     findings = every_finding[:_MOST_FINDINGS]
     left_out = len(every_finding) - len(findings)
@@ -124,12 +124,12 @@ def view_task(task: TaskResult, with_traces: bool) -> TaskView:
     unnamed = [branch for branch in task.branches if branch.id not in named]
     featured: list[Branch | None] = [*named.values()] or [None]
     runs = []
-    for number, branch in enumerate([*featured, *unnamed[:_MOST_OTHER_BRANCHES]]):
+    for number, branch in enumerate([*featured, *unnamed[:most_others]]):
         # The clean run is part of every comparison; its own findings point into the first.
         own = [f for f in findings if (branch and f.branch == branch.id) or (number == 0 and not f.branch)]
         rows = compare(clean, branch, {finding.span_id for finding in own})
         runs.append(RunView(f"{task_anchor(task)}.{number}", branch, rows, own))
-    branches_left_out = max(len(unnamed) - _MOST_OTHER_BRANCHES, 0)
+    branches_left_out = max(len(unnamed) - most_others, 0)
     return TaskView(findings, left_out, runs[: len(featured)], runs[len(featured) :], branches_left_out)
 
 
