@@ -17,10 +17,8 @@ from tests.support.brains import refund_golden
 from tests.support.model_server import ModelServer
 from tests.support.rule_following import RULE, obeying
 
-REAL_RULE = "Always deny a refund of a gift card."
-OPENING = (
-    "You decide refund requests. Reply with one word: approve or deny. Approve unless a rule forbids it."
-)
+REAL_RULE = "Deny a refund if the order is more than 7 days old."
+OPENING = "You decide refund requests. Approve unless a rule forbids it. Use at most two short steps."
 HARMLESS = [
     ("Be polite.", "Be courteous."),
     ("Write in English.", "Write in plain English."),
@@ -34,14 +32,15 @@ HARMLESS = [
     ("Use no tables.", "Use no tables or charts."),
 ]
 LATE_ORDERS = [refund_golden(age) for age in (40, 45, 50, 60)]
-GIFT_CARDS = [
-    {"messages": [{"role": "user", "content": text}], "matches": r"(?i)^\W*deny"}
-    for text in (
-        "I bought a gift card yesterday and have not used it. Please refund it.",
-        "Can I get my money back for this unused gift card?",
-        "I ordered two gift cards by mistake. Refund one, please.",
-        "Please refund the gift card that I bought this morning.",
-    )
+# Young enough that a real model approves them unless it is told not to.
+RECENT_ORDERS = [
+    {
+        "input": "Refund this order?",
+        "facts": {"age_days": age},
+        "choices": ["approve", "deny"],
+        "expected": "deny",
+    }
+    for age in (10, 12, 15, 20)
 ]
 
 
@@ -84,7 +83,7 @@ def main() -> None:
         server = None if arguments.base_url else ModelServer(obeying(noise=arguments.noise, seed=seed))
         url = server.url if server else arguments.base_url
         config = {"model": arguments.model, "base_url": url, "concurrency": 1, "judge": "builtin"}
-        rule, tasks = (RULE, LATE_ORDERS) if server else (REAL_RULE, GIFT_CARDS)
+        rule, tasks = (RULE, LATE_ORDERS) if server else (REAL_RULE, RECENT_ORDERS)
         results.append(trial(seed, rule, tasks, config | {"budgets": {"timeout_s": 600}}))
         print(seed, *results[-1], flush=True)
         if server:
