@@ -3,6 +3,7 @@
 import json
 from math import comb
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -236,6 +237,31 @@ def test_repeats_stop_once_the_verdict_is_settled_except_for_a_critical_task(tot
     repeated = [evaluations(confirmation, before, each) > 1 for each in failing(9)]
     assert repeated == [True] * confirmed + [False] * (9 - confirmed)
     assert evaluations(confirmation, before, task(WRONG, id="bad-9", tags=["critical"])) > 1
+
+
+def test_only_a_proved_regression_spares_work_and_only_on_a_task_that_was_sound():
+    before = baseline(failing(3), old=was(WRONG))
+    confirmation = Confirmation(before)
+
+    def spared():
+        results = [task(WRONG, id="bad-1"), task(DOUBT, id="bad-1"), task(id="bad-1")]
+        results.append(task(WRONG, id="bad-1", repeats=[FINE]))
+        goldens = [
+            SimpleNamespace(task=SimpleNamespace(id=id), tags=tags)
+            for id, tags in (("bad-1", []), ("bad-1", ["critical"]), ("old", []), ("new", []))
+        ]
+        probes = [confirmation.is_settled_by(judged(each, baseline=before)) for each in results]
+        return probes, [confirmation.spares_resampling(each) for each in goldens]
+
+    assert spared() == ([False] * 4,) * 2
+    evaluations(confirmation, before, task(WRONG, id="bad-0"))
+    assert spared() == ([True, False, False, False],) * 2
+    assert evaluations(confirmation, before, task(DOUBT, id="bad-2"), was(DOUBT)) == 2
+
+
+def test_lucky_passes_count_against_the_rate_of_false_blocks():
+    # Without them, 7 failures would do for up to 13 tasks.
+    assert [evaluations_needed(tasks, 0) for tasks in (11, 12, 37, 38)] == [7, 8, 8, 9]
 
 
 def saved(*codes, id="t", **fields):
