@@ -51,6 +51,7 @@ class Poster:
         self._client: aiohttp.ClientSession | None = None
         template = json.dumps(spec.request)
         self.sends_history = spec.request is None or "{messages" in template
+        self._sends_input = "{input}" in template
         self.names_a_session = any(SESSION in text for text in (template, spec.url, *spec.headers.values()))
 
     def body_for(self, task: Task, session_id: str, is_first_post: bool) -> Any:
@@ -64,7 +65,7 @@ class Poster:
                 'Add them to `request`, as in `history: "{messages}"`. For `user_turns`, a service that '
                 f'keeps them itself may get `session_id: "{SESSION}"` instead.',
             )
-        if "{input}" in json.dumps(self._spec.request) and messages[-1].get("content") == task.input:
+        if self._sends_input and messages[-1].get("content") == task.input:
             messages = messages[:-1]
         return _filled(self._spec.request, whole | {"messages": messages, "session": session_id})
 

@@ -57,7 +57,7 @@ def compare(
         _list_task(differences, task, before, shift)
         if shift:
             worse.append(shift)
-        if shift and is_lasting(task, before):
+        if shift and is_lasting(shift, task, before):
             lasting.append(shift)
             critical += [shift] if is_critical(task.tags) else []
     better = sum(bool(worsened(standing_of(task), before)) for task, before in pairs)
@@ -92,7 +92,7 @@ def _list_task(differences: Differences, task: TaskResult, before: BaselineTask,
     blocking, was = newly_blocking(task, before), before.decision
     if not shift and (codes := old_failures(task, before)):
         differences.old_failures.append(Shift(task.id, codes))
-    if shift and is_lasting(task, before):
+    if shift and is_lasting(shift, task, before):
         codes = sorted({*shift.codes, *blocking})
         differences.newly_failing.append(Shift(task.id, codes, shift.failed, shift.runs, was))
     elif shift:

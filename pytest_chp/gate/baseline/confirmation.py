@@ -44,8 +44,9 @@ class Confirmation:
         """Whether the task is among the lasting failures of a regression that is proved."""
         before = self._baseline.tasks[task.id]
         shift = new_failure(task, before)
-        is_a_miss = shift is not None and shift.codes != [Code.UNVERIFIABLE]
-        return is_a_miss and is_lasting(task, before) and self._is_proved
+        if shift is None or shift.codes == [Code.UNVERIFIABLE]:
+            return False
+        return self._is_proved and is_lasting(shift, task, before)
 
     def spares_resampling(self, golden: Golden) -> bool:
         """Whether a miss would only be one more in a regression that is proved."""

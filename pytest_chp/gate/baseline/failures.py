@@ -124,10 +124,9 @@ def new_failure(task: TaskResult, before: Standing) -> Shift | None:
     return Shift(task.id, sorted(codes), 1 + recurred, 1 + len(task.repeats))
 
 
-def is_lasting(task: TaskResult, before: Standing) -> bool:
+def is_lasting(shift: Shift, task: TaskResult, before: Standing) -> bool:
     """The reruns of a flaky task end on a pass, and those of a broken one on a failure."""
-    shift = new_failure(task, before)
-    return shift is not None and all(_recurs({*shift.codes}, before, last) for last in task.repeats[-1:])
+    return not task.repeats or _recurs({*shift.codes}, before, task.repeats[-1])
 
 
 def newly_blocking(task: TaskResult, before: Standing) -> list[str]:

@@ -109,8 +109,7 @@ class Said:
 @lru_cache(maxsize=8)
 def _figures_and_stems(document: str) -> tuple[frozenset[Decimal], frozenset[str]]:
     """Each sentence is held to one document before the next document is read."""
-    figures = frozenset(value.amount for value in find_values(document) if value.quantity)
-    return figures, frozenset(word[:_ROOT] for word in key_stems(document))
+    return Said("", document).figures, frozenset(word[:_ROOT] for word in key_stems(document))
 
 
 class Account:
